@@ -1,0 +1,36 @@
+package ledger
+
+import "cmp"
+
+// Environment keeps test money apart from real money. No total mixes the two.
+type Environment string
+
+// The environments.
+const (
+	Production Environment = "production"
+	Sandbox    Environment = "sandbox"
+)
+
+// Wallet is one balance that a provider keeps for us.
+type Wallet struct {
+	Source      string      `json:"source"`
+	Environment Environment `json:"environment"`
+	Name        string      `json:"wallet"`
+}
+
+// String writes SOURCE/WALLET, marked when it is sandbox money.
+func (w Wallet) String() string {
+	if w.Environment == Sandbox {
+		return w.Source + "/" + w.Name + " (sandbox)"
+	}
+	return w.Source + "/" + w.Name
+}
+
+// Compare orders wallets for listing: production first, then by source and name.
+func (w Wallet) Compare(other Wallet) int {
+	return cmp.Or(
+		cmp.Compare(w.Environment, other.Environment),
+		cmp.Compare(w.Source, other.Source),
+		cmp.Compare(w.Name, other.Name),
+	)
+}

@@ -1,0 +1,53 @@
+// Package payzu reads the webhooks of PayZu Conta Digital.
+package payzu
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// tolerance is how far a signed timestamp may be from our clock, either way.
+const tolerance = 5 * time.Minute
+
+// Provider is PayZu.
+type Provider struct{}
+
+// Name implements schema.Provider.
+func (Provider) Name() string { return "payzu" }
+
+// Registration implements schema.Provider.
+func (Provider) Registration() string {
+	return "Register the URL as a webhook endpoint for all 18 events. PayZu shows the endpoint's secret only once. " +
+		"If your operations set a callbackUrl, use the same URL and add the account's callback secret too."
+}
+
+// HeaderPrefix implements schema.Provider.
+func (Provider) HeaderPrefix() string { return "X-Payzu-" }
+
+// HeaderNames implements schema.Provider.
+func (Provider) HeaderNames() []string {
+	return []string{"Event", "Delivery", "Timestamp", "Signature"}
+}
+
+// Sign implements schema.Provider.
+func (Provider) Sign(secret schema.Secret, prefix string, body []byte, now time.Time) schema.Headers {
+	timestamp := strconv.FormatInt(now.UnixMilli(), 10)
+	return schema.Headers("").
+		With(prefix+"Timestamp", timestamp).
+		With(prefix+"Signature", secret.Sign(timestamp+".", body))
+}
+
+// Verify implements schema.Provider.
+func (Provider) Verify(secrets []schema.Secret, headers schema.Headers, body []byte, received time.Time) (schema.Secret, error) {
+	timestamp := headers.Get("Timestamp")
+	milliseconds, err := strconv.ParseUint(timestamp, 10, 63)
+	if err != nil {
+		return schema.Secret{}, schema.ErrNoTimestamp
+	}
+	if drift := int64(milliseconds) - received.UnixMilli(); max(drift, -drift) > tolerance.Milliseconds() {
+		return schema.Secret{}, schema.ErrStaleTimestamp
+	}
+	return schema.FindSigner(secrets, headers.Get("Signature"), timestamp+".", body)
+}
