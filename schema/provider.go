@@ -17,4 +17,19 @@ type Provider interface {
 	Sign(secret Secret, prefix string, body []byte, now time.Time) Headers
 	// Verify returns which of the secrets signed a delivery that came at the time received.
 	Verify(secrets []Secret, headers Headers, body []byte, received time.Time) (Secret, error)
+
+	// Read turns a payload into a fact, leaving out what the record knows: the source and the default
+	// environment. For an unknown event it returns ErrUnknownEvent, with the name as the event's detail.
+	Read(payload Object) (Fact, error)
+	// Counterpart returns who paid or was paid. It is read on demand, so the books hold no personal data.
+	Counterpart(payload Object) Counterpart
+	// Scope returns the ledger.Key scope of the provider's operations in a wallet.
+	Scope(wallet string) string
+}
+
+// Counterpart is the person or company on the other side of a Pix.
+type Counterpart struct {
+	Name string `json:"name"`
+	// Document is a CPF or a CNPJ.
+	Document string `json:"document"`
 }

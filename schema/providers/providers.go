@@ -25,6 +25,22 @@ func Named(name string) (schema.Provider, error) {
 	return nil, fmt.Errorf("unknown provider %q; Lastro knows %s", name, strings.Join(Names(), " and "))
 }
 
+// Read turns a delivery into a fact, by the provider that its record names.
+func Read(reader *schema.PayloadReader, delivery *schema.Record) schema.Fact {
+	provider, _ := Named(delivery.Provider) // the reader makes a note of an unknown one
+	return reader.Read(provider, delivery)
+}
+
+// Counterpart returns who a delivery says paid or was paid, if it does.
+func Counterpart(delivery *schema.Record) schema.Counterpart {
+	provider, unknown := Named(delivery.Provider)
+	payload, unreadable := new(schema.PayloadReader).Parse(delivery.Body)
+	if unknown != nil || unreadable != nil {
+		return schema.Counterpart{}
+	}
+	return provider.Counterpart(payload)
+}
+
 // Names returns every provider's name.
 func Names() []string {
 	names := make([]string, len(all))

@@ -1,0 +1,65 @@
+package ledger
+
+import "strings"
+
+// Account is a line in the chart of accounts. Every posting also names its wallet,
+// so each account can be read per wallet or for the whole company.
+type Account string
+
+// Available is the money that a wallet can spend.
+const Available Account = "available"
+
+const heldPrefix = "held:"
+
+// Held returns a wallet's account for money held for that cause.
+func Held(cause Cause) Account { return heldPrefix + Account(cause) }
+
+// The accounts on the other side of a wallet.
+const (
+	Receipts    Account = "income:receipts"
+	Refunds     Account = "income:refunds"
+	OtherIncome Account = "income:other"
+
+	PaymentFees    Account = "expenses:fees:payment"
+	DepositFees    Account = "expenses:fees:deposit"
+	RefundFees     Account = "expenses:fees:refund"
+	WithdrawalFees Account = "expenses:fees:withdrawal"
+	TransferFees   Account = "expenses:fees:transfer"
+	DisputeFees    Account = "expenses:fees:dispute"
+	OtherFees      Account = "expenses:fees:other"
+	DisputeLosses  Account = "expenses:dispute-losses"
+
+	Payouts Account = "clearing:payouts"
+	// InTransit carries transfers between two wallets that are both ours; ExternalTransfers, the rest.
+	InTransit         Account = "clearing:transfers-in-transit"
+	ExternalTransfers Account = "clearing:external-transfers"
+	Suspense          Account = "clearing:suspense"
+
+	OpeningBalances Account = "equity:opening-balances"
+)
+
+// CounterAccounts lists the accounts on the other side of a wallet.
+func CounterAccounts() []Account {
+	return []Account{
+		Receipts, Refunds, OtherIncome,
+		PaymentFees, DepositFees, RefundFees, WithdrawalFees, TransferFees, DisputeFees, OtherFees, DisputeLosses,
+		Payouts, InTransit, ExternalTransfers, Suspense, OpeningBalances,
+	}
+}
+
+// IsHeld reports whether the account holds money for some cause.
+func (a Account) IsHeld() bool { return strings.HasPrefix(string(a), heldPrefix) }
+
+// InWallet reports whether the account is part of a wallet's balance, available or held.
+func (a Account) InWallet() bool { return a == Available || a.IsHeld() }
+
+// IsFee reports whether the account collects a provider's fees.
+func (a Account) IsFee() bool { return strings.HasPrefix(string(a), "expenses:fees:") }
+
+// FullName returns the name in the company's chart, such as assets:loja:principal:available.
+func (a Account) FullName(wallet Wallet) string {
+	if a.InWallet() {
+		return "assets:" + wallet.Source + ":" + wallet.Name + ":" + string(a)
+	}
+	return string(a)
+}

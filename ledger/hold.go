@@ -1,0 +1,138 @@
+package ledger
+
+import "cmp"
+
+// Hold is money set aside for a withdrawal or a dispute.
+type Hold struct {
+	Wallet Wallet
+	Cause  Cause
+	Amount Money
+	Since  Instant
+	// Open is true until an outcome is known, even when nothing is held.
+	Open bool
+}
+
+// openHold books an operation's hold and returns the event whose figures it used: the opening
+// event, or else the outcome. It returns nil where neither shows a hold.
+func (s *settlement) openHold(cause Cause, outcomes []*Event, amount func(*Event) Money) *Event {
+	var source *Event
+	var since Instant
+	if openings := s.standing(Opened); openings != nil {
+		source, since = openings[0], openings[0].At
+		s.Hold = Hold{Wallet: s.wallet(source), Cause: cmp.Or(source.Cause, cause), Since: since, Open: true}
+		if outcomes == nil {
+			s.show(source)
+		}
+	}
+	if source == nil || !source.hasAmount() {
+		if outcomes == nil || !outcomes[0].WasHeld || !outcomes[0].hasAmount() {
+			return nil
+		}
+		source, since = outcomes[0], cmp.Or(outcomes[0].HeldAt, outcomes[0].At)
+	}
+	s.Hold = Hold{s.wallet(source), cmp.Or(source.Cause, cause), amount(source), since, true}
+	s.post(placeHold(s.Hold))
+	s.Amount = source.Amount.Value
+
+	if outcomes != nil && !source.StandIn && !outcomes[0].StandIn {
+		outcome := outcomes[0]
+		// A dispute's fee is charged at the end, so only a withdrawal's belongs to the hold.
+		otherFee := s.key.Kind == Withdrawal && outcome.Fee.Given && outcome.Fee.Value != source.Fee.Value
+		if outcome.Wallet != source.Wallet || differ(outcome.Amount, source.Amount) || otherFee {
+			s.raise(OutcomeDiffers, outcome, s.Hold.Amount)
+		}
+	}
+	return source
+}
+
+func (s *settlement) withdrawal() {
+	outcomes := s.outcome(Completed, Failed)
+	held := s.openHold(ForWithdrawal, outcomes, func(e *Event) Money { return e.figures().gross })
+	s.Returnable = Given(0)
+	if held != nil {
+		s.checkFigures(held)
+	}
+	s.Hold.Open = s.Hold.Open && outcomes == nil
+
+	switch {
+	case s.State == Failed:
+		s.post(releaseHold(s.Hold, s.At, 0))
+	case held != nil:
+		s.Returnable = Given(s.Hold.Amount)
+		if s.State == Completed {
+			if held.StandIn && outcomes[0].figures().gross == s.Hold.Amount {
+				held = outcomes[0] // it knows how much of the hold was fee
+			}
+			s.post(withdrawal(s.Hold.Wallet, s.At, Held(s.Hold.Cause), held.figures()))
+		}
+	default:
+		for _, e := range outcomes {
+			s.payOutUnheld(e)
+		}
+	}
+}
+
+func (s *settlement) payOutUnheld(e *Event) {
+	if !e.hasAmount() {
+		// Each such body is its own exception, as it would be had its reader refused it.
+		for i := range s.events {
+			if other := &s.events[i]; other.Step == Completed && !other.hasAmount() {
+				s.raise(NoAmount, other, 0)
+			}
+		}
+		s.Returnable = Figure{}
+		return
+	}
+	s.post(withdrawal(s.wallet(e), e.At, Available, e.figures()))
+	s.checkFigures(e)
+	s.Returnable = Given(s.Returnable.Value + e.figures().gross)
+}
+
+func (s *settlement) dispute() {
+	outcomes := s.outcome(Lost, Won, Cancelled)
+	if outcomes == nil {
+		outcomes = s.outcome(Closed)
+	}
+	held := s.openHold(ForMED, outcomes, func(e *Event) Money { return e.Amount.Value })
+	if s.Hold.Since == 0 {
+		s.Hold = Hold{Wallet: s.Wallet, Cause: cmp.Or(s.events[0].Cause, ForMED), Since: s.events[0].At, Open: true}
+	}
+	s.Deadline = s.latestDeadline()
+	if s.State == Reminded {
+		return
+	}
+	s.Taken = Given(0)
+	if outcomes == nil {
+		if held == nil {
+			s.raise(NoHoldAmount, &s.events[0], 0)
+		}
+		return
+	}
+
+	outcome := outcomes[0]
+	switch {
+	case outcome.Step == Closed:
+		s.raise(NoResult, outcome, s.Hold.Amount)
+		return
+	case outcome.Step == Lost && held == nil && !outcome.Settled.Given:
+		s.raise(NoLossAmount, outcome, 0)
+		return
+	case outcome.Step == Lost:
+		s.Taken = Given(outcome.Settled.Or(s.Hold.Amount))
+		s.post(disputeLoss(s.Hold, outcome.At, s.Taken.Value, outcome.Fee.Value))
+	case outcome.Step == Won:
+		s.post(releaseHold(s.Hold, outcome.At, outcome.Fee.Value))
+	default:
+		s.post(releaseHold(s.Hold, outcome.At, 0))
+	}
+	s.Hold.Open = false
+}
+
+// latestDeadline returns the deadline in the newest event that gives one.
+func (s *settlement) latestDeadline() Instant {
+	var deadline Instant
+	for i := range s.events {
+		deadline = cmp.Or(s.events[i].Deadline, deadline)
+	}
+	return deadline
+}

@@ -1,0 +1,69 @@
+package ledger
+
+import "slices"
+
+// Opening asserts what a wallet held at an instant. It replaces everything dated earlier,
+// so an old event that arrives later changes no balance after that instant.
+type Opening struct {
+	Wallet    Wallet       `json:"wallet"`
+	At        Instant      `json:"at"`
+	Available Money        `json:"available"`
+	Holds     []OpenedHold `json:"holds,omitempty"`
+}
+
+// OpenedHold is a withdrawal or dispute that was holding money at an opening's instant.
+type OpenedHold struct {
+	Operation Key   `json:"operation"`
+	Cause     Cause `json:"cause"`
+	Amount    Money `json:"amount"`
+}
+
+// Event returns the stand-in that opens a hold's operation.
+func (o Opening) Event(hold OpenedHold) Event {
+	return Event{Step: Opened, Wallet: o.Wallet.Name, At: o.At, Amount: Given(hold.Amount), Cause: hold.Cause, StandIn: true}
+}
+
+// Includes reports whether the asserted figures already include an entry: it is earlier,
+// or it is one of the asserted holds, which are dated at the instant itself.
+func (o Opening) Includes(entry Entry) bool {
+	return entry.Movement != OpeningAsserted && (entry.At < o.At || entry.At == o.At && entry.Movement == HoldPlaced)
+}
+
+// Entry brings in the asserted figures, less the postings that they already include.
+func (o Opening) Entry(included []Posting) Entry {
+	changes := []Posting{o.Wallet.debit(Available, o.Available)}
+	for _, hold := range o.Holds {
+		changes = append(changes, o.Wallet.debit(Held(hold.Cause), hold.Amount))
+	}
+	return o.balanced(changes, included)
+}
+
+// Absorb cancels, at the opening's instant, an included entry that was posted after the opening.
+func (o Opening) Absorb(entry Entry) Entry { return o.balanced(nil, entry.Postings) }
+
+func (o Opening) balanced(changes, included []Posting) Entry {
+	for _, posting := range included {
+		if posting.Wallet == o.Wallet && posting.Account.InWallet() {
+			changes = append(changes, o.Wallet.credit(posting.Account, posting.Amount))
+		}
+	}
+	var postings []Posting
+	var total Money
+	for _, change := range changes {
+		total += change.Amount
+		if same := slices.IndexFunc(postings, func(p Posting) bool { return p.Account == change.Account }); same >= 0 {
+			postings[same].Amount += change.Amount
+		} else {
+			postings = append(postings, change)
+		}
+	}
+	return newEntry(OpeningAsserted, o.At, append(postings, o.Wallet.credit(OpeningBalances, total))...)
+}
+
+// refundDays is how long after a payment Pix allows a refund; disputes come sooner.
+const refundDays = 90
+
+// Explains reports whether an exception is an orphan whose original can be older than the opening.
+func (o Opening) Explains(exception Exception) bool {
+	return exception.Problem == NoOriginal && exception.Wallet == o.Wallet && exception.Since.Day() <= o.At.Day()+refundDays
+}

@@ -1,0 +1,259 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Result is all that follows from an operation's events.
+type Result struct {
+	// State is the step that stands; it is empty when the operation has no events.
+	State Step
+	// Wallet, At, Detail and StandIn are those of the event that set the state.
+	Wallet  Wallet
+	At      Instant
+	Detail  string
+	StandIn bool
+	// Amount is the principal: before a receipt's fee, or without a fee that goes on top.
+	Amount Money
+	Names
+	// Deadline is when an open dispute must be answered, if known.
+	Deadline Instant
+	// Hold is the money that is or was held for the operation.
+	Hold Hold
+
+	// Returnable is how much refunds, disputes or reversals may take back of a payment or withdrawal.
+	Returnable Figure
+	// Taken is how much a refund, dispute or reversal took back of its original.
+	Taken Figure
+
+	Entries    []Entry
+	Exceptions []Exception
+}
+
+// Names are what an operation is known by, besides its id.
+type Names struct {
+	EndToEndID string `json:"end_to_end_id"`
+	Reference  string `json:"reference"`
+	Original   string `json:"original"`
+}
+
+// Names returns each name from the event of highest precedence that gives it.
+func (o Operation) Names() Names {
+	var names Names
+	for _, e := range o.ranked() {
+		names.EndToEndID = cmp.Or(names.EndToEndID, e.EndToEndID)
+		names.Reference = cmp.Or(names.Reference, e.Reference)
+		names.Original = cmp.Or(names.Original, e.Original)
+	}
+	return names
+}
+
+func (o Operation) ranked() []Event {
+	if len(o.Events) < 2 {
+		return o.Events
+	}
+	return slices.SortedFunc(slices.Values(o.Events), func(a, b Event) int { return precedence(&a, &b) })
+}
+
+// Settle applies the posting rules. The result depends only on the set of events, never on
+// their order. Namesakes are the other operations with the same provider's id: the other
+// leg of a transfer, or the same operation under another source.
+func Settle(operation Operation, namesakes []Operation) Result {
+	s := settlement{key: operation.Key, events: operation.ranked()}
+	if len(s.events) == 0 {
+		return Result{}
+	}
+	s.Names = operation.Names()
+	s.show(&s.events[0])
+
+	switch operation.Kind {
+	case Payment:
+		s.receipt(PaymentReceived, PaymentFees)
+	case Deposit:
+		s.receipt(DepositReceived, DepositFees)
+	case Refund:
+		s.refund()
+	case Withdrawal:
+		s.withdrawal()
+	case Reversal:
+		s.reversal()
+	case Dispute:
+		s.dispute()
+	case Transfer:
+		s.transfer(namesakes)
+	case Correction:
+		for _, e := range s.standing(Completed) {
+			s.post(correction(s.wallet(e), e))
+		}
+	case Note:
+		s.note()
+	case Restriction:
+	}
+	s.checkSources(namesakes)
+	return s.Result
+}
+
+// settlement is a Result being worked out.
+type settlement struct {
+	Result
+	key    Key
+	events []Event // in order of precedence
+}
+
+func (s *settlement) wallet(e *Event) Wallet { return s.key.Wallet(e.Wallet) }
+
+// show makes e the event that sets the state.
+func (s *settlement) show(e *Event) {
+	s.State, s.Wallet, s.At, s.Detail, s.StandIn = e.Step, s.wallet(e), e.At, e.Detail, e.StandIn
+	s.Amount = e.Amount.Or(e.Net.Or(s.Amount))
+}
+
+func (s *settlement) post(entry Entry) {
+	if len(entry.Postings) > 0 {
+		s.Entries = append(s.Entries, entry)
+	}
+}
+
+// standing returns the one delivered event of a step that stands. Failing that it returns
+// every stand-in, since a statement may spread one operation over several lines.
+func (s *settlement) standing(step Step) []*Event {
+	var found []*Event
+	for i := range s.events {
+		switch e := &s.events[i]; {
+		case e.Step != step:
+		case len(found) == 0 || found[0].StandIn:
+			found = append(found, e)
+		case !e.StandIn && found[0].contradicts(e):
+			s.raise(OtherFigures, found[0], found[0].Amount.Value)
+		}
+	}
+	return found
+}
+
+// outcome returns the standing events of the latest among rival steps. A tie goes to the step
+// named first, so the one in which money left is named first.
+func (s *settlement) outcome(rivals ...Step) []*Event {
+	var winner []*Event
+	for _, step := range rivals {
+		found := s.standing(step)
+		if found == nil {
+			continue
+		}
+		if winner != nil && !winner[0].StandIn && !found[0].StandIn {
+			s.raise(RivalOutcomes, &s.events[0], s.Amount)
+		}
+		if winner == nil || outranks(found[0], winner[0]) {
+			winner = found
+		}
+	}
+	if winner != nil {
+		s.show(winner[0])
+	}
+	return winner
+}
+
+func outranks(e, rival *Event) bool {
+	if e.StandIn != rival.StandIn {
+		return rival.StandIn
+	}
+	return e.At > rival.At
+}
+
+// checkFigures raises what is odd about the figures that an entry was made from.
+func (s *settlement) checkFigures(e *Event) {
+	if e.StandIn {
+		return
+	}
+	f := e.figures()
+	if f.feeMissing {
+		s.raise(NoFee, e, f.gross)
+	}
+	if f.gap() != 0 {
+		s.raise(FiguresDoNotAdd, e, f.gap().Abs())
+	} else if excess := e.shared() - f.net; excess > 0 {
+		s.raise(NetExceeded, e, excess)
+	}
+}
+
+// receipt settles a payment or deposit. Money that came in stays in, whatever else is said of the charge.
+func (s *settlement) receipt(movement Movement, fees Account) {
+	paid := s.standing(Completed)
+	for _, e := range paid {
+		s.post(receipt(movement, fees, s.wallet(e), e))
+		s.checkFigures(e)
+		s.Returnable = Given(s.Returnable.Value + e.figures().gross)
+	}
+	if paid != nil {
+		s.show(paid[0])
+		return
+	}
+	for i := range s.events {
+		if e := &s.events[i]; e.Step != Created {
+			s.show(e)
+		}
+	}
+}
+
+func (s *settlement) refund() {
+	for _, e := range s.outcome(Completed, Failed) {
+		if e.Step == Completed {
+			s.post(refund(s.wallet(e), e))
+			s.checkFigures(e)
+			s.Taken = Given(s.Taken.Value + e.Amount.Value)
+		}
+	}
+}
+
+func (s *settlement) reversal() {
+	for _, e := range s.outcome(Completed) {
+		s.post(reversal(s.wallet(e), e))
+		s.checkFigures(e)
+		s.Taken = Given(s.Taken.Value + e.figures().gross)
+	}
+}
+
+// transfer settles either leg. Money is in transit only once both legs are known to be ours.
+func (s *settlement) transfer(namesakes []Operation) {
+	via := func(otherLeg Step) Account {
+		if hasStep(s.events, otherLeg) || slices.ContainsFunc(namesakes, func(other Operation) bool {
+			return other.Environment == s.key.Environment && hasStep(other.Events, otherLeg)
+		}) {
+			return InTransit
+		}
+		return ExternalTransfers
+	}
+	for _, e := range s.standing(Sent) {
+		s.post(transferSent(s.wallet(e), e, via(Received)))
+		s.checkFigures(e)
+	}
+	for _, e := range s.standing(Received) {
+		s.post(transferReceived(s.wallet(e), e, via(Sent)))
+	}
+}
+
+func hasStep(events []Event, step Step) bool {
+	return slices.ContainsFunc(events, func(e Event) bool { return e.Step == step })
+}
+
+func (s *settlement) note() {
+	e := &s.events[0]
+	switch e.Step {
+	case Unreadable:
+		s.raise(BodyUnreadable, e, 0)
+	case Unrecognised:
+		s.raise(EventUnknown, e, 0)
+	default:
+	}
+}
+
+// checkSources raises one conflict for each extra source that delivered this same operation.
+func (s *settlement) checkSources(namesakes []Operation) {
+	for _, other := range namesakes {
+		twin := other.Key
+		twin.Source = s.key.Source
+		if twin == s.key && other.Source < s.key.Source && len(other.Events) > 0 && s.key.Kind != Note {
+			s.raise(TwoSources, &s.events[0], s.Amount)
+		}
+	}
+}

@@ -1,0 +1,92 @@
+package schema
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+
+	"github.com/valyala/fastjson"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// Limits on what a delivery's body may hold. Nesting is limited by the parser, to fastjson.MaxDepth.
+const (
+	// MaxShares is ten times what a provider documents.
+	MaxShares = 100
+	// MaxTextBytes bounds an id. Longer free text is cut there.
+	MaxTextBytes = 256
+)
+
+// ErrUnknownEvent is what a provider returns for an event name that it does not know.
+var ErrUnknownEvent = errors.New("unknown event")
+
+// Fact is a delivery in the ledger's terms.
+type Fact struct {
+	Key   ledger.Key
+	Event ledger.Event
+}
+
+// PayloadReader turns deliveries into facts. It reuses memory, so each goroutine needs its own.
+type PayloadReader struct {
+	parser fastjson.Parser
+	err    error
+}
+
+// Read never fails: a delivery that cannot be booked becomes a note that says why.
+// The provider is nil when the record names one that this program does not know.
+func (r *PayloadReader) Read(provider Provider, delivery *Record) Fact {
+	fact, err := r.read(provider, delivery.Body)
+	digest := sha256.Sum256(delivery.Body)
+	fact.Key.Source = delivery.Source
+	fact.Key.Environment = cmp.Or(fact.Key.Environment, delivery.Environment, ledger.Production)
+	fact.Event.At = cmp.Or(fact.Event.At, delivery.At)
+	fact.Event.Digest = binary.BigEndian.Uint64(digest[:])
+
+	switch {
+	case errors.Is(err, ErrUnknownEvent):
+		return fact.Note(ledger.Unrecognised, fact.Event.Detail)
+	case err != nil:
+		return fact.Note(ledger.Unreadable, err.Error())
+	case fact.Key.ID == "":
+		return fact.Note(ledger.Noted, "an event that moves no money and names no operation")
+	}
+	return fact
+}
+
+func (r *PayloadReader) read(provider Provider, body []byte) (Fact, error) {
+	if provider == nil {
+		return Fact{}, errors.New("its provider is unknown")
+	}
+	root, err := r.Parse(body)
+	if err != nil {
+		return Fact{}, err
+	}
+	fact, err := provider.Read(root)
+	return fact, cmp.Or(err, r.err)
+}
+
+// Parse returns a body's top object, which is good until the reader's next use.
+func (r *PayloadReader) Parse(body []byte) (Object, error) {
+	r.err = nil
+	// The parser's own error quotes the body, which may hold personal data.
+	value, err := r.parser.ParseBytes(body)
+	if err != nil || value.Type() != fastjson.TypeObject {
+		return Object{}, errors.New("the body is not a JSON object, or nests too deeply")
+	}
+	return Object{value.GetObject(), r}, nil
+}
+
+// Note returns the fact as an operation of its own, one per distinct body, that books nothing.
+func (f Fact) Note(step ledger.Step, detail string) Fact {
+	id := hex.EncodeToString(binary.BigEndian.AppendUint64(nil, f.Event.Digest))
+	return Fact{
+		Key: ledger.Key{Source: f.Key.Source, Environment: f.Key.Environment, Kind: ledger.Note, ID: id},
+		Event: ledger.Event{
+			Step: step, At: f.Event.At, Detail: detail, Digest: f.Event.Digest,
+			Reference: f.Key.ID, EndToEndID: f.Event.EndToEndID,
+		},
+	}
+}

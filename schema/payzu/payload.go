@@ -1,0 +1,185 @@
+package payzu
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// The money fields. PayZu documents them for PAYMENT_PAID only; on every other event
+// they are assumed from the REST resource of the same name.
+const (
+	amountField   = "amount"
+	feeField      = "serviceFee"
+	netField      = "netAmount"
+	endToEndField = "endToEndId"
+
+	// These are assumed on every event.
+	blockedField    = "blockedAmount"
+	settledField    = "settledAmount"
+	disputeFeeField = "feeCharged"
+	resultField     = "analysisResult"
+	deadlineField   = "dueAt"
+)
+
+// shape says where one event keeps its id, and how to read the rest of it.
+type shape struct {
+	kind       ledger.Kind
+	step       ledger.Step
+	id         string
+	movesMoney bool
+	read       func(data schema.Object, event *ledger.Event)
+}
+
+var shapes = map[string]shape{
+	"PAYMENT_CREATED":            {ledger.Payment, ledger.Created, "paymentId", false, readShown},
+	"PAYMENT_PAID":               {ledger.Payment, ledger.Completed, "paymentId", true, readReceipt},
+	"PAYMENT_EXPIRED":            {ledger.Payment, ledger.Expired, "paymentId", false, readShown},
+	"PAYMENT_REFUNDED":           {ledger.Refund, ledger.Completed, "paymentId", true, readBankRefund},
+	"DEPOSIT_RECEIVED":           {ledger.Deposit, ledger.Completed, "depositId", true, readReceipt},
+	"WITHDRAW_CREATED":           {ledger.Withdrawal, ledger.Opened, "withdrawId", true, readFeeOnTop},
+	"WITHDRAW_COMPLETED":         {ledger.Withdrawal, ledger.Completed, "withdrawId", true, readWithdrawalOutcome},
+	"WITHDRAW_FAILED":            {ledger.Withdrawal, ledger.Failed, "withdrawId", true, readWithdrawalOutcome},
+	"WITHDRAW_REFUND_RECEIVED":   {ledger.Reversal, ledger.Completed, "", true, readReturn},
+	"REFUND_COMPLETED":           {ledger.Refund, ledger.Completed, "refundId", true, readRefund},
+	"REFUND_FAILED":              {ledger.Refund, ledger.Failed, "refundId", false, readFailedRefund},
+	"INTERNAL_TRANSFER_SENT":     {ledger.Transfer, ledger.Sent, "transferId", true, readFeeOnTop},
+	"INTERNAL_TRANSFER_RECEIVED": {ledger.Transfer, ledger.Received, "transferId", true, readAmount},
+	"INFRACTION_OPENED":          {ledger.Dispute, ledger.Opened, "protocol", true, readDispute},
+	"INFRACTION_CLOSED":          {ledger.Dispute, ledger.Closed, "protocol", true, readDisputeOutcome},
+	"INFRACTION_DEADLINE":        {ledger.Dispute, ledger.Reminded, "protocol", false, readReminder},
+	"ACCOUNT_BLOCKED":            {ledger.Restriction, ledger.Blocked, "", false, readRestriction},
+	"ACCOUNT_UNBLOCKED":          {ledger.Restriction, ledger.Unblocked, "", false, readRestriction},
+}
+
+// Read implements schema.Provider.
+func (p Provider) Read(payload schema.Object) (schema.Fact, error) {
+	data := payload.Object("data")
+	name := payload.NeededName("event")
+	shape, known := shapes[name]
+	event := ledger.Event{
+		Step:       shape.step,
+		Wallet:     payload.Name("accountId"),
+		At:         payload.Instant("sentAt"),
+		EndToEndID: data.Text(endToEndField),
+		Reference:  data.Text("externalRef"),
+	}
+	switch {
+	case name == "":
+		return schema.Fact{Event: event}, nil
+	case !known:
+		event.Detail = name
+		return schema.Fact{Event: event}, schema.ErrUnknownEvent
+	}
+
+	shape.read(data, &event)
+	key := ledger.Key{Kind: shape.kind, Scope: p.Scope(event.Wallet)}
+	switch {
+	case shape.kind == ledger.Restriction:
+		key.ID = event.At.String() // these events have no id
+	case shape.kind == ledger.Reversal && strings.HasPrefix(event.EndToEndID, "D"):
+		key.ID = event.EndToEndID // partial returns share their withdrawId
+	case shape.kind == ledger.Reversal:
+		key.ID = payload.NeededName("id")
+	case shape.movesMoney:
+		key.ID = data.NeededName(shape.id)
+	default:
+		key.ID = data.Name(shape.id)
+	}
+	if shape.movesMoney {
+		payload.NeededName("accountId")
+		data.RequireBRL("currency")
+	}
+	return schema.Fact{Key: key, Event: event}, nil
+}
+
+func readShown(data schema.Object, event *ledger.Event) {
+	event.Amount = data.Shown(amountField, ledger.ParseCentavos)
+}
+
+func readAmount(data schema.Object, event *ledger.Event) {
+	event.Amount = data.NeededFigure(amountField, ledger.ParseCentavos)
+}
+
+func readFeeOnTop(data schema.Object, event *ledger.Event) {
+	readAmount(data, event)
+	event.Fee = data.Figure(feeField, ledger.ParseCentavos)
+}
+
+func readReceipt(data schema.Object, event *ledger.Event) {
+	data.ReadFeeInside(event, amountField, feeField, netField, ledger.ParseCentavos)
+}
+
+// The bank takes back the whole amount, and charges nothing for it.
+func readBankRefund(data schema.Object, event *ledger.Event) {
+	readAmount(data, event)
+	event.Fee, event.Original = ledger.Given(0), data.Text("paymentId")
+}
+
+func readRefund(data schema.Object, event *ledger.Event) {
+	readFeeOnTop(data, event)
+	event.Original = refunded(data)
+}
+
+func readFailedRefund(data schema.Object, event *ledger.Event) {
+	readShown(data, event)
+	event.Original = refunded(data)
+}
+
+func refunded(data schema.Object) string {
+	return cmp.Or(data.Text("paymentId"), data.Text("depositId"))
+}
+
+func readWithdrawalOutcome(data schema.Object, event *ledger.Event) {
+	event.Amount = data.Figure(amountField, ledger.ParseCentavos)
+	event.Fee = data.Figure(feeField, ledger.ParseCentavos)
+	event.WasHeld = true
+}
+
+func readReturn(data schema.Object, event *ledger.Event) {
+	if event.Amount = data.Figure(netField, ledger.ParseCentavos); !event.Amount.Given {
+		readAmount(data, event)
+	}
+	event.Fee, event.Original = ledger.Given(0), data.Text("withdrawId")
+}
+
+func readDispute(data schema.Object, event *ledger.Event) {
+	event.Cause, event.Deadline = ledger.ForMED, data.Instant(deadlineField)
+	event.Amount = data.Figure(blockedField, ledger.ParseCentavos)
+}
+
+func readDisputeOutcome(data schema.Object, event *ledger.Event) {
+	readDispute(data, event)
+	event.WasHeld = true
+	switch result := data.Text(resultField); {
+	case strings.EqualFold(data.Text("status"), "CANCELLED"):
+		event.Step = ledger.Cancelled
+		return
+	case strings.EqualFold(result, "AGREED"):
+		event.Step, event.Settled = ledger.Lost, data.Figure(settledField, ledger.ParseCentavos)
+	case strings.EqualFold(result, "DISAGREED"):
+		event.Step = ledger.Won
+	}
+	event.Fee = ledger.Given(data.Figure(disputeFeeField, ledger.ParseCentavos).Value)
+}
+
+func readReminder(data schema.Object, event *ledger.Event) {
+	event.Cause, event.Deadline = ledger.ForMED, data.Instant(deadlineField)
+	if hours, err := strconv.ParseUint(data.Text("hoursRemaining"), 10, 16); event.Deadline == 0 && err == nil && event.At != 0 {
+		event.Deadline = ledger.InstantOf(event.At.Time().Add(time.Duration(hours) * time.Hour))
+	}
+}
+
+func readRestriction(data schema.Object, event *ledger.Event) {
+	event.At = cmp.Or(data.Instant("changedAt"), event.At)
+}
+
+// Counterpart implements schema.Provider. No documented payload names one.
+func (Provider) Counterpart(schema.Object) schema.Counterpart { return schema.Counterpart{} }
+
+// Scope implements schema.Provider. Both accounts of a transfer use the same id.
+func (Provider) Scope(wallet string) string { return wallet }
