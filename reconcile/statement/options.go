@@ -1,0 +1,152 @@
+package statement
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Purpose is what a file is a list of.
+type Purpose string
+
+// The purposes.
+const (
+	ForWallet Purpose = "statement"
+	ForBank   Purpose = "bank"
+	ForOrders Purpose = "orders"
+)
+
+// Field is what a column may hold.
+type Field string
+
+// The fields.
+const (
+	Date        Field = "date"
+	Time        Field = "time"
+	Amount      Field = "amount"
+	Gross       Field = "gross"
+	Fee         Field = "fee"
+	Credit      Field = "credit"
+	Debit       Field = "debit"
+	Direction   Field = "direction"
+	Balance     Field = "balance"
+	Description Field = "description"
+	ID          Field = "id"
+	Transaction Field = "transaction"
+	EndToEnd    Field = "end-to-end"
+	Reference   Field = "reference"
+	Type        Field = "type"
+	Status      Field = "status"
+	Wallet      Field = "wallet"
+	Environment Field = "environment"
+	Currency    Field = "currency"
+)
+
+// Fields lists every field.
+func Fields() []Field {
+	return []Field{
+		Date, Time, Amount, Gross, Fee, Credit, Debit, Direction, Balance, Description,
+		ID, Transaction, EndToEnd, Reference, Type, Status, Wallet, Environment, Currency,
+	}
+}
+
+// NoColumn, as a value in Options.Columns, leaves a field unread.
+const NoColumn = "none"
+
+// Options say what a file cannot. Only Purpose is required. Each holds its flag's text as typed.
+type Options struct {
+	Purpose Purpose
+	// Provider reads JSON, if it is a schema.StatementReader.
+	Provider schema.Provider
+	// Wallet is the wallet being imported. Where a file has a wallet column, other wallets' rows are left out.
+	Wallet string
+	// Only (--only) is the file's own name for the wallet or bank account to read, where that is not Wallet.
+	Only string
+	// Environment is the one to keep where a file has such a column. The default is production.
+	Environment ledger.Environment
+
+	// Columns (--column FIELD=NAME) gives a field's column: its name, its number from 1, or NoColumn.
+	Columns map[Field]string
+	// Decimal (--decimal) is "comma" or "point", or the mark itself.
+	Decimal string
+	// DateOrder (--date-order) is "dmy", "mdy" or "ymd".
+	DateOrder string
+	// Separator (--separator) is one character, or "tab".
+	Separator string
+	// Sheet (--sheet) is a sheet's name, or its number from 1.
+	Sheet string
+	// Encoding (--encoding) is a name such as "utf-8" or "windows-1252".
+	Encoding string
+	// Centavos (--centavos) reads a table's amounts as whole centavos.
+	Centavos bool
+	// From and To (--from, --to) state the period that the file covers. A line outside it is refused.
+	From, To ledger.Day
+	// Paid and Unpaid (--paid, --unpaid) are status words that do and do not mean that money moved.
+	Paid, Unpaid []string
+}
+
+// ParseColumns reads the values of --column, each FIELD=NAME.
+func ParseColumns(pairs []string) (map[Field]string, error) {
+	columns := make(map[Field]string, len(pairs))
+	for _, pair := range pairs {
+		field, name, _ := strings.Cut(pair, "=")
+		columns[Field(strings.ToLower(strings.TrimSpace(field)))] = strings.TrimSpace(name)
+	}
+	return columns, checkColumns(columns)
+}
+
+func checkColumns(columns map[Field]string) error {
+	for field, name := range columns {
+		if !slices.Contains(Fields(), field) || name == "" {
+			return fmt.Errorf("--column %s=%s: write FIELD=NAME, where FIELD is one of %v", field, name, Fields())
+		}
+	}
+	return nil
+}
+
+// Check reports an option that no file could satisfy. Read calls it too.
+func (o Options) Check() error {
+	encoding, _ := charset.Lookup(o.Encoding)
+	switch {
+	case !slices.Contains([]Purpose{ForWallet, ForBank, ForOrders}, o.Purpose):
+		return fmt.Errorf("a file is imported as %s, %s or %s, not as %q", ForWallet, ForBank, ForOrders, o.Purpose)
+	case o.Decimal != "" && o.decimalMark() == 0:
+		return fmt.Errorf("--decimal is comma or point, not %q", o.Decimal)
+	case !slices.Contains([]string{"", "dmy", "mdy", "ymd"}, o.DateOrder):
+		return fmt.Errorf("--date-order is dmy, mdy or ymd, not %q", o.DateOrder)
+	case utf8.RuneCountInString(o.separators()) != 1 && o.Separator != "", strings.ContainsAny(o.Separator, "\"\r\n"):
+		return fmt.Errorf("--separator is one character or the word tab, not %q", o.Separator)
+	case o.Encoding != "" && encoding == nil:
+		return fmt.Errorf("--encoding is a name such as utf-8 or windows-1252, not %q", o.Encoding)
+	case o.To != 0 && o.From > o.To:
+		return fmt.Errorf("--from %s is after --to %s", o.From, o.To)
+	}
+	return checkColumns(o.Columns)
+}
+
+func (o Options) decimalMark() byte {
+	switch o.Decimal {
+	case "comma", ",":
+		return ','
+	case "point", "dot", ".":
+		return '.'
+	}
+	return 0
+}
+
+// separators returns the ones to try.
+func (o Options) separators() string {
+	switch o.Separator {
+	case "":
+		return ";,\t|"
+	case "tab", `\t`:
+		return "\t"
+	}
+	return o.Separator
+}
