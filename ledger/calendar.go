@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 	_ "time/tzdata" // days must not depend on what the machine has installed
@@ -27,7 +28,7 @@ func InstantOf(t time.Time) Instant { return Instant(t.UnixMicro()) }
 // ParseInstant reads RFC 3339, or a date, which stands for its end in Brasília.
 func ParseInstant(text string) (Instant, error) {
 	if t, err := time.Parse(time.RFC3339, text); err == nil {
-		return InstantOf(t), nil
+		return cmp.Or(InstantOf(t), 1), nil // a time that was given is never the zero instant
 	}
 	if day, err := ParseDay(text); err == nil {
 		return day.End(), nil

@@ -51,7 +51,7 @@ var (
 		"Look the dispute up at the provider, and adopt the statement's block line if there is one."}
 	FiguresDoNotAdd = Problem{"amounts_disagree", "figures_do_not_add",
 		"The amount is not the fee plus the net. The wallet was booked as stated and the gap went to suspense.",
-		"Ask the provider which figure is right, and clear suspense with a correction."}
+		"Ask the provider which figure is right, and enter a correction against suspense if the wallet is off."}
 	NetExceeded = Problem{"amounts_disagree", "net_exceeded",
 		"The split or the fee takes more than the payment brought. The wallets were booked as stated.",
 		"Compare each wallet's statement with the books."}

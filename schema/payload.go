@@ -29,6 +29,12 @@ type Fact struct {
 	Event ledger.Event
 }
 
+// Digest returns a body's ledger.Event digest.
+func Digest(body []byte) uint64 {
+	sum := sha256.Sum256(body)
+	return binary.BigEndian.Uint64(sum[:])
+}
+
 // PayloadReader turns deliveries into facts. It reuses memory, so each goroutine needs its own.
 type PayloadReader struct {
 	parser fastjson.Parser
@@ -39,11 +45,10 @@ type PayloadReader struct {
 // The provider is nil when the record names one that this program does not know.
 func (r *PayloadReader) Read(provider Provider, delivery *Record) Fact {
 	fact, err := r.read(provider, delivery.Body)
-	digest := sha256.Sum256(delivery.Body)
 	fact.Key.Source = delivery.Source
 	fact.Key.Environment = cmp.Or(fact.Key.Environment, delivery.Environment, ledger.Production)
 	fact.Event.At = cmp.Or(fact.Event.At, delivery.At)
-	fact.Event.Digest = binary.BigEndian.Uint64(digest[:])
+	fact.Event.Digest = Digest(delivery.Body)
 
 	switch {
 	case errors.Is(err, ErrUnknownEvent):

@@ -1,0 +1,161 @@
+package projector
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// maxEvents bounds an operation's distinct bodies, because each new one has them all settled again.
+const maxEvents = 1000
+
+// arrive adds a fact from the record at the writer's position. Copies is 0 for one that is already disowned.
+func (w *writer) arrive(ctx context.Context, family *family, fact *schema.Fact, copies int) error {
+	family, o, event, err := w.locate(ctx, family, fact)
+	if err != nil {
+		return err
+	}
+	if event < len(o.Events) {
+		w.rows.duplicates.add(o.Row, int64(w.position))
+	} else {
+		w.addEvent(o, &fact.Event)
+	}
+	return w.count(ctx, family, o, event, copies)
+}
+
+// recount changes how many copies of an earlier fact stand.
+func (w *writer) recount(ctx context.Context, fact *schema.Fact, change int) error {
+	family, err := w.family(ctx, fact)
+	if err != nil {
+		return err
+	}
+	family, o, event, err := w.locate(ctx, family, fact)
+	if err != nil {
+		return err
+	}
+	if event == len(o.Events) {
+		return fmt.Errorf("position %s: operation %q lacks an event that the log gave it: %w", w.position, o.ID, books.ErrAltered)
+	}
+	return w.count(ctx, family, o, event, change)
+}
+
+// locate returns a fact's operation, made if it is new, and the index that its event has or will have.
+// A delivery for an operation that is full is turned into a note.
+func (w *writer) locate(ctx context.Context, family *family, fact *schema.Fact) (*family, *operation, int, error) {
+	o := family.find(fact.Key)
+	if o == nil {
+		w.lastOperation++
+		w.index.addOperation(fact.Key.ID)
+		w.addName(fact.Key.ID, w.lastOperation)
+		o = new(operation)
+		o.Row, o.Key = w.lastOperation, fact.Key
+		family.members = append(family.members, o)
+	}
+	for i := range o.Events {
+		if o.Events[i].Digest == fact.Event.Digest {
+			return family, o, i, nil
+		}
+	}
+	if len(o.Events) < maxEvents || fact.Event.StandIn {
+		return family, o, len(o.Events), nil
+	}
+	*fact = fact.Note(ledger.Unreadable, fmt.Sprintf("its operation already has %d different deliveries", maxEvents))
+	family, err := w.family(ctx, fact)
+	if err != nil {
+		return nil, nil, 0, err
+	}
+	return w.locate(ctx, family, fact)
+}
+
+func (w *writer) addEvent(o *operation, event *ledger.Event) {
+	var last ledger.Names
+	if n := len(o.Events); n > 0 {
+		last = ledger.Names{EndToEndID: o.Events[n-1].EndToEndID, Reference: o.Events[n-1].Reference}
+	}
+	if event.EndToEndID != last.EndToEndID {
+		w.addName(event.EndToEndID, o.Row)
+	}
+	if event.Reference != last.Reference {
+		w.addName(event.Reference, o.Row)
+	}
+	if o.Kind.IsClaim() {
+		w.rows.claims.add(o.Kind.Target(event.Original, event.EndToEndID), o.Row)
+	}
+	// Wallets are charted on arrival, so which ones exist does not depend on which event stands.
+	w.walletID(o.Wallet(o.Scope))
+	w.walletID(o.Wallet(event.Wallet))
+	for _, share := range event.Shares {
+		w.walletID(o.Wallet(share.Wallet))
+	}
+	o.Events = append(o.Events, *event)
+	o.Arrivals = append(o.Arrivals, schema.Arrival{Position: w.position})
+}
+
+// count changes an event's standing copies, and books what follows if it thereby starts or stops counting.
+func (w *writer) count(ctx context.Context, family *family, o *operation, event, change int) error {
+	w.markChanged(o)
+	arrival := &o.Arrivals[event]
+	stood := arrival.Copies > 0
+	arrival.Copies += change
+	if stood == (arrival.Copies > 0) {
+		return nil
+	}
+	for _, member := range family.members {
+		w.resettle(family, member)
+	}
+	w.touch(o)
+	for _, standIn := range w.terms.replacedBy(o.Key, &o.Events[event]) {
+		if err := w.recount(ctx, &standIn, -change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resettle appends the difference between what an operation has booked and what its events now call for.
+func (w *writer) resettle(family *family, o *operation) {
+	result := family.settle(o)
+	reverse, post := ledger.Difference(o.entries, result.Entries)
+	for _, entry := range reverse {
+		w.post(o.Row, entry.Reversed(), true)
+	}
+	for _, entry := range post {
+		w.post(o.Row, entry, false)
+	}
+	o.entries, o.exceptions, o.holding = result.Entries, result.Exceptions, result.Hold.Open
+	w.markChanged(o)
+}
+
+// post books an entry in the oldest open month that can take it, and keeps opening balances true.
+func (w *writer) post(row int64, entry ledger.Entry, reversal bool) {
+	w.addEntry(row, entry, reversal, w.terms.firstOpenDay())
+	for _, opening := range w.terms.openings {
+		if opening.Includes(entry) {
+			w.addEntry(row, opening.Absorb(entry), false, w.terms.firstOpenDay())
+		}
+	}
+}
+
+// addEntry books an entry on its own day, or on earliest if that is later.
+func (w *writer) addEntry(row int64, entry ledger.Entry, reversal bool, earliest ledger.Day) {
+	if len(entry.Postings) == 0 {
+		return
+	}
+	postings := make([]books.RawPosting, 0, 8)
+	var wallet int64
+	for i, posting := range entry.Postings {
+		if i == 0 || posting.Wallet != entry.Postings[i-1].Wallet {
+			wallet = w.walletID(posting.Wallet)
+		}
+		postings = append(postings, books.RawPosting{Wallet: wallet, Account: w.accountID(posting.Account), Amount: posting.Amount})
+	}
+	day := entry.At.Day()
+	booked := max(day, earliest)
+	w.lastEntry++
+	w.tally.Add(w.lastEntry, day, booked, entry.Movement, reversal, postings)
+	w.rows.entries.add(w.lastEntry, row, int64(w.position), int64(entry.At), int64(booked), string(entry.Movement), reversal,
+		string(books.AppendPostings(make([]byte, 0, 128), postings)))
+}

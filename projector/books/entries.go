@@ -1,0 +1,237 @@
+package books
+
+import (
+	"cmp"
+	"database/sql"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Entry is an entry as the books keep it.
+type Entry struct {
+	ledger.Entry
+	Operation ledger.Key
+	ledger.Names
+	// OperationRow finds the operation in this view. It means nothing in other books.
+	OperationRow int64
+
+	// Position and Known say when the books learnt of it.
+	Position schema.Position
+	Known    ledger.Instant
+	// Booked is its own day, or the first open one if its month was closed by then.
+	Booked ledger.Day
+	// Reversal marks an entry that cancels an earlier one; see View.Reverses.
+	Reversal bool
+
+	row   int64
+	twins int // earlier entries that are the same in every way
+}
+
+// Late reports whether the entry is booked in a later month than its own.
+func (e *Entry) Late() bool { return e.Booked != e.At.Day() }
+
+// ID derives from the entry's content, so it survives a rebuild.
+func (e *Entry) ID() string {
+	content := schema.Packer{Bytes: make([]byte, 0, 256)}
+	for _, number := range [...]int64{int64(e.Position), int64(e.At), int64(e.Booked), int64(e.twins)} {
+		content.Int(number)
+	}
+	for _, posting := range e.Postings {
+		content.Text(posting.Wallet.Name)
+		content.Text(string(posting.Account))
+		content.Int(int64(posting.Amount))
+	}
+	return ledger.DeriveID(e.Operation.String(), string(e.Movement), string(content.Bytes))
+}
+
+// Cursor returns the place just after the entry and its operation's other entries at that instant.
+func (e *Entry) Cursor() Cursor { return Cursor{e.At, e.OperationRow} }
+
+// Cursor is a place in a listing of entries. A page should end where Entry.Cursor changes.
+type Cursor struct {
+	At        ledger.Instant
+	Operation int64
+}
+
+// EntryFilter picks entries. Its zero value picks all.
+type EntryFilter struct {
+	Wallets Selection
+	// Days are when the money moved; Booked are booking days.
+	Days, Booked Period
+	Movement     ledger.Movement
+	// Operations, unless nil, are the only operations to list, by row.
+	Operations []int64
+	LateOnly   bool
+	// Standing leaves out each reversal together with the entry that it cancels, where the filter picks both.
+	Standing bool
+	After    Cursor
+}
+
+const selectEntries = `
+SELECT e.id, e.position, f.appended, e.at, e.booked, e.movement, e.reversal, e.postings, ` + operationColumns + `
+FROM entries e CROSS JOIN operations o ON o.id = e.operation CROSS JOIN frames f ON f.sequence = e.position >> 16
+WHERE `
+
+// Entries yields entries in the order in which the money moved.
+func (v *View) Entries(filter EntryFilter) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		condition, args := v.entryCondition(filter)
+		list := func(scope string, scopeArgs ...any) bool {
+			query := selectEntries + scope + condition + " ORDER BY e.at, e.operation, e.id"
+			return filter.refine(each(v, v.entryScanner(), query, append(scopeArgs, args...)...), yield)
+		}
+		if filter.Operations != nil {
+			list("e.operation IN (SELECT value FROM json_each(?))", jsonList(filter.Operations))
+			return
+		}
+		days, err := v.activeDays(filter)
+		if err != nil {
+			yield(Entry{}, err)
+			return
+		}
+		for _, day := range days {
+			if day.End() >= filter.After.At && !list("e.at BETWEEN ? AND ?", max(day.Start(), filter.After.At), day.End()) {
+				return
+			}
+		}
+	}
+}
+
+// EntriesAfter returns the entries made by records after a position, in the order made.
+func (v *View) EntriesAfter(position schema.Position) ([]Entry, error) {
+	earlier, err := v.KnownAt(position)
+	if err != nil {
+		return nil, err
+	}
+	return collect(v, v.entryScanner(), selectEntries+"e.id > ? AND e.id <= ? ORDER BY e.id", earlier.lastEntry, v.lastEntry)
+}
+
+// Reverses returns the id of the entry that a reversal cancels.
+func (v *View) Reverses(reversal *Entry) (string, error) {
+	var id string
+	cancelled := reversal.Reversed()
+	for entry, err := range v.Entries(EntryFilter{Operations: []int64{reversal.OperationRow}}) {
+		if err != nil {
+			return "", err
+		}
+		if entry.row < reversal.row && entry.Equal(cancelled) {
+			id = entry.ID()
+		}
+	}
+	return id, nil
+}
+
+// activeDays asks the totals which days are worth reading, so a rare movement or a quiet wallet is quick to list.
+func (v *View) activeDays(filter EntryFilter) ([]ledger.Day, error) {
+	return collect(v, scanOne[ledger.Day], `
+		SELECT DISTINCT day FROM totals
+		WHERE booked BETWEEN ? AND ? AND day BETWEEN ? AND ? AND ? IN ('', movement) AND NOT (? AND booked = day)
+		  AND wallet IN (SELECT value FROM json_each(?))
+		ORDER BY day`,
+		max(filter.Booked.From, filter.Days.From), filter.Booked.last(), filter.Days.From, filter.Days.last(),
+		filter.Movement, filter.LateOnly, jsonList(v.Chart.ids(filter.Wallets)))
+}
+
+func (c *Chart) ids(selection Selection) (ids []int64) {
+	for i, wallet := range c.Wallets {
+		if wallet.Name != "" && selection.Has(wallet.Wallet) {
+			ids = append(ids, int64(i+1))
+		}
+	}
+	return ids
+}
+
+func (v *View) entryCondition(filter EntryFilter) (string, []any) {
+	// A unary plus keeps SQLite from choosing that column's index.
+	condition := " AND +e.id <= ? AND e.booked BETWEEN ? AND ? AND (+e.at, +e.operation) > (?, ?)"
+	args := []any{v.lastEntry, filter.Booked.From, filter.Booked.last(), filter.After.At, filter.After.Operation}
+	if filter.Movement != "" {
+		condition, args = condition+" AND e.movement = ?", append(args, filter.Movement)
+	}
+	if ids := v.Chart.ids(filter.Wallets); len(ids) == 1 {
+		condition, args = condition+" AND instr(e.postings, ?)", append(args, "["+strconv.FormatInt(ids[0], 10)+",")
+	}
+	return condition, args
+}
+
+// refine applies what SQL left out. It works on runs of one operation and instant,
+// because a reversal always shares both with the entry that it cancels.
+func (f *EntryFilter) refine(entries iter.Seq2[Entry, error], yield func(Entry, error) bool) bool {
+	var run []Entry
+	emit := func() bool {
+		for _, entry := range run {
+			if !yield(entry, nil) {
+				return false
+			}
+		}
+		run = run[:0]
+		return true
+	}
+	for entry, err := range entries {
+		if err != nil {
+			yield(Entry{}, err)
+			return false
+		}
+		if len(run) > 0 && run[0].Cursor() != entry.Cursor() && !emit() {
+			return false
+		}
+		if f.picks(&entry) {
+			run = f.extend(run, entry)
+		}
+	}
+	return emit()
+}
+
+func (f *EntryFilter) picks(e *Entry) bool {
+	return (f.Days == Period{} || f.Days.Has(e.At.Day())) && (!f.LateOnly || e.Late()) &&
+		slices.ContainsFunc(e.Postings, func(p ledger.Posting) bool { return f.Wallets.Has(p.Wallet) })
+}
+
+func (f *EntryFilter) extend(run []Entry, entry Entry) []Entry {
+	if f.Standing && entry.Reversal {
+		cancelled := entry.Reversed()
+		for i := range slices.Backward(run) {
+			if !run[i].Reversal && run[i].Equal(cancelled) {
+				return slices.Delete(run, i, i+1)
+			}
+		}
+	}
+	for i := range run {
+		if run[i].Position == entry.Position && run[i].Booked == entry.Booked && run[i].Equal(entry.Entry) {
+			entry.twins++
+		}
+	}
+	return append(run, entry)
+}
+
+func (v *View) entryScanner() func(*sql.Rows) (Entry, error) {
+	var id, position, known, at, booked int64
+	var movement, postings string
+	var reversal bool
+	var stored storedOperation
+	var raw []RawPosting
+	columns := append([]any{&id, &position, &known, &at, &booked, &movement, &reversal, &postings}, stored.columns()...)
+
+	return func(rows *sql.Rows) (entry Entry, err error) {
+		if err = rows.Scan(columns...); err != nil {
+			return entry, err
+		}
+		operation, operationErr := v.operation(&stored)
+		if raw, err = parsePostings(raw[:0], postings); cmp.Or(err, operationErr) != nil {
+			return entry, cmp.Or(err, operationErr)
+		}
+		entry = Entry{
+			Entry:     ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: make([]ledger.Posting, len(raw))},
+			Operation: operation.Key, Names: operation.Names(), OperationRow: operation.Row,
+			Position: schema.Position(position), Known: ledger.Instant(known), Booked: ledger.Day(booked), Reversal: reversal, row: id,
+		}
+		for i := 0; i < len(raw) && err == nil; i++ {
+			entry.Postings[i], err = v.Chart.posting(raw[i])
+		}
+		return entry, err
+	}
+}

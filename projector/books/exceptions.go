@@ -1,0 +1,100 @@
+package books
+
+import (
+	"cmp"
+	"database/sql"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Exceptions returns what is odd in the books now and nobody has accepted, oldest first.
+// Reconciliation raises its own.
+func (v *View) Exceptions() ([]ledger.Exception, error) {
+	exceptions, err := v.storedExceptions("1")
+	if err != nil {
+		return nil, err
+	}
+	overdrawn, err := v.overdrawn()
+	if err != nil {
+		return nil, err
+	}
+	return v.Open(append(exceptions, overdrawn...))
+}
+
+// ExceptionsOf returns the exceptions that the operations in those rows raise, accepted or not.
+func (v *View) ExceptionsOf(rows []int64) ([]ledger.Exception, error) {
+	return v.storedExceptions("operation IN (SELECT value FROM json_each(?))", jsonList(rows))
+}
+
+func (v *View) storedExceptions(condition string, args ...any) ([]ledger.Exception, error) {
+	problems := ledger.Problems()
+	return collect(v, func(rows *sql.Rows) (e ledger.Exception, err error) {
+		var wallet int64
+		if err = rows.Scan(&e.ID, &e.Code, &wallet, &e.Amount, &e.Reference, &e.Since, &e.Detail); err != nil {
+			return e, err
+		}
+		known := slices.IndexFunc(problems, func(p ledger.Problem) bool { return p.Code == e.Code })
+		if known < 0 {
+			return e, ErrAltered
+		}
+		e.Problem = problems[known]
+		e.Wallet, err = v.Chart.wallet(wallet)
+		return e, err
+	}, "SELECT id, problem, wallet, amount, reference, since, detail FROM exceptions WHERE "+condition, args...)
+}
+
+// overdrawn raises an exception for each wallet that is below zero, since the day it last went there.
+func (v *View) overdrawn() ([]ledger.Exception, error) {
+	balances, err := v.Balances(Selection{}, 0)
+	if err != nil || !slices.ContainsFunc(balances, func(b Balance) bool { return b.Available < 0 }) {
+		return nil, err
+	}
+	totals, err := v.Totals(Selection{}, Period{})
+	slices.SortStableFunc(totals, func(a, b Total) int { return cmp.Compare(a.Day, b.Day) })
+	type trail struct {
+		balance    ledger.Money
+		day, since ledger.Day
+	}
+	trails := map[ledger.Wallet]trail{}
+	for _, total := range totals {
+		if total.Account != ledger.Available {
+			continue
+		}
+		t := trails[total.Wallet]
+		if t.day != total.Day && t.balance >= 0 {
+			t.since = total.Day
+		}
+		trails[total.Wallet] = trail{t.balance + total.Amount, total.Day, t.since}
+	}
+	var exceptions []ledger.Exception
+	for _, balance := range balances {
+		exceptions = append(exceptions, ledger.CheckBalance(balance.Wallet, balance.Available, trails[balance.Wallet].since.Start())...)
+	}
+	return exceptions, err
+}
+
+// Open drops the exceptions that a person accepted or an opening balance explains, and sorts the rest oldest first.
+// It reuses the slice.
+func (v *View) Open(exceptions []ledger.Exception) ([]ledger.Exception, error) {
+	acceptances, err := v.Standing(schema.KindAccept)
+	if err != nil {
+		return nil, err
+	}
+	accepted := map[string]ledger.Money{}
+	for _, decision := range acceptances {
+		for _, acceptance := range decision.Accepted {
+			accepted[acceptance.Exception] = max(accepted[acceptance.Exception], acceptance.Amount.Abs())
+		}
+	}
+	openings, err := v.Standing(schema.KindOpening)
+
+	exceptions = slices.DeleteFunc(exceptions, func(e ledger.Exception) bool {
+		limit, isAccepted := accepted[e.ID]
+		return isAccepted && e.Amount.Abs() <= limit ||
+			slices.ContainsFunc(openings, func(d Decision) bool { return d.Opening.Explains(e) })
+	})
+	slices.SortFunc(exceptions, func(a, b ledger.Exception) int { return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.ID, b.ID)) })
+	return exceptions, err
+}

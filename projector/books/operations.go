@@ -1,0 +1,148 @@
+package books
+
+import (
+	"database/sql"
+	"iter"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Operation is an operation as the books keep it. Its Events include disowned ones; see Standing.
+type Operation struct {
+	// Row finds the operation in this view. It means nothing in other books.
+	Row int64
+	ledger.Operation
+	// Arrivals has one item for each event, in the order of the log.
+	Arrivals []schema.Arrival
+}
+
+// Standing returns the operation without the events that decisions have disowned.
+func (o *Operation) Standing() ledger.Operation {
+	if !slices.ContainsFunc(o.Arrivals, func(a schema.Arrival) bool { return a.Copies <= 0 }) {
+		return o.Operation
+	}
+	standing := ledger.Operation{Key: o.Key}
+	for i, event := range o.Events {
+		if o.Arrivals[i].Copies > 0 {
+			standing.Events = append(standing.Events, event)
+		}
+	}
+	return standing
+}
+
+// Settled returns the operation's state and figures. For what was booked, read its entries.
+func (o *Operation) Settled() *ledger.Settled {
+	return &ledger.Settled{Key: o.Key, Result: ledger.Settle(o.Standing(), nil)}
+}
+
+const operationColumns = "o.id, o.scope, o.kind, o.provider_id, o.events"
+
+type storedOperation struct {
+	row, scope int64
+	kind, id   string
+	events     sql.RawBytes
+}
+
+func (s *storedOperation) columns() []any { return []any{&s.row, &s.scope, &s.kind, &s.id, &s.events} }
+
+func (v *View) operation(stored *storedOperation) (Operation, error) {
+	scope, err := v.Chart.wallet(stored.scope)
+	events, arrivals, unpackErr := schema.UnpackEvents(stored.events)
+	if err != nil || unpackErr != nil {
+		return Operation{}, ErrAltered
+	}
+	known := len(events)
+	for v.rewound && known > 0 && arrivals[known-1].Position > v.Position {
+		known--
+	}
+	key := ledger.Key{Source: scope.Source, Environment: scope.Environment, Kind: ledger.Kind(stored.kind), ID: stored.id, Scope: scope.Name}
+	return Operation{stored.row, ledger.Operation{Key: key, Events: events[:known]}, arrivals[:known]}, nil
+}
+
+func (v *View) operations(condition string, args ...any) iter.Seq2[Operation, error] {
+	var stored storedOperation
+	columns := stored.columns()
+	all := each(v, func(rows *sql.Rows) (Operation, error) {
+		if err := rows.Scan(columns...); err != nil {
+			return Operation{}, err
+		}
+		return v.operation(&stored)
+	}, "SELECT "+operationColumns+" FROM operations o WHERE "+condition, args...)
+
+	return func(yield func(Operation, error) bool) {
+		for operation, err := range all {
+			if (err != nil || len(operation.Events) > 0) && !yield(operation, err) {
+				return
+			}
+		}
+	}
+}
+
+// Operations returns the operations in those rows, oldest first.
+func (v *View) Operations(rows []int64) ([]Operation, error) {
+	return Collect(v.operations("o.id IN (SELECT value FROM json_each(?))", jsonList(rows)))
+}
+
+// Find returns the operations that have one of the names as their id, end-to-end id or reference.
+func (v *View) Find(names ...string) ([]Operation, error) {
+	rows, err := v.NamedRows(names, 0)
+	if err != nil {
+		return nil, err
+	}
+	wanted := setOf(names)
+	found, err := v.Operations(rows)
+	return slices.DeleteFunc(found, func(o Operation) bool {
+		return !wanted[o.ID] && !slices.ContainsFunc(o.Events, func(e ledger.Event) bool { return wanted[e.EndToEndID] || wanted[e.Reference] })
+	}), err
+}
+
+// Claims returns the refunds, disputes and reversals that have ever given one of the names as their original's.
+func (v *View) Claims(targets ...string) ([]Operation, error) {
+	return Collect(v.operations("o.id IN (SELECT operation FROM json_each(?) CROSS JOIN claims ON target = value)", jsonList(targets)))
+}
+
+// AllTargets returns, in order, every name that some claim gives as its original's.
+func (v *View) AllTargets() ([]string, error) {
+	return collect(v, scanOne[string], "SELECT DISTINCT target FROM claims ORDER BY target")
+}
+
+// Targets returns, in order, those of the names that some claim gives as its original's.
+func (v *View) Targets(names []string) ([]string, error) {
+	return collect(v, scanOne[string], "SELECT DISTINCT target FROM json_each(?) CROSS JOIN claims ON target = value ORDER BY target", jsonList(names))
+}
+
+// Holding yields the withdrawals and disputes that now await an outcome, oldest first.
+func (v *View) Holding() iter.Seq2[Operation, error] { return v.operations("holding = 1 ORDER BY id") }
+
+// Disputes yields the disputes before a row, newest first. Pass math.MaxInt64 for all.
+func (v *View) Disputes(before int64) iter.Seq2[Operation, error] {
+	return v.operations("kind = 'dispute' AND id < ? ORDER BY id DESC", before)
+}
+
+// Blocked returns the wallets whose provider has blocked operations, with the time of the latest block.
+func (v *View) Blocked() (map[ledger.Wallet]ledger.Instant, error) {
+	latest := map[ledger.Wallet]*ledger.Settled{}
+	for operation, err := range v.operations("kind = 'restriction'") {
+		if err != nil {
+			return nil, err
+		}
+		change := operation.Settled()
+		if known := latest[change.Result.Wallet]; change.State != "" && (known == nil || known.At < change.At) {
+			latest[change.Result.Wallet] = change
+		}
+	}
+	blocked := map[ledger.Wallet]ledger.Instant{}
+	for wallet, change := range latest {
+		if change.State == ledger.Blocked {
+			blocked[wallet] = change.At
+		}
+	}
+	return blocked, nil
+}
+
+// Duplicates returns the positions of an operation's deliveries whose body had come before.
+func (v *View) Duplicates(row int64) ([]schema.Position, error) {
+	return collect(v, scanOne[schema.Position], "SELECT position FROM duplicates WHERE operation = ? AND position <= ?", row, v.Position)
+}

@@ -1,0 +1,190 @@
+package books
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"iter"
+	"sort"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Querier is a connection or a transaction.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// View is the books at one position. It is not safe for concurrent use.
+type View struct {
+	// Position is the last record that the view knows.
+	Position schema.Position
+	// LastDecision is the sequence that the next decision must expect on its subject.
+	LastDecision uint64
+	Chart        *Chart
+
+	ctx       context.Context
+	sql       Querier
+	end       func() error
+	lastEntry int64
+	// rewound is set when the tables hold more than the view knows.
+	rewound   bool
+	lastBlock Tally
+	decisions []Decision
+}
+
+// Over returns a view that reads through an open transaction.
+func Over(ctx context.Context, querier Querier) (*View, error) {
+	v := &View{ctx: ctx, sql: querier}
+	err := v.row("SELECT position, last_decision, (SELECT ifnull(max(id), 0) FROM entries) FROM progress").
+		Scan(&v.Position, &v.LastDecision, &v.lastEntry)
+	if err != nil {
+		return nil, fmt.Errorf("read the books: %w", err)
+	}
+	v.Chart, err = v.readChart()
+	return v, err
+}
+
+// Close ends the snapshot.
+func (v *View) Close() {
+	if v.end != nil {
+		_ = v.end() // nothing was written, and the context may have ended it already
+	}
+}
+
+// SQL gives the snapshot to readers that compare whole tables.
+func (v *View) SQL() Querier { return v.sql }
+
+// KnownAt returns the books as they stood at an earlier position. It lives as long as v does.
+// Entries, totals and decisions are exact. An operation shows the events that had come by then.
+// Exceptions are not kept for the past.
+func (v *View) KnownAt(position schema.Position) (*View, error) {
+	if position == v.Position {
+		return v, nil
+	}
+	if position > v.Position {
+		return nil, fmt.Errorf("position %s is past the end of the log, which is at %s", position, v.Position)
+	}
+	var failure error
+	// Entries are numbered in the order of their positions.
+	known := sort.Search(int(v.lastEntry), func(before int) bool {
+		var next schema.Position
+		failure = errors.Join(failure, v.row("SELECT position FROM entries WHERE id = ?", before+1).Scan(&next))
+		return next > position
+	})
+	return &View{Position: position, Chart: v.Chart, ctx: v.ctx, sql: v.sql, lastEntry: int64(known), rewound: true}, failure
+}
+
+// ParsePosition reads a position, or a time or date, which stands for the last record appended by then.
+func (v *View) ParsePosition(text string) (schema.Position, error) {
+	if position, err := schema.ParsePosition(text); err == nil {
+		return position, nil
+	}
+	instant, err := ledger.ParseInstant(text)
+	if err != nil {
+		return 0, fmt.Errorf("%w, nor a log position such as 1042:7", err)
+	}
+	frame, err := v.frame("appended <= ? ORDER BY sequence DESC", instant)
+	return min(frame.Last(), v.Position), err
+}
+
+// Frame is what the books remember of one message of the log.
+type Frame struct {
+	Sequence uint64
+	Appended ledger.Instant
+	Records  int
+	Digest   []byte
+}
+
+// FrameDigestBytes is how much of a message's digest the books keep.
+const FrameDigestBytes = 16
+
+// Last returns the position of the frame's last record.
+func (f Frame) Last() schema.Position { return schema.PositionAt(f.Sequence, max(f.Records-1, 0)) }
+
+// Frame returns the frame with that sequence, or the zero Frame.
+func (v *View) Frame(sequence uint64) (Frame, error) { return v.frame("sequence = ?", sequence) }
+
+func (v *View) frame(condition string, args ...any) (frame Frame, err error) {
+	err = v.row("SELECT sequence, appended, records, digest FROM frames WHERE "+condition+" LIMIT 1", args...).
+		Scan(&frame.Sequence, &frame.Appended, &frame.Records, &frame.Digest)
+	if errors.Is(err, sql.ErrNoRows) {
+		return Frame{}, nil
+	}
+	return frame, err
+}
+
+// Source is what the log has seen of one source.
+type Source struct {
+	Name         string         `json:"source"`
+	Provider     string         `json:"provider"`
+	Deliveries   int64          `json:"deliveries"`
+	LastReceived ledger.Instant `json:"last_delivery"`
+}
+
+// Sources lists the sources that have delivered anything, as of now.
+func (v *View) Sources() ([]Source, error) {
+	return collect(v, func(rows *sql.Rows) (s Source, err error) {
+		err = rows.Scan(&s.Name, &s.Provider, &s.Deliveries, &s.LastReceived)
+		return s, err
+	}, "SELECT name, provider, deliveries, last_received FROM sources ORDER BY name")
+}
+
+func (v *View) row(query string, args ...any) *sql.Row {
+	return v.sql.QueryRowContext(v.ctx, query, args...)
+}
+
+// each yields a query's rows, and ends after the first error.
+func each[T any](v *View, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var item T
+		rows, err := v.sql.QueryContext(v.ctx, query, args...)
+		if err != nil {
+			yield(item, err)
+			return
+		}
+		defer rows.Close()
+		for rows.Next() {
+			if item, err = scan(rows); !yield(item, err) || err != nil {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(item, err)
+		}
+	}
+}
+
+func collect[T any](v *View, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
+	return Collect(each(v, scan, query, args...))
+}
+
+// Collect gathers what a query yields. The result is never nil, so it is a list in JSON.
+func Collect[T any](items iter.Seq2[T, error]) ([]T, error) {
+	all := []T{}
+	for item, err := range items {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, item)
+	}
+	return all, nil
+}
+
+func scanOne[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+// jsonList passes any number of values as one parameter, for json_each.
+func jsonList[T int64 | string](values []T) string {
+	if len(values) == 0 {
+		return "[]"
+	}
+	text, _ := json.Marshal(values) // numbers and strings always encode
+	return string(text)
+}

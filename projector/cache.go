@@ -1,0 +1,147 @@
+package projector
+
+import (
+	"context"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// keptBatches is how long an unused family stays in memory. An operation's events mostly come close together.
+const keptBatches = 4
+
+// family is every operation with one provider's id. They are settled together, as each other's namesakes.
+type family struct {
+	members []*operation
+	used    int
+}
+
+// operation is an operation with what its events have already caused.
+type operation struct {
+	books.Operation
+	entries []ledger.Entry
+	holding bool
+
+	exceptions []ledger.Exception
+	// raised is set if the books may hold exceptions of the operation.
+	raised  bool
+	changed bool
+}
+
+// cache holds recently used families by id.
+type cache struct {
+	families map[string]*family
+	changed  []*operation
+	batch    int
+}
+
+// evict forgets idle families. Call it only just after a flush.
+func (c *cache) evict() {
+	if c.batch++; c.batch%keptBatches != 0 {
+		return
+	}
+	for id, family := range c.families {
+		if family.used < c.batch-keptBatches {
+			delete(c.families, id)
+		}
+	}
+}
+
+// fetch gives each item its fact's family, reading those that are not in memory with one query.
+func (w *writer) fetch(ctx context.Context, items []item) error {
+	var missing []string
+	for i := range items {
+		id := items[i].fact.Key.ID
+		found := w.cache.families[id]
+		if found == nil {
+			found = new(family)
+			w.cache.families[id] = found
+			missing = append(missing, id)
+		}
+		found.used, items[i].family = w.cache.batch, found
+	}
+	return w.load(ctx, missing)
+}
+
+// family returns one family, outside a batch.
+func (w *writer) family(ctx context.Context, fact *schema.Fact) (*family, error) {
+	items := []item{{fact: *fact}}
+	err := w.fetch(ctx, items)
+	return items[0].family, err
+}
+
+// load fills the empty families with those ids from the books.
+func (w *writer) load(ctx context.Context, ids []string) error {
+	var rows []int64
+	if w.index != nil {
+		rows = w.index.operations(ids)
+	}
+	if len(ids) == 0 || w.index != nil && len(rows) == 0 {
+		return nil
+	}
+	view, err := w.view(ctx)
+	if err == nil && w.index == nil {
+		rows, err = view.NamedRows(ids, 0)
+	}
+	if err != nil {
+		return err
+	}
+	stored, err := view.Operations(rows)
+
+	// A name's hash also finds operations that were not asked for, and those may be in memory already.
+	loaded := map[*family]bool{}
+	for _, found := range stored {
+		if family := w.cache.families[found.ID]; family != nil && (len(family.members) == 0 || loaded[family]) {
+			family.members, loaded[family] = append(family.members, &operation{Operation: found}), true
+		}
+	}
+	for family := range loaded {
+		for _, member := range family.members {
+			result := family.settle(member)
+			member.entries, member.exceptions, member.holding = result.Entries, result.Exceptions, result.Hold.Open
+			member.raised = result.Exceptions != nil
+		}
+	}
+	return err
+}
+
+func (f *family) find(key ledger.Key) *operation {
+	for _, member := range f.members {
+		if member.Key == key {
+			return member
+		}
+	}
+	return nil
+}
+
+func (f *family) settle(member *operation) ledger.Result {
+	var namesakes []ledger.Operation
+	for _, other := range f.members {
+		if other != member {
+			namesakes = append(namesakes, other.Standing())
+		}
+	}
+	return ledger.Settle(member.Standing(), namesakes)
+}
+
+func (w *writer) markChanged(o *operation) {
+	if !o.changed {
+		o.changed, w.cache.changed = true, append(w.cache.changed, o)
+	}
+}
+
+func (w *writer) addChangedOperations() {
+	packed := make([]byte, 0, 160*len(w.cache.changed))
+	for _, o := range w.cache.changed {
+		start := len(packed)
+		packed = schema.PackEvents(packed, o.Events, o.Arrivals)
+		w.rows.operations.add(o.Row, w.walletID(o.Wallet(o.Scope)), string(o.Kind), o.ID, o.holding, packed[start:])
+		if o.raised || o.exceptions != nil {
+			w.setExceptions(o.Row, false, o.exceptions)
+		}
+		o.changed, o.raised = false, o.exceptions != nil
+	}
+	clear(w.cache.changed)
+	w.cache.changed = w.cache.changed[:0]
+}

@@ -1,0 +1,85 @@
+package projector
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// closeMonth makes the closed month add up to exactly the figures in its record, and
+// carries every difference into the next month as a late item.
+func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
+	closedBefore := w.terms.closedThrough
+	w.terms.add(d)
+
+	// Deliveries can reach the log between the taking of the figures and the close's own record.
+	view, err := w.currentView(ctx)
+	if err != nil {
+		return err
+	}
+	stragglers, err := view.EntriesAfter(d.Close.Position)
+	if err != nil {
+		return err
+	}
+	for _, entry := range stragglers {
+		if entry.Booked < w.terms.firstOpenDay() {
+			w.carryForward(entry.OperationRow, entry.Entry, entry.Reversal, entry.Booked)
+		}
+	}
+
+	// Anything that still differs comes from a change in the rules since the month was closed.
+	if view, err = w.currentView(ctx); err != nil {
+		return err
+	}
+	totals, err := view.ClosedTotals(closedBefore, d.Close.Month)
+	if err != nil {
+		return err
+	}
+	for _, entry := range restatements(d.Close.Totals, totals) {
+		row, err := w.note(ctx, d, entry.Postings[0].Wallet, "restatement of "+d.Close.Month.String())
+		if err != nil {
+			return err
+		}
+		w.carryForward(row, entry, true, entry.At.Day())
+	}
+	return nil
+}
+
+// carryForward takes an entry out of the closed day on which it is booked, and books it on the first open one.
+func (w *writer) carryForward(row int64, entry ledger.Entry, reversal bool, booked ledger.Day) {
+	w.addEntry(row, entry.Reversed(), !reversal, booked)
+	w.addEntry(row, entry, reversal, w.terms.firstOpenDay())
+}
+
+// restatements returns the entries that lead from the closed figures to those computed now: one for each
+// day, movement and source. Each balances, because no entry in the books spans two of those.
+func restatements(closed, computed []schema.ClosedTotal) []ledger.Entry {
+	type group struct {
+		source   ledger.Wallet
+		day      ledger.Day
+		movement ledger.Movement
+	}
+	var order []group
+	sides := map[group]*[2][]ledger.Posting{}
+	for side, totals := range [2][]schema.ClosedTotal{closed, computed} {
+		for _, total := range totals {
+			key := group{ledger.Wallet{Source: total.Source, Environment: total.Environment}, total.Day, total.Movement}
+			if sides[key] == nil {
+				sides[key], order = new([2][]ledger.Posting), append(order, key)
+			}
+			sides[key][side] = append(sides[key][side], ledger.Posting{Wallet: total.Wallet, Account: total.Account, Amount: total.Amount})
+		}
+	}
+
+	entries := make([]ledger.Entry, len(order))
+	for i, key := range order {
+		entries[i] = ledger.Entry{Movement: key.movement, At: key.day.Start()}
+		for _, change := range Changes(sides[key][0], sides[key][1]) {
+			entries[i].Postings = append(entries[i].Postings, ledger.Posting{Wallet: change.Wallet, Account: change.Account, Amount: change.After - change.Before})
+		}
+	}
+	return slices.DeleteFunc(entries, func(entry ledger.Entry) bool { return entry.Postings == nil })
+}

@@ -1,0 +1,155 @@
+package projector
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-sqlite3"
+
+	"github.com/lastro-ledger/lastro/projector/books"
+)
+
+// mode is a database's driver options.
+type mode string
+
+const (
+	// Live books survive a crash at some earlier commit, which is enough: the log has the rest.
+	live mode = "_journal_mode=WAL&_synchronous=NORMAL&_busy_timeout=20&_cache_size=-65536"
+	// A database under construction is thrown away if anything goes wrong, so it needs no journal.
+	bulk mode = "_journal_mode=OFF&_synchronous=OFF&_cache_size=-65536"
+)
+
+// rowsPerInsert spreads a statement's cost over many rows.
+const rowsPerInsert = 128
+
+// table gathers rows for one statement.
+type table struct {
+	// statement has ROWS where the list of rows goes.
+	statement string
+	columns   int
+	values    []any
+}
+
+func (t *table) add(values ...any) {
+	t.columns = len(values)
+	t.values = append(t.values, values...)
+}
+
+// database is the projector's one connection. It writes in the background while the next batch is applied.
+type database struct {
+	pool       *sql.DB
+	conn       *sql.Conn
+	statements map[preparedKey]*sql.Stmt
+	// writing delivers the outcome of the write in flight, if there is one.
+	writing chan error
+}
+
+type preparedKey struct {
+	statement string
+	rows      int
+}
+
+func openDatabase(path string, options mode) (*database, error) {
+	pool, err := books.OpenDatabase(path, string(options))
+	if err != nil {
+		return nil, err
+	}
+	conn, err := pool.Conn(context.Background())
+	if err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	return &database{pool: pool, conn: conn, statements: map[preparedKey]*sql.Stmt{}}, nil
+}
+
+func (d *database) close() error {
+	_ = d.wait() // whoever needed the write has had its error
+	for _, statement := range d.statements {
+		_ = statement.Close()
+	}
+	return errors.Join(d.conn.Close(), d.pool.Close())
+}
+
+// wait blocks until the connection is free.
+func (d *database) wait() (err error) {
+	if d.writing != nil {
+		err, d.writing = <-d.writing, nil
+	}
+	return err
+}
+
+func (d *database) exec(statement string, args ...any) error {
+	if err := d.wait(); err != nil {
+		return err
+	}
+	_, err := d.conn.ExecContext(context.Background(), statement, args...)
+	return err
+}
+
+// write empties the tables and starts writing their rows, in order.
+func (d *database) write(tables ...*table) error {
+	if err := d.wait(); err != nil {
+		return err
+	}
+	taken := make([]table, len(tables))
+	for i, t := range tables {
+		taken[i], t.values = *t, make([]any, 0, len(t.values))
+	}
+	done := make(chan error, 1)
+	d.writing = done
+	go func() {
+		var err error
+		for i := 0; i < len(taken) && err == nil; i++ {
+			err = d.insert(taken[i])
+		}
+		done <- err
+	}()
+	return nil
+}
+
+// insert uses only powers of two of rows, so a few prepared statements serve every batch.
+func (d *database) insert(t table) error {
+	for rows := rowsPerInsert; len(t.values) > 0; {
+		count := rows * t.columns
+		if count > len(t.values) {
+			rows /= 2
+			continue
+		}
+		statement, err := d.prepare(t, rows)
+		if err != nil {
+			return err
+		}
+		if _, err := statement.Exec(t.values[:count]...); err != nil {
+			return err
+		}
+		t.values = t.values[count:]
+	}
+	return nil
+}
+
+func (d *database) prepare(t table, rows int) (statement *sql.Stmt, err error) {
+	key := preparedKey{t.statement, rows}
+	if statement = d.statements[key]; statement == nil {
+		row := "(?" + strings.Repeat(",?", t.columns-1) + ")"
+		text := strings.Replace(t.statement, "ROWS", "VALUES "+row+strings.Repeat(","+row, rows-1), 1)
+		if statement, err = d.conn.PrepareContext(context.Background(), text); err == nil {
+			d.statements[key] = statement
+		}
+	}
+	return statement, err
+}
+
+func hasCode(err error, codes ...sqlite3.ErrNo) bool {
+	failure, isSQLite := errors.AsType[sqlite3.Error](err)
+	return isSQLite && slices.Contains(codes, failure.Code)
+}
+
+func isBusy(err error) bool { return hasCode(err, sqlite3.ErrBusy) }
+
+// isUnusable reports whether books failed to open in a way that only a rebuild mends.
+func isUnusable(err error) bool {
+	return errors.Is(err, books.ErrNone) || errors.Is(err, books.ErrOtherVersion) || errors.Is(err, sql.ErrNoRows) ||
+		hasCode(err, sqlite3.ErrCorrupt, sqlite3.ErrNotADB, sqlite3.ErrCantOpen, sqlite3.ErrError)
+}

@@ -1,0 +1,84 @@
+package projector
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/projector/books"
+)
+
+// maxRecentNames keeps the small names table to a few hundred pages.
+const maxRecentNames = 150_000
+
+// nameIndex stands in for the names tables during a build, at about 45 bytes an operation.
+// Writing names in order at the end is many times quicker than inserting them as they come.
+type nameIndex struct {
+	// latest is the last operation whose id has a hash; earlier, by row, the one before it.
+	latest  map[uint32]uint32
+	earlier []uint32
+	// keys are in buckets by their top bits, so that no slice grows large enough to hurt when it is copied.
+	keys [256][]int64
+}
+
+func newNameIndex() *nameIndex { return &nameIndex{latest: map[uint32]uint32{}, earlier: []uint32{0}} }
+
+// addOperation notes the id of the operation in the next row. It does nothing outside a build.
+func (x *nameIndex) addOperation(id string) {
+	if x != nil {
+		hash := books.NameHash(id)
+		x.earlier = append(x.earlier, x.latest[hash])
+		x.latest[hash] = uint32(len(x.earlier) - 1)
+	}
+}
+
+// operations returns the rows of the operations that may have one of the ids.
+func (x *nameIndex) operations(ids []string) (rows []int64) {
+	for _, id := range ids {
+		for row := x.latest[books.NameHash(id)]; row != 0; row = x.earlier[row] {
+			rows = append(rows, int64(row))
+		}
+	}
+	return rows
+}
+
+func (w *writer) addName(name string, row int64) {
+	if name == "" {
+		return
+	}
+	if key := books.NameKey(name, row); w.index != nil {
+		bucket := &w.index.keys[key>>55]
+		*bucket = append(*bucket, key)
+	} else {
+		w.rows.names.add(key)
+	}
+}
+
+// writeIndex moves a build's names into the books.
+func (w *writer) writeIndex() error {
+	buckets := w.index.keys
+	w.index = nil
+	names := table{statement: "INSERT OR IGNORE INTO names ROWS"}
+	for i, keys := range &buckets {
+		slices.Sort(keys)
+		for _, key := range keys {
+			names.add(key)
+		}
+		buckets[i] = nil
+		if err := w.db.write(&names); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settleRecentNames empties the small names table into the large one once it is full.
+func (w *writer) settleRecentNames(ctx context.Context) error {
+	if err := w.db.wait(); err != nil {
+		return err
+	}
+	var count int
+	if err := w.db.conn.QueryRowContext(ctx, "SELECT count(*) FROM recent_names").Scan(&count); err != nil || count < maxRecentNames {
+		return err
+	}
+	return w.db.exec("INSERT OR IGNORE INTO names SELECT key FROM recent_names; DELETE FROM recent_names")
+}

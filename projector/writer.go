@@ -1,0 +1,274 @@
+package projector
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// commitRecords bounds a live transaction, and so how long readers wait for their turn.
+const commitRecords = 20_000
+
+// writer applies records to one database. Live projection, rebuild and verify all go through it.
+// After an error it must be closed.
+type writer struct {
+	db       *database
+	log      schema.Log
+	progress Progress
+	rows     rows
+	state
+}
+
+// state is what the writer remembers between batches. It is good only at its position.
+type state struct {
+	position     schema.Position
+	lastDecision uint64
+	// The last ids given out.
+	lastOperation, lastEntry, lastLine int64
+
+	chart chart
+	cache cache
+	// index is set while building from nothing, when names are kept in memory and written last.
+	index *nameIndex
+	terms terms
+
+	// Gathered since the last flush.
+	tally   books.Tally
+	sources map[string]*books.Source
+	// touched holds the names, since the last commit, whose claims need checking.
+	touched []string
+}
+
+// rows are the tables' unwritten rows.
+type rows struct {
+	progress, frames, sources, wallets, accounts, operations, duplicates, claims, names table
+	entries, totals, clearedExceptions, exceptions, decisions, lines                    table
+}
+
+func newRows() rows {
+	return rows{
+		progress: table{statement: "UPDATE progress SET (position, last_decision) = (ROWS)"},
+		frames:   table{statement: "INSERT OR FAIL INTO frames ROWS"},
+		sources: table{statement: `INSERT INTO sources ROWS ON CONFLICT DO UPDATE SET provider = excluded.provider,
+			deliveries = deliveries + excluded.deliveries, last_received = max(last_received, excluded.last_received)`},
+		wallets:    table{statement: "INSERT OR FAIL INTO wallets ROWS"},
+		accounts:   table{statement: "INSERT OR FAIL INTO accounts ROWS"},
+		operations: table{statement: "INSERT OR REPLACE INTO operations ROWS"},
+		duplicates: table{statement: "INSERT OR FAIL INTO duplicates ROWS"},
+		claims:     table{statement: "INSERT OR IGNORE INTO claims ROWS"},
+		names:      table{statement: "INSERT OR IGNORE INTO recent_names ROWS"},
+		entries:    table{statement: "INSERT OR FAIL INTO entries ROWS"},
+		totals: table{statement: `INSERT INTO totals ROWS ON CONFLICT DO UPDATE SET
+			amount = amount + excluded.amount, entries = entries + excluded.entries`},
+		clearedExceptions: table{statement: "DELETE FROM exceptions WHERE (operation, across) IN (SELECT * FROM (ROWS))"},
+		exceptions:        table{statement: "INSERT OR REPLACE INTO exceptions ROWS"},
+		decisions:         table{statement: "INSERT OR FAIL INTO decisions ROWS"},
+		lines:             table{statement: "INSERT OR FAIL INTO lines ROWS"},
+	}
+}
+
+func openWriter(path string, log schema.Log, options mode) (*writer, error) {
+	db, err := openDatabase(path, options)
+	return &writer{db: db, log: log, rows: newRows()}, err
+}
+
+func (w *writer) close() error { return w.db.close() }
+
+// build fills an empty database in one transaction, and leaves it ready for live use.
+func (w *writer) build(ctx context.Context, end uint64) error {
+	if err := w.db.exec("BEGIN;"+schema.BooksSQL+"INSERT INTO progress VALUES (?, 0, 0)", books.Version()); err != nil {
+		return err
+	}
+	if err := w.restore(ctx); err != nil {
+		return err
+	}
+	w.index = newNameIndex()
+	if err := w.replay(ctx, end, math.MaxInt); err != nil {
+		return err
+	}
+	if err := w.writeIndex(); err != nil {
+		return err
+	}
+	if err := w.checkAllClaims(ctx); err != nil {
+		return err
+	}
+	return w.db.exec("COMMIT; PRAGMA journal_mode = WAL")
+}
+
+// advance commits one transaction's worth of the messages up to end.
+func (w *writer) advance(ctx context.Context, end uint64) error {
+	if err := w.db.exec("BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	if err := w.restore(ctx); err != nil {
+		return err
+	}
+	if err := w.replay(ctx, end, commitRecords); err != nil {
+		return err
+	}
+	if err := w.checkTouchedClaims(ctx); err != nil {
+		return err
+	}
+	if err := w.settleRecentNames(ctx); err != nil {
+		return err
+	}
+	return w.db.exec("COMMIT")
+}
+
+// restore reads the state from the books, unless this writer was the last to change them.
+func (w *writer) restore(ctx context.Context) error {
+	view, err := w.view(ctx)
+	if err != nil || w.tally != nil && view.Position == w.position {
+		return err
+	}
+	w.state = state{
+		position: view.Position, lastDecision: view.LastDecision,
+		chart: newChart(view.Chart), cache: cache{families: map[string]*family{}},
+		tally: books.Tally{}, sources: map[string]*books.Source{},
+	}
+	w.terms, err = readTerms(view)
+	return errors.Join(err, w.db.conn.QueryRowContext(ctx, `SELECT
+		(SELECT ifnull(max(id), 0) FROM operations), (SELECT ifnull(max(id), 0) FROM entries), (SELECT ifnull(max(id), 0) FROM lines)`,
+	).Scan(&w.lastOperation, &w.lastEntry, &w.lastLine))
+}
+
+// replay applies whole batches until the message with sequence end, or until it has applied enough records.
+func (w *writer) replay(ctx context.Context, end uint64, enough int) error {
+	if w.position.Sequence() >= end {
+		return nil
+	}
+	for batch := range decode(ctx, w.log, w.position.Sequence()+1, end) {
+		if batch.err != nil {
+			return batch.err
+		}
+		for _, frame := range batch.frames {
+			w.rows.frames.add(int64(frame.Sequence), int64(frame.Appended), int64(frame.Records), frame.Digest)
+		}
+		for items := batch.items; len(items) > 0; {
+			count, err := w.applyNext(ctx, items)
+			if err != nil {
+				return err
+			}
+			enough -= count + len(items[0].lines)
+			items = items[count:]
+		}
+		if w.progress != nil {
+			w.progress(w.position.Sequence(), end)
+		}
+		if enough <= 0 {
+			break
+		}
+	}
+	return w.flush()
+}
+
+// applyNext applies a run of deliveries, or else one record of a person's, and returns how many items that was.
+func (w *writer) applyNext(ctx context.Context, items []item) (int, error) {
+	run := 0
+	for run < len(items) && items[run].Kind == schema.KindDelivery {
+		run++
+	}
+	if run > 0 {
+		return run, w.inBatch(ctx, items[:run], w.deliver)
+	}
+	record := &items[0]
+	w.position = record.Position
+	if record.Kind == schema.KindLines {
+		return 1, w.addLines(ctx, record)
+	}
+	w.lastDecision = record.Position.Sequence()
+	return 1, w.decide(ctx, record.StoredRecord)
+}
+
+// inBatch fetches the items' operations, then applies each while the previous batch's rows are written.
+func (w *writer) inBatch(ctx context.Context, items []item, apply func(context.Context, *item) error) error {
+	if err := w.fetch(ctx, items); err != nil {
+		return err
+	}
+	if err := w.flush(); err != nil {
+		return err
+	}
+	w.cache.evict()
+	for i := range items {
+		if err := apply(ctx, &items[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *writer) deliver(ctx context.Context, delivery *item) error {
+	w.position = delivery.Position
+	source := w.sources[delivery.Source]
+	if source == nil {
+		source = new(books.Source)
+		w.sources[delivery.Source] = source
+	}
+	source.Provider, source.LastReceived = delivery.Provider, max(source.LastReceived, delivery.At)
+	source.Deliveries++
+
+	copies := 1
+	if w.terms.disowns(delivery.StoredRecord) {
+		copies = 0
+	}
+	return w.arrive(ctx, delivery.family, &delivery.fact, copies)
+}
+
+func (w *writer) addLines(ctx context.Context, chunk *item) error {
+	if chunk.lines == nil {
+		return w.refuse(ctx, chunk.StoredRecord, errors.New("a chunk of an import cannot be read"))
+	}
+	for _, line := range chunk.lines {
+		w.lastLine++
+		w.rows.lines.add(w.lastLine, chunk.ID, int64(line.day), line.text)
+		for _, name := range line.names {
+			w.addName(name, w.lastLine|books.LineBit)
+		}
+	}
+	return w.flush()
+}
+
+// flush starts writing all that has been gathered.
+func (w *writer) flush() error {
+	r := &w.rows
+	w.addChangedOperations()
+	for key, sum := range w.tally {
+		r.totals.add(int64(key.Booked), int64(key.Day), key.Wallet, string(key.Movement), key.Account, key.Block, int64(sum.Amount), sum.Entries)
+	}
+	for name, source := range w.sources {
+		r.sources.add(name, source.Provider, source.Deliveries, int64(source.LastReceived))
+	}
+	clear(w.tally)
+	clear(w.sources)
+	r.progress.add(int64(w.position), int64(w.lastDecision))
+	return w.db.write(&r.progress, &r.frames, &r.sources, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
+		&r.names, &r.entries, &r.totals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.lines)
+}
+
+// view reads the rows flushed so far.
+func (w *writer) view(ctx context.Context) (*books.View, error) {
+	if err := w.db.wait(); err != nil {
+		return nil, err
+	}
+	return books.Over(ctx, w.db.conn)
+}
+
+// currentView reads everything applied so far.
+func (w *writer) currentView(ctx context.Context) (*books.View, error) {
+	if err := w.flush(); err != nil {
+		return nil, err
+	}
+	return w.view(ctx)
+}
+
+// setExceptions replaces the exceptions that an operation raises by itself, or those of checks across operations.
+func (w *writer) setExceptions(row int64, across bool, exceptions []ledger.Exception) {
+	w.rows.clearedExceptions.add(row, across)
+	for _, e := range exceptions {
+		w.rows.exceptions.add(row, across, e.ID, e.Code, w.walletID(e.Wallet), int64(e.Amount), e.Reference, int64(e.Since), e.Detail)
+	}
+}

@@ -1,0 +1,11 @@
+package schema
+
+import _ "embed"
+
+// BooksVersion changes whenever the SQL or the packing of events does. Books of another version are rebuilt.
+const BooksVersion = 1
+
+// BooksSQL creates empty books.
+//
+//go:embed books.sql
+var BooksSQL string

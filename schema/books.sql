@@ -1,0 +1,145 @@
+-- The books. Everything here is a function of the log, and only the projector writes it.
+-- Money is centavos. Times are microseconds since 1970; days are Brasília days since 1970.
+-- A position is the log's sequence * 65536 + the index in the frame.
+
+-- How far the books have come. It commits with the rows that it accounts for.
+CREATE TABLE progress (
+    version       TEXT    NOT NULL, -- of this SQL and of the posting rules
+    position      INTEGER NOT NULL,
+    last_decision INTEGER NOT NULL  -- sequence of the last message on the decisions subject
+);
+
+CREATE TABLE frames (
+    sequence INTEGER PRIMARY KEY,
+    appended INTEGER NOT NULL,
+    records  INTEGER NOT NULL,
+    digest   BLOB    NOT NULL -- the first 16 bytes of the message's SHA-256
+);
+
+CREATE TABLE sources (
+    name          TEXT PRIMARY KEY,
+    provider      TEXT    NOT NULL,
+    deliveries    INTEGER NOT NULL,
+    last_received INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- A row with an empty name stands for a whole source, as the scope of its operations.
+CREATE TABLE wallets (
+    id          INTEGER PRIMARY KEY,
+    source      TEXT    NOT NULL,
+    environment TEXT    NOT NULL,
+    name        TEXT    NOT NULL,
+    position    INTEGER NOT NULL
+);
+
+CREATE TABLE accounts (
+    id   INTEGER PRIMARY KEY,
+    name TEXT NOT NULL
+);
+
+CREATE TABLE operations (
+    id          INTEGER PRIMARY KEY,
+    scope       INTEGER NOT NULL, -- wallets.id
+    kind        TEXT    NOT NULL,
+    provider_id TEXT    NOT NULL,
+    holding     INTEGER NOT NULL, -- 1 while it awaits an outcome
+    events      BLOB    NOT NULL  -- one for each distinct body
+);
+CREATE INDEX operations_holding ON operations (holding) WHERE holding = 1;
+CREATE INDEX operations_listed ON operations (kind) WHERE kind = 'dispute' OR kind = 'restriction';
+
+-- Deliveries whose body had come before.
+CREATE TABLE duplicates (
+    operation INTEGER NOT NULL,
+    position  INTEGER NOT NULL,
+    PRIMARY KEY (operation, position)
+) WITHOUT ROWID;
+
+-- Refunds, disputes and reversals, by the name that they give their original.
+CREATE TABLE claims (
+    target    TEXT    NOT NULL,
+    operation INTEGER NOT NULL,
+    PRIMARY KEY (target, operation)
+) WITHOUT ROWID;
+
+-- Finds operations and lines by id, end-to-end id or reference: the name's hash, then the row's id.
+-- New names go to the small table and move over in bulk, because a random insert
+-- into the large one costs a page written for each name.
+CREATE TABLE names (key INTEGER PRIMARY KEY);
+CREATE TABLE recent_names (key INTEGER PRIMARY KEY);
+
+-- Rows are only ever added. The postings view opens them up.
+CREATE TABLE entries (
+    id        INTEGER PRIMARY KEY,
+    operation INTEGER NOT NULL,
+    position  INTEGER NOT NULL, -- when we knew
+    at        INTEGER NOT NULL, -- when the money moved
+    booked    INTEGER NOT NULL, -- its own day, or the first open one if its month was closed
+    movement  TEXT    NOT NULL,
+    reversal  INTEGER NOT NULL, -- 1 if it cancels an earlier entry
+    postings  TEXT    NOT NULL  -- JSON: [[wallets.id, accounts.id, amount], ...]
+);
+CREATE INDEX entries_by_time ON entries (at, operation);
+CREATE INDEX entries_by_operation ON entries (operation);
+
+-- Sums of postings. A block is a run of consecutive entries, so that the sums
+-- as known at any position need only one block read entry by entry.
+CREATE TABLE totals (
+    booked   INTEGER NOT NULL,
+    day      INTEGER NOT NULL,
+    wallet   INTEGER NOT NULL,
+    movement TEXT    NOT NULL,
+    account  INTEGER NOT NULL,
+    block    INTEGER NOT NULL,
+    amount   INTEGER NOT NULL,
+    entries  INTEGER NOT NULL, -- each entry counts once per wallet; a reversal counts -1
+    PRIMARY KEY (booked, day, wallet, movement, account, block)
+) WITHOUT ROWID;
+
+CREATE TABLE exceptions (
+    operation INTEGER NOT NULL,
+    across    INTEGER NOT NULL, -- 1 if it comes from a check across operations
+    id        TEXT    NOT NULL,
+    problem   TEXT    NOT NULL,
+    wallet    INTEGER NOT NULL,
+    amount    INTEGER NOT NULL,
+    reference TEXT    NOT NULL,
+    since     INTEGER NOT NULL,
+    detail    TEXT    NOT NULL,
+    PRIMARY KEY (operation, across, id)
+) WITHOUT ROWID;
+
+CREATE TABLE decisions (
+    position INTEGER PRIMARY KEY,
+    id       TEXT    NOT NULL UNIQUE,
+    kind     TEXT    NOT NULL,
+    author   TEXT    NOT NULL,
+    at       INTEGER NOT NULL,
+    body     TEXT    NOT NULL -- JSON, as in the log
+);
+
+-- Every line of every import. Overlapping imports each keep their own, so either can be withdrawn.
+CREATE TABLE lines (
+    id     INTEGER PRIMARY KEY,
+    import TEXT    NOT NULL, -- decisions.id
+    day    INTEGER NOT NULL,
+    line   TEXT    NOT NULL  -- JSON, as in the log
+);
+CREATE INDEX lines_by_day ON lines (import, day);
+
+CREATE VIEW postings AS
+SELECT e.id AS entry, datetime(e.at / 1000000, 'unixepoch') AS at_utc, e.movement, o.kind, o.provider_id,
+       w.source, w.environment, w.name AS wallet, a.name AS account, p.value ->> 2 AS amount
+FROM entries e
+JOIN operations o ON o.id = e.operation
+JOIN json_each(e.postings) p
+JOIN wallets w ON w.id = p.value ->> 0
+JOIN accounts a ON a.id = p.value ->> 1;
+
+-- Every version keeps this view and the progress table as they are: an upgrade reads them to report what money changed.
+CREATE VIEW account_balances AS
+SELECT w.source, w.environment, w.name AS wallet, a.name AS account, sum(t.amount) AS amount
+FROM totals t
+JOIN wallets w ON w.id = t.wallet
+JOIN accounts a ON a.id = t.account
+GROUP BY t.wallet, t.account;

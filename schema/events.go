@@ -1,0 +1,91 @@
+package schema
+
+import "github.com/lastro-ledger/lastro/ledger"
+
+// Arrival says how an event got into the books.
+type Arrival struct {
+	// Position is that of the event's first copy.
+	Position Position
+	// Copies counts its copies that no decision has disowned. The event counts while this is positive.
+	Copies int
+}
+
+// The bits of a packed event's flags. The first four say which figures follow.
+const (
+	flagFeeInside = 1 << (4 + iota)
+	flagWasHeld
+	flagStandIn
+)
+
+func figuresOf(e *ledger.Event) [4]*ledger.Figure {
+	return [...]*ledger.Figure{&e.Amount, &e.Fee, &e.Net, &e.Settled}
+}
+
+func flagIf(set bool, flag uint64) uint64 {
+	if set {
+		return flag
+	}
+	return 0
+}
+
+// PackEvents appends an operation's events, and their arrivals, as the books store them.
+func PackEvents(buffer []byte, events []ledger.Event, arrivals []Arrival) []byte {
+	w := Packer{Bytes: buffer}
+	w.Uint(uint64(len(events)))
+	for i := range events {
+		e := &events[i]
+		w.Uint(uint64(arrivals[i].Position))
+		w.Int(int64(arrivals[i].Copies))
+		w.Uint(e.Digest)
+
+		flags := flagIf(e.FeeInside, flagFeeInside) | flagIf(e.WasHeld, flagWasHeld) | flagIf(e.StandIn, flagStandIn)
+		for bit, figure := range figuresOf(e) {
+			flags |= flagIf(figure.Given, 1<<bit)
+		}
+		w.Uint(flags)
+		for _, figure := range figuresOf(e) {
+			if figure.Given {
+				w.Int(int64(figure.Value))
+			}
+		}
+		for _, instant := range [...]ledger.Instant{e.At, e.HeldAt, e.Deadline} {
+			w.Int(int64(instant))
+		}
+		for _, text := range [...]string{string(e.Step), e.Wallet, string(e.Cause), string(e.Against), e.Original, e.EndToEndID, e.Reference, e.Detail} {
+			w.Text(text)
+		}
+		w.Uint(uint64(len(e.Shares)))
+		for _, share := range e.Shares {
+			w.Text(share.Wallet)
+			w.Int(int64(share.Amount))
+		}
+	}
+	return w.Bytes
+}
+
+// UnpackEvents reads what PackEvents wrote. The results share no memory with packed.
+func UnpackEvents(packed []byte) ([]ledger.Event, []Arrival, error) {
+	r := NewUnpacker(packed)
+	events := make([]ledger.Event, r.Count())
+	arrivals := make([]Arrival, len(events))
+	for i := range events {
+		e := &events[i]
+		arrivals[i] = Arrival{Position(r.Uint()), int(r.Int())}
+		e.Digest = r.Uint()
+
+		flags := r.Uint()
+		e.FeeInside, e.WasHeld, e.StandIn = flags&flagFeeInside != 0, flags&flagWasHeld != 0, flags&flagStandIn != 0
+		for bit, figure := range figuresOf(e) {
+			if flags&(1<<bit) != 0 {
+				*figure = ledger.Given(ledger.Money(r.Int()))
+			}
+		}
+		e.At, e.HeldAt, e.Deadline = ledger.Instant(r.Int()), ledger.Instant(r.Int()), ledger.Instant(r.Int())
+		e.Step, e.Wallet, e.Cause, e.Against = ledger.Step(r.Text()), r.Text(), ledger.Cause(r.Text()), ledger.Account(r.Text())
+		e.Original, e.EndToEndID, e.Reference, e.Detail = r.Text(), r.Text(), r.Text(), r.Text()
+		for range r.Count() {
+			e.Shares = append(e.Shares, ledger.Share{Wallet: r.Text(), Amount: ledger.Money(r.Int())})
+		}
+	}
+	return events, arrivals, r.Finish()
+}
