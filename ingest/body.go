@@ -1,0 +1,68 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+var errNoMemory = errors.New("too many large bodies at once")
+
+// readBody returns the body in memory of its own, because a store that gave up on a record may
+// still be writing it. Whatever the error, the caller releases what was reserved of bodyMemory.
+func (r *Receiver) readBody(request *fasthttp.RequestCtx) (body []byte, reserved int64, err error) {
+	stream, length := request.RequestBodyStream(), request.Request.Header.ContentLength()
+	switch {
+	case stream == nil:
+		return nil, 0, nil
+	case length > schema.MaxDeliveryBytes:
+		return nil, 0, fasthttp.ErrBodyTooLarge
+	case length < 0:
+		return r.readChunks(stream)
+	case length > smallBodyBytes:
+		if reserved, err = r.reserve(int64(length)); err != nil {
+			return nil, 0, err
+		}
+	}
+	body = make([]byte, length)
+	_, err = io.ReadFull(stream, body)
+	return body, reserved, err
+}
+
+// readChunks reads a body of unstated length. One that outgrows a small body reserves for the largest.
+func (r *Receiver) readChunks(stream io.Reader) (body []byte, reserved int64, err error) {
+	body, err = io.ReadAll(io.LimitReader(stream, smallBodyBytes+1))
+	if err != nil || len(body) <= smallBodyBytes {
+		return body, 0, err
+	}
+	if reserved, err = r.reserve(schema.MaxDeliveryBytes); err != nil {
+		return nil, 0, err
+	}
+	body = append(make([]byte, 0, schema.MaxDeliveryBytes+1), body...)
+	for err == nil && len(body) < cap(body) {
+		var read int
+		read, err = stream.Read(body[len(body):cap(body)])
+		body = body[:len(body)+read]
+	}
+	switch {
+	case len(body) > schema.MaxDeliveryBytes:
+		return nil, reserved, fasthttp.ErrBodyTooLarge
+	case errors.Is(err, io.EOF):
+		return body, reserved, nil
+	default:
+		return nil, reserved, err
+	}
+}
+
+func (r *Receiver) reserve(size int64) (int64, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), memoryWait)
+	defer cancel()
+	if r.bodyMemory.Acquire(ctx, size) != nil {
+		return 0, errNoMemory
+	}
+	return size, nil
+}

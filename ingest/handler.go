@@ -1,0 +1,173 @@
+package ingest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// route is a source with what each of its requests needs worked out once.
+type route struct {
+	Source
+	headerNames []string
+	metrics     *sourceMetrics
+}
+
+func newRoute(source Source, metrics *sourceMetrics) *route {
+	route := &route{Source: source, metrics: metrics}
+	for _, name := range source.Provider.HeaderNames() {
+		route.headerNames = append(route.headerNames, source.HeaderPrefix+name)
+	}
+	return route
+}
+
+// headers picks out the provider's own. A proxy's may hold credentials and are never kept.
+func (r *route) headers(request *fasthttp.RequestHeader) schema.Headers {
+	lines := make([]byte, 0, 512)
+	for _, name := range r.headerNames {
+		if value := request.Peek(name); len(value) > 0 {
+			lines = append(append(lines, name...), ": "...)
+			lines = append(append(lines, value...), '\n')
+		}
+	}
+	return schema.Headers(lines)
+}
+
+// routeOf returns nil when the path names no source.
+func (r *Receiver) routeOf(request *fasthttp.RequestCtx) *route {
+	name, isWebhook := bytes.CutPrefix(request.Path(), []byte(WebhookPath))
+	if !isWebhook {
+		return nil
+	}
+	return (*r.routes.Load())[string(bytes.TrimSuffix(name, []byte("/")))]
+}
+
+func (r *Receiver) handle(request *fasthttp.RequestCtx) {
+	switch route := r.routeOf(request); {
+	case route != nil && request.IsPost():
+		r.receive(request, route)
+	case route != nil:
+		request.Response.Header.Set(fasthttp.HeaderAllow, http.MethodPost)
+		r.refuseUnread(request, route, wrongMethod)
+	case string(request.Path()) == "/readyz":
+		r.reportReadiness(request)
+	default:
+		r.refuseUnread(request, nil, unknownSource)
+	}
+}
+
+func (r *Receiver) receive(request *fasthttp.RequestCtx, route *route) {
+	body, reserved, err := r.readBody(request)
+	if reserved > 0 {
+		defer r.bodyMemory.Release(reserved)
+	}
+	if err != nil {
+		r.refuseUnread(request, route, resultOfReading(err))
+		return
+	}
+
+	received := request.Time()
+	delivery := schema.Record{
+		Kind:        schema.KindDelivery,
+		At:          ledger.InstantOf(received),
+		Source:      route.Name,
+		Provider:    route.Provider.Name(),
+		Environment: route.Environment,
+		Headers:     route.headers(&request.Request.Header),
+		Body:        body,
+	}
+	if err := route.Verify(&delivery); err != nil {
+		if r.quarantine != nil && errors.Is(err, schema.ErrBadSignature) {
+			r.quarantine.Offer(delivery, senderOf(request))
+		}
+		r.refuse(request, route, resultOfVerifying(err), err)
+		return
+	}
+	connectionOf(request).trust()
+	if r.quarantine != nil {
+		r.quarantine.Trust(senderOf(request))
+	}
+
+	// Not the request's context: that ends when shutdown begins, and this delivery is accepted.
+	if err := r.store(context.Background(), delivery); err != nil {
+		r.failedAt.Store(time.Now().UnixNano())
+		r.refuse(request, route, notStored, err)
+		return
+	}
+	if r.failedAt.Load() != 0 {
+		r.failedAt.Store(0)
+	}
+	route.metrics.acknowledged(received)
+	request.SetBodyString(answers[stored].text)
+}
+
+func (r *Receiver) reportReadiness(request *fasthttp.RequestCtx) {
+	if time.Since(time.Unix(0, r.failedAt.Load())) < unreadyTime {
+		request.Error("deliveries are not being stored\n", http.StatusServiceUnavailable)
+		return
+	}
+	request.SetBodyString("ready\n")
+}
+
+// handleExpect spares a client that asks first from sending a body that is too large.
+func (r *Receiver) handleExpect(request *fasthttp.RequestCtx) int {
+	route := r.routeOf(request)
+	if route == nil || request.Request.Header.ContentLength() <= schema.MaxDeliveryBytes {
+		return http.StatusContinue
+	}
+	r.refuseUnread(request, route, tooLarge)
+	return request.Response.StatusCode()
+}
+
+func (r *Receiver) handleMalformed(request *fasthttp.RequestCtx, err error) {
+	r.refuseUnread(request, nil, resultOfReading(err))
+}
+
+// refuseUnread refuses a request whose client may still be sending.
+// The cause logged is our own text, since the HTTP library's errors may quote the request.
+func (r *Receiver) refuseUnread(request *fasthttp.RequestCtx, route *route, why result) {
+	request.SetConnectionClose()
+	connectionOf(request).lingerOnClose()
+	r.refuse(request, route, why, errors.New(strings.TrimSpace(answers[why].text)))
+}
+
+func (r *Receiver) refuse(request *fasthttp.RequestCtx, route *route, why result, cause error) {
+	answer := answers[why]
+	request.SetStatusCode(answer.status)
+	request.SetBodyString(answer.text)
+
+	source, metrics := "", r.metrics.noSource
+	if route != nil {
+		source, metrics = route.Name, route.metrics
+	}
+	metrics.results[why].Inc()
+	r.refusals.request(why, source, senderOf(request), cause)
+}
+
+// senderOf returns the client's address. A peer on a private network is taken to be our own proxy,
+// and the address that it appended to X-Forwarded-For is believed; those before it are the client's word.
+func senderOf(request *fasthttp.RequestCtx) netip.Addr {
+	peer := connectionOf(request).peer
+	if !peer.IsLoopback() && !peer.IsPrivate() {
+		return peer
+	}
+	lines := request.Request.Header.PeekAll(fasthttp.HeaderXForwardedFor)
+	if len(lines) == 0 {
+		return peer
+	}
+	hops := lines[len(lines)-1]
+	client, err := netip.ParseAddr(string(bytes.TrimSpace(hops[bytes.LastIndexByte(hops, ',')+1:])))
+	if err != nil {
+		return peer
+	}
+	return client.WithZone("").Unmap() // a zone is free text
+}

@@ -1,0 +1,140 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/valyala/fasthttp"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Store makes a delivery durable: it returns nil only once the record is synced to disk.
+// It must give up within a few seconds, since the provider is waiting.
+type Store func(ctx context.Context, delivery schema.Record) error
+
+// Quarantine keeps deliveries that failed their signature. Neither method may block.
+type Quarantine interface {
+	// Offer hands over a delivery whose signature is well formed and matches no secret.
+	Offer(delivery schema.Record, sender netip.Addr)
+	// Trust notes that a verified delivery came from the sender.
+	Trust(sender netip.Addr)
+}
+
+// Settings are what can change while the receiver runs.
+type Settings struct {
+	Sources []Source
+	// Certificate turns HTTPS on. It can be replaced, but not added or removed, by a reload.
+	Certificate *tls.Certificate
+}
+
+// Options configure a Receiver. Only Store is required.
+type Options struct {
+	Settings
+	Store      Store
+	Quarantine Quarantine
+	Limits     Limits
+	Metrics    prometheus.Registerer
+	Logger     *slog.Logger
+}
+
+// Receiver is the public HTTP endpoint.
+type Receiver struct {
+	store      Store
+	quarantine Quarantine
+	limits     Limits
+	metrics    *metrics
+	refusals   *refusalLog
+	bodyMemory *semaphore.Weighted
+
+	routes      atomic.Pointer[map[string]*route]
+	certificate atomic.Pointer[tls.Certificate]
+	// failedAt is when the store last failed, in Unix nanoseconds; 0 once it has worked since.
+	failedAt atomic.Int64
+}
+
+// NewReceiver prepares a receiver; Serve runs it.
+func NewReceiver(options Options) (*Receiver, error) {
+	limits := options.Limits.withDefaults()
+	r := &Receiver{
+		store:      options.Store,
+		quarantine: options.Quarantine,
+		limits:     limits,
+		metrics:    newMetrics(options.Metrics),
+		refusals:   newRefusalLog(cmp.Or(options.Logger, slog.New(slog.DiscardHandler))),
+		bodyMemory: semaphore.NewWeighted(limits.LargeBodyMemory),
+	}
+	r.certificate.Store(options.Certificate)
+	if err := r.Reload(options.Settings); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Reload swaps the settings; requests under way finish with the old ones. On an error nothing changes.
+func (r *Receiver) Reload(settings Settings) error {
+	if (settings.Certificate == nil) != (r.certificate.Load() == nil) {
+		return errors.New("turning HTTPS on or off takes a restart")
+	}
+	for _, source := range settings.Sources {
+		if len(source.Secrets) == 0 {
+			return fmt.Errorf("source %s has no secret, so nothing could be verified", source.Name)
+		}
+	}
+	routes := make(map[string]*route, len(settings.Sources))
+	for _, source := range settings.Sources {
+		routes[source.Name] = newRoute(source, r.metrics.of(source.Name))
+	}
+	r.routes.Store(&routes)
+	r.certificate.Store(settings.Certificate)
+	return nil
+}
+
+// Serve answers on the listener until ctx ends, then finishes the requests it has accepted.
+// Close the store only after it returns.
+func (r *Receiver) Serve(ctx context.Context, tcp net.Listener) error {
+	server := &fasthttp.Server{
+		Handler:       r.handle,
+		ErrorHandler:  r.handleMalformed,
+		ExpectHandler: r.handleExpect,
+		Logger:        connectionErrors{r.refusals},
+
+		ReadBufferSize:     maxHeaderBytes,
+		MaxRequestBodySize: schema.MaxDeliveryBytes,
+		StreamRequestBody:  true, // so that readBody, not the library, decides what is buffered
+		ReadTimeout:        r.limits.RequestTime,
+		WriteTimeout:       r.limits.RequestTime,
+		IdleTimeout:        idleTime,
+
+		CloseOnShutdown:              true,
+		DisablePreParseMultipartForm: true,
+		NoDefaultServerHeader:        true,
+		SecureErrorLogMessage:        true,
+	}
+	listener := newListener(tcp, r.limits.Connections, r.refusals)
+	if r.certificate.Load() != nil {
+		listener = tls.NewListener(listener, &tls.Config{
+			MinVersion:     tls.VersionTLS12,
+			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return r.certificate.Load(), nil },
+		})
+	}
+
+	defer context.AfterFunc(ctx, func() { _ = tcp.Close() })()
+	err := server.Serve(listener)
+
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTime)
+	defer cancel()
+	if errors.Is(server.ShutdownWithContext(grace), context.DeadlineExceeded) {
+		return fmt.Errorf("some requests were still unanswered %s after shutdown began", shutdownTime)
+	}
+	return err
+}
