@@ -47,15 +47,15 @@ func (Provider) ReadStatement(data []byte) (schema.Statement, error) {
 	}
 	lines := reader.lines
 	// PayZu lists the newest first, and that order settles lines posted at the same instant.
-	if len(lines) > 1 && lines[0].At >= lines[len(lines)-1].At {
-		slices.Reverse(lines)
+	direction := -1
+	if len(lines) > 1 && lines[0].At < lines[len(lines)-1].At && slices.IsSortedFunc(lines, byTime) {
+		direction = 1
 	}
-	byTime := func(a, b schema.Line) int { return cmp.Compare(a.At, b.At) }
-	if !slices.IsSortedFunc(lines, byTime) {
-		slices.SortStableFunc(lines, byTime)
-	}
+	slices.SortFunc(lines, func(a, b schema.Line) int { return cmp.Or(byTime(a, b), direction*cmp.Compare(a.Number, b.Number)) })
 	return schema.Statement{Lines: lines}, nil
 }
+
+func byTime(a, b schema.Line) int { return cmp.Compare(a.At, b.At) }
 
 type statementReader struct {
 	lines []schema.Line

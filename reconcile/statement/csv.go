@@ -1,0 +1,106 @@
+package statement
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+)
+
+// readCSV reads the file with the first separator that shows a header.
+func readCSV(text text, head []byte, options Options) (Result, error) {
+	open, lineEnd := text.open, []byte("\n")
+	if !bytes.Contains(head, lineEnd) && bytes.Contains(head, []byte("\r")) {
+		lineEnd = []byte("\r") // as Excel for Mac saves
+		open = func() io.Reader { return transform.NewReader(text.open(), runes.Map(returnToNewline)) }
+	}
+	size := bytes.Count(text.data, lineEnd) + 1
+	if size > MaxLines+maxTitleRows {
+		return Result{}, errTooManyLines
+	}
+
+	var refusal error
+	for _, separator := range options.separators() {
+		t := csvTable(open, separator)
+		t.size = size
+		h, err := findHeader(t, options)
+		if err != nil {
+			refusal = likelier(refusal, err)
+			continue
+		}
+		return readTable(t, h, options, Result{Format: CSV, Separator: t.name})
+	}
+	return Result{}, refusal
+}
+
+func returnToNewline(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
+}
+
+func csvTable(open func() io.Reader, separator rune) table {
+	const buffer = 64 << 10
+	rows := func(yield func(row, error) bool) {
+		allowance := &io.LimitedReader{R: open()}
+		reader := csv.NewReader(bufio.NewReaderSize(allowance, buffer))
+		reader.Comma, reader.TrimLeadingSpace = separator, separator != '\t'
+		reader.FieldsPerRecord, reader.ReuseRecord = -1, true
+		reader.LazyQuotes = true // banks do not escape the quotes in a payer's text
+		number := 0
+		for {
+			allowance.N = maxRowBytes + buffer
+			cells, err := reader.Read()
+			if err == nil {
+				number, _ = reader.FieldPos(0)
+				err = checkQuotes(number, cells, separator)
+			}
+			switch {
+			case allowance.N == 0:
+				err = fmt.Errorf("%w: the row at line %d is longer than %d MiB; look for a quote that is never closed", ErrTooLarge, number, maxRowBytes>>20)
+			case errors.Is(err, io.EOF):
+				return
+			}
+			if r, filled := newRow(number, cells); (filled || err != nil) && !yield(r, err) || err != nil {
+				return
+			}
+		}
+	}
+	return table{name: string(separator), rows: rows}
+}
+
+// checkQuotes tells a cell of several lines from a quote left open, which swallows the rows after it.
+func checkQuotes(number int, cells []string, separator rune) error {
+	for _, cell := range cells {
+		_, rest, broken := strings.Cut(cell, "\n")
+		if !broken {
+			continue
+		}
+		for line := range strings.Lines(rest) {
+			if strings.ContainsRune(line, separator) && looksLikeMovement(line) {
+				return refuse(number, cell, "opens a quote that runs into the next rows; close or remove it")
+			}
+		}
+	}
+	return nil
+}
+
+// looksLikeMovement reports whether a text, cut at every usual separator, has a date and a number.
+func looksLikeMovement(line string) bool {
+	hasDate, hasNumber := false, false
+	for piece := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";,\t|\"", r) }) {
+		if _, ok := scanDate(trim(piece)); ok {
+			hasDate = true
+		} else if _, ok := scanNumber(trim(piece)); ok {
+			hasNumber = true
+		}
+	}
+	return hasDate && hasNumber
+}

@@ -1,0 +1,161 @@
+package statement
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// A workbook counts days from the end of 1899, or from 1904.
+var epoch1900, epoch1904 = ledger.Date(1899, time.December, 30), ledger.Date(1904, time.January, 1)
+
+// scanDate also reads a workbook's date cells.
+func (t table) scanDate(cell string) (date, bool) {
+	if !t.workbook {
+		return scanDate(cell)
+	}
+	days, err := strconv.ParseFloat(cell, 64)
+	if err != nil || !(days > 30_000 && days < 75_000) {
+		return scanDate(cell)
+	}
+	epoch := epoch1900
+	if t.dates1904 {
+		epoch = epoch1904
+	}
+	wall := epoch.UTC().Add(spanOf(days))
+	year, month, day := wall.Date()
+	return date{
+		parts: [3]int{year, int(month), day}, order: "ymd",
+		clock: clock{sinceMidnight: wall.Sub(ledger.Date(year, month, day).UTC())},
+	}, true
+}
+
+// spanOf converts a workbook's days, to the millisecond that it keeps.
+func spanOf(days float64) time.Duration {
+	return time.Duration(math.Round(days*24*60*60*1000)) * time.Millisecond
+}
+
+func (t table) holdsDate(cell string) bool {
+	_, ok := t.scanDate(cell)
+	return ok
+}
+
+// dateColumn is what is known of the order in which a table writes its dates.
+type dateColumn struct {
+	order string
+	// fallback is the order of the dates in the title, which serves where the column's own prove none.
+	fallback string
+	// provedBy is the row that showed the order.
+	provedBy int
+	// While every date starts with the same number, alike holds the distinct ones.
+	alike  map[[3]int]bool
+	first  row
+	varied bool
+}
+
+// when reads a row's date and time. The day is zero where the cell holds no date.
+func (t *tableReader) when(r row) (ledger.Day, ledger.Instant, error) {
+	cell := t.date.in(r)
+	d, ok := t.table.scanDate(cell)
+	if !ok || d.parts == [3]int{} {
+		return 0, 0, nil
+	}
+	day := d.day(t.orderFor(d, r))
+	switch {
+	case day != 0:
+	case d.order == "" && d.provenOrder() != "" && d.provenOrder() != t.dates.order && t.dates.provedBy != 0:
+		return 0, 0, refuse(r.number, cell, "has its day and month in another order than line %d; write both the same way", t.dates.provedBy)
+	default:
+		return 0, 0, refuse(r.number, cell, "is not a day between %d and %d; correct it, or check --date-order", firstYear, lastYear)
+	}
+
+	if cell := t.time.in(r); !noFigure(cell) && d.clock == (clock{}) {
+		if d.clock, ok = t.table.scanClock(cell); !ok {
+			return 0, 0, refuse(r.number, cell, "in %s is not a time such as 14:05; correct it, or give --column time=none", t.time.title())
+		}
+	}
+	if (t.date.utc || t.time != nil && t.time.utc) && d.clock != (clock{}) {
+		d.clock.zoned = true
+	}
+	day, at := d.clock.on(day)
+	return day, at, nil
+}
+
+func (t table) scanClock(cell string) (clock, bool) {
+	if t.workbook {
+		if days, err := strconv.ParseFloat(cell, 64); err == nil && days >= 0 && days < 1 {
+			return clock{sinceMidnight: min(spanOf(days), 24*time.Hour-time.Millisecond)}, true
+		}
+	}
+	if c, ok := scanClock(cell); ok {
+		return c, true
+	}
+	d, ok := t.scanDate(cell)
+	return d.clock, ok
+}
+
+// orderFor returns the column's order, reading ahead for a date that proves it. With none, the day comes first.
+func (t *tableReader) orderFor(d date, r row) string {
+	dates := &t.dates
+	if d.order != "" {
+		return d.order
+	}
+	if dates.order == "" {
+		dates.order = cmp.Or(dates.fallback, "dmy")
+		for ahead, err := range t.body() {
+			if other, ok := scanDate(t.date.in(ahead)); err == nil && ok && other.order == "" && other.provenOrder() != "" {
+				dates.order, dates.provedBy = other.provenOrder(), ahead.number
+				break
+			}
+		}
+	}
+	if !dates.varied {
+		if dates.alike == nil {
+			dates.alike, dates.first = map[[3]int]bool{}, row{r.number, []string{t.date.in(r)}}
+		}
+		first, _ := scanDate(dates.first.cells[0])
+		dates.varied = d.parts[0] != first.parts[0] || d.parts[0] > 12 && d.parts[2] >= 100
+		dates.alike[d.parts] = true
+	}
+	return dates.order
+}
+
+// checkDateOrder refuses 09/01, 09/02, 09/03. The same day of three months is less likely than
+// three days of one month, but it is possible, so neither is assumed.
+func (t *tableReader) checkDateOrder() error {
+	dates := t.dates
+	if t.options.DateOrder != "" || dates.fallback != "" || dates.order != "dmy" || dates.varied || len(dates.alike) < 3 {
+		return nil
+	}
+	return refuse(dates.first.number, dates.first.cells[0],
+		"starts with the same number as every other date, which may be a month or a year rather than a day; give --date-order dmy, mdy or ymd")
+}
+
+const writtenDate = `(\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)`
+
+var statedPeriod = regexp.MustCompile(`(?i)(?:per\S{1,2}od|extrato|statement|entre|\bde\b|from|between)\D*` + writtenDate + `\s*(?:a|à|at\S{1,2}|e|to|and|-|–|\s)[:\s]*` + writtenDate)
+
+// readPeriod finds "Período: 01/09/2026 a 30/09/2026" among the titles. Its dates can prove the column's order.
+func (t *tableReader) readPeriod() {
+	for _, title := range t.header.titles {
+		match := statedPeriod.FindStringSubmatch(strings.Join(title.cells, " "))
+		if match == nil {
+			continue
+		}
+		from, _ := scanDate(match[1])
+		to, _ := scanDate(match[2])
+		order := t.options.DateOrder
+		if to.order == "" && order == "" {
+			order = cmp.Or(to.provenOrder(), from.provenOrder())
+			t.dates.fallback = order
+		}
+		order = cmp.Or(order, "dmy")
+		t.result.Statement.From, t.result.Statement.To = from.day(order), to.day(order)
+		return
+	}
+}

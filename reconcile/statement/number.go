@@ -1,0 +1,214 @@
+package statement
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// number is an amount as written, before its decimal mark is known.
+type number struct {
+	// digits has its marks still in it.
+	digits string
+	// sign is 1 or -1 where one was written, else 0.
+	sign ledger.Money
+}
+
+var plainCharacters = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "−", "-", "–", "-", "’", "'")
+
+// scanNumber takes the currency and the sign from around the digits: R$ -5, (5), 5-, 5 D.
+func scanNumber(cell string) (n number, ok bool) {
+	if strings.ContainsFunc(cell, notASCII) {
+		cell = plainCharacters.Replace(cell)
+	}
+	start, end := strings.IndexAny(cell, "0123456789.,"), strings.LastIndexAny(cell, "0123456789")+1
+	if start < 0 || end <= start {
+		return n, false
+	}
+	n.digits = cell[start:end]
+	for _, c := range []byte(n.digits) {
+		if !isDigit(c) && c != '.' && c != ',' && c != ' ' && c != '\'' {
+			return n, false
+		}
+	}
+	switch around := withoutCurrency(cell[:start]) + "#" + withoutCurrency(cell[end:]); around {
+	case "#":
+	case "-#", "#-", "(#)", "(-#)", "#D", "D#", "-#D", "#DB", "#DR", "#(-)", "(-)#":
+		n.sign = -1
+	case "+#", "#+", "#C", "C#", "+#C", "#CR", "#(+)", "(+)#":
+		n.sign = 1
+	default:
+		return n, false
+	}
+	return n, true
+}
+
+var currencyAndSpaces = strings.NewReplacer("R$", "", "BRL", "", " ", "", "\u00a0", "")
+
+func withoutCurrency(text string) string {
+	if text == "" || text == "-" {
+		return text
+	}
+	return currencyAndSpaces.Replace(strings.ToUpper(text))
+}
+
+// noFigure reports whether a cell is blank, or has one of the ways of writing "nothing".
+func noFigure(cell string) bool {
+	if cell == "" || isDigit(cell[len(cell)-1]) {
+		return cell == ""
+	}
+	switch withoutCurrency(cell) {
+	case "", "-", "--", "–", "—", "N/A", "NULL":
+		return true
+	}
+	return false
+}
+
+// mark returns the decimal mark that the number proves, if any. Only the likes of 1.234 are ambiguous.
+func (n number) mark() (mark byte, ambiguous bool) {
+	last := strings.LastIndexAny(n.digits, ".,")
+	if last < 0 {
+		return 0, false
+	}
+	mark, whole := n.digits[last], n.digits[:last]
+	switch {
+	case strings.IndexByte(whole, mark) >= 0:
+		return otherMark(mark), false
+	case len(n.digits)-last == len(".234") && 1 <= len(whole) && len(whole) <= 3 && whole[0] != '0':
+		return 0, true
+	}
+	return mark, false
+}
+
+func otherMark(mark byte) byte { return '.' + ',' - mark }
+
+// value reads the number with that decimal mark. Any other mark must group the digits in threes.
+func (n number) value(mark byte, centavos bool) (ledger.Money, error) {
+	whole, fraction, _ := strings.Cut(n.digits, string(mark))
+	plain := make([]byte, 0, 32)
+	for i, c := range []byte(whole) {
+		atGap := (len(whole)-i)%4 == 0
+		switch grouped := len(plain) < i; {
+		case isDigit(c) && (!atGap || !grouped):
+			plain = append(plain, c)
+		case isDigit(c) || !atGap || i == 0 || i > 3 && !grouped:
+			return 0, ledger.ErrNotANumber
+		}
+	}
+	if fraction != "" {
+		plain = append(append(plain, '.'), fraction...)
+	}
+	amount, err := parseMoney(string(plain), centavos)
+	return amount * cmp.Or(n.sign, 1), err
+}
+
+func parseMoney(text string, centavos bool) (ledger.Money, error) {
+	if centavos {
+		return ledger.ParseCentavos(text)
+	}
+	return ledger.ParseReais(text)
+}
+
+// numberCell is how a workbook stores a number.
+var numberCell = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+
+// figure reads a money column's cell, and says which sign was written.
+func (t *tableReader) figure(c *column, r row) (figure ledger.Figure, sign ledger.Money, err error) {
+	cell := c.in(r)
+	if noFigure(cell) {
+		return figure, 0, nil
+	}
+	centavos := t.options.Centavos || c.centavos
+	n, ok := scanNumber(cell)
+	mark, ambiguous := n.mark()
+	switch {
+	case t.isNumberCell(cell, ok && ambiguous):
+		figure.Value, err = parseMoney(cell, centavos)
+		n.sign = max(-1, min(0, figure.Value))
+	case !ok:
+		return figure, 0, refuse(r.number, cell, "in %s is not an amount in reais; correct it, or choose another column with --column", c.title())
+	case ambiguous && centavos:
+		figure.Value, err = n.value(otherMark(n.digits[len(n.digits)-len(".234")]), centavos)
+	default:
+		if err := t.settleMark(c, r, mark, ambiguous); err != nil {
+			return figure, 0, err
+		}
+		figure.Value, err = n.value(cmp.Or(c.mark, '.'), centavos)
+	}
+	if err != nil {
+		return figure, 0, refuse(r.number, cell, "in %s is %v; correct it, or check --decimal and --centavos", c.title(), err)
+	}
+	return ledger.Given(figure.Value), n.sign, nil
+}
+
+// isNumberCell leaves 1.234 to its column, since it may be text that means a thousand.
+func (t *tableReader) isNumberCell(cell string, ambiguous bool) bool {
+	return t.table.workbook && !ambiguous && numberCell.MatchString(cell)
+}
+
+// settleMark gives the column its decimal mark, and holds each cell to it.
+func (t *tableReader) settleMark(c *column, r row, mark byte, ambiguous bool) error {
+	cell := c.in(r)
+	c.mark = cmp.Or(c.mark, t.options.decimalMark())
+	switch {
+	case mark != 0 && c.mark == 0:
+		c.mark, c.markRow = mark, r.number
+	case mark != 0 && mark != c.mark && c.markRow == 0:
+		return refuse(r.number, cell, "in %s does not fit --decimal %s", c.title(), t.options.Decimal)
+	case mark != 0 && mark != c.mark:
+		return refuse(r.number, cell, "in %s has another decimal mark than line %d; write both the same way", c.title(), c.markRow)
+	case ambiguous && c.mark == 0:
+		if c.mark, c.markRow = t.lookForMark(c); c.mark == 0 {
+			return refuse(r.number, cell, "in %s could have a thousands mark or a decimal one, and nothing in the file says which; give --decimal comma or --decimal point", c.title())
+		}
+	}
+	return nil
+}
+
+// lookForMark reads ahead for a cell that proves the column's mark. Failing that, the other
+// money columns decide if they agree.
+func (t *tableReader) lookForMark(wanted *column) (mark byte, markRow int) {
+	disagree := false
+	for r, err := range t.body() {
+		if err != nil {
+			break
+		}
+		for _, c := range [...]*column{t.amount, t.credit, t.debit, t.gross, t.fee, t.balance} {
+			n, ok := scanNumber(c.in(r))
+			proved, _ := n.mark()
+			switch {
+			case !ok || proved == 0:
+			case c == wanted:
+				return proved, r.number
+			case mark == 0:
+				mark, markRow = proved, r.number
+			case proved != mark:
+				disagree = true
+			}
+		}
+	}
+	if disagree {
+		return 0, 0
+	}
+	return mark, markRow
+}
+
+// roundedID is how a spreadsheet writes a long number.
+var roundedID = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+
+// identifier reads a cell that holds an id, unless a spreadsheet has destroyed it.
+func (t *tableReader) identifier(field Field, c *column, r row) (string, error) {
+	cell := oneLine(c.in(r))
+	if !strings.Contains(cell, "E+") || !roundedID.MatchString(cell) {
+		return cell, nil
+	}
+	// A workbook keeps fifteen digits of a number, however it shows it.
+	if exact, err := decimal.NewFromString(cell); err == nil && t.table.workbook && len(exact.String()) <= 15 {
+		return exact.String(), nil
+	}
+	return "", refuse(r.number, cell, "in %s is an id that a spreadsheet has rounded; import the file as it was downloaded, or give --column %s=none", c.title(), field)
+}
