@@ -1,6 +1,9 @@
 package ledger
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Environment keeps test money apart from real money. No total mixes the two.
 type Environment string
@@ -10,6 +13,17 @@ const (
 	Production Environment = "production"
 	Sandbox    Environment = "sandbox"
 )
+
+// MarshalText returns the environment's name.
+func (e Environment) MarshalText() ([]byte, error) { return []byte(e), nil }
+
+// UnmarshalText accepts an environment's name; empty text is no environment.
+func (e *Environment) UnmarshalText(name []byte) error {
+	if *e = Environment(name); *e != "" && *e != Production && *e != Sandbox {
+		return fmt.Errorf("the environment %q is neither production nor sandbox", name)
+	}
+	return nil
+}
 
 // Wallet is one balance that a provider keeps for us.
 type Wallet struct {

@@ -1,0 +1,107 @@
+package sheet
+
+import (
+	"strconv"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// Type says what a cell holds.
+type Type uint8
+
+// The types of cell. The zero Cell is blank.
+const (
+	BlankType Type = iota
+	TextType
+	FreeTextType
+	MoneyType
+	CountType
+	DayType
+	InstantType
+	FlagType
+)
+
+// Cell is one typed value.
+type Cell struct {
+	Type Type
+	// Number is centavos, a count, a ledger.Day, a ledger.Instant or a flag's 0 or 1.
+	Number int64
+	text   string
+}
+
+// Text returns a cell with a name or an id.
+func Text[T ~string](text T) Cell { return Cell{Type: TextType, text: string(text)} }
+
+// FreeText returns a cell with someone's own words, in which CPFs are masked.
+func FreeText(text string) Cell { return Cell{Type: FreeTextType, text: text} }
+
+// Money returns a cell with an amount.
+func Money(amount ledger.Money) Cell { return Cell{Type: MoneyType, Number: int64(amount)} }
+
+// Figure returns a cell with an amount, blank if it is absent.
+func Figure(figure ledger.Figure) Cell { return blankUnless(figure.Given, Money(figure.Value)) }
+
+// Count returns a cell with a whole number.
+func Count[T ~int | ~int64 | ~uint64](count T) Cell {
+	return Cell{Type: CountType, Number: int64(count)}
+}
+
+// Day returns a cell with a day, blank if it is zero.
+func Day(day ledger.Day) Cell { return blankUnless(day != 0, Cell{Type: DayType, Number: int64(day)}) }
+
+// Month returns a cell with a month as text, blank if it is zero.
+func Month(month ledger.Month) Cell { return blankUnless(month != 0, Text(month.String())) }
+
+// Instant returns a cell with a time, blank if it is zero.
+func Instant(at ledger.Instant) Cell {
+	return blankUnless(at != 0, Cell{Type: InstantType, Number: int64(at)})
+}
+
+// Flag returns a cell with a yes or a no.
+func Flag(set bool) Cell {
+	if set {
+		return Cell{Type: FlagType, Number: 1}
+	}
+	return Cell{Type: FlagType}
+}
+
+func blankUnless(present bool, cell Cell) Cell {
+	if present {
+		return cell
+	}
+	return Cell{}
+}
+
+// Wallet returns the cells for WalletColumns.
+func Wallet(wallet ledger.Wallet) []Cell {
+	return []Cell{Text(wallet.Source), Text(wallet.Environment), Text(wallet.Name)}
+}
+
+// WalletColumns returns the columns that name a wallet.
+func WalletColumns() []Column { return Columns("source", "environment", "wallet") }
+
+// IsText reports whether the cell holds text of either type.
+func (c Cell) IsText() bool { return c.Type == TextType || c.Type == FreeTextType }
+
+// Plain returns the cell as JSON and plain CSV spell it. It is not yet safe for a terminal or a spreadsheet.
+func (c Cell) Plain(options Options) string {
+	switch c.Type {
+	case FreeTextType:
+		if !options.ShowCPFs {
+			return ledger.MaskCPFs(c.text)
+		}
+		return c.text
+	case MoneyType:
+		return ledger.Money(c.Number).String()
+	case CountType:
+		return strconv.FormatInt(c.Number, 10)
+	case DayType:
+		return ledger.Day(c.Number).String()
+	case InstantType:
+		return ledger.Instant(c.Number).String()
+	case FlagType:
+		return strconv.FormatBool(c.Number != 0)
+	default:
+		return c.text
+	}
+}

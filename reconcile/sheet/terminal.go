@@ -1,0 +1,110 @@
+package sheet
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// pageRows is how many rows are aligned together. A column can widen from one page to the next.
+const pageRows = 2000
+
+func writeTerminal(out *bufio.Writer, report Report, options Options) error {
+	for i, table := range report.Tables {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		if err := writeTable(out, table, options); err != nil {
+			return err
+		}
+	}
+	facts := slices.DeleteFunc(slices.Clone(report.Facts), func(f Fact) bool { return f.Value.Type == BlankType })
+	if len(facts) > 0 && len(report.Tables) > 0 {
+		fmt.Fprintln(out)
+	}
+	for _, fact := range facts {
+		fmt.Fprintf(out, "%s: %s\n", strings.ReplaceAll(fact.Key, "_", " "), terminalText(fact.Value, options))
+	}
+	return nil
+}
+
+func writeTable(out *bufio.Writer, table Table, options Options) error {
+	if table.Title != "" {
+		fmt.Fprintln(out, ledger.Printable(table.Title))
+	}
+	var header []string
+	for _, column := range table.Columns {
+		if !column.Wide {
+			header = append(header, strings.ToUpper(strings.ReplaceAll(column.Key, "_", " ")))
+		}
+	}
+	page := grid{rows: [][]string{header}, widths: make([]int, len(header)), numeric: make([]bool, len(header))}
+	empty := true
+	for row, err := range table.Rows {
+		if err != nil {
+			return err
+		}
+		line := make([]string, 0, len(header))
+		for i, cell := range row {
+			if !table.Columns[i].Wide {
+				page.numeric[len(line)] = page.numeric[len(line)] || cell.Type == MoneyType || cell.Type == CountType
+				line = append(line, terminalText(cell, options))
+			}
+		}
+		if page.rows, empty = append(page.rows, line), false; len(page.rows) == pageRows {
+			page.write(out)
+		}
+	}
+	if empty {
+		fmt.Fprintln(out, cmp.Or(table.Empty, "None."))
+	} else {
+		page.write(out)
+	}
+	return nil
+}
+
+// grid is a page of a table, whose columns never narrow.
+type grid struct {
+	rows    [][]string
+	widths  []int
+	numeric []bool
+}
+
+func (g *grid) write(out *bufio.Writer) {
+	for _, row := range g.rows {
+		for i, field := range row {
+			g.widths[i] = max(g.widths[i], text.StringWidth(field))
+		}
+	}
+	for _, row := range g.rows {
+		for i, field := range row {
+			align := text.AlignLeft
+			if g.numeric[i] {
+				align = text.AlignRight
+			}
+			row[i] = align.Apply(field, g.widths[i])
+		}
+		fmt.Fprintln(out, strings.TrimRight(strings.Join(row, "  "), " "))
+	}
+	g.rows = g.rows[:0]
+}
+
+func terminalText(cell Cell, options Options) string {
+	switch {
+	case cell.Type == InstantType:
+		return ledger.Instant(cell.Number).Time().Format(time.DateTime)
+	case cell.Type == FlagType && cell.Number == 0:
+		return "no"
+	case cell.Type == FlagType:
+		return "yes"
+	default:
+		return ledger.Printable(cell.Plain(options))
+	}
+}
