@@ -22,6 +22,9 @@ import (
 // It must give up within a few seconds, since the provider is waiting.
 type Store func(ctx context.Context, delivery schema.Record) error
 
+// Append adds records to the log, and returns nil only once all of them are synced there.
+type Append func(ctx context.Context, records ...schema.Record) error
+
 // Quarantine keeps deliveries that failed their signature. Neither method may block.
 type Quarantine interface {
 	// Offer hands over a delivery whose signature is well formed and matches no secret.

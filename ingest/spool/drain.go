@@ -1,0 +1,94 @@
+package spool
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+const (
+	// drainBytes is about how much leaves the spool in one append.
+	drainBytes = 1 << 20
+	// drainTime bounds that append. It is long enough for a busy log and short enough to notice its return.
+	drainTime = 5 * time.Second
+	// retryTime is the pause after a failure, and between looks at an empty spool.
+	retryTime = 250 * time.Millisecond
+)
+
+// drain moves the spool into the log, oldest first. It doubles as the probe that finds the log back.
+func (s *Spool) drain(ctx context.Context) {
+	var lastFailure string
+	for ctx.Err() == nil {
+		moved, err := s.drainOnce(ctx)
+		if err != nil && err.Error() != lastFailure {
+			lastFailure = err.Error()
+			s.options.Logger.Error("cannot drain the spool", "cause", err)
+		}
+		if !moved {
+			select {
+			case <-ctx.Done():
+			case <-time.After(retryTime):
+			}
+		}
+	}
+}
+
+// drainOnce deletes only what the log has confirmed, so a crash in between leaves a duplicate, never a loss.
+// Its error is the spool's own; the log's goes to noteLog.
+func (s *Spool) drainOnce(ctx context.Context) (moved bool, err error) {
+	records, last, damaged, err := s.oldest()
+	switch {
+	case err != nil:
+		return false, err
+	case len(records) == 0 && damaged != 0:
+		s.options.Logger.Error("a frame of the spool is unreadable: it stays there, and its deliveries are missing from the log; "+
+			"reconcile the period against the provider's statement", "frame", damaged)
+		_, err = s.db.Exec(`UPDATE frames SET damaged = 1 WHERE id = ?`, damaged)
+		return err == nil, err
+	case len(records) == 0:
+		return false, nil
+	}
+
+	appending, cancel := context.WithTimeout(ctx, drainTime)
+	defer cancel()
+	failure := s.options.Append(appending, records...)
+	if ctx.Err() == nil {
+		s.noteLog(failure)
+	}
+	if failure == nil {
+		_, err = s.db.Exec(`DELETE FROM frames WHERE id <= ? AND NOT damaged`, last)
+		moved = err == nil
+	}
+	return moved, err
+}
+
+// oldest reads frames up to the id last. It stops before one that does not decode, whose id is damaged.
+func (s *Spool) oldest() (records []schema.Record, last, damaged int64, err error) {
+	rows, err := s.db.Query(`SELECT id, frame FROM frames WHERE NOT damaged ORDER BY id`)
+	if err != nil {
+		return nil, 0, 0, err
+	}
+	defer rows.Close()
+	for size := 0; size < drainBytes && rows.Next(); {
+		var id int64
+		var message schema.Message
+		if err := rows.Scan(&id, &message.Data); err != nil {
+			return nil, 0, 0, err
+		}
+		stored, err := message.Records()
+		if _, isDamage := errors.AsType[*schema.DamageError](err); isDamage {
+			return records, last, id, nil
+		}
+		if err != nil {
+			return nil, 0, 0, err
+		}
+		for i := range stored {
+			records = append(records, stored[i].Record)
+			size += stored[i].StoredSize()
+		}
+		last = id
+	}
+	return records, last, 0, rows.Err()
+}

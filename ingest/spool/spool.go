@@ -1,0 +1,157 @@
+// Package spool keeps deliveries on the local disk while an external log is away,
+// and moves them into the log when it returns.
+package spool
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/lastro-ledger/lastro/ingest"
+	"github.com/lastro-ledger/lastro/ingest/internal/localdb"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+const name = "spool"
+
+// A row is one group commit, in the log's own frame format. Ids are never reused,
+// so two processes that drain one spool can at worst append a frame twice.
+const tables = `
+CREATE TABLE IF NOT EXISTS frames (
+	id      INTEGER PRIMARY KEY AUTOINCREMENT,
+	records INTEGER NOT NULL,
+	damaged INTEGER NOT NULL DEFAULT 0,
+	frame   BLOB NOT NULL
+) STRICT;
+CREATE INDEX IF NOT EXISTS frames_depth ON frames (damaged, records);`
+
+// Options configure a Spool. DataDir and Append are required.
+type Options struct {
+	DataDir string
+	Append  ingest.Append
+	// MaxBytes bounds the spool's file. Default 1 GiB.
+	MaxBytes int64
+	// Patience is how long a delivery waits for the log before it is spooled. Default 2 s.
+	Patience time.Duration
+	Metrics  prometheus.Registerer
+	Logger   *slog.Logger
+}
+
+// Spool stands in front of the log.
+type Spool struct {
+	options Options
+	db      *sql.DB
+	// logAway spares deliveries the wait once one of them has found the log silent.
+	logAway atomic.Bool
+	queue   chan pending
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+}
+
+// Exists reports whether the data folder has a spool, which may hold acknowledged deliveries.
+func Exists(dataDir string) bool {
+	_, err := os.Stat(localdb.Path(dataDir, name))
+	return err == nil
+}
+
+// Open opens the data folder's spool and starts to drain what an earlier run left in it.
+func Open(options Options) (*Spool, error) {
+	options.MaxBytes = cmp.Or(options.MaxBytes, 1<<30)
+	options.Patience = cmp.Or(options.Patience, 2*time.Second)
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	db, err := localdb.Open(options.DataDir, name, tables)
+	if err != nil {
+		return nil, err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	s := &Spool{options: options, db: db, queue: make(chan pending, schema.MaxFrameRecords), stop: stop}
+	s.workers.Go(s.writeQueued)
+	s.workers.Go(func() { s.drain(ctx) })
+	s.register(options.Metrics)
+	return s, nil
+}
+
+// Store makes a delivery durable: in the log if it answers in time, else in the spool.
+// One that reaches both is a duplicate like any other.
+func (s *Spool) Store(ctx context.Context, delivery schema.Record) error {
+	triedLog := !s.logAway.Load()
+	if triedLog && s.tryLog(ctx, delivery) == nil {
+		return nil
+	}
+	err := s.write(delivery)
+	if err != nil && !triedLog && s.tryLog(ctx, delivery) == nil { // no room here, but the log is back
+		return nil
+	}
+	return err
+}
+
+func (s *Spool) tryLog(ctx context.Context, delivery schema.Record) error {
+	ctx, cancel := context.WithTimeout(ctx, s.options.Patience)
+	defer cancel()
+	err := s.options.Append(ctx, delivery)
+	s.noteLog(err)
+	return err
+}
+
+// noteLog records how the last append went, and reports a change.
+func (s *Spool) noteLog(err error) {
+	away := err != nil
+	switch {
+	case !s.logAway.CompareAndSwap(!away, away):
+	case away:
+		s.options.Logger.Warn("the log is not answering; deliveries go to the spool", "cause", err)
+	default:
+		s.options.Logger.Info("the log is answering again")
+	}
+}
+
+// Depth returns how many acknowledged deliveries are not yet in the log.
+func (s *Spool) Depth() (deliveries int64, err error) {
+	err = s.db.QueryRow(`SELECT coalesce(sum(records), 0) FROM frames`).Scan(&deliveries)
+	return deliveries, err
+}
+
+const usedBytes = `(SELECT page_count * page_size FROM pragma_page_count, pragma_page_size)`
+
+func (s *Spool) register(registry prometheus.Registerer) {
+	gauge := func(name, help string, read func() (int64, error)) {
+		promauto.With(registry).NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 {
+			value, err := read()
+			if err != nil {
+				return math.NaN()
+			}
+			return float64(value)
+		})
+	}
+	gauge("lastro_spool_depth", "Acknowledged deliveries that are not yet in the log.", s.Depth)
+	gauge("lastro_spool_bytes", "Size of the spool.", func() (size int64, err error) {
+		err = s.db.QueryRow(`SELECT ` + usedBytes).Scan(&size)
+		return size, err
+	})
+	gauge("lastro_spool_limit_bytes", "Size at which the spool refuses deliveries.",
+		func() (int64, error) { return s.options.MaxBytes, nil })
+}
+
+// Close stops the spool; what it holds waits for the next Open. No Store may be under way.
+func (s *Spool) Close() error {
+	s.stop()
+	close(s.queue)
+	s.workers.Wait()
+	depth, err := s.Depth()
+	if depth > 0 {
+		s.options.Logger.Warn(fmt.Sprintf("%d acknowledged deliveries are only in the spool: keep %s and start Lastro here again",
+			depth, localdb.Path(s.options.DataDir, name)))
+	}
+	return errors.Join(err, s.db.Close())
+}
