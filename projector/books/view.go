@@ -109,6 +109,14 @@ func (f Frame) Last() schema.Position { return schema.PositionAt(f.Sequence, max
 // Frame returns the frame with that sequence, or the zero Frame.
 func (v *View) Frame(sequence uint64) (Frame, error) { return v.frame("sequence = ?", sequence) }
 
+// Frames returns at most limit frames, in order from a sequence on.
+func (v *View) Frames(from uint64, limit int) ([]Frame, error) {
+	return collect(v, func(rows *sql.Rows) (frame Frame, err error) {
+		err = rows.Scan(&frame.Sequence, &frame.Appended, &frame.Records, &frame.Digest)
+		return frame, err
+	}, "SELECT sequence, appended, records, digest FROM frames WHERE sequence >= ? ORDER BY sequence LIMIT ?", from, limit)
+}
+
 func (v *View) frame(condition string, args ...any) (frame Frame, err error) {
 	err = v.row("SELECT sequence, appended, records, digest FROM frames WHERE "+condition+" LIMIT 1", args...).
 		Scan(&frame.Sequence, &frame.Appended, &frame.Records, &frame.Digest)
