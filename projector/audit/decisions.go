@@ -1,0 +1,77 @@
+package audit
+
+import (
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// mentions are the things in a story that a decision can be about.
+type mentions struct {
+	decisions, exceptions map[string]bool
+	operations            map[ledger.Key]bool
+	lines                 map[schema.LineKey]bool
+	// causes are the positions that made its entries.
+	causes     map[schema.Position]bool
+	deliveries []schema.StoredRecord
+}
+
+func mentionsOf(story *Story) mentions {
+	m := mentions{map[string]bool{}, map[string]bool{}, map[ledger.Key]bool{}, map[schema.LineKey]bool{}, map[schema.Position]bool{}, nil}
+	for _, line := range story.Lines {
+		m.decisions[line.Import], m.lines[line.Key] = true, true
+	}
+	for _, operation := range story.Operations {
+		m.operations[operation.Key] = true
+		for _, d := range operation.Deliveries {
+			m.deliveries = append(m.deliveries, schema.StoredRecord{
+				Position: d.Position, Record: schema.Record{Kind: schema.KindDelivery, At: d.Received, Source: operation.Source, SecretID: d.SecretID},
+			})
+		}
+		for _, standIn := range operation.StandIns {
+			m.decisions[standIn.Decision] = true
+		}
+		for _, entry := range operation.Entries {
+			m.causes[entry.Position] = true
+		}
+		for _, exception := range operation.Exceptions {
+			m.exceptions[exception.ID] = true
+		}
+	}
+	return m
+}
+
+func (m *mentions) concern(d *books.Decision) bool {
+	switch {
+	case m.decisions[d.ID] || m.decisions[d.Undoes] || m.causes[d.Position]:
+		return true
+	case d.Void != nil:
+		return slices.ContainsFunc(m.deliveries, func(delivery schema.StoredRecord) bool { return d.Void.Covers(&delivery) })
+	case d.Match != nil:
+		return slices.ContainsFunc(d.Match.Operations, func(key ledger.Key) bool { return m.operations[key] }) ||
+			slices.ContainsFunc(d.Match.Lines, func(key schema.LineKey) bool { return m.lines[key] }) ||
+			slices.ContainsFunc(d.Match.Replaces, func(id string) bool { return m.decisions[id] })
+	default:
+		return slices.ContainsFunc(d.Accepted, func(a schema.Acceptance) bool { return m.exceptions[a.Exception] }) ||
+			slices.ContainsFunc(d.StandIns, func(s schema.StandIn) bool { return m.lines[s.Line] })
+	}
+}
+
+// tellDecisions picks the decisions that bear on a story, and those with the ids given.
+func (e Explainer) tellDecisions(story *Story, ids []string, all []books.Decision) []books.Decision {
+	mentioned := mentionsOf(story)
+	for _, id := range ids {
+		mentioned.decisions[id] = true
+	}
+	told := []books.Decision{}
+	for _, decision := range all {
+		if mentioned.concern(&decision) {
+			mentioned.decisions[decision.ID] = true
+			decision.Reason = e.mask(decision.Reason)
+			told = append(told, decision)
+		}
+	}
+	return told
+}

@@ -1,0 +1,294 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
+)
+
+// ErrNotFound means that nothing in the ledger has the reference.
+var ErrNotFound = errors.New("nothing in the ledger has that id, end-to-end id, order reference, position or CPF")
+
+// Explainer tells stories from one view of the books and the log behind it.
+type Explainer struct {
+	View    *books.View
+	Log     schema.Log
+	Secrets Secrets
+	// ShowCPFs leaves CPFs unmasked.
+	ShowCPFs bool
+	// Thorough reads the whole log for an id that the books do not index, such as a webhook's own.
+	Thorough bool
+}
+
+// Explain tells the story of a provider's id, an end-to-end id, an order reference, a position, or the id of
+// an exception or a decision. For a CPF or a CNPJ it reads the whole log. The error may be ErrNotFound.
+func (e Explainer) Explain(ctx context.Context, reference string) (Story, error) {
+	reference = strings.TrimSpace(reference)
+	found, err := e.search(ctx, reference)
+	if err != nil {
+		return Story{}, err
+	}
+	return e.tell(ctx, reference, found)
+}
+
+// ExplainOperation tells the story of exactly one operation and its relatives. The error may be ErrNotFound.
+func (e Explainer) ExplainOperation(ctx context.Context, key ledger.Key) (Story, error) {
+	var found findings
+	if err := found.addKeys(e.View, key); err != nil {
+		return Story{}, err
+	}
+	return e.tell(ctx, key.ID, found)
+}
+
+func (e Explainer) tell(ctx context.Context, reference string, found findings) (Story, error) {
+	story := Story{Reference: e.mask(reference), Position: e.View.Position, Operations: []Operation{}}
+	if found.empty() {
+		return Story{}, fmt.Errorf("%q: %w", story.Reference, ErrNotFound)
+	}
+	decisions, err := e.View.Decisions()
+	if err != nil {
+		return Story{}, err
+	}
+	operations, relations, err := withRelatives(e.View, found.operations)
+	if err != nil {
+		return Story{}, err
+	}
+	records, err := readDeliveries(ctx, e.Log, e.View, operations)
+	if err != nil {
+		return Story{}, err
+	}
+	var names []string
+	for i := range operations {
+		told, err := e.tellOperation(&operations[i], records[operations[i].Row], decisions)
+		if err != nil {
+			return Story{}, err
+		}
+		told.Relation = relations[told.Row]
+		story.Operations = append(story.Operations, told)
+		names = append(names, told.ID, told.EndToEndID, operations[i].Names().Reference)
+	}
+	lines, err := e.View.FindLines(slices.DeleteFunc(names, func(name string) bool { return name == "" })...)
+	story.Lines = e.tellLines(append(found.lines, lines...), decisions)
+	story.Decisions = e.tellDecisions(&story, found.decisions, decisions)
+	return story, err
+}
+
+func (e Explainer) mask(text string) string {
+	if e.ShowCPFs {
+		return text
+	}
+	return ledger.MaskCPFs(text)
+}
+
+// withRelatives adds the originals of the named claims, then every claim on an original.
+func withRelatives(view *books.View, named []books.Operation) (all []books.Operation, relations map[int64]Relation, err error) {
+	relations = map[int64]Relation{}
+	include := func(operation books.Operation, relation Relation) {
+		if relations[operation.Row] == "" {
+			all, relations[operation.Row] = append(all, operation), relation
+		}
+	}
+	// A disowned operation keeps its relatives, so all of its events count here.
+	settled := func(o *books.Operation) *ledger.Settled {
+		return &ledger.Settled{Key: o.Key, Result: ledger.Result{Names: o.Names()}}
+	}
+	for _, operation := range named {
+		include(operation, Named)
+	}
+	for _, claim := range named {
+		if target := settled(&claim).Target(); claim.Kind.IsClaim() && target != "" {
+			candidates, err := view.Find(target)
+			if err != nil {
+				return nil, nil, err
+			}
+			for _, candidate := range candidates {
+				if settled(&claim).Claims(settled(&candidate)) {
+					include(candidate, Original)
+				}
+			}
+		}
+	}
+	for _, original := range all {
+		if original.Kind.IsOriginal() {
+			candidates, err := view.Claims(original.ID, cmp.Or(original.Names().EndToEndID, original.ID))
+			if err != nil {
+				return nil, nil, err
+			}
+			for _, candidate := range candidates {
+				if settled(&candidate).Claims(settled(&original)) {
+					include(candidate, Claim)
+				}
+			}
+		}
+	}
+	return all, relations, nil
+}
+
+// deliveryPositions returns where an operation's deliveries are, duplicates included.
+func deliveryPositions(view *books.View, operation *books.Operation) ([]schema.Position, error) {
+	positions, err := view.Duplicates(operation.Row)
+	for i, arrival := range operation.Arrivals {
+		if !operation.Events[i].StandIn {
+			positions = append(positions, arrival.Position)
+		}
+	}
+	return positions, err
+}
+
+// readDeliveries returns each operation's deliveries by its row, in the order of the log. It reads each frame once.
+func readDeliveries(ctx context.Context, log schema.Log, view *books.View, operations []books.Operation) (map[int64][]schema.StoredRecord, error) {
+	owners := map[schema.Position]int64{}
+	var sequences []uint64
+	for i := range operations {
+		positions, err := deliveryPositions(view, &operations[i])
+		if err != nil {
+			return nil, err
+		}
+		for _, position := range positions {
+			owners[position], sequences = operations[i].Row, append(sequences, position.Sequence())
+		}
+	}
+	slices.Sort(sequences)
+	deliveries := map[int64][]schema.StoredRecord{}
+	for _, sequence := range slices.Compact(sequences) {
+		for record, err := range schema.ReadRecords(ctx, log, schema.PositionAt(sequence, 0), schema.PositionAt(sequence, schema.MaxFrameRecords)) {
+			if err != nil {
+				return nil, err
+			}
+			if row := owners[record.Position]; row != 0 && record.Kind == schema.KindDelivery {
+				record.Body, record.Header = slices.Clone(record.Body), nil // lets the frame's memory go
+				deliveries[row] = append(deliveries[row], record)
+			}
+		}
+	}
+	return deliveries, nil
+}
+
+func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredRecord, decisions []books.Decision) (told Operation, err error) {
+	settled := o.Settled()
+	told = Operation{
+		Key: o.Key, Names: o.Names(), Row: o.Row,
+		State: settled.State, Wallet: cmp.Or(settled.Result.Wallet.Name, o.Events[0].Wallet), At: settled.At, Amount: settled.Amount,
+		Deadline: settled.Deadline, Detail: e.mask(settled.Detail),
+		Deliveries: e.tellDeliveries(deliveries, decisions), StandIns: tellStandIns(o, decisions),
+	}
+	told.Reference = e.mask(told.Reference)
+	if settled.Hold.Open {
+		told.Held = settled.Hold.Amount
+	}
+	if told.Entries, err = e.tellEntries(o.Row); err != nil {
+		return told, err
+	}
+	told.Exceptions, err = e.tellExceptions(o.Row)
+	return told, err
+}
+
+func (e Explainer) tellDeliveries(records []schema.StoredRecord, decisions []books.Decision) []Delivery {
+	deliveries := []Delivery{}
+	first := map[string]schema.Position{}
+	var reader schema.PayloadReader
+	for i := range records {
+		record := &records[i]
+		event, counterpart, sum := providers.Read(&reader, &record.Record).Event, providers.Counterpart(&record.Record), bodyDigest(record)
+		digest := fmt.Sprintf("%x", sum[:])
+		delivery := Delivery{
+			Position: record.Position, Received: record.At, Provider: record.Provider,
+			Step: event.Step, At: event.At, Amount: event.Amount, DuplicateOf: first[digest],
+			SecretID: record.SecretID, Signature: e.Secrets.recheck(&record.Record),
+			Counterpart: schema.Counterpart{Name: e.mask(counterpart.Name), Document: e.mask(counterpart.Document)},
+			Digest:      digest, Headers: record.Headers, Body: record.Body,
+		}
+		for j := range decisions {
+			if d := &decisions[j]; d.Void != nil && d.UndoneBy == "" && d.Void.Covers(record) {
+				delivery.DisownedBy = d.ID
+			}
+		}
+		first[digest] = cmp.Or(first[digest], record.Position)
+		deliveries = append(deliveries, delivery)
+	}
+	return deliveries
+}
+
+func tellStandIns(o *books.Operation, decisions []books.Decision) []StandIn {
+	standIns := []StandIn{}
+	standing := o.Standing().Events
+	for i, event := range o.Events {
+		arrival := o.Arrivals[i]
+		if at := decisionAt(decisions, arrival.Position); event.StandIn && at != nil {
+			replaced := slices.ContainsFunc(standing, func(other ledger.Event) bool { return !other.StandIn && other.Step == event.Step })
+			standIns = append(standIns, StandIn{arrival.Position, at.ID, event.Step, event.At, event.Amount, arrival.Copies > 0 && !replaced})
+		}
+	}
+	return standIns
+}
+
+func decisionAt(decisions []books.Decision, position schema.Position) *books.Decision {
+	at, found := slices.BinarySearchFunc(decisions, position, func(d books.Decision, p schema.Position) int { return cmp.Compare(d.Position, p) })
+	if !found {
+		return nil
+	}
+	return &decisions[at]
+}
+
+func (e Explainer) tellEntries(row int64) ([]Entry, error) {
+	entries := []Entry{}
+	for entry, err := range e.View.Entries(books.EntryFilter{Operations: []int64{row}}) {
+		told := tellEntry(&entry)
+		if err == nil && entry.Reversal {
+			told.Reverses, err = e.View.Reverses(&entry)
+		}
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, told)
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Position, b.Position) })
+	return entries, nil
+}
+
+func (e Explainer) tellExceptions(row int64) ([]Exception, error) {
+	raised, err := e.View.ExceptionsOf([]int64{row})
+	if err != nil {
+		return nil, err
+	}
+	open, err := e.View.Open(slices.Clone(raised))
+	exceptions := []Exception{}
+	for _, exception := range raised {
+		isOpen := slices.Contains(open, exception)
+		exception.Detail = e.mask(exception.Detail)
+		exceptions = append(exceptions, Exception{exception, isOpen})
+	}
+	return exceptions, err
+}
+
+// tellLines keeps the lines of standing imports, each once however many imports repeat it.
+func (e Explainer) tellLines(found []books.Line, decisions []books.Decision) []Line {
+	type identity struct {
+		wallet  ledger.Wallet
+		account string
+		key     schema.LineKey
+	}
+	distinct := map[identity]Line{}
+	for _, d := range slices.Backward(decisions) {
+		for _, line := range found {
+			if d.ID == line.Import && d.Import != nil && d.UndoneBy == "" {
+				line.Description, line.Reference = e.mask(line.Description), e.mask(line.Reference)
+				distinct[identity{d.Import.Wallet, d.Import.Account, line.Key}] = Line{line, d.Import.Subject, d.Import.File}
+			}
+		}
+	}
+	lines := slices.AppendSeq([]Line{}, maps.Values(distinct))
+	slices.SortFunc(lines, func(a, b Line) int {
+		return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.Import, b.Import), cmp.Compare(a.Number, b.Number), slices.Compare(a.Key[:], b.Key[:]))
+	})
+	return lines
+}

@@ -1,0 +1,189 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
+)
+
+// findings are what a reference names.
+type findings struct {
+	operations []books.Operation
+	lines      []books.Line
+	decisions  []string
+}
+
+func (f *findings) empty() bool { return len(f.operations)+len(f.lines)+len(f.decisions) == 0 }
+
+func (f *findings) addKeys(view *books.View, keys ...ledger.Key) error {
+	for _, key := range keys {
+		namesakes, err := view.Find(key.ID)
+		if err != nil {
+			return err
+		}
+		f.operations = append(f.operations, slices.DeleteFunc(namesakes, func(o books.Operation) bool { return o.Key != key })...)
+	}
+	return nil
+}
+
+// addRecord adds what a record is about. Of an import's chunk it adds the lines that hold the text.
+func (f *findings) addRecord(view *books.View, record *schema.StoredRecord, holds func([]byte) bool) error {
+	switch record.Kind {
+	case schema.KindDelivery:
+		fact := providers.Read(new(schema.PayloadReader), &record.Record)
+		// A delivery for an operation that was full became a note.
+		return f.addKeys(view, fact.Key, fact.Note(ledger.Unreadable, "").Key)
+	case schema.KindLines:
+		for text := range bytes.Lines(record.Body) {
+			if line := (books.Line{Import: record.ID}); holds(text) && json.Unmarshal(text, &line.KeyedLine) == nil {
+				f.lines = append(f.lines, line)
+			}
+		}
+		return nil
+	default:
+		return f.addDecision(view, record.ID)
+	}
+}
+
+func (f *findings) addDecision(view *books.View, id string) error {
+	decisions, err := view.Decisions()
+	for i := range decisions {
+		if d := &decisions[i]; d.ID == id {
+			f.decisions = append(f.decisions, id)
+			for _, fact := range d.Facts(id) {
+				err = errors.Join(err, f.addKeys(view, fact.Key))
+			}
+			if d.Match != nil {
+				err = errors.Join(err, f.addKeys(view, d.Match.Operations...))
+			}
+		}
+	}
+	return err
+}
+
+func (e Explainer) search(ctx context.Context, reference string) (found findings, err error) {
+	if reference == "" {
+		return found, nil
+	}
+	if found, err = e.lookUp(ctx, reference); err != nil {
+		return found, err
+	}
+	// A shop may use its customers' CPFs as references, so being found is no reason to stop.
+	if spellings := documentSpellings(reference); spellings != nil && (found.empty() || isCPF(spellings[0])) {
+		return found, e.scan(ctx, &found, func(text []byte) bool { return holdsAny(text, spellings) })
+	}
+	if found.empty() && e.Thorough && looksLikeID(reference) {
+		return found, e.scan(ctx, &found, func(text []byte) bool { return holdsAny(text, []string{reference}) })
+	}
+	return found, nil
+}
+
+// lookUp finds what the books index.
+func (e Explainer) lookUp(ctx context.Context, reference string) (found findings, err error) {
+	if found.operations, err = e.View.Find(reference); err != nil {
+		return found, err
+	}
+	if found.lines, err = e.View.FindLines(reference); err != nil {
+		return found, err
+	}
+	if err = found.addDecision(e.View, reference); err != nil || len(found.operations) > 0 {
+		return found, err
+	}
+	if position, notPosition := schema.ParsePosition(reference); notPosition == nil && position <= e.View.Position {
+		for record, err := range schema.ReadRecords(ctx, e.Log, position, position) {
+			if err == nil {
+				err = found.addRecord(e.View, &record, func([]byte) bool { return true })
+			}
+			return found, err
+		}
+	}
+	if found.operations, err = e.View.Raising(reference); err != nil || len(found.operations) > 0 {
+		return found, err
+	}
+	// A line's own id leads to the operations that the line names.
+	var names []string
+	for _, line := range found.lines {
+		names = append(names, line.Names()...)
+	}
+	found.operations, err = e.View.Find(names...)
+	return found, err
+}
+
+// scan reads the whole log for the records that hold some text.
+func (e Explainer) scan(ctx context.Context, found *findings, holds func([]byte) bool) error {
+	for record, err := range schema.ReadRecords(ctx, e.Log, 0, e.View.Position) {
+		if err == nil && (holds(record.Body) || holds([]byte(record.Headers))) {
+			err = found.addRecord(e.View, &record, holds)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// looksLikeID keeps a word that every payload has, such as "production", from telling the whole ledger's story.
+func looksLikeID(reference string) bool {
+	const shortestID = 12
+	return len(reference) >= shortestID && strings.ContainsFunc(reference, unicode.IsDigit)
+}
+
+var (
+	cpfParts  = regexp.MustCompile(`^(\d{3})[. ]?(\d{3})[. ]?(\d{3})[-./ ]?(\d{2})$`)
+	cnpjParts = regexp.MustCompile(`^(\d{2})\.?(\d{3})\.?(\d{3})/?(\d{4})-?(\d{2})$`)
+)
+
+// documentSpellings returns the ways in which a payload may write a CPF or a CNPJ, bare digits first.
+func documentSpellings(reference string) (spellings []string) {
+	spell := func(parts *regexp.Regexp, layouts ...string) {
+		for _, layout := range layouts {
+			if parts.MatchString(reference) {
+				spellings = append(spellings, parts.ReplaceAllString(reference, layout))
+			}
+		}
+	}
+	spell(cpfParts, "$1$2$3$4", "$1.$2.$3-$4", "$1$2$3-$4")
+	spell(cnpjParts, "$1$2$3$4$5", "$1.$2.$3/$4-$5", `$1.$2.$3\/$4-$5`)
+	return spellings
+}
+
+// isCPF checks a CPF's two check digits.
+func isCPF(digits string) bool {
+	checks := func(count int) bool {
+		sum := 0
+		for i := range count {
+			sum += int(digits[i]-'0') * (count + 1 - i)
+		}
+		return sum*10%11%10 == int(digits[count]-'0')
+	}
+	return len(digits) == 11 && checks(9) && checks(10)
+}
+
+// holdsAny reports whether a word stands in the text by itself, and not within a longer number or id.
+func holdsAny(text []byte, words []string) bool {
+	joined := func(at int) bool {
+		return 0 <= at && at < len(text) && text[at] < unicode.MaxASCII && (unicode.IsDigit(rune(text[at])) || unicode.IsLetter(rune(text[at])))
+	}
+	for _, word := range words {
+		for from := 0; ; from++ {
+			offset := bytes.Index(text[from:], []byte(word))
+			if offset < 0 {
+				break
+			}
+			if from += offset; !joined(from-1) && !joined(from+len(word)) {
+				return true
+			}
+		}
+	}
+	return false
+}
