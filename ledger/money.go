@@ -47,7 +47,7 @@ func parseAmount(text string, shift int64) (Money, error) {
 	if err != nil {
 		return 0, ErrNotANumber
 	}
-	// Judge the size before any arithmetic: rescaling 1e999999999 would take gigabytes.
+	// Judge the size before any arithmetic: rescaling costs as much as the exponent is large.
 	exponent := int64(number.Exponent()) + shift
 	switch wholeDigits := int64(number.NumDigits()) + exponent; {
 	case number.IsZero(), wholeDigits <= noiseExponent:

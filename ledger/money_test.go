@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"math/big"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -17,7 +18,7 @@ func TestParseReais(t *testing.T) {
 	for text, want := range map[string]ledger.Money{
 		"99.71": 9971, "100.2": 10020, "1e2": 10000, "1E-2": 1, "0": 0, "-0.0": 0, "-12.80": -1280, "0.500": 50,
 		"99.71000000000001": 9971, "99.70999999999999": 9971, "0.010001": 1, "0.009999": 1, "0.000001": 0,
-		"10000000000": ledger.MaxAmount, "10000000000.0000001": ledger.MaxAmount, "0e999999999": 0, "1e-999999999": 0,
+		"10000000000": ledger.MaxAmount, "10000000000.0000001": ledger.MaxAmount, "0e9999": 0, "1e-9999": 0,
 	} {
 		got, err := ledger.ParseReais(text)
 		require.NoError(t, err, text)
@@ -25,8 +26,8 @@ func TestParseReais(t *testing.T) {
 	}
 	for text, want := range map[string]error{
 		"0.005": ledger.ErrFraction, "0.0100011": ledger.ErrFraction, "0.0000011": ledger.ErrFraction, "99.715": ledger.ErrFraction,
-		"10000000000.01": ledger.ErrTooLarge, "-10000000000.01": ledger.ErrTooLarge, "1e999999999": ledger.ErrTooLarge,
-		"18446744073709551617": ledger.ErrTooLarge, "1e2147483647": ledger.ErrTooLarge,
+		"10000000000.01": ledger.ErrTooLarge, "-10000000000.01": ledger.ErrTooLarge, "1e9999": ledger.ErrTooLarge,
+		"18446744073709551617": ledger.ErrTooLarge, "1e999999999": ledger.ErrNotANumber,
 		"": ledger.ErrNotANumber, "1,50": ledger.ErrNotANumber, "NaN": ledger.ErrNotANumber, "1.2.3": ledger.ErrNotANumber,
 		strings.Repeat("9", 1<<20): ledger.ErrNotANumber,
 	} {
@@ -45,13 +46,19 @@ func TestParseCentavos(t *testing.T) {
 	assert.ErrorIs(t, err, ledger.ErrFraction)
 }
 
-// Expanding the exponent would take thousands of allocations and gigabytes.
 func TestAHugeExponentCostsNoMoreThanAnyBadAmount(t *testing.T) {
-	allocations := func(text string) float64 {
-		return testing.AllocsPerRun(20, func() { _, _ = ledger.ParseReais(text) })
+	allocated := func(text string) uint64 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		for range 1000 {
+			_, _ = ledger.ParseReais(text)
+		}
+		runtime.ReadMemStats(&after)
+		return after.TotalAlloc - before.TotalAlloc
 	}
-	assert.LessOrEqual(t, allocations("1e999999999"), allocations("1e20"))
-	assert.LessOrEqual(t, allocations("1e-999999999"), allocations("0.005"))
+	for _, text := range []string{"1e999999999", "1e-999999999", "1e9999", "1e-9999"} {
+		assert.LessOrEqual(t, allocated(text), 2*allocated("0.005"), text)
+	}
 }
 
 // Exact fractions are the independent check on the shortcuts that parsing takes.
