@@ -114,7 +114,7 @@ func (l *Line) appendIdentity(content []byte) []byte {
 		if id = strings.TrimLeft(id, "0"); id != "" {
 			minute = 0
 		}
-		content = appendDurable(content, id, "-_./")
+		content = appendDurable(content, id, "-_/")
 	}
 	content = binary.AppendVarint(content, minute)
 	return appendDurable(content, l.Description, "")

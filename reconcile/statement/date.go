@@ -177,7 +177,11 @@ func (c clock) on(day ledger.Day) (ledger.Day, ledger.Instant) {
 	wall := day.UTC().Add(c.sinceMidnight)
 	if !c.zoned {
 		year, month, date := wall.Date()
-		return day, ledger.InstantOf(time.Date(year, month, date, wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), ledger.Brasilia))
+		local := time.Date(year, month, date, wall.Hour(), wall.Minute(), wall.Second(), wall.Nanosecond(), ledger.Brasilia)
+		if wall.Hour() == 0 && local.Hour() != 0 {
+			return day, day.Start() // summer time used to skip this hour
+		}
+		return day, ledger.InstantOf(local)
 	}
 	at := ledger.InstantOf(wall.Add(-c.offset))
 	if c.sinceMidnight == 0 && c.offset == -3*time.Hour {

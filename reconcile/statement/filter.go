@@ -19,6 +19,7 @@ type filter struct {
 
 	options  Options
 	outcomes vocabulary[outcome]
+	statuses memo[outcome]
 	// wanted is the wallet to keep. With none asked for, the file must have only one.
 	wanted, only string
 	found        bool
@@ -29,7 +30,7 @@ type filter struct {
 func newFilter(h header, options Options) filter {
 	f := filter{
 		status: h.columns[Status], wallet: h.columns[Wallet], environment: h.columns[Environment], currency: h.columns[Currency],
-		options: options, outcomes: vocabulary[outcome]{}, wanted: cmp.Or(options.Only, options.Wallet),
+		options: options, outcomes: vocabulary[outcome]{}, statuses: memo[outcome]{}, wanted: cmp.Or(options.Only, options.Wallet),
 	}
 	for _, word := range options.Paid {
 		f.outcomes.add(word, moved)
@@ -41,10 +42,13 @@ func newFilter(h header, options Options) filter {
 }
 
 func (f *filter) outcomeOf(r row) outcome {
-	word := f.status.in(r)
 	if f.status == nil {
 		return moved
 	}
+	return f.statuses.recall(f.status.in(r), f.classify)
+}
+
+func (f *filter) classify(word string) outcome {
 	if outcome := cmp.Or(f.outcomes.meaning(cmp.Or(word, blankStatus)), statusWords.meaning(word)); outcome != unknownOutcome {
 		return outcome
 	}

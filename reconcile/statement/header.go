@@ -97,8 +97,8 @@ func findHeader(t table, options Options) (header, error) {
 			case t.holdsDate(h.columns[Date].in(r)):
 				h = headerOf(row{number: r.number - 1}, options)
 				missing = h.missing(options)
-			case i+1 < len(top) && !t.holdsDate(h.columns[Date].in(top[i+1])) && len(h.found()) == len(options.Columns):
-				continue
+			case !h.namesColumns() && (i+1 == len(top) || !t.holdsDate(h.columns[Date].in(top[i+1]))):
+				missing = []Field{Date}
 			}
 		}
 		if len(missing) == 0 {
@@ -223,6 +223,18 @@ func (h header) missing(options Options) []Field {
 		}
 	}
 	return missing
+}
+
+// namesColumns reports whether the row has a cell for each chosen column, and a known name besides.
+func (h header) namesColumns() bool {
+	known := false
+	for _, c := range h.columns {
+		if c.name == "" {
+			return false
+		}
+		known = known || !c.chosen
+	}
+	return known
 }
 
 func (h header) checkTwins() error {

@@ -3,6 +3,7 @@ package statement
 import (
 	"cmp"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/shopspring/decimal"
@@ -22,6 +23,9 @@ var plainCharacters = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009"
 
 // scanNumber takes the currency and the sign from around the digits: R$ -5, (5), 5-, 5 D.
 func scanNumber(cell string) (n number, ok bool) {
+	if digits, rest := cutWhile(cell, isDigitOrMark); rest == "" && digits != "" && isDigit(digits[len(digits)-1]) {
+		return number{digits: digits}, true
+	}
 	if strings.ContainsFunc(cell, notASCII) {
 		cell = plainCharacters.Replace(cell)
 	}
@@ -31,7 +35,7 @@ func scanNumber(cell string) (n number, ok bool) {
 	}
 	n.digits = cell[start:end]
 	for _, c := range []byte(n.digits) {
-		if !isDigit(c) && c != '.' && c != ',' && c != ' ' && c != '\'' {
+		if !isDigitOrMark(c) && c != ' ' && c != '\'' {
 			return n, false
 		}
 	}
@@ -47,6 +51,8 @@ func scanNumber(cell string) (n number, ok bool) {
 	return n, true
 }
 
+func isDigitOrMark(c byte) bool { return isDigit(c) || c == '.' || c == ',' }
+
 var currencyAndSpaces = strings.NewReplacer("R$", "", "BRL", "", " ", "", "\u00a0", "")
 
 func withoutCurrency(text string) string {
@@ -58,11 +64,11 @@ func withoutCurrency(text string) string {
 
 // noFigure reports whether a cell is blank, or has one of the ways of writing "nothing".
 func noFigure(cell string) bool {
-	if cell == "" || isDigit(cell[len(cell)-1]) {
+	if cell == "" || isDigit(cell[len(cell)-1]) || len(cell) > len("NULL") && isLetter(cell[len(cell)-1]) {
 		return cell == ""
 	}
 	switch withoutCurrency(cell) {
-	case "", "-", "--", "–", "—", "N/A", "NULL":
+	case "", "-", "--", "–", "—", "N/A", "NULL", "NAN":
 		return true
 	}
 	return false
@@ -70,7 +76,7 @@ func noFigure(cell string) bool {
 
 // mark returns the decimal mark that the number proves, if any. Only the likes of 1.234 are ambiguous.
 func (n number) mark() (mark byte, ambiguous bool) {
-	last := strings.LastIndexAny(n.digits, ".,")
+	last := n.lastMark()
 	if last < 0 {
 		return 0, false
 	}
@@ -82,6 +88,10 @@ func (n number) mark() (mark byte, ambiguous bool) {
 		return 0, true
 	}
 	return mark, false
+}
+
+func (n number) lastMark() int {
+	return max(strings.LastIndexByte(n.digits, '.'), strings.LastIndexByte(n.digits, ','))
 }
 
 func otherMark(mark byte) byte { return '.' + ',' - mark }
@@ -98,6 +108,11 @@ func (n number) value(mark byte, centavos bool) (ledger.Money, error) {
 		case isDigit(c) || !atGap || i == 0 || i > 3 && !grouped:
 			return 0, ledger.ErrNotANumber
 		}
+	}
+	// Two decimals are a count of centavos as they stand, which spares a million lines the decimal library's garbage.
+	if !centavos && len(fraction) == 2 && allDigits(fraction) && len(plain) <= 10 {
+		count, err := strconv.ParseInt(string(append(plain, fraction...)), 10, 64)
+		return ledger.Money(count) * cmp.Or(n.sign, 1), err
 	}
 	if fraction != "" {
 		plain = append(append(plain, '.'), fraction...)
@@ -129,10 +144,12 @@ func (t *tableReader) figure(c *column, r row) (figure ledger.Figure, sign ledge
 	case t.isNumberCell(cell, ok && ambiguous):
 		figure.Value, err = parseMoney(cell, centavos)
 		n.sign = max(-1, min(0, figure.Value))
+	case !ok && roundedNumber.MatchString(cell):
+		return figure, 0, refuse(r.number, cell, "in %s is in scientific notation, which may have lost centavos; format the column with two decimals and save it again", c.title())
 	case !ok:
 		return figure, 0, refuse(r.number, cell, "in %s is not an amount in reais; correct it, or choose another column with --column", c.title())
 	case ambiguous && centavos:
-		figure.Value, err = n.value(otherMark(n.digits[len(n.digits)-len(".234")]), centavos)
+		figure.Value, err = n.value(otherMark(n.digits[n.lastMark()]), centavos)
 	default:
 		if err := t.settleMark(c, r, mark, ambiguous); err != nil {
 			return figure, 0, err
@@ -181,7 +198,7 @@ func (t *tableReader) lookForMark(wanted *column) (mark byte, markRow int) {
 			n, ok := scanNumber(c.in(r))
 			proved, _ := n.mark()
 			switch {
-			case !ok || proved == 0:
+			case !ok || proved == 0 || t.isNumberCell(c.in(r), false):
 			case c == wanted:
 				return proved, r.number
 			case mark == 0:
@@ -197,13 +214,19 @@ func (t *tableReader) lookForMark(wanted *column) (mark byte, markRow int) {
 	return mark, markRow
 }
 
-// roundedID is how a spreadsheet writes a long number.
-var roundedID = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+// How spreadsheets write a long number, and a whole one.
+var (
+	roundedNumber = regexp.MustCompile(`^-?\d([.,]\d+)?E\+\d\d$`)
+	wholeNumber   = regexp.MustCompile(`^(\d+)[.,]00?$`)
+)
 
 // identifier reads a cell that holds an id, unless a spreadsheet has destroyed it.
 func (t *tableReader) identifier(field Field, c *column, r row) (string, error) {
 	cell := oneLine(c.in(r))
-	if !strings.Contains(cell, "E+") || !roundedID.MatchString(cell) {
+	if strings.HasSuffix(cell, "0") && strings.ContainsAny(cell, ".,") {
+		cell = wholeNumber.ReplaceAllString(cell, "$1")
+	}
+	if !strings.Contains(cell, "E+") || !roundedNumber.MatchString(cell) {
 		return cell, nil
 	}
 	// A workbook keeps fifteen digits of a number, however it shows it.

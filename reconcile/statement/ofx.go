@@ -244,7 +244,7 @@ func ofxAmount(text string) (ledger.Money, error) {
 	if !ok {
 		return 0, ledger.ErrNotANumber
 	}
-	if last := strings.LastIndexAny(n.digits, ".,"); last >= 0 {
+	if last := n.lastMark(); last >= 0 {
 		return n.value(n.digits[last], false)
 	}
 	return n.value('.', false)

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"unicode/utf8"
 
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -56,6 +57,7 @@ var (
 
 func readByContent(data []byte, options Options) (Result, error) {
 	const whatToDo = "export it as CSV, XLSX or OFX"
+	const strayNULs = 2 // a payer's text may carry one
 	switch {
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return readWorkbook(data, options)
@@ -70,7 +72,7 @@ func readByContent(data []byte, options Options) (Result, error) {
 	switch {
 	case len(bytes.TrimSpace(head)) == 0 && len(data) < 8<<10:
 		return Result{}, errors.New("the file is empty")
-	case bytes.IndexByte(head, 0) >= 0:
+	case bytes.Count(head, []byte{0}) > strayNULs:
 		return Result{}, errors.New("this is not a text file; " + whatToDo + ", or give --encoding utf-16le if it is UTF-16")
 	case ofxStart.Match(head):
 		return readOFX(text, options)
@@ -87,11 +89,14 @@ func readJSON(text text, options Options) (Result, error) {
 	if !ok || options.Purpose != ForWallet {
 		return Result{}, errors.New("JSON is read only as a wallet's statement, from a source whose provider gives one; check --source, or export it as CSV")
 	}
-	decoded := bytes.NewBuffer(make([]byte, 0, len(text.data)+bytes.MinRead))
-	if _, err := decoded.ReadFrom(text.open()); err != nil {
-		return Result{}, err
+	data := text.data
+	if !jsonStart.Match(data) || !utf8.Valid(data) { // JSON as the API gave it needs no copy
+		var err error
+		if data, err = io.ReadAll(text.open()); err != nil {
+			return Result{}, err
+		}
 	}
-	statement, err := reader.ReadStatement(decoded.Bytes())
+	statement, err := reader.ReadStatement(data)
 	return Result{Statement: statement, Format: JSON}, err
 }
 

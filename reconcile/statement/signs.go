@@ -29,7 +29,7 @@ func (t *tableReader) flowOf(r row) flow {
 	case "-":
 		return outward
 	default:
-		return flowWords.meaning(word)
+		return t.flows.recall(word, flowWords.meaning)
 	}
 }
 

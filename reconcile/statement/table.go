@@ -3,6 +3,7 @@ package statement
 import (
 	"cmp"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ type tableReader struct {
 	dates    dateColumn
 	filter   filter
 	signs    signs
+	flows    memo[flow]
 	balances []balanceRow
 	// sum is the lines' total so far, and width the number of cells in the first one.
 	sum   ledger.Money
@@ -36,7 +38,7 @@ func readTable(table table, h header, options Options, result Result) (Result, e
 		date: c[Date], time: c[Time], amount: c[Amount], gross: c[Gross], fee: c[Fee],
 		credit: c[Credit], debit: c[Debit], direction: c[Direction], balance: c[Balance],
 		id: c[ID], transaction: c[Transaction], endToEnd: c[EndToEnd], reference: c[Reference], kind: c[Type],
-		dates: dateColumn{order: options.DateOrder}, filter: newFilter(h, options),
+		dates: dateColumn{order: options.DateOrder}, filter: newFilter(h, options), flows: memo[flow]{},
 	}
 	if t.result.Columns = h.found(); h.row.cells != nil {
 		t.result.HeaderRow = h.row.number
@@ -216,6 +218,8 @@ func (t *tableReader) readLabelled(r row, label label, day ledger.Day) error {
 	return nil
 }
 
+var dateStart = regexp.MustCompile(`^\d{1,4}[-/.]\d`)
+
 // readUndated lets a row go only if it cannot be a movement.
 func (t *tableReader) readUndated(r row) error {
 	cell, whole := t.date.in(r), strings.Join(r.cells, "\t")
@@ -224,12 +228,12 @@ func (t *tableReader) readUndated(r row) error {
 		t.result.leaveOut(TotalRow, r.number)
 		return nil
 	}
-	switch startsAsDate := strings.ContainsAny(cell[:min(len(cell), 3)], "/-.") && isDigit(cell[0]); {
+	switch {
 	case hasAmount && cell == "":
 		return refuse(r.number, t.amountCell(r), "has no date in %s; fill it in, or choose another with --column date=NAME", t.date.title())
 	case looksLikeMovement(whole) && !hasAmount:
 		return refuse(r.number, whole, "does not line up with the header; correct its separators or quotes")
-	case hasAmount || startsAsDate:
+	case hasAmount || dateStart.MatchString(cell):
 		return refuse(r.number, cell, "in %s is not a date such as 30/09/2026; correct it, or choose another with --column date=NAME", t.date.title())
 	}
 	if other := headerOf(r, t.options); !t.date.chosen && other.missing(t.options) == nil && !slices.EqualFunc(other.found(), t.result.Columns, sameColumn) {
@@ -263,6 +267,8 @@ func (t *tableReader) readWithoutAmount(r row, line *schema.Line) error {
 		return nil
 	case filled(r.cells) == 2 && !noFigure(t.balance.in(r)):
 		return t.readLabelled(r, dailyBalance, line.Day)
+	case strings.HasPrefix(fold(line.Description), "saldo"):
+		return t.readLabelled(r, otherBalance, line.Day)
 	}
 	return refuse(r.number, strings.Join(r.cells, " "), "has no amount in %s; fill it in, remove the row, or choose another with --column amount=NAME",
 		cmp.Or(t.amount, t.credit, t.debit, t.gross).title())

@@ -48,13 +48,17 @@ func trim(cell string) string {
 
 // oneLine joins a text's words with single spaces.
 func oneLine(text string) string {
-	text = strings.ToValidUTF8(text, "\uFFFD")
-	isGap := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-	if !strings.Contains(text, "  ") && !strings.ContainsFunc(text, func(r rune) bool { return r != ' ' && isGap(r) }) {
-		return strings.TrimSpace(text)
+	previous := ' '
+	for _, r := range text {
+		if r == utf8.RuneError || isGap(r) && (r != ' ' || previous == ' ') {
+			return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "\uFFFD"), isGap), " ")
+		}
+		previous = r
 	}
-	return strings.Join(strings.FieldsFunc(text, isGap), " ")
+	return strings.TrimSuffix(text, " ")
 }
+
+func isGap(r rune) bool { return r <= ' ' || r > '~' && (unicode.IsSpace(r) || unicode.IsControl(r)) }
 
 // describe joins the parts of a description.
 func describe(description, more string) string {
@@ -135,6 +139,20 @@ func (v vocabulary[T]) meaning(word string) T {
 	meaning, known := v[fold(word)]
 	if !known && strings.ContainsFunc(word, notASCII) {
 		return v[foldDamaged(word)]
+	}
+	return meaning
+}
+
+// memo remembers the meanings of the few words that a column repeats on every row.
+type memo[T comparable] map[string]T
+
+func (m memo[T]) recall(word string, find func(string) T) T {
+	const size = 256
+	meaning, seen := m[word]
+	if !seen {
+		if meaning = find(word); len(m) < size {
+			m[word] = meaning
+		}
 	}
 	return meaning
 }

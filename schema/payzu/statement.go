@@ -38,6 +38,9 @@ type statementItem struct {
 // ReadStatement implements schema.StatementReader. Pages may also follow one another with
 // no array around them, and may overlap. Every line moved the balance, whatever its status.
 func (Provider) ReadStatement(data []byte) (schema.Statement, error) {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return schema.Statement{}, errors.New("PayZu statement: there is no JSON to read")
+	}
 	reader := statementReader{
 		lines: make([]schema.Line, 0, min(bytes.Count(data, []byte(`"postedAt"`)), schema.MaxStatementLines)),
 		byID:  map[string]int{},
@@ -120,7 +123,7 @@ func (item *statementItem) line() (schema.Line, error) {
 		return schema.Line{}, errors.New(`neither a page with "data" nor a line with "id", "amount" and "postedAt"`)
 	}
 	postedAt, err := time.Parse(time.RFC3339, item.PostedAt)
-	if err != nil {
+	if err != nil || postedAt.Year() < 2000 || postedAt.Year() > 2099 {
 		return schema.Line{}, fmt.Errorf("postedAt %.80q is not a time such as 2026-09-30T21:00:00Z", item.PostedAt)
 	}
 	figure := func(name string, number json.Number) ledger.Figure {
