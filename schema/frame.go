@@ -68,6 +68,8 @@ func EncodeFrame(appended ledger.Instant, records []Record) []byte {
 type Message struct {
 	Sequence uint64
 	Data     []byte
+	// Decision is set for a message on the decisions' subject.
+	Decision bool
 }
 
 // Digest identifies the message's content.
