@@ -1,0 +1,133 @@
+package blocks
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"hash"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/minio/highwayhash"
+)
+
+// Folder is the folder of one JetStream stream, which bears the stream's name.
+type Folder string
+
+// file describes a block file.
+type file struct {
+	path     string
+	key      string
+	number   int
+	size     int64
+	modified time.Time
+}
+
+func newChecksum(key string) hash.Hash64 {
+	digest := sha256.Sum256([]byte(key))
+	checksum, _ := highwayhash.New64(digest[:]) // fails only on a key that is not 32 bytes
+	return checksum
+}
+
+func (f Folder) stream() string { return filepath.Base(string(f)) }
+
+func (f Folder) path(names ...string) string {
+	return filepath.Join(string(f), filepath.Join(names...))
+}
+
+// list returns the block files that hold anything, oldest first.
+func (f Folder) list() ([]file, error) {
+	entries, err := os.ReadDir(f.path("msgs"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var files []file
+	for _, entry := range entries {
+		stem, isBlock := strings.CutSuffix(entry.Name(), ".blk")
+		number, err := strconv.Atoi(stem)
+		if !isBlock || err != nil {
+			continue
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return nil, err
+		}
+		if info.Size() > 0 {
+			files = append(files, file{f.path("msgs", entry.Name()), f.stream() + "-" + stem, number, info.Size(), info.ModTime()})
+		}
+	}
+	slices.SortFunc(files, func(a, b file) int { return cmp.Compare(a.number, b.number) })
+	return files, nil
+}
+
+// first returns the sequence that the file's first message claims, or 0 if that cannot be read.
+func (f file) first() uint64 {
+	source, err := os.Open(f.path)
+	if err != nil {
+		return 0
+	}
+	defer source.Close()
+	start := make([]byte, subjectOffset)
+	n, _ := io.ReadFull(source, start)
+	return block{data: start[:n]}.sequenceAt(0)
+}
+
+// index returns the server's index file without its checksum, or nil if the server would discard it.
+func (f Folder) index() []byte {
+	data, err := os.ReadFile(f.path("msgs", "index.db"))
+	end := len(data) - checksumSize
+	if err != nil || end < 0 {
+		return nil
+	}
+	checksum := newChecksum(f.stream())
+	checksum.Write(data[:end])
+	if checksum.Sum64() != binary.LittleEndian.Uint64(data[end:]) {
+		return nil
+	}
+	return data[:end]
+}
+
+// indexedEnd returns the last sequence that the server's index remembers, or 0.
+func (f Folder) indexedEnd() (end uint64) {
+	// A magic byte and a version come before five varints: messages, bytes, first sequence, its time, last sequence.
+	const preamble, fields = 2, 5
+	index := f.index()
+	rest := index[min(preamble, len(index)):]
+	for range fields {
+		var size int
+		if end, size = binary.Uvarint(rest); size <= 0 {
+			return 0
+		}
+		rest = rest[size:]
+	}
+	return end
+}
+
+// settingsIntact tells whether the server will accept the stream's settings file.
+func (f Folder) settingsIntact() bool {
+	settings, settingsErr := os.ReadFile(f.path("meta.inf"))
+	stated, statedErr := os.ReadFile(f.path("meta.sum"))
+	checksum := newChecksum(f.stream())
+	checksum.Write(settings)
+	return settingsErr == nil && statedErr == nil && hex.EncodeToString(checksum.Sum(nil)) == string(stated)
+}
+
+// Fingerprint changes when the index changes, or a block is added, removed or written to.
+func (f Folder) Fingerprint() (string, error) {
+	files, err := f.list()
+	digest := sha256.New()
+	digest.Write(f.index())
+	for _, file := range files {
+		fmt.Fprintln(digest, file.number, file.size, file.modified.UnixNano())
+	}
+	return hex.EncodeToString(digest.Sum(nil)), err
+}

@@ -1,0 +1,148 @@
+package eventlog
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// MarkFile is the name of the high-water mark in the data folder.
+const MarkFile = "log.mark"
+
+const (
+	markSize      = 20 + 1 + 2*sha256.Size + 1 + 8 + 1
+	markSyncDelay = time.Second
+)
+
+// mark is the last message known to have been acknowledged. The zero mark asks nothing of the log.
+type mark struct {
+	sequence uint64
+	digest   [sha256.Size]byte
+}
+
+// encode writes one line of fixed length, so that an update is a single write within a sector.
+func (m mark) encode() []byte {
+	line := fmt.Appendf(make([]byte, 0, markSize), "%020d %x", m.sequence, m.digest[:])
+	return fmt.Appendf(line, " %08x\n", crc32.ChecksumIEEE(line))
+}
+
+func (m mark) check(message schema.Message) error {
+	if message.Digest() != m.digest {
+		return &schema.DamageError{Sequence: m.sequence,
+			Cause: "the message differs from the one acknowledged there, so the log was altered or is another ledger's"}
+	}
+	return nil
+}
+
+// markFile is the mark on disk, which every process of a data folder advances.
+type markFile struct {
+	logger *slog.Logger
+
+	mu      sync.Mutex
+	file    *os.File
+	syncing *time.Timer // set while a write awaits its sync
+	last    mark        // what lastRaw decodes to, which spares most parsing
+	lastRaw string
+}
+
+func openMark(dataDir string, logger *slog.Logger) (*markFile, error) {
+	if err := os.MkdirAll(dataDir, 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(filepath.Join(dataDir, MarkFile), os.O_RDWR|os.O_CREATE, 0o600)
+	return &markFile{logger: logger, file: file}, err
+}
+
+// locked gives use the stored mark, while no other goroutine or process can change it.
+func (f *markFile) locked(use func(stored mark) error) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	descriptor := int(f.file.Fd())
+	if err := syscall.Flock(descriptor, syscall.LOCK_EX); err != nil {
+		return fmt.Errorf("lock %s: %w", f.file.Name(), err)
+	}
+	defer syscall.Flock(descriptor, syscall.LOCK_UN) //nolint:errcheck // cannot fail where locking worked
+
+	var buffer [markSize]byte
+	n, err := f.file.ReadAt(buffer[:], 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if string(buffer[:n]) != f.lastRaw {
+		stored, ok := parseMark(string(buffer[:n]))
+		if !ok {
+			return fmt.Errorf("%s is damaged, so the log cannot be checked for lost records; delete it, then run lastro verify", f.file.Name())
+		}
+		f.last, f.lastRaw = stored, string(buffer[:n])
+	}
+	return use(f.last)
+}
+
+func parseMark(raw string) (m mark, ok bool) {
+	if strings.Trim(raw, "\x00") == "" { // new, or a power cut came before its first sync
+		return mark{}, true
+	}
+	var digest []byte
+	_, err := fmt.Sscanf(raw, "%d %x", &m.sequence, &digest)
+	copy(m.digest[:], digest)
+	return m, err == nil && string(m.encode()) == raw
+}
+
+func (f *markFile) read() (m mark, err error) {
+	err = f.locked(func(stored mark) error {
+		m = stored
+		return nil
+	})
+	return m, err
+}
+
+// advance moves the mark to a stored message. The write outlives a killed process at once;
+// the sync, which only a power cut needs, follows off the acknowledgement's path.
+// A failure is only logged, because the message itself is safe.
+func (f *markFile) advance(message schema.Message) {
+	next := mark{message.Sequence, message.Digest()}
+	err := f.locked(func(stored mark) error {
+		if next.sequence <= stored.sequence {
+			return nil
+		}
+		raw := next.encode()
+		f.last, f.lastRaw = next, string(raw)
+		if f.syncing == nil {
+			f.syncing = time.AfterFunc(markSyncDelay, func() { f.report(f.sync()) })
+		}
+		_, err := f.file.WriteAt(raw, 0)
+		return err
+	})
+	f.report(err)
+}
+
+func (f *markFile) report(err error) {
+	if err != nil && !errors.Is(err, os.ErrClosed) {
+		f.logger.Error("cannot save the log's high-water mark", "cause", err)
+	}
+}
+
+func (f *markFile) sync() error {
+	f.mu.Lock()
+	timer := f.syncing
+	f.syncing = nil
+	f.mu.Unlock()
+	if timer == nil {
+		return nil
+	}
+	timer.Stop()
+	return f.file.Sync()
+}
+
+func (f *markFile) close() error { return errors.Join(f.sync(), f.file.Close()) }
