@@ -118,13 +118,25 @@ func (r *Receiver) reportReadiness(request *fasthttp.RequestCtx) {
 	request.SetBodyString("ready\n")
 }
 
-// handleExpect spares a client that asks first from sending a body that is too large.
-func (r *Receiver) handleExpect(request *fasthttp.RequestCtx) int {
-	route := r.routeOf(request)
-	if route == nil || request.Request.Header.ContentLength() <= schema.MaxDeliveryBytes {
-		return http.StatusContinue
+// divertOversized sends a request that states too long a body to handleExpect, as if its client
+// had asked first. Otherwise the library would wait for the body's first 8 KiB.
+func divertOversized(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+	if header.ContentLength() > schema.MaxDeliveryBytes {
+		header.Set(fasthttp.HeaderExpect, "100-continue")
 	}
-	r.refuseUnread(request, route, tooLarge)
+	return fasthttp.RequestConfig{}
+}
+
+// handleExpect refuses a body that is stated to be too large, before any of it is read.
+func (r *Receiver) handleExpect(request *fasthttp.RequestCtx) int {
+	switch route := r.routeOf(request); {
+	case request.Request.Header.ContentLength() <= schema.MaxDeliveryBytes:
+		return http.StatusContinue
+	case route == nil:
+		r.refuseUnread(request, nil, unknownSource)
+	default:
+		r.refuseUnread(request, route, tooLarge)
+	}
 	return request.Response.StatusCode()
 }
 

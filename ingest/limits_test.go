@@ -56,6 +56,8 @@ func TestALargerBodyGets413EvenWhileItIsBeingSent(t *testing.T) {
 func TestAClaimOfAHugeBodyIsRefusedWithoutWaitingForIt(t *testing.T) {
 	r := start(t, ingest.Options{})
 	assert.Equal(t, http.StatusRequestEntityTooLarge, r.dial().write(head(nil, "Content-Length: 99999999999")).status())
+	old := strings.Replace(head(nil, "Content-Length: 99999999999"), "HTTP/1.1", "HTTP/1.0", 1)
+	assert.Equal(t, http.StatusRequestEntityTooLarge, r.dial().write(old+string(bodyOf(8<<10))).status())
 }
 
 func TestExpectContinue(t *testing.T) {

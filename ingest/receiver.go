@@ -106,10 +106,11 @@ func (r *Receiver) Reload(settings Settings) error {
 // Close the store only after it returns.
 func (r *Receiver) Serve(ctx context.Context, tcp net.Listener) error {
 	server := &fasthttp.Server{
-		Handler:       r.handle,
-		ErrorHandler:  r.handleMalformed,
-		ExpectHandler: r.handleExpect,
-		Logger:        connectionErrors{r.refusals},
+		Handler:        r.handle,
+		ErrorHandler:   r.handleMalformed,
+		HeaderReceived: divertOversized,
+		ExpectHandler:  r.handleExpect,
+		Logger:         connectionErrors{r.refusals},
 
 		ReadBufferSize:     maxHeaderBytes,
 		MaxRequestBodySize: schema.MaxDeliveryBytes,
