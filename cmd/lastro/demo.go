@@ -1,0 +1,105 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
+	"github.com/lastro-ledger/lastro/fixtures/simulator"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	month := simulator.Options{Operations: 3000, Plant: true}
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Run a simulated month through the real server",
+		Long: `Start the real server in a scratch folder, send it a simulated September over signed HTTP,
+duplicated and out of order as the providers do, and show the books.
+
+With --data the ledger is kept in that folder, which must be new or empty.`,
+		Example: "  lastro demo\n  lastro demo --data demo && lastro journal --data demo --wallet principal",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			// LASTRO_DATA is not enough: it usually names a real ledger.
+			if !command.Flags().Changed("data") {
+				if a.dataDir, err = os.MkdirTemp("", "lastro-demo"); err != nil {
+					return err
+				}
+				defer os.RemoveAll(a.dataDir)
+			}
+			return a.demo(command.Context(), simulator.Simulate(month))
+		},
+	}
+	command.Flags().Uint64Var(&month.Seed, "seed", 1, "the `number` that decides the simulated month")
+	return command
+}
+
+func (a *app) demo(ctx context.Context, history *simulator.History) error {
+	if files, _ := os.ReadDir(a.dataDir); len(files) > 0 {
+		return fmt.Errorf("%s is not empty, and simulated money must never mix with a ledger's; name a new folder", a.dataDir)
+	}
+	if err := os.MkdirAll(a.dataDir, 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(a.dataDir, config.FileName), []byte(history.Config), 0o600); err != nil {
+		return err
+	}
+	a.logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+
+	return a.withWorkspace(ctx, resident, func(w *workspace) error {
+		webhooks, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return err
+		}
+		defer webhooks.Close()
+		ctx, stop := context.WithCancel(ctx)
+		var server errgroup.Group
+		server.Go(func() error {
+			defer stop()
+			return a.serve(ctx, w, webhooks)
+		})
+		err = a.playMonth(ctx, w, history, "http://"+webhooks.Addr().String())
+		stop()
+		return errors.Join(server.Wait(), err)
+	})
+}
+
+func (a *app) playMonth(ctx context.Context, w *workspace, history *simulator.History, url string) error {
+	fmt.Fprintf(a.stderr, "Sending %d signed deliveries to %s ...\n\n", len(history.Deliveries), url)
+	if _, err := (simulator.Sender{URL: url}).Send(ctx, slices.Values(history.Deliveries)); err != nil {
+		return err
+	}
+	view, err := w.projector.View(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	balances, err := view.Balances(books.Selection{}, 0)
+	if err != nil {
+		return err
+	}
+	for _, b := range balances {
+		simulated := history.Balances[simulator.Wallet{Source: b.Source, Environment: string(b.Environment), Name: b.Name}]
+		if simulated != (simulator.Balance{Available: int64(b.Available), Held: int64(b.Held)}) {
+			return fmt.Errorf("the books disagree with the simulator about %s; please report this with the seed", b.Wallet)
+		}
+	}
+	exceptions, err := view.Exceptions()
+	if err != nil {
+		return err
+	}
+	wallets := balancesTable(balances)
+	wallets.Title = "Balances, which equal the simulator's own to the centavo"
+	return a.print(sheet.Report{Facts: []sheet.Fact{positionFact(view)}, Tables: append([]sheet.Table{wallets}, a.exceptionTables(exceptions)...)})
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"cmp"
+	"encoding"
+	"os"
+	"os/user"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/projector/books"
+)
+
+// textValue is a flag's target that reads and writes itself: a day, an instant, a month, a position.
+type textValue interface {
+	encoding.TextMarshaler
+	encoding.TextUnmarshaler
+}
+
+// textFlag adds a flag whose default is what its target holds now.
+func textFlag(command *cobra.Command, target textValue, name, usage string) {
+	command.Flags().TextVar(target, name, target, usage)
+}
+
+// walletFlags adds the flags that narrow a command to some wallets.
+func walletFlags(command *cobra.Command, selection *books.Selection) {
+	command.Flags().StringVar(&selection.Source, "source", "", "the source's `name`")
+	command.Flags().StringVar(&selection.Name, "wallet", "", "the wallet's `name`: a sub-account, principal, or a PayZu account id")
+	textFlag(command, &selection.Environment, "environment", "`production` or sandbox")
+}
+
+// periodFlags adds --from and --to, and refuses a period that ends before it starts.
+func periodFlags(command *cobra.Command, period *books.Period) {
+	textFlag(command, &period.From, "from", "the first `day`, such as 2026-09-01")
+	textFlag(command, &period.To, "to", "the last `day`, inclusive")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if period.To != 0 && period.To < period.From {
+			return usagef("--to %s is before --from %s", period.To, period.From)
+		}
+		return nil
+	}
+}
+
+// knownAt is the value of --known-at.
+type knownAt string
+
+func knownAtFlag(command *cobra.Command, known *knownAt) {
+	command.Flags().StringVar((*string)(known), "known-at", "", "use only what the log held at this `position` or time")
+}
+
+// rewind returns the view as it stood then.
+func (k knownAt) rewind(view *books.View) (*books.View, error) {
+	if k == "" {
+		return view, nil
+	}
+	position, err := view.ParsePosition(string(k))
+	if err != nil {
+		return nil, usagef("--known-at: %w", err)
+	}
+	return view.KnownAt(position)
+}
+
+// authorFlag adds --author, for commands that record a decision.
+func authorFlag(command *cobra.Command, author *string) {
+	name := os.Getenv("LASTRO_AUTHOR")
+	if account, err := user.Current(); err == nil {
+		name = cmp.Or(name, account.Username)
+	}
+	command.Flags().StringVar(author, "author", name, "the `name` to record (or LASTRO_AUTHOR)")
+}

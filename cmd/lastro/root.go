@@ -1,0 +1,77 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+)
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "lastro",
+		Short: "An event-sourced reconciliation ledger for Pix",
+		Long: `Lastro keeps every signed Pix webhook in a log, and replays the log into double-entry books.
+
+Results go to stdout, progress and logs to stderr. Days are those of Brasília.
+Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
+		Example:       "  lastro demo\n  lastro init && lastro serve",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.dataDir, "data", cmp.Or(os.Getenv("LASTRO_DATA"), "./lastro-data"), "the ledger's `folder` (or LASTRO_DATA)")
+	flags.TextVar(&a.output.Format, "format", sheet.Terminal, "the result's `form`: "+strings.Join(sheet.Formats(), ", "))
+	flags.BoolVar(&a.output.ShowCPFs, "show-cpf", false, "do not mask CPFs")
+	_ = root.MarkPersistentFlagDirname("data")
+	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(sheet.Formats(), cobra.ShellCompDirectiveNoFileComp))
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+			root.AddCommand(command)
+		}
+	}
+	group("Set up and run",
+		a.demoCommand(),
+		a.serveCommand(),
+		a.projectCommand(),
+		a.statusCommand(),
+	)
+
+	group("Read the books",
+		a.balancesCommand(),
+		a.journalCommand(),
+		a.exceptionsCommand(),
+		a.exportCommand(),
+	)
+
+	group("Reconcile and close")
+
+	group("Audit and rebuild")
+
+	group("Operate",
+		a.versionCommand(),
+	)
+	return root
+}
+
+// parent returns a command that only holds others.
+func parent(use, short string, children ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	var names, examples []string
+	for _, child := range children {
+		example, _, _ := strings.Cut(child.Example, "\n")
+		names, examples = append(names, child.Name()), append(examples, example)
+	}
+	command.Example = strings.Join(examples, "\n")
+	command.RunE = func(*cobra.Command, []string) error {
+		return usagef("%s needs one of: %s", use, strings.Join(names, ", "))
+	}
+	command.AddCommand(children...)
+	return command
+}

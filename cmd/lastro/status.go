@@ -1,0 +1,79 @@
+package main
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "status",
+		Short:   "Show each source's deliveries and how the books stand",
+		Example: "  lastro status",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
+				sources, sourcesErr := w.sources(view)
+				exceptions, exceptionsErr := view.Exceptions()
+				closed, closedErr := view.ClosedThrough()
+				blocked, blockedErr := view.Blocked()
+				if err := cmp.Or(sourcesErr, exceptionsErr, closedErr, blockedErr); err != nil {
+					return err
+				}
+				report := sheet.Report{
+					Facts: []sheet.Fact{
+						positionFact(view), zoneFact(),
+						{Key: "open_exceptions", Value: sheet.Count(len(exceptions))},
+						{Key: "closed_through", Value: sheet.Month(closed)},
+					},
+					Tables: []sheet.Table{sourcesTable(sources)},
+				}
+				if len(blocked) > 0 || a.output.Format == sheet.JSON {
+					report.Tables = append(report.Tables, blockedTable(blocked))
+				}
+				return a.print(report)
+			})
+		},
+	}
+}
+
+// sources lists those that have delivered and those that are only configured.
+func (w *workspace) sources(view *books.View) ([]books.Source, error) {
+	sources, err := view.Sources()
+	for name, configured := range w.config.Sources {
+		if !slices.ContainsFunc(sources, func(s books.Source) bool { return s.Name == name }) {
+			sources = append(sources, books.Source{Name: name, Provider: configured.ProviderName})
+		}
+	}
+	slices.SortFunc(sources, func(a, b books.Source) int { return cmp.Compare(a.Name, b.Name) })
+	return sources, err
+}
+
+func sourcesTable(sources []books.Source) sheet.Table {
+	return sheet.Table{
+		Key:     "sources",
+		Empty:   "No sources yet. Add one to lastro.toml.",
+		Columns: sheet.Columns("source", "provider", "deliveries", "last_delivery"),
+		Rows: sheet.RowsOf(sources, func(s *books.Source) []sheet.Cell {
+			return []sheet.Cell{sheet.Text(s.Name), sheet.Text(s.Provider), sheet.Count(s.Deliveries), sheet.Instant(s.LastReceived)}
+		}),
+	}
+}
+
+func blockedTable(blocked map[ledger.Wallet]ledger.Instant) sheet.Table {
+	return sheet.Table{
+		Key:     "blocked",
+		Title:   "Accounts that their provider has blocked",
+		Columns: append(sheet.WalletColumns(), sheet.Columns("since")...),
+		Rows: sheet.RowsOf(slices.SortedFunc(maps.Keys(blocked), ledger.Wallet.Compare), func(wallet *ledger.Wallet) []sheet.Cell {
+			return append(sheet.Wallet(*wallet), sheet.Instant(blocked[*wallet]))
+		}),
+	}
+}
