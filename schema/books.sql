@@ -127,6 +127,7 @@ CREATE TABLE lines (
 );
 CREATE INDEX lines_by_day ON lines (import, day);
 
+-- Every version keeps this view's columns as they are: a dry run reads them to report which operations changed.
 CREATE VIEW postings AS
 SELECT e.id AS entry, datetime(e.at / 1000000, 'unixepoch') AS at_utc, e.movement, o.kind, o.provider_id,
        w.source, w.environment, w.name AS wallet, a.name AS account, p.value ->> 2 AS amount

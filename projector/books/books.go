@@ -110,8 +110,13 @@ func ReadSummary(ctx context.Context, path string) (summary Summary, err error) 
 	if err != nil {
 		return summary, err
 	}
-	view := View{ctx: ctx, sql: tx, end: tx.Rollback}
-	defer view.Close()
+	defer func() { _ = tx.Rollback() }() // nothing was written
+	return SummaryOf(ctx, tx)
+}
+
+// SummaryOf is ReadSummary through an open transaction.
+func SummaryOf(ctx context.Context, querier Querier) (summary Summary, err error) {
+	view := View{ctx: ctx, sql: querier}
 	if err = view.row("SELECT position FROM progress").Scan(&summary.Position); err != nil {
 		return summary, err
 	}

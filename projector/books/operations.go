@@ -142,7 +142,8 @@ func (v *View) Blocked() (map[ledger.Wallet]ledger.Instant, error) {
 	return blocked, nil
 }
 
-// Duplicates returns the positions of an operation's deliveries whose body had come before.
-func (v *View) Duplicates(row int64) ([]schema.Position, error) {
-	return collect(v, scanOne[schema.Position], "SELECT position FROM duplicates WHERE operation = ? AND position <= ?", row, v.Position)
+// Duplicates returns the positions of the operations' deliveries whose body had come before.
+func (v *View) Duplicates(rows ...int64) ([]schema.Position, error) {
+	return collect(v, scanOne[schema.Position],
+		"SELECT position FROM json_each(?) CROSS JOIN duplicates ON operation = value WHERE position <= ?", jsonList(rows), v.Position)
 }
