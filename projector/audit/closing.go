@@ -1,0 +1,129 @@
+package audit
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// closing is one close, with the one before it if there is any.
+type closing struct {
+	books.Decision
+	previous schema.Close
+	earlier  []books.Decision
+}
+
+// closingOf picks the close that fixed a month's figures: its own, or a later month's that took it along.
+func closingOf(closes []books.Decision, month ledger.Month) (closing, bool) {
+	at := slices.IndexFunc(closes, func(d books.Decision) bool { return d.Close.Month >= month })
+	if at < 0 {
+		return closing{}, false
+	}
+	c := closing{Decision: closes[at], earlier: closes[:at]}
+	if at > 0 {
+		c.previous = *closes[at-1].Close
+	}
+	return c, true
+}
+
+// days are the booking days that the close fixed. The first close fixes all that came before it.
+func (c *closing) days() books.Period {
+	days := books.Period{To: c.Close.Month.Last()}
+	if c.previous.Month != 0 {
+		days.From = c.previous.Month.Last() + 1
+	}
+	return days
+}
+
+// mustShow reports, from its header alone, whether a record's body must be in the file.
+// Were any of these withheld, money could be left out of the month and no auditor could tell.
+func (c *closing) mustShow(record *schema.StoredRecord) bool {
+	switch record.Kind {
+	case schema.KindDelivery:
+		return record.Position <= c.Close.Position && c.days().Has(record.At.Day())
+	case schema.KindLines, schema.KindImport, schema.KindAccept, schema.KindFees:
+		return false
+	default:
+		return true
+	}
+}
+
+// restatements returns the rows of the notes that carry a change of rules out of earlier closes.
+func (c *closing) restatements(view *books.View) ([]int64, error) {
+	rows := []int64{}
+	for _, earlier := range c.earlier {
+		notes, err := view.Find(earlier.ID)
+		if err != nil {
+			return nil, err
+		}
+		for _, note := range notes {
+			if note.Kind == ledger.Note {
+				rows = append(rows, note.Row)
+			}
+		}
+	}
+	return rows, nil
+}
+
+// recomputedTotals returns what the books give for the close's days; a key may come more than once. Books made from part of
+// the history see a shortfall in each earlier close and restate it, which says nothing of these days and is taken out again.
+func (c *closing) recomputedTotals(view *books.View, partial bool) ([]schema.ClosedTotal, error) {
+	totals, err := view.ClosedTotals(c.previous.Month, c.Close.Month)
+	if err != nil || !partial {
+		return totals, err
+	}
+	restatements, err := c.restatements(view)
+	if err != nil {
+		return nil, err
+	}
+	for entry, err := range view.Entries(books.EntryFilter{Operations: restatements, Booked: c.days()}) {
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range entry.Postings {
+			totals = append(totals, schema.ClosedTotal{Wallet: p.Wallet, Day: entry.Booked, Movement: entry.Movement, Account: p.Account, Amount: -p.Amount})
+		}
+	}
+	return totals, nil
+}
+
+// rollForward opens each wallet with what the earlier closes recorded, and moves it by the totals.
+func (c *closing) rollForward(totals []schema.ClosedTotal) (wallets []AuditedWallet, movements []AuditedMovement) {
+	ends := map[ledger.Wallet][2]ledger.Effect{}
+	include := func(total schema.ClosedTotal, sides ...int) {
+		effects := ends[total.Wallet]
+		for _, side := range sides {
+			effects[side].Include(total.Account, total.Amount)
+		}
+		ends[total.Wallet] = effects
+	}
+	for _, earlier := range c.earlier {
+		for _, total := range earlier.Close.Totals {
+			include(total, 0, 1)
+		}
+	}
+	effects := map[AuditedMovement]ledger.Effect{}
+	for _, total := range totals {
+		include(total, 1)
+		key := AuditedMovement{Wallet: total.Wallet, Movement: total.Movement}
+		effect := effects[key]
+		effect.Include(total.Account, total.Amount)
+		effects[key] = effect
+	}
+
+	for _, wallet := range slices.SortedFunc(maps.Keys(ends), ledger.Wallet.Compare) {
+		balance := func(e ledger.Effect) books.Balance {
+			return books.Balance{Wallet: wallet, Available: e.Available, Held: e.Held}
+		}
+		wallets = append(wallets, AuditedWallet{balance(ends[wallet][0]), balance(ends[wallet][1])})
+		for _, movement := range ledger.Movements() {
+			if effect := effects[AuditedMovement{Wallet: wallet, Movement: movement}]; effect != (ledger.Effect{}) {
+				movements = append(movements, AuditedMovement{wallet, movement, effect})
+			}
+		}
+	}
+	return wallets, movements
+}

@@ -1,0 +1,141 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// table says how to list one table's rows in the stored books and in the rebuilt ones.
+type table struct {
+	name    string
+	columns []string
+	// order is the primary key, so that SQLite merges the two sides without sorting either.
+	order string
+	// stored names the tables of the stored books that together hold the rebuilt table's rows.
+	stored []string
+}
+
+// compare adds the first row that differs in each table. It covers whatever the SQL creates, so a new table needs no code here.
+func (s *storedBooks) compare(ctx context.Context, rebuilt string, differences *Differences) error {
+	var soundness string
+	var checks errgroup.Group
+	checks.Go(func() error {
+		// An index can be made to disagree with its table, and queries would then miss rows.
+		return s.db.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&soundness)
+	})
+	checks.Go(func() error { return s.compareTables(ctx, rebuilt, differences) })
+	if err := checks.Wait(); err != nil {
+		return err
+	}
+	if soundness != "ok" {
+		differences.add(InBooks, 0, "the database is not sound: %s", soundness)
+	}
+	return nil
+}
+
+func (s *storedBooks) compareTables(ctx context.Context, rebuilt string, differences *Differences) error {
+	if err := s.attach(ctx, rebuilt); err != nil {
+		return err
+	}
+	tables, err := s.tables(ctx)
+	if err != nil {
+		return err
+	}
+	for _, t := range tables {
+		if err := s.compareTable(ctx, t, differences); err != nil {
+			return fmt.Errorf("table %s: %w", t.name, err)
+		}
+	}
+	return nil
+}
+
+func (s *storedBooks) tables(ctx context.Context) ([]table, error) {
+	// Views and triggers are compared as rows of the catalogue.
+	tables := []table{{"sqlite_schema", []string{"name", "type", "sql"}, "name", []string{"sqlite_schema"}}}
+	rows, err := s.tx.QueryContext(ctx, `
+		SELECT t.name, group_concat(c.name, ',' ORDER BY c.cid), ifnull(group_concat(c.name, ',' ORDER BY c.pk) FILTER (WHERE c.pk), '1')
+		FROM rebuilt.sqlite_schema t, pragma_table_info(t.name, 'rebuilt') c
+		WHERE t.type = 'table' AND t.name != 'recent_names' GROUP BY t.name ORDER BY t.rowid`)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var t table
+		var columns string
+		if err := rows.Scan(&t.name, &columns, &t.order); err != nil {
+			return nil, err
+		}
+		t.columns, t.stored = strings.Split(columns, ","), []string{t.name}
+		if t.name == "names" {
+			t.stored = append(t.stored, "recent_names") // a build leaves it empty
+		}
+		tables = append(tables, t)
+	}
+	return tables, rows.Err()
+}
+
+func (s *storedBooks) compareTable(ctx context.Context, t table, differences *Differences) error {
+	selectFrom := "SELECT " + strings.Join(t.columns, ", ") + " FROM "
+	rebuilt := selectFrom + "rebuilt." + t.name
+	stored := func(operator string) string {
+		return selectFrom + "main." + strings.Join(t.stored, " "+operator+" "+selectFrom+"main.")
+	}
+	lacking, err := s.firstRow(ctx, t, rebuilt+" EXCEPT "+stored("EXCEPT"))
+	if err != nil {
+		return err
+	}
+	var surplus int64
+	err = s.tx.QueryRowContext(ctx, "SELECT (SELECT count(*) FROM main."+strings.Join(t.stored, ") + (SELECT count(*) FROM main.")+
+		") - (SELECT count(*) FROM rebuilt."+t.name+")").Scan(&surplus)
+	if err != nil || lacking.text == "" && surplus == 0 {
+		return err
+	}
+	extra, err := s.firstRow(ctx, t, stored("UNION")+" EXCEPT "+rebuilt)
+	switch position := cmp.Or(lacking.position, extra.position); {
+	case lacking.text != "" && extra.text != "":
+		differences.add(InBooks, position, "table %s has (%s) where the log gives (%s)", t.name, extra.text, lacking.text)
+	case lacking.text != "":
+		differences.add(InBooks, position, "table %s lacks (%s)", t.name, lacking.text)
+	case extra.text != "":
+		differences.add(InBooks, position, "table %s has (%s), which the log does not give", t.name, extra.text)
+	case len(t.stored) == 1:
+		differences.add(InBooks, 0, "table %s has a row twice", t.name)
+	}
+	return err
+}
+
+// row is a row spelt out, with the place in the log that it comes from where it says so.
+type row struct {
+	text     string
+	position schema.Position
+}
+
+// firstRow returns a query's first row in the table's order, or the zero row.
+func (s *storedBooks) firstRow(ctx context.Context, t table, query string) (first row, err error) {
+	spelt := make([]string, len(t.columns))
+	for i, column := range t.columns {
+		spelt[i] = fmt.Sprintf("'%s ' || substr(quote(%[1]s), 1, 80)", column)
+	}
+	position := "0"
+	if slices.Contains(t.columns, "sequence") {
+		position = "sequence << 16"
+	} else if slices.Contains(t.columns, "position") {
+		position = "position"
+	}
+	err = s.tx.QueryRowContext(ctx, fmt.Sprintf("SELECT concat_ws(', ', %s), max(0, CAST(%s AS INTEGER)) FROM (%s ORDER BY %s LIMIT 1)",
+		strings.Join(spelt, ", "), position, query, t.order)).Scan(&first.text, &first.position)
+	if errors.Is(err, sql.ErrNoRows) {
+		return row{}, nil
+	}
+	return first, err
+}

@@ -1,0 +1,58 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Export writes the file from which an auditor recomputes a closed month: every record up to
+// the close's own, with the bodies that the month needs and only the digests of the rest.
+func (n Notary) Export(ctx context.Context, to io.Writer, month ledger.Month) error {
+	view, err := n.View(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	closes, err := view.Standing(schema.KindClose)
+	if err != nil {
+		return err
+	}
+	c, closed := closingOf(closes, month)
+	if !closed {
+		return fmt.Errorf("%s is not closed; an audit file is of a closed month, so run `lastro close %[1]s` first", month)
+	}
+	needed, err := neededFor(ctx, n.Log, view, &c)
+	if err != nil {
+		return err
+	}
+
+	first := title{Format: auditFormat, Books: books.Version()}
+	for _, decision := range append(slices.Clone(c.earlier), c.Decision) {
+		first.Closes = append(first.Closes, decision.Close.Position)
+	}
+	file, err := newSealer(to, first)
+	if err != nil {
+		return err
+	}
+	var history tree
+	for record, err := range witnessedRecords(ctx, n.Log, view, c.Position) {
+		if err != nil {
+			return err
+		}
+		line, digest := leafOf(record), bodyDigest(record)
+		if !c.mustShow(record) && !needed.has(record) {
+			line.Body, line.Withheld = nil, &digest
+		}
+		if err := file.lines.Encode(&line); err != nil {
+			return err
+		}
+		history.add(record, digest, false)
+	}
+	return file.seal(ctx, n, history.head())
+}

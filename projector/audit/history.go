@@ -1,0 +1,111 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Tally counts signatures by what checking them showed.
+type Tally struct{ Valid, Invalid, Unchecked int }
+
+// claim is a checkpoint that the history must bear out.
+type claim struct {
+	Checkpoint
+	// name says which checkpoint it is, in a sentence.
+	name string
+}
+
+// history is a tree that remembers its head at the positions where checkpoints are expected.
+type history struct {
+	tree
+	// heads holds the zero Head for a position until a record is there.
+	heads  map[schema.Position]Head
+	claims []claim
+
+	keys        []note.Verifier
+	checkpoints Tally
+	differences Differences
+}
+
+func newHistory(keys []note.Verifier) *history {
+	return &history{keys: keys, heads: map[schema.Position]Head{0: new(tree).head()}}
+}
+
+// expect asks for the head at a position that is still to come.
+func (h *history) expect(position schema.Position) {
+	if _, expected := h.heads[position]; !expected {
+		h.heads[position] = Head{}
+	}
+}
+
+func (h *history) add(record *schema.StoredRecord, body tlog.Hash) {
+	h.tree.add(record, body, false)
+	if _, expected := h.heads[record.Position]; expected {
+		h.heads[record.Position] = h.head()
+	}
+	if record.Kind == schema.KindClose {
+		// One that cannot be read closed nothing: the books hold it as an exception.
+		if decision, err := schema.ParseDecision(record.Kind, record.Body); err == nil {
+			h.claimClose(record.Position, decision.Close)
+		}
+	}
+}
+
+// claimKept takes a checkpoint that someone kept elsewhere. If there are keys, one must have signed it.
+func (h *history) claimKept(text string) {
+	const name = "the checkpoint given"
+	checkpoint, err := OpenCheckpoint(text, h.keys)
+	if err != nil {
+		h.checkpoints.Invalid++
+		h.differences.add(InCheckpoint, 0, "%s cannot be trusted: %v", name, err)
+		return
+	}
+	if !checkpoint.Trusted && len(h.keys) > 0 {
+		h.differences.add(InCheckpoint, 0, "%s was signed by another key, %s; if that key is this ledger's too, give it with --key", name, checkpoint.Signer)
+	}
+	h.expect(checkpoint.Position)
+	h.claims = append(h.claims, claim{checkpoint, name})
+}
+
+// claimClose takes the checkpoint in a close's record.
+func (h *history) claimClose(at schema.Position, closed *schema.Close) {
+	name := fmt.Sprintf("the checkpoint in the close of %s", closed.Month)
+	checkpoint, err := OpenCheckpoint(closed.Checkpoint, h.keys)
+	if err == nil && checkpoint.Position != closed.Position {
+		err = fmt.Errorf("it is of position %s, and the figures are of %s", checkpoint.Position, closed.Position)
+	}
+	if err != nil {
+		h.checkpoints.Invalid++
+		h.differences.add(InCheckpoint, at, "%s cannot be trusted: %v", name, err)
+		return
+	}
+	h.claims = append(h.claims, claim{checkpoint, name})
+}
+
+// settle holds each claim against the history. A root cannot say which record differs, only between which checkpoints.
+func (h *history) settle() {
+	slices.SortStableFunc(h.claims, func(a, b claim) int { return cmp.Compare(a.Position, b.Position) })
+	var agreed schema.Position
+	for _, c := range h.claims {
+		switch {
+		case c.Position > h.last:
+			h.checkpoints.Invalid++
+			h.differences.add(InCheckpoint, schema.PositionAt(h.last.Sequence()+1, 0),
+				"the records stop at %s, after %d, but %s reached %s, with %d", h.last, h.size, c.name, c.Position, c.Records)
+		case h.heads[c.Position] != c.Head:
+			h.checkpoints.Invalid++
+			h.differences.add(InCheckpoint, c.Position,
+				"the history is not the one that %s signed: a record after %s and up to %s was changed, added, removed or moved", c.name, agreed, c.Position)
+		case c.Trusted:
+			h.checkpoints.Valid, agreed = h.checkpoints.Valid+1, c.Position
+		default:
+			h.checkpoints.Unchecked++
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Audit is what an audit file shows.
+type Audit struct {
+	Checkpoint
+	// Month is the close's own, and Days are the booking days that it fixed.
+	Month ledger.Month
+	Days  books.Period
+	// RestsOn is the month of the previous close. The opening figures are those that
+	// closes up to it recorded: they are in the signed history, but are not recomputed.
+	RestsOn ledger.Month
+	// Shown and Withheld count the records with and without their bodies.
+	Shown, Withheld int
+	// WithheldLater counts the withheld deliveries received between the month's end and its close.
+	WithheldLater int
+	Checkpoints   Tally
+	// Wallets and Movements are recomputed from the bodies.
+	Wallets     []AuditedWallet
+	Movements   []AuditedMovement
+	Differences Differences
+}
+
+// AuditedWallet is a wallet at both ends of the audited days.
+type AuditedWallet struct{ Opening, Closing books.Balance }
+
+// AuditedMovement is what one movement did to one wallet over the audited days.
+type AuditedMovement struct {
+	Wallet   ledger.Wallet
+	Movement ledger.Movement
+	ledger.Effect
+}
+
+// CheckExport checks a file that Export wrote, and recomputes its month. It needs no data folder.
+func CheckExport(ctx context.Context, file *os.File, keys []note.Verifier, kept []string, progress projector.Progress) (Audit, error) {
+	a := auditor{history: newHistory(keys), withheld: map[kindAndDay]*withheldRecords{}}
+	err := withScratch(func(dir string) error {
+		opened, err := unseal(file, keys, auditFormat)
+		if err != nil {
+			return err
+		}
+		log, err := newFileLog(dir)
+		if err != nil {
+			return err
+		}
+		defer log.close()
+		if err := a.read(ctx, opened, kept, log); err != nil || a.differences != nil {
+			return err
+		}
+		return withScratchView(ctx, log, a.last.Sequence(), progress, func(view *books.View) error { return a.recompute(view, opened.Books) })
+	})
+	err = a.differences.addFlaw(err)
+	a.differences.sort()
+	a.found.Checkpoints, a.found.Differences = a.checkpoints, a.differences
+	return a.found, err
+}
+
+type auditor struct {
+	*history
+	found    Audit
+	withheld map[kindAndDay]*withheldRecords
+}
+
+// kindAndDay is all that decides, with its position, whether a record may be withheld.
+type kindAndDay struct {
+	kind schema.Kind
+	day  ledger.Day
+}
+
+type withheldRecords struct {
+	first *schema.StoredRecord
+	count int
+}
+
+// read holds the file's records against its checkpoints, and copies them to a log that can be replayed.
+func (a *auditor) read(ctx context.Context, file *sealed, kept []string, log *fileLog) error {
+	a.found.Checkpoint = file.Checkpoint
+	a.claims = append(a.claims, claim{file.Checkpoint, "the file's seal"})
+	for _, position := range append(file.Closes, file.Position) {
+		a.expect(position)
+	}
+	for _, checkpoint := range kept {
+		a.claimKept(checkpoint)
+	}
+	if later := slices.IndexFunc(a.claims, func(c claim) bool { return c.Position > file.Position }); later >= 0 {
+		return fmt.Errorf("the checkpoint given is of position %s, past the file's end at %s; give an earlier one, or check a later month's file",
+			a.claims[later].Position, file.Position)
+	}
+	err := file.each(ctx, func(l *leaf, record *schema.StoredRecord, body tlog.Hash) error {
+		if l.Withheld != nil {
+			a.countWithheld(record)
+		}
+		a.add(record, body)
+		return log.append(record)
+	})
+	if err != nil {
+		return err
+	}
+	if a.last > file.Position {
+		return &FlawError{a.last, "the file has records that its seal's root does not cover"}
+	}
+	a.found.Shown = int(a.size) - a.found.Withheld
+	a.settle()
+	return log.flush()
+}
+
+func (a *auditor) countWithheld(record *schema.StoredRecord) {
+	key := kindAndDay{record.Kind, record.At.Day()}
+	if a.withheld[key] == nil {
+		a.withheld[key] = &withheldRecords{first: record}
+	}
+	a.withheld[key].count++
+	a.found.Withheld++
+}
+
+// recompute reads the month from books in which every withheld record has become an unreadable one, which books nothing.
+func (a *auditor) recompute(view *books.View, version string) error {
+	closes, err := view.Standing(schema.KindClose)
+	if err != nil {
+		return err
+	}
+	if len(closes) == 0 || closes[len(closes)-1].Position != a.last {
+		return &FlawError{a.last, "the file does not end with a close"}
+	}
+	c, _ := closingOf(closes, closes[len(closes)-1].Close.Month)
+	a.found.Month, a.found.Days, a.found.RestsOn = c.Close.Month, c.days(), c.previous.Month
+
+	partial := false
+	for key, records := range a.withheld {
+		if c.mustShow(records.first) {
+			a.differences.add(InFile, records.first.Position, "the file withholds a record that the month may depend on: %s, %s", key.kind, key.day)
+		}
+		if key.kind == schema.KindDelivery {
+			partial = true
+			if key.day > c.days().To {
+				a.found.WithheldLater += records.count
+			}
+		}
+	}
+	then, err := view.KnownAt(c.Close.Position)
+	if err != nil {
+		return err
+	}
+	totals, err := c.recomputedTotals(then, partial)
+	if err != nil {
+		return err
+	}
+	a.compareTotals(c.Close.Totals, totals)
+	if a.differences != nil && version != books.Version() {
+		a.differences.add(InFigures, 0, "the file was written under %s and this program has %s; check it with the version that wrote it", version, books.Version())
+	}
+	a.found.Wallets, a.found.Movements = c.rollForward(totals)
+	return nil
+}
+
+func (a *auditor) compareTotals(recorded, recomputed []schema.ClosedTotal) {
+	sides := map[schema.ClosedTotal][2]ledger.Money{}
+	for side, totals := range [2][]schema.ClosedTotal{recorded, recomputed} {
+		for _, total := range totals {
+			amount := total.Amount
+			total.Amount = 0
+			amounts := sides[total]
+			amounts[side] += amount
+			sides[total] = amounts
+		}
+	}
+	for _, key := range slices.SortedFunc(maps.Keys(sides), compareTotalKeys) {
+		if amounts := sides[key]; amounts[0] != amounts[1] {
+			a.differences.add(InFigures, 0, "%s, %s, %s, %s: the close recorded %s and the records give %s",
+				key.Day, key.Wallet, key.Movement, key.Account, amounts[0], amounts[1])
+		}
+	}
+}
+
+func compareTotalKeys(a, b schema.ClosedTotal) int {
+	return cmp.Or(cmp.Compare(a.Day, b.Day), a.Compare(b.Wallet), cmp.Compare(a.Movement, b.Movement), cmp.Compare(a.Account, b.Account))
+}

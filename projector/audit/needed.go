@@ -1,0 +1,178 @@
+package audit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
+)
+
+// operationsPerQuery bounds how many operations are in memory at once.
+const operationsPerQuery = 2000
+
+// needs are the deliveries without which a close's figures would come out otherwise.
+// An operation's entries depend on all of its events, whenever they came, so it is needed whole or not at all.
+type needs struct {
+	view *books.View
+	*closing
+	// everything is set if the figures include a restatement, which only the whole history can reproduce.
+	everything bool
+	rows       map[int64]bool
+	// queue holds the rows whose deliveries and relatives are still to be added.
+	queue     []int64
+	positions []schema.Position
+}
+
+func (n *needs) has(record *schema.StoredRecord) bool {
+	_, listed := slices.BinarySearch(n.positions, record.Position)
+	return listed || n.everything && record.Kind == schema.KindDelivery
+}
+
+func neededFor(ctx context.Context, log schema.Log, view *books.View, c *closing) (*needs, error) {
+	then, err := view.KnownAt(c.Close.Position)
+	if err != nil {
+		return nil, err
+	}
+	n := &needs{view: then, closing: c, rows: map[int64]bool{}}
+	if err := n.addEntries(books.EntryFilter{Booked: c.days()}); err != nil {
+		return nil, err
+	}
+	restatements, err := c.restatements(then)
+	if err != nil {
+		return nil, err
+	}
+	n.everything = slices.ContainsFunc(restatements, func(row int64) bool { return n.rows[row] })
+	if err := n.addDecided(); err != nil {
+		return nil, err
+	}
+	if err := n.drain(); err != nil {
+		return nil, err
+	}
+	if err := n.addShown(ctx, log); err != nil {
+		return nil, err
+	}
+	return n, n.drain()
+}
+
+// addShown adds the operations of the deliveries that are shown although they booked nothing in these days.
+// Alone, the duplicate of an old payment would look like a late one.
+func (n *needs) addShown(ctx context.Context, log schema.Log) error {
+	var ids []string
+	var reader schema.PayloadReader
+	for record, err := range schema.ReadRecords(ctx, log, 0, n.Close.Position) {
+		if err != nil {
+			return err
+		}
+		if record.Kind == schema.KindDelivery && n.mustShow(&record) && !n.has(&record) {
+			ids = append(ids, providers.Read(&reader, &record.Record).Key.ID)
+		}
+	}
+	return n.addNamed(ids...)
+}
+
+func (n *needs) addRow(row int64) {
+	if !n.rows[row] {
+		n.rows[row], n.queue = true, append(n.queue, row)
+	}
+}
+
+// addEntries adds the operations that have an entry which the filter picks.
+func (n *needs) addEntries(filter books.EntryFilter) error {
+	for entry, err := range n.view.Entries(filter) {
+		if err != nil {
+			return err
+		}
+		n.addRow(entry.OperationRow)
+	}
+	return nil
+}
+
+func (n *needs) addNamed(names ...string) error {
+	for some := range slices.Chunk(names, operationsPerQuery) {
+		named, err := n.view.Find(some...)
+		if err != nil {
+			return err
+		}
+		for _, operation := range named {
+			n.addRow(operation.Row)
+		}
+	}
+	return nil
+}
+
+// addDecided adds what decisions need in order to book in these days what they did, even where that was nothing:
+// for an opening balance everything dated earlier, and for a stand-in the delivery that may have replaced it.
+func (n *needs) addDecided() error {
+	decisions, err := n.view.Decisions()
+	if err != nil {
+		return err
+	}
+	// A decision books in these days if it is dated in them, or if it took or lost effect after the previous close.
+	recent := map[string]bool{}
+	for _, d := range slices.Backward(decisions) {
+		if recent[d.ID] = recent[d.ID] || d.Position > n.previous.Position; recent[d.ID] {
+			recent[d.Undoes] = true
+			if d.Match != nil {
+				for _, replaced := range d.Match.Replaces {
+					recent[replaced] = true
+				}
+			}
+		}
+	}
+	var names []string
+	for _, d := range decisions {
+		bears := func(at ledger.Instant) bool { return n.days().Has(at.Day()) || recent[d.ID] && at.Day() <= n.days().To }
+		if d.Opening != nil && bears(d.Opening.At) {
+			earlier := books.EntryFilter{Wallets: books.Selection(d.Opening.Wallet), Days: books.Period{To: d.Opening.At.Day()}}
+			if err := n.addEntries(earlier); err != nil {
+				return err
+			}
+		}
+		for _, fact := range d.Facts(d.ID) {
+			if bears(fact.Event.At) {
+				names = append(names, fact.Key.ID, fact.Event.EndToEndID)
+			}
+		}
+	}
+	return n.addNamed(names...)
+}
+
+// drain lists the deliveries of the operations added so far, and of those bound to them.
+func (n *needs) drain() error {
+	for len(n.queue) > 0 {
+		rows := n.queue[:min(len(n.queue), operationsPerQuery)]
+		n.queue = n.queue[len(rows):]
+		operations, err := n.view.Operations(rows)
+		if err != nil {
+			return err
+		}
+		positions, err := deliveryPositions(n.view, operations...)
+		if err != nil {
+			return err
+		}
+		n.positions = append(n.positions, positions...)
+		if err := n.addNamed(boundNames(operations)...); err != nil {
+			return err
+		}
+	}
+	slices.Sort(n.positions)
+	return nil
+}
+
+// boundNames returns the names of the operations that are booked together with these:
+// a transfer's other leg, and whatever may replace a stand-in.
+func boundNames(operations []books.Operation) (names []string) {
+	for _, operation := range operations {
+		for _, event := range operation.Events {
+			if event.StandIn {
+				names = append(names, operation.ID, event.EndToEndID)
+			} else if operation.Kind == ledger.Transfer {
+				names = append(names, operation.ID)
+			}
+		}
+	}
+	return names
+}

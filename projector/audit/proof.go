@@ -1,0 +1,148 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
+)
+
+// Prove writes an inclusion proof for each delivery of one Pix, and for nothing else, against the log
+// as far as a position; zero is the log's end. The reference is an id, or the position of one delivery.
+func (n Notary) Prove(ctx context.Context, to io.Writer, reference string, last schema.Position) error {
+	view, err := n.View(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	positions, err := positionsOfPix(view, reference)
+	if err != nil {
+		return err
+	}
+	if last == 0 {
+		last = view.Position
+	}
+
+	var history tree
+	var leaves []leaf
+	for record, err := range witnessedRecords(ctx, n.Log, view, last) {
+		if err != nil {
+			return err
+		}
+		// A person's record can name many operations, so only deliveries are proved.
+		wanted := record.Kind == schema.KindDelivery && slices.Contains(positions, record.Position)
+		if wanted {
+			leaves = append(leaves, leafOf(record))
+			leaves[len(leaves)-1].Index = history.size
+		}
+		history.add(record, bodyDigest(record), wanted)
+	}
+	if leaves == nil {
+		return fmt.Errorf("the log has no delivery of %q up to position %s", reference, last)
+	}
+	file, err := newSealer(to, title{Format: proofFormat, Books: books.Version()})
+	for i := 0; i < len(leaves) && err == nil; i++ {
+		if leaves[i].Path, err = tlog.ProveRecord(history.size, leaves[i].Index, &history); err == nil {
+			err = file.lines.Encode(leaves[i])
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return file.seal(ctx, n, history.head())
+}
+
+// positionsOfPix refuses a reference that several Pix share, since a proof must reveal no other.
+func positionsOfPix(view *books.View, reference string) ([]schema.Position, error) {
+	found, err := view.Find(reference)
+	if err != nil {
+		return nil, err
+	}
+	if position, notPosition := schema.ParsePosition(reference); notPosition == nil && len(found) == 0 {
+		return []schema.Position{position}, nil
+	}
+	// A refund or dispute may carry its payment's names; they still mean the payment.
+	for _, preferred := range []func(books.Operation) bool{
+		func(o books.Operation) bool { return o.ID == reference },
+		func(o books.Operation) bool { return o.Kind.IsOriginal() },
+	} {
+		if slices.ContainsFunc(found, preferred) {
+			found = slices.DeleteFunc(found, func(o books.Operation) bool { return !preferred(o) })
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil, fmt.Errorf("no operation has the id, end-to-end id or order reference %q", reference)
+	case 1:
+		return deliveryPositions(view, found[0])
+	default:
+		return nil, fmt.Errorf("%d operations have the reference %q, and a proof is of one; `lastro explain` lists them: give one's id, or a delivery's position",
+			len(found), reference)
+	}
+}
+
+// Proof is what a proof file shows.
+type Proof struct {
+	Checkpoint
+	// Deliveries is empty unless there are no differences.
+	Deliveries  []ProvedDelivery
+	Differences Differences
+}
+
+// ProvedDelivery is a delivery that is in the log, and what it says.
+type ProvedDelivery struct {
+	*schema.StoredRecord
+	schema.Fact
+	Counterpart schema.Counterpart
+}
+
+// CheckProof checks a file that Prove wrote. Each kept checkpoint must be of the very history that the proof is against.
+func CheckProof(ctx context.Context, file *os.File, keys []note.Verifier, kept []string) (proof Proof, err error) {
+	var deliveries []ProvedDelivery
+	opened, err := unseal(file, keys, proofFormat)
+	if err == nil {
+		proof.Checkpoint = opened.Checkpoint
+		err = opened.each(ctx, func(l *leaf, record *schema.StoredRecord, body tlog.Hash) error {
+			if l.Withheld != nil || tlog.CheckRecord(l.Path, opened.Records, opened.Root, l.Index, leafHash(record, body)) != nil {
+				return &FlawError{l.Position, "the record's path does not lead to the signed root"}
+			}
+			fact := providers.Read(new(schema.PayloadReader), &record.Record)
+			deliveries = append(deliveries, ProvedDelivery{record, fact, providers.Counterpart(&record.Record)})
+			return nil
+		})
+	}
+	if err == nil && deliveries == nil {
+		err = &FlawError{Cause: "the file holds no record"}
+	}
+	for i := 0; i < len(kept) && err == nil; i++ {
+		err = sameHistory(kept[i], keys, proof.Head)
+	}
+	if err == nil {
+		proof.Deliveries = deliveries
+	}
+	err = proof.Differences.addFlaw(err)
+	return proof, err
+}
+
+func sameHistory(kept string, keys []note.Verifier, proved Head) error {
+	checkpoint, err := OpenCheckpoint(kept, keys)
+	switch {
+	case err != nil:
+		return &FlawError{Cause: "the checkpoint given cannot be trusted: " + err.Error()}
+	case checkpoint.Position != proved.Position:
+		return errors.New("the proof is against position " + proved.Position.String() + " and the checkpoint is of " +
+			checkpoint.Position.String() + "; ask for one made with `lastro prove --at " + checkpoint.Position.String() + "`")
+	case checkpoint.Head != proved:
+		return &FlawError{proved.Position, "the proof is against another history than that of the checkpoint given"}
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package audit
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+
+	"github.com/mattn/go-sqlite3"
+
+	"github.com/lastro-ledger/lastro/projector/books"
+)
+
+// snapshot is the books in service, of any version, held still and opened so that no byte of them changes.
+type snapshot struct {
+	db      *sql.DB
+	tx      *sql.Tx
+	version string
+}
+
+// openSnapshot returns books.ErrNone where there are no books.
+func openSnapshot(ctx context.Context, dir string) (*snapshot, error) {
+	path, err := books.Current(dir)
+	if err != nil {
+		return nil, err
+	}
+	// A connection that could write would, on closing, fold in a write-ahead log left by a crash.
+	// One that cannot would leave an empty log behind where there was none.
+	mode := "rw"
+	if _, err := os.Stat(path + "-wal"); err == nil {
+		mode = "ro"
+	}
+	s := new(snapshot)
+	if s.db, err = sql.Open("sqlite3", fileURL(path, mode)+"&_query_only=1&_mutex=no"); err != nil {
+		return nil, err
+	}
+	if s.tx, err = s.db.BeginTx(ctx, nil); err == nil {
+		err = s.tx.QueryRowContext(ctx, "SELECT version FROM progress").Scan(&s.version)
+	}
+	if err == nil {
+		return s, nil
+	}
+	s.close()
+	if now, _ := books.Current(dir); now != path {
+		return openSnapshot(ctx, dir) // a rebuild has just replaced them
+	}
+	return nil, err
+}
+
+func fileURL(path, mode string) string {
+	return "file:" + (&url.URL{Path: path}).EscapedPath() + "?mode=" + mode
+}
+
+func (s *snapshot) close() {
+	if s.tx != nil {
+		_ = s.tx.Rollback() // nothing was written
+	}
+	_ = s.db.Close()
+}
+
+// attach makes other books readable as the schema "rebuilt".
+func (s *snapshot) attach(ctx context.Context, path string) error {
+	_, err := s.tx.ExecContext(ctx, "ATTACH ? AS rebuilt", fileURL(path, "ro"))
+	return err
+}
+
+// storedBooks is a snapshot of books of this program's version.
+type storedBooks struct {
+	*snapshot
+	view *books.View
+}
+
+// openStored returns nil where there are no books.
+func openStored(ctx context.Context, dir string) (*storedBooks, error) {
+	s, err := openSnapshot(ctx, dir)
+	if errors.Is(err, books.ErrNone) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var view *books.View
+	if s.version != books.Version() {
+		err = fmt.Errorf("they say that they are of version %q, and this program's is %q; `lastro rebuild --dry-run` compares their money", s.version, books.Version())
+	} else {
+		view, err = books.Over(ctx, s.tx)
+	}
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	return &storedBooks{s, view}, nil
+}
+
+// addUnreadable adds an error in reading the stored books as a difference, unless the fault is this machine's.
+func (d *Differences) addUnreadable(ctx context.Context, err error) error {
+	failure, _ := errors.AsType[sqlite3.Error](err)
+	if err == nil || ctx.Err() != nil || slices.Contains([]sqlite3.ErrNo{sqlite3.ErrBusy, sqlite3.ErrFull, sqlite3.ErrNomem}, failure.Code) {
+		return err
+	}
+	d.add(InBooks, 0, "the books cannot be compared: %v", err)
+	return nil
+}

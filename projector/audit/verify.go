@@ -1,0 +1,192 @@
+package audit
+
+import (
+	"context"
+	"iter"
+	"sync/atomic"
+
+	"golang.org/x/mod/sumdb/note"
+
+	"github.com/lastro-ledger/lastro/projector"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Verifier checks a ledger without changing it.
+type Verifier struct {
+	Log schema.Log
+	// BooksDir is the folder of the stored books. It need not exist.
+	BooksDir string
+	Secrets  Secrets
+	// Keys are the public keys that may have signed checkpoints.
+	Keys []note.Verifier
+	// Kept are checkpoints that were kept elsewhere.
+	Kept     []string
+	Progress projector.Progress
+}
+
+// Verification is what a check of a ledger found.
+type Verification struct {
+	// Head is as far as the log could be read.
+	Head
+	// Compared is set if there were books to compare, and BooksPosition is where they stood.
+	Compared      bool
+	BooksPosition schema.Position
+	// Signatures are the providers'. Missing counts the unchecked ones by the id of their secret.
+	Signatures Tally
+	Missing    map[string]int
+	// Checkpoints are unchecked where the root is right but the key that signed it is not at hand.
+	Checkpoints Tally
+	Differences Differences
+}
+
+// Verify reads the log once: to check its signatures and checkpoints, and to build scratch books that it
+// compares with the stored ones, at the position where those stand. What it finds wrong is no error.
+func (v Verifier) Verify(ctx context.Context) (Verification, error) {
+	x := &examination{Log: v.Log, secrets: v.Secrets, history: newHistory(v.Keys), missing: map[string]int{}}
+	for _, checkpoint := range v.Kept {
+		x.claimKept(checkpoint)
+	}
+	// The snapshot comes before the log's end is asked for, so a busy ledger's books are never ahead of it.
+	stored, err := openStored(ctx, v.BooksDir)
+	if err = x.differences.addUnreadable(ctx, err); err != nil {
+		return Verification{}, err
+	}
+	if stored != nil {
+		defer stored.close()
+	}
+	if err := x.differences.AddDamage(x.run(ctx, stored, v.Progress)); err != nil {
+		return Verification{}, err
+	}
+	x.differences.sort()
+	return Verification{
+		Head: x.head(), Compared: x.compared, BooksPosition: x.booksPosition,
+		Signatures: x.signatures, Missing: x.missing, Checkpoints: x.checkpoints, Differences: x.differences,
+	}, nil
+}
+
+// examination is a log that examines its messages as a build reads them.
+type examination struct {
+	schema.Log
+	// started is set by the first read. Later ones are the build's looking back for what a void covers.
+	started atomic.Bool
+
+	*history
+	secrets    Secrets
+	signatures Tally
+	missing    map[string]int
+
+	// seen is nil where there are no books, and after the first message that they do not know.
+	seen          *witness
+	booksPosition schema.Position
+	compared      bool
+}
+
+func (x *examination) run(ctx context.Context, stored *storedBooks, progress projector.Progress) error {
+	end, err := x.End(ctx)
+	if err != nil {
+		return err
+	}
+	built := end
+	if stored != nil {
+		x.seen, x.booksPosition = &witness{view: stored.view}, stored.view.Position
+		built = min(end, x.booksPosition.Sequence())
+		// Where the books say that closes are, so that one pass is enough. What they say is only a hint.
+		closes, _ := stored.view.Standing(schema.KindClose)
+		for _, decision := range closes {
+			x.expect(decision.Close.Position)
+		}
+	}
+	return withScratchBooks(ctx, x, built, progress, func(rebuilt string) error {
+		x.seen = nil
+		if err := x.finishLog(ctx, built, end); err != nil || stored == nil {
+			return err
+		}
+		if end < x.booksPosition.Sequence() {
+			return &schema.DamageError{Sequence: end + 1, Cause: "the log stops short of there, but the books stand at " + x.booksPosition.String()}
+		}
+		x.compared = true
+		return x.differences.addUnreadable(ctx, stored.compare(ctx, rebuilt, &x.differences))
+	})
+}
+
+// finishLog examines what came after the books' position, then settles the checkpoints.
+func (x *examination) finishLog(ctx context.Context, built, end uint64) error {
+	for _, err := range x.examined(ctx, built+1, end) {
+		if err != nil {
+			return err
+		}
+	}
+	// A close follows the position of its checkpoint, so one that the books did not announce takes a second look.
+	var unexpected schema.Position
+	for _, c := range x.claims {
+		if _, expected := x.heads[c.Position]; !expected && c.Position <= x.last {
+			x.expect(c.Position)
+			unexpected = max(unexpected, c.Position)
+		}
+	}
+	again := history{heads: x.heads}
+	for record, err := range schema.ReadRecords(ctx, x.Log, 0, unexpected) {
+		if err != nil {
+			return err
+		}
+		again.add(&record, bodyDigest(&record))
+	}
+	x.settle()
+	return nil
+}
+
+// Read implements schema.Log.
+func (x *examination) Read(ctx context.Context, from, to uint64) iter.Seq2[schema.Message, error] {
+	if x.started.Swap(true) {
+		return x.Log.Read(ctx, from, to)
+	}
+	return x.examined(ctx, from, to)
+}
+
+func (x *examination) examined(ctx context.Context, from, to uint64) iter.Seq2[schema.Message, error] {
+	return func(yield func(schema.Message, error) bool) {
+		for message, err := range x.Log.Read(ctx, from, to) {
+			if err == nil {
+				err = x.examine(message)
+			}
+			if !yield(message, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (x *examination) examine(message schema.Message) error {
+	records, err := message.Records()
+	if err != nil {
+		return err
+	}
+	if x.seen != nil {
+		if err := x.seen.check(message); err != nil {
+			// Books that cannot be read are reported when they are compared.
+			x.seen, _ = nil, x.differences.AddDamage(err)
+		}
+	}
+	for i := range records {
+		record := &records[i]
+		x.add(record, bodyDigest(record))
+		if record.Kind == schema.KindDelivery {
+			x.checkSignature(record)
+		}
+	}
+	return nil
+}
+
+func (x *examination) checkSignature(delivery *schema.StoredRecord) {
+	switch x.secrets.recheck(&delivery.Record) {
+	case SignatureValid:
+		x.signatures.Valid++
+	case SignatureUnchecked:
+		x.signatures.Unchecked++
+		x.missing[delivery.SecretID]++
+	case SignatureInvalid:
+		if x.signatures.Invalid++; x.signatures.Invalid == 1 {
+			x.differences.add(InSignature, delivery.Position, "this delivery to %s no longer matches its signature by secret %s", delivery.Source, delivery.SecretID)
+		}
+	}
+}
