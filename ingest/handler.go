@@ -98,7 +98,9 @@ func (r *Receiver) receive(request *fasthttp.RequestCtx, route *route) {
 	}
 
 	// Not the request's context: that ends when shutdown begins, and this delivery is accepted.
-	if err := r.store(context.Background(), delivery); err != nil {
+	ctx, cancel := context.WithTimeout(context.Background(), storeTime)
+	defer cancel()
+	if err := r.store(ctx, delivery); err != nil {
 		r.failedAt.Store(time.Now().UnixNano())
 		r.refuse(request, route, notStored, err)
 		return
@@ -111,7 +113,7 @@ func (r *Receiver) receive(request *fasthttp.RequestCtx, route *route) {
 }
 
 func (r *Receiver) reportReadiness(request *fasthttp.RequestCtx) {
-	if time.Since(time.Unix(0, r.failedAt.Load())) < unreadyTime {
+	if time.Since(time.Unix(0, r.failedAt.Load())) < unreadyTime || r.ready != nil && r.ready() != nil {
 		request.Error("deliveries are not being stored\n", http.StatusServiceUnavailable)
 		return
 	}

@@ -19,11 +19,10 @@ import (
 )
 
 // Store makes a delivery durable: it returns nil only once the record is synced to disk.
-// It must give up within a few seconds, since the provider is waiting.
 type Store func(ctx context.Context, delivery schema.Record) error
 
 // Append adds records to the log, and returns nil only once all of them are synced there.
-type Append func(ctx context.Context, records ...schema.Record) error
+type Append func(ctx context.Context, records []schema.Record) error
 
 // Quarantine keeps deliveries that failed their signature. Neither method may block.
 type Quarantine interface {
@@ -43,7 +42,9 @@ type Settings struct {
 // Options configure a Receiver. Only Store is required.
 type Options struct {
 	Settings
-	Store      Store
+	Store Store
+	// Ready says why the store could not take a delivery now, where it can tell beforehand.
+	Ready      func() error
 	Quarantine Quarantine
 	Limits     Limits
 	Metrics    prometheus.Registerer
@@ -53,6 +54,7 @@ type Options struct {
 // Receiver is the public HTTP endpoint.
 type Receiver struct {
 	store      Store
+	ready      func() error
 	quarantine Quarantine
 	limits     Limits
 	metrics    *metrics
@@ -70,6 +72,7 @@ func NewReceiver(options Options) (*Receiver, error) {
 	limits := options.Limits.withDefaults()
 	r := &Receiver{
 		store:      options.Store,
+		ready:      options.Ready,
 		quarantine: options.Quarantine,
 		limits:     limits,
 		metrics:    newMetrics(options.Metrics),

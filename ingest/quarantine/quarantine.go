@@ -132,7 +132,7 @@ func (q *Quarantine) release(ctx context.Context, group []Held, appendAll ingest
 	for i, held := range group {
 		records[i] = held.Delivery
 	}
-	if err := appendAll(ctx, records...); err != nil {
+	if err := appendAll(ctx, records); err != nil {
 		return err
 	}
 	return q.transact(func(tx *sql.Tx) error {

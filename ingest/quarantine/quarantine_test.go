@@ -62,7 +62,7 @@ func TestRecheckJudgesAsOfTheTimeReceived(t *testing.T) {
 	}), 2)
 
 	var appended []schema.Record
-	collect := func(_ context.Context, records ...schema.Record) error {
+	collect := func(_ context.Context, records []schema.Record) error {
 		appended = append(appended, records...)
 		return nil
 	}
@@ -74,7 +74,7 @@ func TestRecheckJudgesAsOfTheTimeReceived(t *testing.T) {
 	assert.Equal(t, quarantine.Outcome{Remaining: 2}, recheck("the old one"))
 
 	away := errors.New("the log is away")
-	_, err := q.Recheck(t.Context(), sources("rotated"), func(context.Context, ...schema.Record) error { return away })
+	_, err := q.Recheck(t.Context(), sources("rotated"), func(context.Context, []schema.Record) error { return away })
 	require.ErrorIs(t, err, away)
 
 	assert.Equal(t, quarantine.Outcome{Recovered: 1, Remaining: 1}, recheck("rotated"))
@@ -112,7 +112,7 @@ func TestFloodsNeitherEvictNorTakeTheProvidersRoom(t *testing.T) {
 		}
 	})
 	assert.LessOrEqual(t, sizeOf(held), bound)
-	outcome, err := q.Recheck(t.Context(), sources("rotated"), func(context.Context, ...schema.Record) error { return nil })
+	outcome, err := q.Recheck(t.Context(), sources("rotated"), func(context.Context, []schema.Record) error { return nil })
 	require.NoError(t, err)
 	assert.Equal(t, 101, outcome.Recovered)
 }

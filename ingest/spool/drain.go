@@ -53,7 +53,7 @@ func (s *Spool) drainOnce(ctx context.Context) (moved bool, err error) {
 
 	appending, cancel := context.WithTimeout(ctx, drainTime)
 	defer cancel()
-	failure := s.options.Append(appending, records...)
+	failure := s.options.Append(appending, records)
 	if ctx.Err() == nil {
 		s.noteLog(failure)
 	}

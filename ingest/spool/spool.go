@@ -36,10 +36,12 @@ CREATE TABLE IF NOT EXISTS frames (
 ) STRICT;
 CREATE INDEX IF NOT EXISTS frames_depth ON frames (damaged, records);`
 
-// Options configure a Spool. DataDir and Append are required.
+// Options configure a Spool. DataDir, Store and Append are required.
 type Options struct {
 	DataDir string
-	Append  ingest.Append
+	// Store takes a new delivery to the log, and Append what is drained.
+	Store  ingest.Store
+	Append ingest.Append
 	// MaxBytes bounds the spool's file. Default 1 GiB.
 	MaxBytes int64
 	// Patience is how long a delivery waits for the log before it is spooled. Default 2 s.
@@ -99,7 +101,7 @@ func (s *Spool) Store(ctx context.Context, delivery schema.Record) error {
 func (s *Spool) tryLog(ctx context.Context, delivery schema.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, s.options.Patience)
 	defer cancel()
-	err := s.options.Append(ctx, delivery)
+	err := s.options.Store(ctx, delivery)
 	s.noteLog(err)
 	return err
 }

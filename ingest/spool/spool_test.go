@@ -32,7 +32,7 @@ type flakyLog struct {
 	records []schema.Record
 }
 
-func (l *flakyLog) append(ctx context.Context, records ...schema.Record) error {
+func (l *flakyLog) append(ctx context.Context, records []schema.Record) error {
 	if l.hanging.Load() {
 		l.waits.Add(1)
 		<-ctx.Done()
@@ -45,6 +45,10 @@ func (l *flakyLog) append(ctx context.Context, records ...schema.Record) error {
 	defer l.mutex.Unlock()
 	l.records = append(l.records, records...)
 	return nil
+}
+
+func (l *flakyLog) store(ctx context.Context, record schema.Record) error {
+	return l.append(ctx, []schema.Record{record})
 }
 
 func (l *flakyLog) all() []schema.Record {
@@ -80,7 +84,7 @@ func awaitDepth(t *testing.T, s *spool.Spool, want int64) {
 
 func TestAHealthyLogIsWrittenDirectly(t *testing.T) {
 	log := new(flakyLog)
-	s, _ := open(t, spool.Options{DataDir: t.TempDir(), Append: log.append, MaxBytes: 1})
+	s, _ := open(t, spool.Options{DataDir: t.TempDir(), Store: log.store, Append: log.append, MaxBytes: 1})
 	require.NoError(t, s.Store(t.Context(), delivery(1)))
 	assert.Equal(t, []schema.Record{delivery(1)}, log.all())
 }
@@ -89,7 +93,7 @@ func TestAnOutageAndARestartLoseNothing(t *testing.T) {
 	log, dir := new(flakyLog), filepath.Join(t.TempDir(), "odd ?#% name")
 	log.failing.Store(true)
 	assert.False(t, spool.Exists(dir))
-	s, closeSpool := open(t, spool.Options{DataDir: dir, Append: log.append})
+	s, closeSpool := open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append})
 
 	var senders sync.WaitGroup
 	var sent []schema.Record
@@ -112,7 +116,7 @@ func TestAnOutageAndARestartLoseNothing(t *testing.T) {
 	assert.True(t, spool.Exists(dir))
 
 	log.failing.Store(false)
-	s, _ = open(t, spool.Options{DataDir: dir, Append: log.append})
+	s, _ = open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append})
 	awaitDepth(t, s, 0)
 	arrived := log.all()
 	slices.SortFunc(arrived, func(a, b schema.Record) int { return int(a.At - b.At) })
@@ -122,7 +126,7 @@ func TestAnOutageAndARestartLoseNothing(t *testing.T) {
 func TestOnlyTheFirstDeliveryWaitsForASilentLog(t *testing.T) {
 	log, began := new(flakyLog), time.Now()
 	log.hanging.Store(true)
-	s, _ := open(t, spool.Options{DataDir: t.TempDir(), Append: log.append, Patience: 20 * time.Millisecond})
+	s, _ := open(t, spool.Options{DataDir: t.TempDir(), Store: log.store, Append: log.append, Patience: 20 * time.Millisecond})
 	for n := range 50 {
 		require.NoError(t, s.Store(t.Context(), delivery(n)))
 	}
@@ -135,7 +139,7 @@ func TestAFullSpoolRefusesThenRecovers(t *testing.T) {
 	const bound = 256 << 10
 	log, dir := new(flakyLog), t.TempDir()
 	log.failing.Store(true)
-	s, closeSpool := open(t, spool.Options{DataDir: dir, Append: log.append, MaxBytes: bound})
+	s, closeSpool := open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append, MaxBytes: bound})
 	fill := func() (accepted int) {
 		for ; ; accepted++ {
 			record := delivery(accepted)
@@ -166,7 +170,7 @@ func TestAFullSpoolRefusesThenRecovers(t *testing.T) {
 func TestADamagedFrameIsKeptAndHoldsUpNoOther(t *testing.T) {
 	log, dir := new(flakyLog), t.TempDir()
 	log.failing.Store(true)
-	s, closeSpool := open(t, spool.Options{DataDir: dir, Append: log.append})
+	s, closeSpool := open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append})
 	for n := range 3 {
 		require.NoError(t, s.Store(t.Context(), delivery(n)))
 	}
@@ -177,7 +181,7 @@ func TestADamagedFrameIsKeptAndHoldsUpNoOther(t *testing.T) {
 	require.NoError(t, errors.Join(err, db.Close()))
 
 	log.failing.Store(false)
-	s, _ = open(t, spool.Options{DataDir: dir, Append: log.append})
+	s, _ = open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append})
 	awaitDepth(t, s, 1)
 	assert.Equal(t, []schema.Record{delivery(0), delivery(2)}, log.all())
 }

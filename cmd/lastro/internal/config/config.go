@@ -112,6 +112,9 @@ func (c *Config) check() error {
 	if (c.TLS.Certificate == "") != (c.TLS.Key == "") {
 		return errors.New("[tls] needs both certificate and key")
 	}
+	if err := checkPaths("[tls]", c.TLS.Certificate, c.TLS.Key); err != nil {
+		return err
+	}
 	if every := c.Pull.Every.Duration; every != 0 && every < time.Minute {
 		return errors.New(`pull.every must be "1m" or more, to stay within the providers' rate limits`)
 	}
@@ -138,6 +141,14 @@ func (c *Config) Source(name string) (*Source, error) {
 		return nil, fmt.Errorf("unknown source %q: %s has no sources yet", name, FileName)
 	}
 	return nil, fmt.Errorf("unknown source %q: %s has %s", name, FileName, strings.Join(c.SourceNames(), ", "))
+}
+
+// checkPaths catches a key pasted in place of its path, which the error for a missing file would print.
+func checkPaths(table string, paths ...string) error {
+	if strings.Contains(strings.Join(paths, ""), "-----BEGIN") {
+		return fmt.Errorf("%s takes the paths of files, not their contents", table)
+	}
+	return nil
 }
 
 // resolvePath makes a path from the file relative to the data folder. An empty one stays empty.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
+	"github.com/lastro-ledger/lastro/ingest/eventlog"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -111,24 +112,25 @@ func TestMistakesAreNamedAndNoSecretIs(t *testing.T) {
 		loja + `secrets = ["whsec_HIDDEN]`:                 "not valid TOML",
 		loja + `whsec_HIDDEN`:                              "not valid TOML",
 		loja + "secrets = []\nsecrets = [\"HIDDEN\"]":      "line 4: ",
-		loja + loja:                                       "line 3: sources.loja is set twice",
-		"[[sources]]\nprovider = \"payzu\"":               "line 1: sources must be a table",
-		"[sources.loja]":                                  "sources.loja needs a provider",
-		"[sources.loja]\nprovider = \"pagzu\"":            `unknown provider "pagzu"`,
-		"[sources.\"a:b\"]\nprovider = \"payzu\"":         `"a:b" cannot name a source`,
-		"[sources.\"são paulo\"]\nprovider = \"payzu\"":   "cannot name a source",
-		loja + `environment = "prod"`:                     "sources.loja.environment must be",
-		loja + `header_prefix = "X Pague: "`:              "sources.loja.header_prefix must be",
-		loja + `api = { client_id = "HIDDEN" }`:           "both client_id and client_secret",
-		loja + api("http://api.example.com"):              "base_url must be an https://",
-		loja + api("https://user:HIDDEN@api.example.com"): "base_url must be an https://",
-		"[tls]\ncertificate = \"a.pem\"":                  "both certificate and key",
-		"[pull]\nevery = \"daily\"":                       "line 2: pull.every must be a duration",
-		"[pull]\nevery = 15":                              "duration",
-		"[pull]\nevery = \"1s\"":                          `pull.every must be "1m" or more`,
-		"[spool]\nmax_mib = -1":                           "line 2: spool.max_mib must be a whole number",
-		"[metrics]\nlisten = \"9464\"":                    "metrics.listen must be an address",
-		"[account_codes]\n\"income:receipts\" = 3":        "line 2: account_codes.income:receipts must be text",
+		loja + loja:                                               "line 3: sources.loja is set twice",
+		"[[sources]]\nprovider = \"payzu\"":                       "line 1: sources must be a table",
+		"[sources.loja]":                                          "sources.loja needs a provider",
+		"[sources.loja]\nprovider = \"pagzu\"":                    `unknown provider "pagzu"`,
+		"[sources.\"a:b\"]\nprovider = \"payzu\"":                 `"a:b" cannot name a source`,
+		"[sources.\"são paulo\"]\nprovider = \"payzu\"":           "cannot name a source",
+		loja + `environment = "prod"`:                             "sources.loja.environment must be",
+		loja + `header_prefix = "X Pague: "`:                      "sources.loja.header_prefix must be",
+		loja + `api = { client_id = "HIDDEN" }`:                   "both client_id and client_secret",
+		loja + api("http://api.example.com"):                      "base_url must be an https://",
+		loja + api("https://user:HIDDEN@api.example.com"):         "base_url must be an https://",
+		"[tls]\ncertificate = \"a.pem\"":                          "both certificate and key",
+		"[pull]\nevery = \"daily\"":                               "line 2: pull.every must be a duration",
+		"[pull]\nevery = 15":                                      "duration",
+		"[pull]\nevery = \"1s\"":                                  `pull.every must be "1m" or more`,
+		"[spool]\nmax_mib = -1":                                   "line 2: spool.max_mib must be a whole number",
+		"[metrics]\nlisten = \"9464\"":                            "metrics.listen must be an address",
+		"[account_codes]\n\"income:receipts\" = 3":                "line 2: account_codes.income:receipts must be text",
+		"[tls]\ncertificate = \"a\"\nkey = \"-----BEGIN HIDDEN\"": "paths of files",
 		"[log]": "[log] needs a url",
 	} {
 		_, err := load(t, text)
@@ -164,10 +166,24 @@ func TestUnusableSecretsStopOnlyWhatNeedsThem(t *testing.T) {
 	}
 }
 
-func TestAKeyPastedInPlaceOfItsPathIsNotPrinted(t *testing.T) {
-	c, err := load(t, "[tls]\ncertificate = \"lastro.toml\"\nkey = \"-----BEGIN PRIVATE KEY----- HIDDEN\"")
+func TestTheExternalLog(t *testing.T) {
+	c, err := load(t, `[log]
+url = "tls://a:4222,tls://b:4222"
+user = "lastro"
+password = "env:NATS_PASSWORD_FOR_TESTS"
+ca_file = "ca.pem"
+credentials_file = "/etc/lastro.creds"
+replicas = 5
+allow_unsynced = true`)
 	require.NoError(t, err)
-	_, err = c.ReceiverSettings()
-	require.ErrorContains(t, err, "paths of files")
-	assert.NotContains(t, err.Error(), "HIDDEN")
+	_, err = c.ExternalLog()
+	require.ErrorContains(t, err, "log.password: the environment variable NATS_PASSWORD_FOR_TESTS is not set")
+
+	t.Setenv("NATS_PASSWORD_FOR_TESTS", "p")
+	external, err := c.ExternalLog()
+	require.NoError(t, err)
+	assert.Equal(t, &eventlog.External{
+		URL: "tls://a:4222,tls://b:4222", User: "lastro", Password: "p", CAFile: filepath.Join(c.Dir, "ca.pem"),
+		CredentialsFile: "/etc/lastro.creds", Replicas: 5, AllowUnsynced: true,
+	}, external)
 }

@@ -2,9 +2,7 @@ package config
 
 import (
 	"crypto/tls"
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/lastro-ledger/lastro/ingest"
 )
@@ -36,9 +34,6 @@ func (c *Config) ReceiverSettings() (ingest.Settings, error) {
 }
 
 func (t TLS) load(dir string) (tls.Certificate, error) {
-	if strings.Contains(t.Certificate+t.Key, "-----BEGIN") { // the error for a missing file would print it
-		return tls.Certificate{}, errors.New("certificate and key are the paths of files, not their contents")
-	}
 	certificate, err := readText(resolvePath(dir, t.Certificate))
 	if err != nil {
 		return tls.Certificate{}, err

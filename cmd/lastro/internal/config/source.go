@@ -41,13 +41,13 @@ type API struct {
 }
 
 var (
-	sourceName   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+	plainName    = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
 	headerPrefix = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]{0,63}$`)
 )
 
 // CheckSourceName reports whether a name can stand in a URL and in an account's name.
 func CheckSourceName(name string) error {
-	if !sourceName.MatchString(name) {
+	if !plainName.MatchString(name) {
 		return fmt.Errorf("%q cannot name a source: it goes in URLs and account names, so use up to 64 "+
 			"unaccented letters, digits, - and _, starting with a letter or a digit", name)
 	}
