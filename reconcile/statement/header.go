@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// maxTitleRows is how far down a header is looked for, and maxColumns how far across.
+// maxTitleRows is how far down a header is looked for, and maxColumns how wide a table may be.
 const (
 	maxTitleRows = 100
 	maxColumns   = 1000
@@ -206,6 +206,9 @@ func newColumn(r row, index int, purpose Purpose) (*column, Field) {
 			meaning = names[base]
 			c.centavos, c.utc = strings.Contains(suffix, "cent"), suffix == "utc"
 		}
+	}
+	if purpose == ForBank && meaning.field == Transaction {
+		meaning = columnName{ID, meaning.rank + len(names)} // a bank's id for a transaction is not the provider's
 	}
 	c.rank = meaning.rank
 	return c, meaning.field

@@ -159,6 +159,7 @@ func TestRowsThatAreNotMovements(t *testing.T) {
 		"a payer called Total":   {rows: top + "14/09/2026;Total Express;7,00;", want: "09-13 5.00, 09-14 7.00"},
 		"a payer writes saldo":   {rows: top + "14/09/2026;Saldo anterior;7,00;b", want: "09-13 5.00, 09-14 7.00"},
 		"total":                  {rows: top + "Total de setembro;;5,00;", want: "09-13 5.00"},
+		"balance on a day":       {rows: top + "14/09/2026;Saldo em 14/09/2026;5,00;", want: "09-13 5.00"},
 		"bare total":             {rows: top + ";;5,00;", want: "09-13 5.00"},
 		"heading and footer":     {rows: top + "14/09/2026;;; / 1. Sujeito a alterações", want: "09-13 5.00"},
 		"no date":                {rows: top + ";Pix;7,00;b", refusal: `line 3: "7,00" has no date`},
@@ -229,6 +230,14 @@ func TestChoosingColumns(t *testing.T) {
 		Samples: [][]string{{"13/09/2026", "5,00", "a"}}, Found: []Column{{Date, "Data", 1}},
 	}, missing)
 	assert.ErrorContains(t, err, "--column amount=NAME")
+}
+
+func TestABanksTransactionIDIsItsOwn(t *testing.T) {
+	const text = "Data;Valor;ID da transação\n13/09/2026;5;t1\n"
+	line := mustRead(t, text, asBank).Statement.Lines[0]
+	assert.Equal(t, "t1", line.ID)
+	assert.Empty(t, line.OperationID)
+	assert.Equal(t, "t1", mustRead(t, text, asWallet).Statement.Lines[0].OperationID)
 }
 
 func TestEndToEndIDInADescription(t *testing.T) {

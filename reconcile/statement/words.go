@@ -140,10 +140,11 @@ var labelWords = newVocabulary(map[label]string{
 
 // labelOf takes a whole description, so that "Total Express" and "Saldo do pedido 12" stay money.
 func labelOf(description string) label {
-	if description == "" || len(description) > 48 || !strings.Contains("stobpecdfga", strings.ToLower(description[:1])) {
+	const longestLabel = 40
+	if description == "" || len(description) > longestLabel {
 		return noLabel
 	}
-	if strings.TrimRight(fold(description), "0123456789") == "saldoem" {
+	if day, ok := strings.CutPrefix(fold(description), "saldoem"); ok && allDigits(day) {
 		return otherBalance
 	}
 	return labelWords.meaning(description)

@@ -185,6 +185,10 @@ func sheetTable(book *excelize.File, name string) table {
 		for number := 1; err == nil && sheet.Next(); number++ {
 			var cells []string
 			cells, err = sheet.Columns(excelize.Options{RawCellValue: true})
+			if len(cells) > maxColumns {
+				yield(row{}, fmt.Errorf("%w: row %d has more than %d columns; delete those not needed", ErrTooLarge, number, maxColumns))
+				return
+			}
 			if r, filled := newRow(number, cells); err == nil && filled && !yield(r, nil) {
 				return
 			}

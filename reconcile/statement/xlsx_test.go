@@ -135,6 +135,8 @@ func TestWhatAnArchiveUnpacksTo(t *testing.T) {
 	assert.ErrorIs(t, err, ErrTooLarge)
 	_, err = Read(archive(map[string]uint64{"xl/workbook.xml": maxSmallPartBytes + 1}), asBank)
 	assert.ErrorIs(t, err, ErrTooLarge)
+	_, err = Read(workbook(t, false, sheet{"A", [][]any{append(make([]any, maxColumns), "x")}}), asBank)
+	assert.ErrorIs(t, err, ErrTooLarge)
 	_, err = Read(archive(map[string]uint64{"extrato.csv": 1}), asBank)
 	assert.ErrorContains(t, err, "not an XLSX workbook")
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
+var errStatementTooLong = fmt.Errorf("the statement has more than %d lines; take a shorter period", schema.MaxStatementLines)
+
 // statementItem is a page of GET /transactions/statement, which has Data, or one of its lines.
 type statementItem struct {
 	Data json.RawMessage `json:"data"`
@@ -41,10 +43,11 @@ func (Provider) ReadStatement(data []byte) (schema.Statement, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return schema.Statement{}, errors.New("PayZu statement: there is no JSON to read")
 	}
-	reader := statementReader{
-		lines: make([]schema.Line, 0, min(bytes.Count(data, []byte(`"postedAt"`)), schema.MaxStatementLines)),
-		byID:  map[string]int{},
+	size := bytes.Count(data, []byte(`"postedAt"`))
+	if size > schema.MaxStatementLines {
+		return schema.Statement{}, errStatementTooLong
 	}
+	reader := statementReader{lines: make([]schema.Line, 0, size), byID: make(map[string]int, size)}
 	if err := reader.readItems(data, true); err != nil {
 		return schema.Statement{}, fmt.Errorf("PayZu statement, item %d: %w", reader.count+1, err)
 	}
@@ -101,7 +104,7 @@ func (r *statementReader) readItems(data []byte, pagesAllowed bool) error {
 
 func (r *statementReader) add(item *statementItem) error {
 	if r.count == schema.MaxStatementLines {
-		return fmt.Errorf("more than %d lines; take a shorter period", schema.MaxStatementLines)
+		return errStatementTooLong
 	}
 	line, err := item.line()
 	if err != nil {
@@ -122,7 +125,7 @@ func (item *statementItem) line() (schema.Line, error) {
 	if item.ID == "" || item.Amount == "" {
 		return schema.Line{}, errors.New(`neither a page with "data" nor a line with "id", "amount" and "postedAt"`)
 	}
-	postedAt, err := time.Parse(time.RFC3339, item.PostedAt)
+	postedAt, err := time.Parse(time.RFC3339, strings.Replace(item.PostedAt, " ", "T", 1))
 	if err != nil || postedAt.Year() < 2000 || postedAt.Year() > 2099 {
 		return schema.Line{}, fmt.Errorf("postedAt %.80q is not a time such as 2026-09-30T21:00:00Z", item.PostedAt)
 	}

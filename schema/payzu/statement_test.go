@@ -65,7 +65,7 @@ func TestADisputesLineNamesItsProtocol(t *testing.T) {
 		`"endToEndId": "E1"`:                        "MED-1",
 		`"trigger": "PAYMENT", "originId": "pay_1"`: "pay_1",
 	} {
-		text := `[{"id": "a", "amount": -1, "postedAt": "2026-09-01T10:00:00Z", "infractionProtocol": "MED-1", ` + fields + `}]`
+		text := `[{"id": "a", "amount": -1, "postedAt": "2026-09-01 10:00:00Z", "infractionProtocol": "MED-1", ` + fields + `}]`
 		statement, err := payzu.Provider{}.ReadStatement([]byte(text))
 		require.NoError(t, err)
 		assert.Equal(t, want, statement.Lines[0].OperationID)
