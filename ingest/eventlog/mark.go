@@ -20,6 +20,9 @@ import (
 // MarkFile is the name of the high-water mark in the data folder.
 const MarkFile = "log.mark"
 
+// ErrMarkDamaged means that the high-water mark cannot be read. It follows the file's name.
+var ErrMarkDamaged = errors.New("is damaged, so the log cannot be checked for lost records; delete it, then run lastro verify")
+
 const (
 	markSize      = 20 + 1 + 2*sha256.Size + 1 + 8 + 1
 	markSyncDelay = time.Second
@@ -82,7 +85,7 @@ func (f *markFile) locked(use func(stored mark) error) error {
 	if string(buffer[:n]) != f.lastRaw {
 		stored, ok := parseMark(string(buffer[:n]))
 		if !ok {
-			return fmt.Errorf("%s is damaged, so the log cannot be checked for lost records; delete it, then run lastro verify", f.file.Name())
+			return fmt.Errorf("%s %w", f.file.Name(), ErrMarkDamaged)
 		}
 		f.last, f.lastRaw = stored, string(buffer[:n])
 	}
