@@ -52,7 +52,14 @@ Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
 
 	group("Reconcile and close")
 
-	group("Audit and rebuild")
+	group("Audit and rebuild",
+		a.explainCommand(),
+		a.replayCommand(),
+		a.checkpointCommand(),
+		a.verifyCommand(),
+		a.proveCommand(),
+		a.rebuildCommand(),
+	)
 
 	group("Operate",
 		a.versionCommand(),

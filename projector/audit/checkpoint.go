@@ -1,13 +1,9 @@
 package audit
 
 import (
-	"bytes"
-	"context"
 	"encoding/base64"
 	"errors"
-	"fmt"
 	"io"
-	"iter"
 	"os"
 	"strconv"
 	"strings"
@@ -17,7 +13,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -29,93 +24,6 @@ type Head struct {
 	Position schema.Position `json:"position"`
 	Records  int64           `json:"records"`
 	Root     tlog.Hash       `json:"root"`
-}
-
-// Notary signs what the log holds.
-type Notary struct {
-	Log  schema.Log
-	Keys Keys
-	// View returns the books at the log's end, as projector.Projector.View does.
-	// They are the witness: nothing is signed for a log that differs from what they saw.
-	View func(context.Context) (*books.View, error)
-}
-
-// Checkpoint returns the signed root of the log up to and including the record at a position.
-func (n Notary) Checkpoint(ctx context.Context, position schema.Position) (string, error) {
-	view, err := n.View(ctx)
-	if err != nil {
-		return "", err
-	}
-	defer view.Close()
-	var history tree
-	for record, err := range witnessedRecords(ctx, n.Log, view, position) {
-		if err != nil {
-			return "", err
-		}
-		history.add(record, bodyDigest(record), false)
-	}
-	return n.sign(ctx, history.head(), "")
-}
-
-// sign writes a head as a transparency log's checkpoint: origin, size and root, then lines of our own.
-func (n Notary) sign(ctx context.Context, head Head, moreLines string) (string, error) {
-	signer, err := n.Keys.signer(ctx)
-	if err != nil {
-		return "", err
-	}
-	text := fmt.Sprintf("%s\n%d\n%s\nposition %s\n%s", signer.Name(), head.Records, head.Root, head.Position, moreLines)
-	signed, err := note.Sign(&note.Note{Text: text}, signer)
-	return string(signed), err
-}
-
-// witnessedRecords yields the records up to a position, and ends with a *schema.DamageError
-// at the first message that is not the one from which the books were made.
-func witnessedRecords(ctx context.Context, log schema.Log, view *books.View, last schema.Position) iter.Seq2[*schema.StoredRecord, error] {
-	return func(yield func(*schema.StoredRecord, error) bool) {
-		if last > view.Position {
-			yield(nil, fmt.Errorf("position %s: %w", last, schema.ErrNoRecord))
-			return
-		}
-		seen := witness{view: view}
-		for message, err := range log.Read(ctx, 1, last.Sequence()) {
-			var records []schema.StoredRecord
-			if err == nil {
-				records, err = message.Records()
-			}
-			if err == nil {
-				err = seen.check(message)
-			}
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for i := range records {
-				if records[i].Position > last || !yield(&records[i], nil) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// witness holds messages, in order from the first, against the digests that the books kept of them.
-type witness struct {
-	view  *books.View
-	ahead []books.Frame
-}
-
-func (w *witness) check(message schema.Message) (err error) {
-	const framesPerQuery = 1024
-	if len(w.ahead) == 0 {
-		if w.ahead, err = w.view.Frames(message.Sequence, framesPerQuery); err != nil {
-			return err
-		}
-	}
-	if digest := message.Digest(); len(w.ahead) == 0 || !bytes.Equal(w.ahead[0].Digest, digest[:books.FrameDigestBytes]) {
-		return &schema.DamageError{Sequence: message.Sequence, Cause: "the message there is not the one from which the books were made"}
-	}
-	w.ahead = w.ahead[1:]
-	return nil
 }
 
 // Checkpoint is a head that a ledger signed.

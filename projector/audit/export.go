@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 
+	"golang.org/x/mod/sumdb/tlog"
+
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
@@ -40,19 +42,15 @@ func (n Notary) Export(ctx context.Context, to io.Writer, month ledger.Month) er
 	if err != nil {
 		return err
 	}
-	var history tree
-	for record, err := range witnessedRecords(ctx, n.Log, view, c.Position) {
-		if err != nil {
-			return err
-		}
-		line, digest := leafOf(record), bodyDigest(record)
+	walked, err := n.walk(ctx, view, c.Position, func(record *schema.StoredRecord, digest tlog.Hash, _ *tree) error {
+		line := leafOf(record)
 		if !c.mustShow(record) && !needed.has(record) {
 			line.Body, line.Withheld = nil, &digest
 		}
-		if err := file.lines.Encode(&line); err != nil {
-			return err
-		}
-		history.add(record, digest, false)
+		return file.lines.Encode(&line)
+	})
+	if err != nil {
+		return err
 	}
-	return file.seal(ctx, n, history.head())
+	return file.seal(ctx, n, walked.head())
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -44,8 +45,15 @@ func (h *history) expect(position schema.Position) {
 	}
 }
 
+// expectCloses spares a second pass, since a close comes after the position of its checkpoint.
+func (h *history) expectCloses(closes []books.Decision) {
+	for _, decision := range closes {
+		h.expect(decision.Close.Position)
+	}
+}
+
 func (h *history) add(record *schema.StoredRecord, body tlog.Hash) {
-	h.tree.add(record, body, false)
+	h.tree.add(record, body)
 	if _, expected := h.heads[record.Position]; expected {
 		h.heads[record.Position] = h.head()
 	}

@@ -32,33 +32,32 @@ func (n Notary) Prove(ctx context.Context, to io.Writer, reference string, last 
 		last = view.Position
 	}
 
-	var history tree
 	var leaves []leaf
-	for record, err := range witnessedRecords(ctx, n.Log, view, last) {
-		if err != nil {
-			return err
-		}
+	walked, err := n.walk(ctx, view, last, func(record *schema.StoredRecord, _ tlog.Hash, t *tree) error {
 		// A person's record can name many operations, so only deliveries are proved.
-		wanted := record.Kind == schema.KindDelivery && slices.Contains(positions, record.Position)
-		if wanted {
-			leaves = append(leaves, leafOf(record))
-			leaves[len(leaves)-1].Index = history.size
+		if record.Kind == schema.KindDelivery && slices.Contains(positions, record.Position) {
+			proved := leafOf(record)
+			proved.Index = t.keepNextPath()
+			leaves = append(leaves, proved)
 		}
-		history.add(record, bodyDigest(record), wanted)
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	if leaves == nil {
 		return fmt.Errorf("the log has no delivery of %q up to position %s", reference, last)
 	}
 	file, err := newSealer(to, title{Format: proofFormat, Books: books.Version()})
 	for i := 0; i < len(leaves) && err == nil; i++ {
-		if leaves[i].Path, err = tlog.ProveRecord(history.size, leaves[i].Index, &history); err == nil {
+		if leaves[i].Path, err = tlog.ProveRecord(walked.size, leaves[i].Index, walked); err == nil {
 			err = file.lines.Encode(leaves[i])
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return file.seal(ctx, n, history.head())
+	return file.seal(ctx, n, walked.head())
 }
 
 // positionsOfPix refuses a reference that several Pix share, since a proof must reveal no other.

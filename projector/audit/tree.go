@@ -34,6 +34,8 @@ type tree struct {
 	// edge holds the roots of the complete subtrees, largest first.
 	edge []subtree
 	kept map[int64]tlog.Hash
+	// provable is one more than the index of the latest leaf that will need a proof.
+	provable int64
 }
 
 type subtree struct {
@@ -44,9 +46,14 @@ type subtree struct {
 	provable bool
 }
 
-// add appends a record. Only one added as provable can be proved later.
-func (t *tree) add(record *schema.StoredRecord, body tlog.Hash, provable bool) {
-	right := subtree{leafHash(record, body), tlog.StoredHashIndex(0, t.size), provable}
+// keepNextPath makes the next record added one that can be proved, and returns its index.
+func (t *tree) keepNextPath() int64 {
+	t.provable = t.size + 1
+	return t.size
+}
+
+func (t *tree) add(record *schema.StoredRecord, body tlog.Hash) {
+	right := subtree{leafHash(record, body), tlog.StoredHashIndex(0, t.size), t.provable == t.size+1}
 	for carry := t.size; carry&1 == 1; carry >>= 1 {
 		left := t.edge[len(t.edge)-1]
 		t.edge = t.edge[:len(t.edge)-1]

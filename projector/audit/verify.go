@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"sync/atomic"
 
@@ -90,11 +91,8 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 	if stored != nil {
 		x.seen, x.booksPosition = &witness{view: stored.view}, stored.view.Position
 		built = min(end, x.booksPosition.Sequence())
-		// Where the books say that closes are, so that one pass is enough. What they say is only a hint.
-		closes, _ := stored.view.Standing(schema.KindClose)
-		for _, decision := range closes {
-			x.expect(decision.Close.Position)
-		}
+		closes, _ := stored.view.Standing(schema.KindClose) // only a hint
+		x.expectCloses(closes)
 	}
 	return withScratchBooks(ctx, x, built, progress, func(rebuilt string) error {
 		x.seen = nil
@@ -157,15 +155,19 @@ func (x *examination) examined(ctx context.Context, from, to uint64) iter.Seq2[s
 }
 
 func (x *examination) examine(message schema.Message) error {
+	var unseen error
+	if x.seen != nil {
+		unseen = x.seen.check(message)
+	}
 	records, err := message.Records()
+	if errors.Is(err, schema.ErrNewerFormat) && unseen != nil {
+		return unseen // it was of this format when the books were made
+	}
 	if err != nil {
 		return err
 	}
-	if x.seen != nil {
-		if err := x.seen.check(message); err != nil {
-			// Books that cannot be read are reported when they are compared.
-			x.seen, _ = nil, x.differences.AddDamage(err)
-		}
+	if unseen != nil {
+		x.seen, _ = nil, x.differences.AddDamage(unseen) // books that cannot be read are reported when they are compared
 	}
 	for i := range records {
 		record := &records[i]

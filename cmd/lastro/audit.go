@@ -1,0 +1,57 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/renameio/v2"
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/lastro-ledger/lastro/projector"
+	"github.com/lastro-ledger/lastro/projector/audit"
+)
+
+func (a *app) auditKeys() audit.Keys { return audit.Keys(filepath.Join(a.dataDir, "keys")) }
+
+// notary signs the workspace's log with the data folder's key.
+func (a *app) notary(w *workspace) audit.Notary {
+	return audit.Notary{Log: w.log, Keys: a.auditKeys(), View: w.projector.View}
+}
+
+// auditSecrets returns every current and retired secret that can be read.
+func (w *workspace) auditSecrets() (secrets audit.Secrets) {
+	for _, source := range w.config.Sources {
+		secrets = append(secrets, source.AvailableSecrets()...)
+	}
+	return secrets
+}
+
+// progressBar follows a replay on a terminal, and clears itself at the end. Elsewhere it is nil.
+func (a *app) progressBar(doing string) projector.Progress {
+	if file, isFile := a.stderr.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
+		return nil
+	}
+	var bar *progressbar.ProgressBar
+	return func(done, total uint64) {
+		if bar == nil {
+			bar = progressbar.NewOptions64(int64(total), progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(doing),
+				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		}
+		_ = bar.Set64(int64(done)) // a bar that cannot be drawn stops nothing
+	}
+}
+
+// writePrivately makes a file that only its owner can read, and that appears whole or not at all.
+func writePrivately(path string, write func(*os.File) error) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return err
+	}
+	defer file.Cleanup() //nolint:errcheck // it does nothing once the file is in place
+	if err := write(file.File); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// explanation is a story, with what only reconciliation and --raw can add.
+type explanation struct {
+	audit.Story
+	Raw []rawDelivery `json:"raw,omitempty"`
+}
+
+// rawDelivery has the body twice, because JSON's strings cannot hold bytes that are not UTF-8.
+type rawDelivery struct {
+	Position schema.Position `json:"position"`
+	Headers  schema.Headers  `json:"headers"`
+	Text     string          `json:"body,omitempty"`
+	Body     []byte          `json:"body_base64"`
+}
+
+func (a *app) explainCommand() *cobra.Command {
+	var raw bool
+	command := &cobra.Command{
+		Use:   "explain REF",
+		Short: "Tell the whole story of one Pix, order or person",
+		Long: `Tell the whole story of a reference: each delivery and duplicate, the rule applied, the postings
+and corrections, related refunds and disputes, statement lines, exceptions and decisions.
+
+REF is a provider's id, an end-to-end id, an order reference, a log position, or the id of an
+exception or a decision. A CPF, a CNPJ or a webhook's own id is found by reading the whole log.
+
+--raw prints the bodies exactly as they came, with nothing masked or made safe for a terminal.`,
+		Example: "  lastro explain pedido-12345\n  lastro explain 123.456.789-09 --format json\n  lastro explain 1042:7 --raw > body.json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
+				explainer := audit.Explainer{View: view, Log: w.log, Secrets: w.auditSecrets(), ShowCPFs: a.output.ShowCPFs, Thorough: true}
+				story, err := explainer.Explain(command.Context(), args[0])
+				if err != nil {
+					return err
+				}
+				told := explanation{Story: story}
+				if raw {
+					told.Raw = rawDeliveries(&story)
+				}
+				switch {
+				case a.output.Format == sheet.JSON:
+					return printJSON(a, told)
+				case raw:
+					return a.printRaw(told.Raw)
+				default:
+					return a.print(sheet.Report{Facts: []sheet.Fact{positionFact(view), zoneFact()}, Tables: a.storyTables(&told)})
+				}
+			})
+		},
+	}
+	command.Flags().BoolVar(&raw, "raw", false, "print the deliveries' exact bytes; given a position, that delivery's alone")
+	return command
+}
+
+func rawDeliveries(story *audit.Story) (all []rawDelivery) {
+	for _, operation := range story.Operations {
+		for _, d := range operation.Deliveries {
+			raw := rawDelivery{Position: d.Position, Headers: d.Headers, Body: d.Body}
+			if utf8.Valid(d.Body) {
+				raw.Text = string(d.Body)
+			}
+			all = append(all, raw)
+		}
+	}
+	if asked := slices.IndexFunc(all, func(d rawDelivery) bool { return d.Position.String() == story.Reference }); asked >= 0 {
+		return all[asked : asked+1]
+	}
+	return all
+}
+
+// printRaw keeps stdout to the bodies and a line break between two, so that one body can be saved or hashed as it is.
+func (a *app) printRaw(deliveries []rawDelivery) error {
+	if deliveries == nil {
+		fmt.Fprintln(a.stderr, "No delivery is part of this story.")
+	}
+	for i, delivery := range deliveries {
+		fmt.Fprintln(a.stderr, "# position", delivery.Position)
+		for header := range strings.Lines(string(delivery.Headers)) {
+			fmt.Fprintln(a.stderr, "#", ledger.Printable(strings.TrimSpace(header)))
+		}
+		if _, err := a.stdout.Write(delivery.Body); err != nil {
+			return err
+		}
+		if i < len(deliveries)-1 {
+			fmt.Fprintln(a.stdout)
+		} else {
+			fmt.Fprintln(a.stderr)
+		}
+	}
+	return nil
+}

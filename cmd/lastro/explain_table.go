@@ -1,0 +1,148 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// happening is one row of a story's timeline.
+type happening struct {
+	position schema.Position
+	at       ledger.Instant
+	item     string
+	amount   ledger.Figure
+	detail   string
+	// under marks a row that belongs to the one above, whose position it does not repeat on a terminal.
+	under     bool
+	operation string
+}
+
+// storyTables gives a terminal a timeline for each operation, and CSV all of them as one.
+func (a *app) storyTables(told *explanation) (tables []sheet.Table) {
+	var all []happening
+	add := func(title string, rows []happening) {
+		if all = append(all, rows...); len(rows) > 0 {
+			tables = append(tables, a.timelineTable(title, rows))
+		}
+	}
+	for i := range told.Operations {
+		add(operationTitle(&told.Operations[i]), operationTimeline(&told.Operations[i]))
+	}
+	add("Imported lines", lineRows(told))
+	add("Decisions", decisionRows(told))
+	if a.output.Format != sheet.Terminal {
+		return []sheet.Table{a.timelineTable("", all)}
+	}
+	return tables
+}
+
+func (a *app) timelineTable(title string, rows []happening) sheet.Table {
+	return sheet.Table{
+		Title:   title,
+		Columns: append(sheet.WideColumns("operation"), sheet.Columns("position", "time", "item", "amount", "detail")...),
+		Rows: sheet.RowsOf(rows, func(h *happening) []sheet.Cell {
+			position, item := h.position, h.item
+			if h.under && a.output.Format == sheet.Terminal {
+				position, item = 0, "  "+item
+			}
+			// The story has masked its own text already.
+			return []sheet.Cell{sheet.Text(h.operation), positionCell(position), sheet.Instant(h.at), sheet.Text(item), sheet.Figure(h.amount), sheet.Text(h.detail)}
+		}),
+	}
+}
+
+// phrases joins what there is to say.
+func phrases(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+}
+
+// labelled says nothing where there is no value.
+func labelled(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return label + " " + value
+}
+
+func operationTitle(o *audit.Operation) string {
+	relation := map[audit.Relation]string{audit.Original: "Its original: ", audit.Claim: "Related: "}[o.Relation]
+	return fmt.Sprintf("%s%s %s: %s", relation, o.Kind, o.ID, phrases(
+		cmp.Or(string(o.State), "disowned"), o.Key.Wallet(o.Wallet).String(), labelled("reference", o.Reference),
+		labelled("end-to-end id", o.EndToEndID), labelled("answer by", o.Deadline.String()), o.Detail,
+	))
+}
+
+func operationTimeline(o *audit.Operation) (rows []happening) {
+	for _, d := range o.Deliveries {
+		item, says := "delivery", phrases(string(d.Step), strings.TrimSpace(d.Counterpart.Name+" "+d.Counterpart.Document))
+		if d.DuplicateOf != 0 {
+			item, says = "duplicate", "same body as "+d.DuplicateOf.String()
+		}
+		rows = append(rows, happening{position: d.Position, at: d.Received, item: item, amount: d.Amount,
+			detail: phrases(says, labelled("disowned by", d.DisownedBy), labelled("secret", d.SecretID), "signature "+string(d.Signature))})
+	}
+	for _, s := range o.StandIns {
+		row := happening{position: s.Position, at: s.At, item: "stand-in", amount: s.Amount, detail: phrases(string(s.Step), "from decision "+s.Decision)}
+		if !s.Stands {
+			row.detail += ", since replaced or undone"
+		}
+		rows = append(rows, row)
+	}
+	for i := range o.Entries {
+		rows = append(rows, entryRows(&o.Entries[i])...)
+	}
+	slices.SortStableFunc(rows, func(a, b happening) int { return cmp.Compare(a.position, b.position) })
+	for _, e := range o.Exceptions {
+		row := happening{at: e.Since, item: "exception", amount: ledger.Given(e.Amount), detail: fmt.Sprintf("%s %s: %s", e.ID, e.Kind, e.What)}
+		if !e.Open {
+			row.item = "accepted exception"
+		}
+		rows = append(rows, row)
+	}
+	for i := range rows {
+		rows[i].operation = o.ID
+	}
+	return rows
+}
+
+func entryRows(e *audit.Entry) []happening {
+	head := happening{position: e.Position, at: e.At, item: "entry", detail: e.ID + ": " + e.Rule}
+	if e.Reversal {
+		head.item, head.detail = "correction", phrases(e.ID, labelled("reverses", e.Reverses))
+	}
+	if e.Booked != e.At.Day() {
+		head.item += ", booked " + e.Booked.String()
+	}
+	rows := []happening{head}
+	for _, p := range e.Postings {
+		side := "debit"
+		if p.Amount < 0 {
+			side = "credit"
+		}
+		rows = append(rows, happening{position: e.Position, item: side, amount: ledger.Given(p.Amount), detail: p.Account.FullName(p.Wallet), under: true})
+	}
+	return rows
+}
+
+func lineRows(told *explanation) (rows []happening) {
+	for _, line := range told.Lines {
+		rows = append(rows, happening{at: line.At, item: string(line.Subject) + " line", amount: ledger.Given(line.Amount),
+			detail: phrases(line.Day.String(), line.Description, labelled("in", line.File), "key "+line.Key.String())})
+	}
+	return rows
+}
+
+func decisionRows(told *explanation) (rows []happening) {
+	for _, d := range told.Decisions {
+		rows = append(rows, happening{position: d.Position, at: d.At, item: string(d.Kind),
+			detail: phrases(d.ID, labelled("by", d.Author), labelled("undoes", d.Undoes), labelled("undone by", d.UndoneBy), d.Reason)})
+	}
+	return rows
+}

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/mod/sumdb/note"
+
+	"github.com/lastro-ledger/lastro/ingest/eventlog"
+	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// trust is what a checker holds from elsewhere: the values of --key and --checkpoint.
+type trust struct{ keys, checkpoints []string }
+
+func trustFlags(command *cobra.Command, t *trust) {
+	command.Flags().StringArrayVar(&t.keys, "key", nil, "the ledger's public `key`, or a file that holds it (may be repeated)")
+	command.Flags().StringArrayVar(&t.checkpoints, "checkpoint", nil, "a `file` from lastro checkpoint that was kept elsewhere (may be repeated)")
+}
+
+func (t trust) read() (keys []note.Verifier, kept []string, err error) {
+	for _, given := range t.keys {
+		key, err := audit.ReadPublicKey(given)
+		if err != nil {
+			return nil, nil, err
+		}
+		keys = append(keys, key)
+	}
+	for _, path := range t.checkpoints {
+		text, err := audit.ReadNote(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		kept = append(kept, text)
+	}
+	return keys, kept, nil
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	var given trust
+	command := &cobra.Command{
+		Use:   "verify",
+		Short: "Check the whole log, its signatures and the books",
+		Long: `Read the whole log, check providers' signatures and the closes' checkpoints again, build
+scratch books, and compare every row with the stored ones. Nothing is repaired or changed.
+
+With --checkpoint it also proves that the log still begins with that history.
+It exits 3 if anything differs, and lists the first place first.`,
+		Example: "  lastro verify\n  lastro verify --checkpoint 2026-10-01.checkpoint --key lastro.pub",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			keys, kept, err := given.read()
+			if err == nil && keys == nil {
+				keys, err = a.auditKeys().Verifiers()
+			}
+			if err != nil {
+				return err
+			}
+			var found audit.Verification
+			err = a.withWorkspace(command.Context(), visiting, func(w *workspace) (err error) {
+				found, err = audit.Verifier{
+					Log: w.log, BooksDir: a.booksDir(), Secrets: w.auditSecrets(), Keys: keys, Kept: kept, Progress: a.progressBar("verifying"),
+				}.Verify(command.Context())
+				return err
+			})
+			// A log that refuses to open is a result too.
+			if errors.Is(err, eventlog.ErrMarkDamaged) || errors.Is(err, eventlog.ErrUnsafe) {
+				found.Differences, err = audit.Differences{{Subject: audit.InLog, Detail: err.Error()}}, nil
+			}
+			if err := found.Differences.AddDamage(err); err != nil {
+				return err
+			}
+			return a.printVerdict(verificationReport(&found), found.Differences)
+		},
+	}
+	trustFlags(command, &given)
+	command.AddCommand(a.verifyAuditCommand(), a.verifyProofCommand())
+	return command
+}
+
+func verificationReport(found *audit.Verification) sheet.Report {
+	var booksPosition sheet.Cell
+	if found.Compared {
+		booksPosition = sheet.Text(found.BooksPosition.String())
+	}
+	report := sheet.Report{Facts: slices.Concat(
+		[]sheet.Fact{{Key: "books_compared", Value: sheet.Flag(found.Compared)}, {Key: "books_position", Value: booksPosition}},
+		tallyFacts("signatures", found.Signatures), tallyFacts("checkpoints", found.Checkpoints),
+	)}
+	if found.Head != (audit.Head{}) {
+		report.Facts = append(headFacts(found.Head), report.Facts...)
+	}
+	if len(found.Missing) > 0 {
+		report.Tables = []sheet.Table{{
+			Key:     "missing_secrets",
+			Title:   "Not checked, for want of their secret. Add it to its source's retired_secrets.",
+			Columns: sheet.Columns("secret", "deliveries"),
+			Rows: sheet.RowsOf(slices.Sorted(maps.Keys(found.Missing)), func(id *string) []sheet.Cell {
+				return []sheet.Cell{sheet.Text(*id), sheet.Count(found.Missing[*id])}
+			}),
+		}}
+	}
+	return report
+}
+
+func tallyFacts(of string, tally audit.Tally) []sheet.Fact {
+	return []sheet.Fact{
+		{Key: of + "_valid", Value: sheet.Count(tally.Valid)},
+		{Key: of + "_invalid", Value: sheet.Count(tally.Invalid)},
+		{Key: of + "_unchecked", Value: sheet.Count(tally.Unchecked)},
+	}
+}
+
+// printVerdict prints a check's report, led by its differences, and returns errDifferences if there are any.
+func (a *app) printVerdict(report sheet.Report, differences audit.Differences) error {
+	report.Facts = append(report.Facts, sheet.Fact{Key: "verified", Value: sheet.Flag(len(differences) == 0)})
+	report.Tables = slices.Insert(report.Tables, 0, sheet.Table{
+		Key:     "differences",
+		Empty:   "No differences.",
+		Columns: sheet.Columns("position", "in", "difference"),
+		Rows: sheet.RowsOf(differences, func(d *audit.Difference) []sheet.Cell {
+			return []sheet.Cell{positionCell(d.Position), sheet.Text(d.Subject), sheet.FreeText(d.Detail)}
+		}),
+	})
+	if err := a.print(report); err != nil || len(differences) == 0 {
+		return err
+	}
+	return errDifferences
+}
+
+// positionCell is blank for position zero.
+func positionCell(position schema.Position) sheet.Cell {
+	if position == 0 {
+		return sheet.Cell{}
+	}
+	return sheet.Text(position.String())
+}

@@ -1,0 +1,104 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+
+	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
+
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Notary signs what the log holds.
+type Notary struct {
+	Log  schema.Log
+	Keys Keys
+	// View returns the books at the log's end, as projector.Projector.View does.
+	// They are the witness: nothing is signed for a log that differs from what they saw.
+	View func(context.Context) (*books.View, error)
+}
+
+// Checkpoint returns the signed root of the log up to and including the record at a position.
+func (n Notary) Checkpoint(ctx context.Context, position schema.Position) (string, error) {
+	view, err := n.View(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer view.Close()
+	walked, err := n.walk(ctx, view, position, func(*schema.StoredRecord, tlog.Hash, *tree) error { return nil })
+	if err != nil {
+		return "", err
+	}
+	return n.sign(ctx, walked.head(), "")
+}
+
+// sign writes a head as a transparency log's checkpoint: origin, size and root, then lines of our own.
+func (n Notary) sign(ctx context.Context, head Head, moreLines string) (string, error) {
+	signer, err := n.Keys.signer(ctx)
+	if err != nil {
+		return "", err
+	}
+	text := fmt.Sprintf("%s\n%d\n%s\nposition %s\n%s", signer.Name(), head.Records, head.Root, head.Position, moreLines)
+	signed, err := note.Sign(&note.Note{Text: text}, signer)
+	return string(signed), err
+}
+
+// walk returns the tree of the records up to a position, and shows visit each one just before it is added.
+// It fails on a log that differs from what the books saw, or from what its own closes signed.
+func (n Notary) walk(ctx context.Context, view *books.View, last schema.Position, visit func(*schema.StoredRecord, tlog.Hash, *tree) error) (*tree, error) {
+	if last > view.Position {
+		return nil, fmt.Errorf("position %s: %w", last, schema.ErrNoRecord)
+	}
+	closes, err := view.Standing(schema.KindClose)
+	if err != nil {
+		return nil, err
+	}
+	h, seen := newHistory(nil), witness{view: view}
+	h.expectCloses(closes)
+	for message, err := range n.Log.Read(ctx, 1, last.Sequence()) {
+		var records []schema.StoredRecord
+		if err == nil {
+			err = seen.check(message)
+		}
+		if err == nil {
+			records, err = message.Records()
+		}
+		for i := 0; i < len(records) && records[i].Position <= last && err == nil; i++ {
+			digest := bodyDigest(&records[i])
+			err = visit(&records[i], digest, &h.tree)
+			h.add(&records[i], digest)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range h.claims {
+		if head, expected := h.heads[c.Position]; expected && head != c.Head {
+			return nil, fmt.Errorf("the log is not the one that %s signed; run `lastro verify`", c.name)
+		}
+	}
+	return &h.tree, nil
+}
+
+// witness holds messages, in order from the first, against the digests that the books kept of them.
+type witness struct {
+	view  *books.View
+	ahead []books.Frame
+}
+
+func (w *witness) check(message schema.Message) (err error) {
+	const framesPerQuery = 1024
+	if len(w.ahead) == 0 {
+		if w.ahead, err = w.view.Frames(message.Sequence, framesPerQuery); err != nil {
+			return err
+		}
+	}
+	if digest := message.Digest(); len(w.ahead) == 0 || !bytes.Equal(w.ahead[0].Digest, digest[:books.FrameDigestBytes]) {
+		return &schema.DamageError{Sequence: message.Sequence, Cause: "the message there is not the one from which the books were made"}
+	}
+	w.ahead = w.ahead[1:]
+	return nil
+}
