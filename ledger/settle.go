@@ -39,9 +39,11 @@ type Names struct {
 }
 
 // Names returns each name from the event of highest precedence that gives it.
-func (o Operation) Names() Names {
-	var names Names
-	for _, e := range o.ranked() {
+func (o Operation) Names() Names { return namesIn(o.ranked()) }
+
+func namesIn(events []Event) (names Names) {
+	for i := range events {
+		e := &events[i]
 		names.EndToEndID = cmp.Or(names.EndToEndID, e.EndToEndID)
 		names.Reference = cmp.Or(names.Reference, e.Reference)
 		names.Original = cmp.Or(names.Original, e.Original)
@@ -50,10 +52,15 @@ func (o Operation) Names() Names {
 }
 
 func (o Operation) ranked() []Event {
-	if len(o.Events) < 2 {
-		return o.Events
+	// Events are large and mostly come in order, so copy them only if they did not.
+	for i := 1; i < len(o.Events); i++ {
+		if precedence(&o.Events[i-1], &o.Events[i]) > 0 {
+			sorted := slices.Clone(o.Events)
+			slices.SortFunc(sorted, func(a, b Event) int { return precedence(&a, &b) })
+			return sorted
+		}
 	}
-	return slices.SortedFunc(slices.Values(o.Events), func(a, b Event) int { return precedence(&a, &b) })
+	return o.Events
 }
 
 // Settle applies the posting rules. The result depends only on the set of events, never on
@@ -64,7 +71,7 @@ func Settle(operation Operation, namesakes []Operation) Result {
 	if len(s.events) == 0 {
 		return Result{}
 	}
-	s.Names = operation.Names()
+	s.Names = namesIn(s.events)
 	s.show(&s.events[0])
 
 	switch operation.Kind {

@@ -11,7 +11,7 @@ import (
 // keptBatches is how long an unused family stays in memory. An operation's events mostly come close together.
 const keptBatches = 4
 
-// family is every operation with one provider's id. They are settled together, as each other's namesakes.
+// family is every operation whose id has one hash. Those with the same id are settled together, as namesakes.
 type family struct {
 	members []*operation
 	used    int
@@ -29,9 +29,9 @@ type operation struct {
 	changed bool
 }
 
-// cache holds recently used families by id.
+// cache holds recently used families by hash.
 type cache struct {
-	families map[string]*family
+	families map[uint32]*family
 	changed  []*operation
 	batch    int
 }
@@ -41,23 +41,23 @@ func (c *cache) evict() {
 	if c.batch++; c.batch%keptBatches != 0 {
 		return
 	}
-	for id, family := range c.families {
+	for hash, family := range c.families {
 		if family.used < c.batch-keptBatches {
-			delete(c.families, id)
+			delete(c.families, hash)
 		}
 	}
 }
 
 // fetch gives each item its fact's family, reading those that are not in memory with one query.
 func (w *writer) fetch(ctx context.Context, items []item) error {
-	var missing []string
+	var missing []uint32
 	for i := range items {
-		id := items[i].fact.Key.ID
-		found := w.cache.families[id]
+		hash := items[i].hash
+		found := w.cache.families[hash]
 		if found == nil {
 			found = new(family)
-			w.cache.families[id] = found
-			missing = append(missing, id)
+			w.cache.families[hash] = found
+			missing = append(missing, hash)
 		}
 		found.used, items[i].family = w.cache.batch, found
 	}
@@ -66,33 +66,33 @@ func (w *writer) fetch(ctx context.Context, items []item) error {
 
 // family returns one family, outside a batch.
 func (w *writer) family(ctx context.Context, fact *schema.Fact) (*family, error) {
-	items := []item{{fact: *fact}}
+	items := []item{{hash: books.NameHash(fact.Key.ID)}}
 	err := w.fetch(ctx, items)
 	return items[0].family, err
 }
 
-// load fills the empty families with those ids from the books.
-func (w *writer) load(ctx context.Context, ids []string) error {
+// load fills the empty families with those hashes from the books.
+func (w *writer) load(ctx context.Context, hashes []uint32) error {
 	var rows []int64
 	if w.index != nil {
-		rows = w.index.operations(ids)
+		rows = w.index.operations(hashes)
 	}
-	if len(ids) == 0 || w.index != nil && len(rows) == 0 {
+	if len(hashes) == 0 || w.index != nil && len(rows) == 0 {
 		return nil
 	}
 	view, err := w.view(ctx)
 	if err == nil && w.index == nil {
-		rows, err = view.NamedRows(ids, 0)
+		rows, err = view.HashedRows(hashes, 0)
 	}
 	if err != nil {
 		return err
 	}
 	stored, err := view.Operations(rows)
 
-	// A name's hash also finds operations that were not asked for, and those may be in memory already.
+	// A hash also finds operations by their other names, and those may be in memory already.
 	loaded := map[*family]bool{}
 	for _, found := range stored {
-		if family := w.cache.families[found.ID]; family != nil && (len(family.members) == 0 || loaded[family]) {
+		if family := w.cache.families[books.NameHash(found.ID)]; family != nil && (len(family.members) == 0 || loaded[family]) {
 			family.members, loaded[family] = append(family.members, &operation{Operation: found}), true
 		}
 	}
@@ -118,7 +118,7 @@ func (f *family) find(key ledger.Key) *operation {
 func (f *family) settle(member *operation) ledger.Result {
 	var namesakes []ledger.Operation
 	for _, other := range f.members {
-		if other != member {
+		if other != member && other.ID == member.ID {
 			namesakes = append(namesakes, other.Standing())
 		}
 	}

@@ -3,6 +3,7 @@ package projector
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"slices"
 	"strings"
@@ -19,8 +20,11 @@ const (
 	// Live books survive a crash at some earlier commit, which is enough: the log has the rest.
 	live mode = "_journal_mode=WAL&_synchronous=NORMAL&_busy_timeout=20&_cache_size=-65536"
 	// A database under construction is thrown away if anything goes wrong, so it needs no journal.
-	bulk mode = "_journal_mode=OFF&_synchronous=OFF&_cache_size=-65536"
+	bulk mode = "_journal_mode=OFF&_synchronous=OFF"
 )
+
+// bulkPragmas set the cache after the page size, because SQLite counts it in pages at once.
+const bulkPragmas = "PRAGMA page_size = 16384; PRAGMA cache_size = -65536;"
 
 // rowsPerInsert spreads a statement's cost over many rows.
 const rowsPerInsert = 128
@@ -30,19 +34,22 @@ type table struct {
 	// statement has ROWS where the list of rows goes.
 	statement string
 	columns   int
-	values    []any
+	// values and spare take turns: one is filled while the other is written.
+	values, spare []driver.NamedValue
 }
 
-func (t *table) add(values ...any) {
+func (t *table) add(values ...driver.Value) {
 	t.columns = len(values)
-	t.values = append(t.values, values...)
+	for _, value := range values {
+		t.values = append(t.values, driver.NamedValue{Value: value})
+	}
 }
 
 // database is the projector's one connection. It writes in the background while the next batch is applied.
 type database struct {
 	pool       *sql.DB
 	conn       *sql.Conn
-	statements map[preparedKey]*sql.Stmt
+	statements map[preparedKey]driver.Stmt
 	// writing delivers the outcome of the write in flight, if there is one.
 	writing chan error
 }
@@ -61,7 +68,7 @@ func openDatabase(path string, options mode) (*database, error) {
 	if err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
-	return &database{pool: pool, conn: conn, statements: map[preparedKey]*sql.Stmt{}}, nil
+	return &database{pool: pool, conn: conn, statements: map[preparedKey]driver.Stmt{}}, nil
 }
 
 func (d *database) close() error {
@@ -95,33 +102,38 @@ func (d *database) write(tables ...*table) error {
 	}
 	taken := make([]table, len(tables))
 	for i, t := range tables {
-		taken[i], t.values = *t, make([]any, 0, len(t.values))
+		taken[i], t.values, t.spare = *t, t.spare[:0], t.values
 	}
 	done := make(chan error, 1)
 	d.writing = done
 	go func() {
-		var err error
-		for i := 0; i < len(taken) && err == nil; i++ {
-			err = d.insert(taken[i])
-		}
-		done <- err
+		// Going to the driver spares database/sql's copy of every value.
+		done <- d.conn.Raw(func(conn any) (err error) {
+			for i := 0; i < len(taken) && err == nil; i++ {
+				err = d.insert(conn.(driver.Conn), taken[i])
+			}
+			return err
+		})
 	}()
 	return nil
 }
 
 // insert uses only powers of two of rows, so a few prepared statements serve every batch.
-func (d *database) insert(t table) error {
+func (d *database) insert(conn driver.Conn, t table) error {
 	for rows := rowsPerInsert; len(t.values) > 0; {
 		count := rows * t.columns
 		if count > len(t.values) {
 			rows /= 2
 			continue
 		}
-		statement, err := d.prepare(t, rows)
+		statement, err := d.prepare(conn, t, rows)
 		if err != nil {
 			return err
 		}
-		if _, err := statement.Exec(t.values[:count]...); err != nil {
+		for i := range count {
+			t.values[i].Ordinal = i + 1
+		}
+		if _, err := statement.(driver.StmtExecContext).ExecContext(context.Background(), t.values[:count]); err != nil {
 			return err
 		}
 		t.values = t.values[count:]
@@ -129,12 +141,12 @@ func (d *database) insert(t table) error {
 	return nil
 }
 
-func (d *database) prepare(t table, rows int) (statement *sql.Stmt, err error) {
+func (d *database) prepare(conn driver.Conn, t table, rows int) (statement driver.Stmt, err error) {
 	key := preparedKey{t.statement, rows}
 	if statement = d.statements[key]; statement == nil {
 		row := "(?" + strings.Repeat(",?", t.columns-1) + ")"
 		text := strings.Replace(t.statement, "ROWS", "VALUES "+row+strings.Repeat(","+row, rows-1), 1)
-		if statement, err = d.conn.PrepareContext(context.Background(), text); err == nil {
+		if statement, err = conn.Prepare(text); err == nil {
 			d.statements[key] = statement
 		}
 	}

@@ -142,7 +142,8 @@ func (w *writer) recountVoided(ctx context.Context, d *books.Decision, change in
 	for _, span := range spans {
 		for record, err := range schema.ReadRecords(ctx, w.log, span[0], span[1]) {
 			if err == nil && d.Void.Covers(&record) && !w.terms.disowns(&record) {
-				if items = append(items, decodeRecord(&reader, &record)); len(items) == batchMessages {
+				items = append(items, item{StoredRecord: record})
+				if items[len(items)-1].decode(&reader); len(items) == batchMessages {
 					err = apply()
 				}
 			}

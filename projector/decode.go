@@ -2,6 +2,7 @@ package projector
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"iter"
 	"runtime"
@@ -26,12 +27,16 @@ type batch struct {
 	frames []books.Frame
 	items  []item
 	err    error
+
+	frameDecoder  schema.FrameDecoder
+	payloadReader schema.PayloadReader
 }
 
 // item is one record, ready to apply.
 type item struct {
-	*schema.StoredRecord
+	schema.StoredRecord
 	fact  schema.Fact    // of a delivery
+	hash  uint32         // of the fact's id
 	lines []importedLine // of an import's chunk
 	// family is the fact's, once it has been fetched.
 	family *family
@@ -44,7 +49,7 @@ type importedLine struct {
 }
 
 // decode yields the messages from one sequence to another as batches, in order.
-// Decoding is the part of a replay that needs no state, so it runs ahead on every core.
+// A batch is good until the next. Decoding is the part of a replay that needs no state, so it runs ahead on every core.
 func decode(ctx context.Context, log schema.Log, from, to uint64) iter.Seq[*batch] {
 	return func(yield func(*batch) bool) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -53,11 +58,16 @@ func decode(ctx context.Context, log schema.Log, from, to uint64) iter.Seq[*batc
 		defer cancel()
 
 		queue := make(chan chan *batch, runtime.GOMAXPROCS(0))
+		spent := sync.Pool{New: func() any { return new(batch) }}
 		start := func(messages []schema.Message, readErr error) {
 			result := make(chan *batch, 1)
 			select {
 			case queue <- result:
-				workers.Go(func() { result <- decodeBatch(messages, readErr) })
+				workers.Go(func() {
+					decoded := spent.Get().(*batch)
+					decoded.err = cmp.Or(decoded.fill(messages), readErr)
+					result <- decoded
+				})
 			case <-ctx.Done():
 			}
 		}
@@ -78,9 +88,11 @@ func decode(ctx context.Context, log schema.Log, from, to uint64) iter.Seq[*batc
 			}
 		})
 		for result := range queue {
-			if !yield(<-result) {
+			decoded := <-result
+			if !yield(decoded) {
 				return
 			}
+			spent.Put(decoded)
 		}
 		if ctx.Err() != nil {
 			yield(&batch{err: ctx.Err()})
@@ -88,47 +100,47 @@ func decode(ctx context.Context, log schema.Log, from, to uint64) iter.Seq[*batc
 	}
 }
 
-func decodeBatch(messages []schema.Message, readErr error) *batch {
-	decoded := &batch{err: readErr}
-	frames := make([][]schema.StoredRecord, len(messages))
-	count := 0
-	for i, message := range messages {
-		records, err := message.Records()
+func (b *batch) fill(messages []schema.Message) error {
+	b.frames, b.items = b.frames[:0], b.items[:0]
+	for _, message := range messages {
+		records, err := b.frameDecoder.Records(message)
 		if err != nil {
-			return &batch{err: err}
+			return err
 		}
 		digest := message.Digest()
-		decoded.frames = append(decoded.frames, books.Frame{
+		b.frames = append(b.frames, books.Frame{
 			Sequence: message.Sequence, Appended: records[0].Appended, Records: len(records), Digest: digest[:books.FrameDigestBytes],
 		})
-		frames[i], count = records, count+len(records)
-	}
-
-	decoded.items = make([]item, 0, count)
-	var reader schema.PayloadReader
-	for _, records := range frames {
 		for i := range records {
-			decoded.items = append(decoded.items, decodeRecord(&reader, &records[i]))
+			b.items = append(b.items, item{StoredRecord: records[i]})
+			b.items[len(b.items)-1].decode(&b.payloadReader)
 		}
 	}
-	return decoded
+	return nil
 }
 
-func decodeRecord(reader *schema.PayloadReader, record *schema.StoredRecord) item {
-	decoded := item{StoredRecord: record}
-	switch record.Kind {
-	case schema.KindDelivery:
-		decoded.fact = providers.Read(reader, &record.Record)
-		record.Body, record.Header = nil, nil // lets the frame's memory go
-	case schema.KindLines:
-		for text := range bytes.Lines(record.Body) {
-			var line schema.KeyedLine
-			if json.Unmarshal(text, &line) != nil {
-				return item{StoredRecord: record}
-			}
-			decoded.lines = append(decoded.lines, importedLine{line.Day, line.Names(), string(bytes.TrimSpace(text))})
-		}
-	default:
+// decode reads the item's record, and lets go of the frame's memory.
+func (i *item) decode(reader *schema.PayloadReader) {
+	i.Header = nil
+	if i.Kind == schema.KindDelivery {
+		i.fact = providers.Read(reader, &i.Record)
+		i.hash, i.Body = books.NameHash(i.fact.Key.ID), nil
+		return
 	}
-	return decoded
+	i.Body = bytes.Clone(i.Body)
+	if i.Kind == schema.KindLines {
+		i.lines = decodeLines(i.Body)
+	}
+}
+
+// decodeLines returns nil for a chunk that cannot be read.
+func decodeLines(chunk []byte) (lines []importedLine) {
+	for text := range bytes.Lines(chunk) {
+		var line schema.KeyedLine
+		if json.Unmarshal(text, &line) != nil {
+			return nil
+		}
+		lines = append(lines, importedLine{line.Day, line.Names(), string(bytes.TrimSpace(text))})
+	}
+	return lines
 }

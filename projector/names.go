@@ -31,10 +31,10 @@ func (x *nameIndex) addOperation(id string) {
 	}
 }
 
-// operations returns the rows of the operations that may have one of the ids.
-func (x *nameIndex) operations(ids []string) (rows []int64) {
-	for _, id := range ids {
-		for row := x.latest[books.NameHash(id)]; row != 0; row = x.earlier[row] {
+// operations returns the rows of the operations whose ids have one of the hashes.
+func (x *nameIndex) operations(hashes []uint32) (rows []int64) {
+	for _, hash := range hashes {
+		for row := x.latest[hash]; row != 0; row = x.earlier[row] {
 			rows = append(rows, int64(row))
 		}
 	}

@@ -80,7 +80,7 @@ func (w *writer) close() error { return w.db.close() }
 
 // build fills an empty database in one transaction, and leaves it ready for live use.
 func (w *writer) build(ctx context.Context, end uint64) error {
-	if err := w.db.exec("BEGIN;"+schema.BooksSQL+"INSERT INTO progress VALUES (?, 0, 0)", books.Version()); err != nil {
+	if err := w.db.exec(bulkPragmas+"BEGIN;"+schema.BooksSQL+"INSERT INTO progress VALUES (?, 0, 0)", books.Version()); err != nil {
 		return err
 	}
 	if err := w.restore(ctx); err != nil {
@@ -127,7 +127,7 @@ func (w *writer) restore(ctx context.Context) error {
 	}
 	w.state = state{
 		position: view.Position, lastDecision: view.LastDecision,
-		chart: newChart(view.Chart), cache: cache{families: map[string]*family{}},
+		chart: newChart(view.Chart), cache: cache{families: map[uint32]*family{}},
 		tally: books.Tally{}, sources: map[string]*books.Source{},
 	}
 	w.terms, err = readTerms(view)
@@ -181,7 +181,7 @@ func (w *writer) applyNext(ctx context.Context, items []item) (int, error) {
 		return 1, w.addLines(ctx, record)
 	}
 	w.lastDecision = record.Position.Sequence()
-	return 1, w.decide(ctx, record.StoredRecord)
+	return 1, w.decide(ctx, &record.StoredRecord)
 }
 
 // inBatch fetches the items' operations, then applies each while the previous batch's rows are written.
@@ -212,7 +212,7 @@ func (w *writer) deliver(ctx context.Context, delivery *item) error {
 	source.Deliveries++
 
 	copies := 1
-	if w.terms.disowns(delivery.StoredRecord) {
+	if w.terms.disowns(&delivery.StoredRecord) {
 		copies = 0
 	}
 	return w.arrive(ctx, delivery.family, &delivery.fact, copies)
@@ -220,7 +220,7 @@ func (w *writer) deliver(ctx context.Context, delivery *item) error {
 
 func (w *writer) addLines(ctx context.Context, chunk *item) error {
 	if chunk.lines == nil {
-		return w.refuse(ctx, chunk.StoredRecord, errors.New("a chunk of an import cannot be read"))
+		return w.refuse(ctx, &chunk.StoredRecord, errors.New("a chunk of an import cannot be read"))
 	}
 	for _, line := range chunk.lines {
 		w.lastLine++

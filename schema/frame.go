@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 
 	"github.com/klauspost/compress/s2"
 
@@ -77,7 +78,16 @@ func (m Message) Digest() [sha256.Size]byte { return sha256.Sum256(m.Data) }
 
 // Records decodes the message's frame, which holds at least one.
 // The error is a *DamageError unless it is ErrNewerFormat.
-func (m Message) Records() ([]StoredRecord, error) {
+func (m Message) Records() ([]StoredRecord, error) { return new(FrameDecoder).Records(m) }
+
+// FrameDecoder decodes one frame after another into the same memory.
+type FrameDecoder struct {
+	plain   []byte
+	records []StoredRecord
+}
+
+// Records is Message.Records, except that the slice and each Body and Header are good only until the next call.
+func (d *FrameDecoder) Records(m Message) ([]StoredRecord, error) {
 	damaged := func(cause string) error { return &DamageError{Sequence: m.Sequence, Cause: cause} }
 	switch {
 	case len(m.Data) < recordsOffset:
@@ -93,7 +103,7 @@ func (m Message) Records() ([]StoredRecord, error) {
 	if size, err := s2.DecodedLen(compressed); err != nil || size > MaxFrameBytes {
 		return nil, damaged("the frame states an impossible size")
 	}
-	plain, err := s2.Decode(nil, compressed)
+	plain, err := s2.Decode(d.plain, compressed)
 	if err != nil {
 		return nil, damaged("the frame does not decompress")
 	}
@@ -104,7 +114,8 @@ func (m Message) Records() ([]StoredRecord, error) {
 		return nil, damaged("the frame states an impossible number of records")
 	}
 	appended := ledger.Instant(binary.BigEndian.Uint64(m.Data[appendedOffset:]))
-	records := make([]StoredRecord, count)
+	records := slices.Grow(d.records[:0], count)[:count]
+	d.plain, d.records = plain, records
 	for i := range records {
 		header := r.Blob()
 		record, err := ParseHeader(header)

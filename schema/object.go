@@ -46,10 +46,10 @@ func (o Object) scalar(name string) (text string, present, isScalar bool) {
 	case value == nil:
 		return "", false, true
 	case value.Type() == fastjson.TypeString:
-		return string(value.GetStringBytes()), true, true
+		return o.reader.keep(value.GetStringBytes()), true, true
 	case value.Type() == fastjson.TypeNumber:
 		var digits [32]byte
-		return string(value.MarshalTo(digits[:0])), true, true
+		return o.reader.keep(value.MarshalTo(digits[:0])), true, true
 	default:
 		return "", true, false
 	}
@@ -81,6 +81,9 @@ func (o Object) Text(name string) string {
 	text, _, _ := o.scalar(name)
 	if len(text) > MaxTextBytes {
 		text = strings.Clone(text[:MaxTextBytes])
+	}
+	if utf8.ValidString(text) {
+		return text // much the quicker test
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"strings"
 
 	"github.com/valyala/fastjson"
 
@@ -39,6 +40,18 @@ func Digest(body []byte) uint64 {
 type PayloadReader struct {
 	parser fastjson.Parser
 	err    error
+	texts  strings.Builder
+}
+
+// keep copies text out of the parser's memory. Texts share blocks, which saves an allocation for each field.
+func (r *PayloadReader) keep(text []byte) string {
+	if r.texts.Cap()-r.texts.Len() < len(text) {
+		r.texts.Reset()
+		r.texts.Grow(max(len(text), 4<<10))
+	}
+	start := r.texts.Len()
+	r.texts.Write(text)
+	return r.texts.String()[start:]
 }
 
 // Read never fails: a delivery that cannot be booked becomes a note that says why.

@@ -1,6 +1,10 @@
 package books
 
-import "github.com/zeebo/xxh3"
+import (
+	"slices"
+
+	"github.com/zeebo/xxh3"
+)
 
 // LineBit sets the rows of the lines table apart from those of operations in the names tables.
 const LineBit = 1 << 31
@@ -13,10 +17,20 @@ func NameKey(name string, row int64) int64 { return int64(NameHash(name))<<32 | 
 
 // NamedRows returns the rows that may have one of the names: operations if table is 0, lines if it is LineBit.
 func (v *View) NamedRows(names []string, table int64) ([]int64, error) {
-	firstKeys := make([]int64, len(names))
+	hashes := make([]uint32, len(names))
 	for i, name := range names {
-		firstKeys[i] = NameKey(name, table)
+		hashes[i] = NameHash(name)
 	}
+	return v.HashedRows(hashes, table)
+}
+
+// HashedRows is NamedRows for names already hashed.
+func (v *View) HashedRows(hashes []uint32, table int64) ([]int64, error) {
+	firstKeys := make([]int64, len(hashes))
+	for i, hash := range hashes {
+		firstKeys[i] = int64(hash)<<32 | table
+	}
+	slices.Sort(firstKeys) // neighbours share pages
 	return collect(v, scanOne[int64], `
 		SELECT n.key - value FROM json_each(?1) CROSS JOIN names n ON n.key BETWEEN value AND value + ?2
 		UNION ALL
