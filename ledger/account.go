@@ -1,6 +1,11 @@
 package ledger
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // Account is a line in the chart of accounts. Every posting also names its wallet,
 // so each account can be read per wallet or for the whole company.
@@ -56,10 +61,40 @@ func (a Account) InWallet() bool { return a == Available || a.IsHeld() }
 // IsFee reports whether the account collects a provider's fees.
 func (a Account) IsFee() bool { return strings.HasPrefix(string(a), "expenses:fees:") }
 
+// Cause returns why a held account holds money.
+func (a Account) Cause() Cause { return Cause(strings.TrimPrefix(string(a), heldPrefix)) }
+
 // FullName returns the name in the company's chart, such as assets:loja:principal:available.
+// Different wallets of one environment have different names.
 func (a Account) FullName(wallet Wallet) string {
+	if a.IsHeld() {
+		a = Held(Cause(Escape(string(a.Cause()))))
+	}
 	if a.InWallet() {
-		return "assets:" + wallet.Source + ":" + wallet.Name + ":" + string(a)
+		return "assets:" + Escape(wallet.Source) + ":" + Escape(wallet.Name) + ":" + string(a)
 	}
 	return string(a)
+}
+
+// Escape percent-encodes whatever could end a name or mean something in a plain-text journal.
+// Letters, digits, a few marks and single spaces between words stay, and different texts stay different.
+func Escape(text string) string {
+	var escaped []byte
+	copied := 0
+	for i, size := 0, 0; i < len(text); i += size {
+		var r rune
+		r, size = utf8.DecodeRuneInString(text[i:])
+		betweenWords := r == ' ' && 0 < i && i < len(text)-1 && text[i-1] != ' '
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || betweenWords || strings.ContainsRune("-_./*#", r) {
+			continue
+		}
+		escaped, copied = append(escaped, text[copied:i]...), i+size
+		for _, b := range []byte(text[i:copied]) {
+			escaped = fmt.Appendf(escaped, "%%%02X", b)
+		}
+	}
+	if escaped == nil {
+		return text
+	}
+	return string(escaped) + text[copied:]
 }
