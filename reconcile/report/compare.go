@@ -1,0 +1,111 @@
+package report
+
+import (
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// ErrNotClosed means that a report needs a closed period.
+var ErrNotClosed = errors.New("the period is not closed, so there are no closed figures to compare with; see `lastro close`")
+
+// Comparison sets a closed period beside the same period as known now.
+type Comparison struct {
+	// Position is that of now.
+	Position schema.Position `json:"position"`
+	// Wallets have the closing balances. Each wallet's changes add up to the difference between them.
+	Wallets []ComparedBalance `json:"wallets"`
+	Changes []Change          `json:"changes"`
+}
+
+// ComparedBalance is a wallet's closing balance, as closed and as known now.
+type ComparedBalance struct {
+	ledger.Wallet
+	Closed Balance `json:"closed"`
+	Now    Balance `json:"now"`
+}
+
+// Change is one operation's movement in one wallet that is not as it was closed.
+type Change struct {
+	ledger.Wallet
+	Operation ledger.Key `json:"operation"`
+	ledger.Names
+	Movement ledger.Movement `json:"movement"`
+	// Moved is the real time. One before the period changes its opening balance.
+	Moved      ledger.Instant `json:"moved"`
+	Closed     Figures        `json:"closed"`
+	Now        Figures        `json:"now"`
+	Difference Figures        `json:"difference"`
+	// Booked and Position are those of the latest late entry.
+	Booked   ledger.Day      `json:"booked"`
+	Position schema.Position `json:"position"`
+}
+
+// Compare returns what has been learnt since the close about money that had moved by the period's end.
+func (r *Reporter) Compare() (Comparison, error) {
+	if r.Close == nil {
+		return Comparison{}, ErrNotClosed
+	}
+	comparison := Comparison{Position: r.latest.Position, Wallets: []ComparedBalance{}}
+	accounts, err := r.View.BookedBalances(r.Wallets, r.Period.To)
+	if err != nil {
+		return comparison, err
+	}
+	closed, err := books.WalletBalances(r.latest.Wallets(r.Wallets), accounts)
+	if err != nil {
+		return comparison, err
+	}
+	now, err := r.latest.Balances(r.Wallets, r.Period.To.End())
+	if err != nil {
+		return comparison, err
+	}
+	for i, then := range closed {
+		comparison.Wallets = append(comparison.Wallets,
+			ComparedBalance{then.Wallet, Balance{then.Available, then.Held}, Balance{now[i].Available, now[i].Held}})
+	}
+
+	moved, rows := books.Period{To: r.Period.To}, []int64{}
+	for entry, err := range r.latest.Entries(books.EntryFilter{Wallets: r.Wallets, Days: moved, Booked: books.Period{From: moved.To + 1}, LateOnly: true}) {
+		if err != nil {
+			return comparison, err
+		}
+		rows = append(rows, entry.OperationRow)
+	}
+	comparison.Changes, err = r.changes(r.latest.Entries(books.EntryFilter{Operations: rows, Days: moved}))
+	return comparison, err
+}
+
+func (r *Reporter) changes(entries iter.Seq2[books.Entry, error]) ([]Change, error) {
+	type identity struct {
+		books.Cursor
+		wallet   ledger.Wallet
+		movement ledger.Movement
+	}
+	var sum adder
+	changes, index := []Change{}, map[identity]int{}
+	for entry, err := range entries {
+		if err != nil {
+			return nil, err
+		}
+		for wallet := range walletsOf(&entry, r.Wallets) {
+			key := identity{entry.Cursor(), wallet, entry.Movement}
+			if _, seen := index[key]; !seen {
+				index[key] = len(changes)
+				changes = append(changes, Change{Wallet: wallet, Operation: entry.Operation, Names: entry.Names, Movement: entry.Movement, Moved: entry.At})
+			}
+			change, figures := &changes[index[key]], figuresOf(countOf(&entry), entry.EffectOn(wallet))
+			sum.include(&change.Now, figures)
+			if entry.Booked <= r.Period.To {
+				sum.include(&change.Closed, figures)
+			} else {
+				sum.include(&change.Difference, figures)
+				change.Booked, change.Position = entry.Booked, entry.Position
+			}
+		}
+	}
+	return slices.DeleteFunc(changes, func(c Change) bool { return c.Difference == Figures{} }), sum.err
+}

@@ -1,0 +1,179 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// HoldState is how a hold stood at the period's end.
+type HoldState string
+
+// The states.
+const (
+	Open HoldState = "open"
+	Lost HoldState = "lost"
+	// Released is a dispute won or cancelled.
+	Released HoldState = "released"
+	// Unassigned is the part of a held balance that belongs to no open operation. An opening balance can leave one.
+	Unassigned HoldState = "unassigned"
+)
+
+// Hold is a withdrawal or dispute, and the money set aside for it.
+type Hold struct {
+	ledger.Wallet
+	Operation ledger.Key `json:"operation"`
+	ledger.Names
+	Cause ledger.Cause `json:"cause"`
+	State HoldState    `json:"state"`
+
+	Since    ledger.Instant `json:"since"`
+	Deadline ledger.Instant `json:"deadline"`
+	Ended    ledger.Instant `json:"ended"`
+
+	// Amount was set aside: Amount = Held + Lost + Fee + Returned.
+	Amount   ledger.Money `json:"amount"`
+	Held     ledger.Money `json:"held"`
+	Lost     ledger.Money `json:"lost"`
+	Fee      ledger.Money `json:"fee"`
+	Returned ledger.Money `json:"returned"`
+
+	lastBooked ledger.Day
+}
+
+// Holds returns what was held at the period's end, nearest deadline first, and then the disputes that
+// ended in the period. Each wallet's rows add up to its held balance. With no last day it is the present.
+//
+// They come from entries, because an operation's state is that of today. Only a report of
+// the present can add the open disputes that hold no money, and so have no entry.
+func (r *Reporter) Holds() ([]Hold, error) {
+	operations, err := r.holdCandidates()
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]int64, len(operations))
+	byRow := make(map[int64]*Hold, len(operations))
+	for i, operation := range operations {
+		rows[i], byRow[operation.Row] = operation.Row, r.holdOf(&operation)
+	}
+	filter := books.EntryFilter{Operations: rows, Booked: books.Period{To: r.Period.To}, Standing: true}
+	for entry, err := range r.View.Entries(filter) {
+		if err != nil {
+			return nil, err
+		}
+		byRow[entry.OperationRow].include(&entry)
+	}
+	openings, err := r.View.Standing(schema.KindOpening)
+	if err != nil {
+		return nil, err
+	}
+
+	holds := []Hold{}
+	for _, hold := range byRow {
+		open := hold.State == Open && !slices.ContainsFunc(openings, func(d books.Decision) bool { return r.supersedes(d.Opening, hold) })
+		ended := hold.Ended != 0 && hold.Operation.Kind == ledger.Dispute && r.Period.Has(hold.lastBooked)
+		if (open || ended) && r.Wallets.Has(hold.Wallet) {
+			holds = append(holds, *hold)
+		}
+	}
+	slices.SortFunc(holds, func(a, b Hold) int {
+		return cmp.Or(cmp.Compare(a.Ended, b.Ended), cmp.Compare(cmp.Or(a.Deadline, math.MaxInt64), cmp.Or(b.Deadline, math.MaxInt64)),
+			cmp.Compare(a.Since, b.Since), cmp.Compare(a.Operation.String(), b.Operation.String()))
+	})
+	return r.withUnassigned(holds)
+}
+
+// present reports whether operations' states are as good as their entries.
+func (r *Reporter) present() bool { return r.Close == nil && !r.View.Rewound() }
+
+// holdCandidates returns every dispute, and the withdrawals that were holding money.
+func (r *Reporter) holdCandidates() (withdrawals []books.Operation, err error) {
+	if r.present() && r.Period.To == 0 {
+		withdrawals, err = books.Collect(r.View.Holding())
+	} else {
+		var rows []int64
+		if rows, err = r.View.HeldThrough(r.Period.To); err == nil {
+			withdrawals, err = r.View.Operations(rows)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	disputes, err := books.Collect(r.View.Disputes(math.MaxInt64))
+	return append(disputes, slices.DeleteFunc(withdrawals, func(o books.Operation) bool { return o.Kind != ledger.Withdrawal })...), err
+}
+
+// holdOf returns what an operation's events say, before its entries are included.
+func (r *Reporter) holdOf(operation *books.Operation) *Hold {
+	hold := &Hold{Operation: operation.Key, Names: operation.Names()}
+	if !r.present() {
+		// Which events are disowned is known only for today, and a later void must not change the past.
+		hold.Deadline = ledger.Settle(operation.Operation, nil).Deadline
+		return hold
+	}
+	now := operation.Settled()
+	hold.Deadline = now.Deadline
+	if now.Hold.Open && now.Hold.Amount == 0 && (books.Period{To: r.Period.To}).Has(now.Hold.Since.Day()) {
+		hold.Wallet, hold.Cause, hold.Since, hold.State = now.Hold.Wallet, now.Hold.Cause, now.Hold.Since, Open
+	}
+	return hold
+}
+
+func (h *Hold) include(entry *books.Entry) {
+	switch entry.Movement {
+	case ledger.OpeningAsserted:
+		return
+	case ledger.HoldPlaced:
+		h.Since, h.State = entry.At, cmp.Or(h.State, Open)
+	case ledger.DisputeLost:
+		h.Ended, h.State = entry.At, Lost
+	default:
+		h.Ended, h.State = entry.At, Released
+	}
+	h.lastBooked = max(h.lastBooked, entry.Booked)
+	for _, posting := range entry.Postings {
+		h.Wallet = posting.Wallet
+		switch account := posting.Account; {
+		case account.IsHeld():
+			h.Cause = account.Cause()
+			h.Held += posting.Amount
+		case entry.Movement == ledger.HoldPlaced:
+			h.Amount -= posting.Amount
+		case account == ledger.Available:
+			h.Returned += posting.Amount
+		case account.IsFee():
+			h.Fee += posting.Amount
+		default:
+			h.Lost += posting.Amount
+		}
+	}
+}
+
+// supersedes reports whether an opening balance says that an older hold was over by then.
+func (r *Reporter) supersedes(opening *ledger.Opening, hold *Hold) bool {
+	return opening.Wallet == hold.Wallet && hold.Since <= opening.At && (books.Period{To: r.Period.To}).Has(opening.At.Day()) &&
+		!slices.ContainsFunc(opening.Holds, func(asserted ledger.OpenedHold) bool { return asserted.Operation == hold.Operation })
+}
+
+func (r *Reporter) withUnassigned(holds []Hold) ([]Hold, error) {
+	var sum adder
+	assigned := map[ledger.Posting]ledger.Money{}
+	for _, hold := range holds {
+		key := ledger.Posting{Wallet: hold.Wallet, Account: ledger.Held(hold.Cause)}
+		amount := assigned[key]
+		sum.add(&amount, hold.Held)
+		assigned[key] = amount
+	}
+	balances, err := r.View.BookedBalances(r.Wallets, cmp.Or(r.Period.To, math.MaxInt32))
+	for _, balance := range balances {
+		rest := balance.Amount - assigned[ledger.Posting{Wallet: balance.Wallet, Account: balance.Account}]
+		if balance.Account.IsHeld() && rest != 0 {
+			holds = append(holds, Hold{Wallet: balance.Wallet, Cause: balance.Account.Cause(), State: Unassigned, Amount: rest, Held: rest})
+		}
+	}
+	return holds, cmp.Or(err, sum.err)
+}

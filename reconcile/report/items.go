@@ -1,0 +1,170 @@
+package report
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Item is what one entry did to one wallet. Its Reference is a sender's own text, with CPFs unmasked.
+type Item struct {
+	ledger.Wallet
+	Entry    string          `json:"entry"`
+	Movement ledger.Movement `json:"movement"`
+	// Moved is when the money moved. The item is late if Booked is a later day.
+	Moved  ledger.Instant `json:"moved"`
+	Booked ledger.Day     `json:"booked"`
+	Late   bool           `json:"late"`
+	Figures
+
+	Operation ledger.Key `json:"operation"`
+	ledger.Names
+	// Reverses is the id of the entry that this one cancels, which is in an earlier, closed month.
+	Reverses string `json:"reverses,omitempty"`
+	// Position and Known say when the books learnt of it.
+	Position schema.Position `json:"position"`
+	Known    ledger.Instant  `json:"known"`
+
+	cursor Cursor
+}
+
+// Timing tells late items from the rest. The zero Timing is both.
+type Timing string
+
+// The timings.
+const (
+	OnTime Timing = "on_time"
+	Late   Timing = "late"
+)
+
+// ItemFilter narrows a scope's items. Its zero value picks all.
+type ItemFilter struct {
+	Movement ledger.Movement
+	Timing   Timing
+	// Moved is the real date.
+	Moved ledger.Day
+	After Cursor
+}
+
+// Cursor is a place among the items; the zero Cursor is before the first. A rebuild may shift it within one instant.
+type Cursor struct {
+	booked ledger.Day
+	books.Cursor
+}
+
+const cursorLayout = "%d_%d_%d"
+
+// String writes a token that is safe in a URL, or nothing for the zero Cursor.
+func (c Cursor) String() string {
+	if c == (Cursor{}) {
+		return ""
+	}
+	return fmt.Sprintf(cursorLayout, c.booked, c.At, c.Operation)
+}
+
+// MarshalText writes what String does.
+func (c Cursor) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// UnmarshalText reads what String wrote.
+func (c *Cursor) UnmarshalText(token []byte) error {
+	*c = Cursor{}
+	_, _ = fmt.Sscanf(string(token), cursorLayout, &c.booked, &c.At, &c.Operation) // writing it back tells
+	if c.String() != string(token) {
+		return fmt.Errorf("%.80q is not the cursor that a page gave; start again from the first page", token)
+	}
+	return nil
+}
+
+// Page is a run of items.
+type Page struct {
+	Items []Item `json:"items"`
+	// Next goes in ItemFilter.After for the following page. It is zero on the last.
+	Next Cursor `json:"next"`
+}
+
+// Page returns size items, or a few more so as not to part those of one operation and instant.
+func (r *Reporter) Page(filter ItemFilter, size int) (Page, error) {
+	page := Page{Items: []Item{}}
+	var last Cursor
+	for item, err := range r.Items(filter) {
+		if err != nil {
+			return Page{}, err
+		}
+		if len(page.Items) >= max(size, 1) && item.cursor != last {
+			page.Next = last
+			break
+		}
+		page.Items, last = append(page.Items, item), item.cursor
+	}
+	return page, nil
+}
+
+// Items yields the rows behind the roll-forward, by booking day and then by when the money moved.
+// An entry that was reversed before its month closed is left out, with its reversal.
+func (r *Reporter) Items(filter ItemFilter) iter.Seq2[Item, error] {
+	return func(yield func(Item, error) bool) {
+		for _, part := range r.parts() {
+			if part.To != 0 && part.To < filter.After.booked {
+				continue
+			}
+			for entry, err := range r.View.Entries(filter.within(r.Wallets, part)) {
+				if err != nil {
+					yield(Item{}, err)
+					return
+				}
+				if (filter.Timing != OnTime || !entry.Late()) && !r.yieldItems(&entry, yield) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (f ItemFilter) within(wallets books.Selection, part books.Period) books.EntryFilter {
+	filter := books.EntryFilter{
+		Wallets: wallets, Booked: part, Days: books.Period{From: f.Moved, To: f.Moved},
+		Movement: f.Movement, LateOnly: f.Timing == Late, Standing: true,
+	}
+	if part.Has(f.After.booked) {
+		filter.After = f.After.Cursor
+	}
+	return filter
+}
+
+func (r *Reporter) yieldItems(entry *books.Entry, yield func(Item, error) bool) bool {
+	item := Item{
+		Entry: entry.ID(), Movement: entry.Movement, Moved: entry.At, Booked: entry.Booked, Late: entry.Late(),
+		Operation: entry.Operation, Names: entry.Names, Position: entry.Position, Known: entry.Known,
+		cursor: Cursor{entry.Booked, entry.Cursor()},
+	}
+	if entry.Reversal {
+		var err error
+		if item.Reverses, err = r.View.Reverses(entry); err != nil {
+			yield(Item{}, err)
+			return false
+		}
+	}
+	for wallet := range walletsOf(entry, r.Wallets) {
+		item.Wallet, item.Figures = wallet, figuresOf(countOf(entry), entry.EffectOn(wallet))
+		if !yield(item, nil) {
+			return false
+		}
+	}
+	return true
+}
+
+// walletsOf yields, once each, those of the wallets to which an entry posts.
+func walletsOf(entry *books.Entry, wallets books.Selection) iter.Seq[ledger.Wallet] {
+	return func(yield func(ledger.Wallet) bool) {
+		for i, posting := range entry.Postings {
+			seen := slices.ContainsFunc(entry.Postings[:i], func(p ledger.Posting) bool { return p.Wallet == posting.Wallet })
+			if !seen && wallets.Has(posting.Wallet) && !yield(posting.Wallet) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,121 @@
+// Package report turns the books into what finance reads. Each report is typed values, for the
+// console, and a table of cells, for every file format. All go by booking day and are of one environment.
+package report
+
+import (
+	"cmp"
+	"iter"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Scope says what a report is about.
+type Scope struct {
+	// Wallets are those of production unless it names the sandbox.
+	Wallets books.Selection
+	// Period is in booking days.
+	Period books.Period
+}
+
+// Reporter makes the reports of one scope. It lives as long as its view and is not safe for concurrent use.
+type Reporter struct {
+	Scope
+	// View is what the reports read. For a closed period it is the books as the close left them.
+	View *books.View
+	// Close is the decision that closed the period's last day, or nil while that day is open.
+	Close *books.Decision
+
+	latest *books.View
+	closes []books.Decision
+}
+
+// New returns the reporter for a scope. Pass a rewound view for what was known earlier.
+func New(view *books.View, scope Scope) (*Reporter, error) {
+	scope.Wallets.Environment = cmp.Or(scope.Wallets.Environment, ledger.Production)
+	closes, err := view.Standing(schema.KindClose)
+	r := &Reporter{Scope: scope, View: view, latest: view, closes: closes}
+	for i := 0; i < len(closes) && r.Close == nil; i++ {
+		if scope.Period.To != 0 && scope.Period.To <= closes[i].Close.Month.Last() {
+			r.Close, r.closes = &closes[i], closes[:i]
+			r.View, err = view.KnownAt(r.Close.Position)
+		}
+	}
+	return r, err
+}
+
+// parts cuts the period after each closed month. Late entries are booked on a part's first day,
+// so within a part the order in which money moved is also that of the booking days.
+func (r *Reporter) parts() []books.Period {
+	var parts []books.Period
+	rest := r.Period
+	for _, closed := range r.closes {
+		if last := closed.Close.Month.Last(); rest.Has(last) && last != rest.To {
+			parts, rest.From = append(parts, books.Period{From: rest.From, To: last}), last+1
+		}
+	}
+	return append(parts, rest)
+}
+
+// Entries yields the scope's entries that a filter picks, by booking day. It sets the filter's wallets and booking days.
+func (r *Reporter) Entries(filter books.EntryFilter) iter.Seq2[books.Entry, error] {
+	return func(yield func(books.Entry, error) bool) {
+		for _, part := range r.parts() {
+			filter.Wallets, filter.Booked = r.Wallets, part
+			for entry, err := range r.View.Entries(filter) {
+				if !yield(entry, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// BroughtForward returns every account's balance before the period's first day.
+func (r *Reporter) BroughtForward() ([]ledger.Posting, error) {
+	if r.Period.From == 0 {
+		return nil, nil
+	}
+	return r.View.BookedBalances(r.Wallets, r.Period.From-1)
+}
+
+// adder keeps the first overflow, so that a long sum is checked once.
+type adder struct{ err error }
+
+func (a *adder) add(total *ledger.Money, amount ledger.Money) {
+	var err error
+	if *total, err = total.Add(amount); err != nil {
+		a.err = err
+	}
+}
+
+func (a *adder) include(total *Figures, more Figures) {
+	total.Count += more.Count
+	a.add(&total.Gross, more.Gross)
+	a.add(&total.Fee, more.Fee)
+	a.add(&total.Split, more.Split)
+	a.add(&total.Net, more.Net)
+	a.add(&total.Available, more.Available)
+	a.add(&total.Held, more.Held)
+}
+
+// Figures are what some entries did to a wallet, signed from its side:
+// Gross + Fee + Split = Net = Available + Held.
+type Figures struct {
+	// Count is of entries. One that reverses another counts as -1.
+	Count int64 `json:"count"`
+	ledger.Effect
+	Net ledger.Money `json:"net"`
+}
+
+func figuresOf(count int64, effect ledger.Effect) Figures {
+	return Figures{count, effect, effect.Available + effect.Held}
+}
+
+func countOf(entry *books.Entry) int64 {
+	if entry.Reversal {
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,157 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+)
+
+// RollForward leads from a wallet's opening balance to its closing one: Opening + Change = Closing.
+type RollForward struct {
+	ledger.Wallet
+	// Day is set in a daily roll-forward.
+	Day     ledger.Day `json:"day,omitzero"`
+	Opening Balance    `json:"opening"`
+	// Lines have a row for each movement; Late, one for each movement and real date.
+	Lines []Line `json:"lines"`
+	Late  []Line `json:"late"`
+	// Change is the sum of both.
+	Change  Figures `json:"change"`
+	Closing Balance `json:"closing"`
+}
+
+// Balance is what a wallet holds.
+type Balance struct {
+	Available ledger.Money `json:"available"`
+	Held      ledger.Money `json:"held"`
+}
+
+// Line is the total of one movement.
+type Line struct {
+	Movement ledger.Movement `json:"movement"`
+	// Moved is the real date of late items, and zero for the rest.
+	Moved ledger.Day `json:"moved,omitzero"`
+	Figures
+}
+
+// Filter returns what opens the line into its items.
+func (l Line) Filter() ItemFilter {
+	if l.Moved == 0 {
+		return ItemFilter{Movement: l.Movement, Timing: OnTime}
+	}
+	return ItemFilter{Movement: l.Movement, Timing: Late, Moved: l.Moved}
+}
+
+// RollForwards returns one roll-forward for each wallet.
+func (r *Reporter) RollForwards() ([]RollForward, error) {
+	return r.rollForwards(false)
+}
+
+// Daily returns a roll-forward for each wallet and each booking day on which its money moved.
+func (r *Reporter) Daily() ([]RollForward, error) {
+	return r.rollForwards(true)
+}
+
+func (r *Reporter) rollForwards(daily bool) ([]RollForward, error) {
+	accounts, err := r.BroughtForward()
+	if err != nil {
+		return nil, err
+	}
+	openings, err := books.WalletBalances(r.View.Wallets(r.Wallets), accounts)
+	if err != nil {
+		return nil, err
+	}
+	totals, err := r.View.Totals(r.Wallets, r.Period)
+	if err != nil {
+		return nil, err
+	}
+	byWallet := map[ledger.Wallet][]books.Total{}
+	for _, total := range totals {
+		byWallet[total.Wallet] = append(byWallet[total.Wallet], total)
+	}
+
+	var sum adder
+	all := []RollForward{}
+	for _, opening := range openings {
+		balance, rest := Balance{opening.Available, opening.Held}, byWallet[opening.Wallet]
+		if !daily {
+			all = append(all, sum.roll(RollForward{Wallet: opening.Wallet, Opening: balance}, linesOf(rest)))
+			continue
+		}
+		for len(rest) > 0 {
+			day, count := rest[0].Booked, 1
+			for count < len(rest) && rest[count].Booked == day {
+				count++
+			}
+			roll := sum.roll(RollForward{Wallet: opening.Wallet, Day: day, Opening: balance}, linesOf(rest[:count]))
+			if len(roll.Lines)+len(roll.Late) > 0 {
+				all = append(all, roll)
+			}
+			balance, rest = roll.Closing, rest[count:]
+		}
+	}
+	return all, sum.err
+}
+
+// Combined adds up the wallets of one call to RollForwards. The result names only their environment.
+func Combined(wallets []RollForward) (RollForward, error) {
+	var sum adder
+	var all RollForward
+	var lines []Line
+	for _, wallet := range wallets {
+		all.Environment = wallet.Environment
+		sum.add(&all.Opening.Available, wallet.Opening.Available)
+		sum.add(&all.Opening.Held, wallet.Opening.Held)
+		lines = append(append(lines, wallet.Lines...), wallet.Late...)
+	}
+	all = sum.roll(all, lines)
+	return all, sum.err
+}
+
+func linesOf(totals []books.Total) []Line {
+	lines := make([]Line, len(totals))
+	for i, total := range totals {
+		var effect ledger.Effect
+		effect.Include(total.Account, total.Amount)
+		lines[i] = Line{Movement: total.Movement, Figures: figuresOf(total.Entries, effect)}
+		if total.Day != total.Booked {
+			lines[i].Moved = total.Day
+		}
+	}
+	return lines
+}
+
+// roll completes a roll-forward that has its opening balance, from parts of its lines in any order.
+func (a *adder) roll(roll RollForward, parts []Line) RollForward {
+	sums := map[Line]Figures{}
+	for _, part := range parts {
+		key := Line{Movement: part.Movement, Moved: part.Moved}
+		sum := sums[key]
+		a.include(&sum, part.Figures)
+		a.include(&roll.Change, part.Figures)
+		sums[key] = sum
+	}
+	roll.Lines, roll.Late = []Line{}, []Line{}
+	for line, sum := range sums {
+		switch line.Figures = sum; {
+		case sum == Figures{}: // all of it was reversed
+		case line.Moved == 0:
+			roll.Lines = append(roll.Lines, line)
+		default:
+			roll.Late = append(roll.Late, line)
+		}
+	}
+	order := ledger.Movements()
+	inOrder := func(a, b Line) int {
+		return cmp.Or(cmp.Compare(a.Moved, b.Moved), cmp.Compare(slices.Index(order, a.Movement), slices.Index(order, b.Movement)))
+	}
+	slices.SortFunc(roll.Lines, inOrder)
+	slices.SortFunc(roll.Late, inOrder)
+
+	roll.Closing = roll.Opening
+	a.add(&roll.Closing.Available, roll.Change.Available)
+	a.add(&roll.Closing.Held, roll.Change.Held)
+	return roll
+}

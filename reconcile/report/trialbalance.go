@@ -1,0 +1,73 @@
+package report
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// OtherWallets is the line that balances the trial balance of some wallets, when splits tie them to the rest.
+const OtherWallets = "splits:other-wallets"
+
+// TrialBalance lists every account. In its Total, debits equal credits and both balances are zero.
+type TrialBalance struct {
+	Accounts []AccountLine `json:"accounts"`
+	Total    AccountLine   `json:"total"`
+}
+
+// AccountLine is one account: Opening + Debits - Credits = Closing. A debit balance is positive.
+type AccountLine struct {
+	Account string       `json:"account"`
+	Opening ledger.Money `json:"opening"`
+	// Debits and Credits take each day's total of each movement in each wallet as one posting.
+	Debits  ledger.Money `json:"debits"`
+	Credits ledger.Money `json:"credits"`
+	Closing ledger.Money `json:"closing"`
+}
+
+// TrialBalance returns the accounts that have a balance or moved in the period, by name.
+func (r *Reporter) TrialBalance() (TrialBalance, error) {
+	openings, err := r.BroughtForward()
+	if err != nil {
+		return TrialBalance{}, err
+	}
+	totals, err := r.View.Totals(r.Wallets, r.Period)
+	if err != nil {
+		return TrialBalance{}, err
+	}
+
+	var sum adder
+	trial := TrialBalance{Accounts: []AccountLine{}}
+	lines := map[string]AccountLine{}
+	post := func(account string, opening, change ledger.Money) {
+		if opening == 0 && change == 0 {
+			return
+		}
+		line := lines[account]
+		line.Account = account
+		sum.post(&line, opening, change)
+		sum.post(&trial.Total, opening, change)
+		lines[account] = line
+	}
+	for _, opening := range openings {
+		post(opening.Account.FullName(opening.Wallet), opening.Amount, 0)
+	}
+	for _, total := range totals {
+		post(total.Account.FullName(total.Wallet), 0, total.Amount)
+	}
+	if r.Wallets.Name != "" {
+		post(OtherWallets, -trial.Total.Opening, trial.Total.Credits-trial.Total.Debits)
+	}
+	for _, account := range slices.Sorted(maps.Keys(lines)) {
+		trial.Accounts = append(trial.Accounts, lines[account])
+	}
+	return trial, sum.err
+}
+
+func (a *adder) post(line *AccountLine, opening, change ledger.Money) {
+	a.add(&line.Opening, opening)
+	a.add(&line.Debits, max(change, 0))
+	a.add(&line.Credits, max(-change, 0))
+	a.add(&line.Closing, opening+change)
+}
