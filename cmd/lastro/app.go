@@ -45,7 +45,11 @@ func (a *app) withWorkspace(ctx context.Context, stay tenure, use func(*workspac
 	if err != nil {
 		return err
 	}
-	log, err := eventlog.Open(ctx, eventlog.Options{DataDir: a.dataDir, Resident: bool(stay), Logger: a.logger})
+	external, err := settings.ExternalLog()
+	if err != nil {
+		return err
+	}
+	log, err := eventlog.Open(ctx, eventlog.Options{DataDir: a.dataDir, Resident: bool(stay), External: external, Logger: a.logger})
 	if err != nil {
 		return err
 	}

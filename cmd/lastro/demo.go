@@ -58,6 +58,7 @@ func (a *app) demo(ctx context.Context, history *simulator.History) error {
 	a.logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 
 	return a.withWorkspace(ctx, resident, func(w *workspace) error {
+		w.config.Metrics.Listen = "off" // the default port may belong to a real ledger
 		webhooks, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
 			return err

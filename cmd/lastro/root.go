@@ -38,8 +38,11 @@ Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
 	}
 	group("Set up and run",
 		a.demoCommand(),
+		a.initCommand(),
 		a.serveCommand(),
+		a.ingestCommand(),
 		a.projectCommand(),
+		a.sendCommand(),
 		a.statusCommand(),
 	)
 
@@ -62,6 +65,7 @@ Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
 	)
 
 	group("Operate",
+		a.quarantineCommand(),
 		a.versionCommand(),
 	)
 	return root

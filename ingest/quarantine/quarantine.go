@@ -95,23 +95,29 @@ func (q *Quarantine) List(ctx context.Context) ([]Held, error) {
 
 // Outcome is what a recheck did.
 type Outcome struct {
-	Recovered int `json:"recovered"`
-	Remaining int `json:"remaining"`
+	Recovered int
+	Remaining int
 }
 
 // Recheck appends the deliveries that the sources' secrets now verify, and lets them go. Each is
 // judged as of the time it was received, and keeps that time. An interrupted recheck can be repeated.
-func (q *Quarantine) Recheck(ctx context.Context, sources []ingest.Source, appendAll ingest.Append) (Outcome, error) {
+// For a name that it does not know, sourceNamed returns the zero Source.
+func (q *Quarantine) Recheck(ctx context.Context, sourceNamed func(string) (ingest.Source, error), appendAll ingest.Append) (Outcome, error) {
 	all, err := q.List(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
 	var verified []Held
+	sources := map[string]ingest.Source{}
 	for _, held := range all {
-		at := slices.IndexFunc(sources, func(source ingest.Source) bool {
-			return source.Name == held.Delivery.Source && source.Provider.Name() == held.Delivery.Provider
-		})
-		if at >= 0 && sources[at].Verify(&held.Delivery) == nil {
+		source, seen := sources[held.Delivery.Source]
+		if !seen {
+			if source, err = sourceNamed(held.Delivery.Source); err != nil {
+				return Outcome{}, err
+			}
+			sources[held.Delivery.Source] = source
+		}
+		if source.Provider != nil && source.Provider.Name() == held.Delivery.Provider && source.Verify(&held.Delivery) == nil {
 			verified = append(verified, held)
 		}
 	}

@@ -30,8 +30,10 @@ func delivery(key string, n int, at time.Time) schema.Record {
 	}
 }
 
-func sources(key string) []ingest.Source {
-	return []ingest.Source{{Name: "conta", Provider: payzu.Provider{}, Secrets: []schema.Secret{schema.NewSecret(key)}}}
+func sources(key string) func(string) (ingest.Source, error) {
+	return func(name string) (ingest.Source, error) {
+		return ingest.Source{Name: name, Provider: payzu.Provider{}, Secrets: []schema.Secret{schema.NewSecret(key)}}, nil
+	}
 }
 
 func open(t *testing.T) *quarantine.Quarantine {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/tls"
 	"fmt"
 
@@ -23,24 +24,21 @@ func (c *Config) ReceiverSettings() (ingest.Settings, error) {
 		}
 		settings.Sources = append(settings.Sources, source)
 	}
-	if c.TLS.Certificate != "" {
-		certificate, err := c.TLS.load(c.Dir)
-		if err != nil {
-			return ingest.Settings{}, fmt.Errorf("[tls]: %w", err)
-		}
-		settings.Certificate = &certificate
-	}
-	return settings, nil
+	certificate, err := c.Certificate()
+	settings.Certificate = certificate
+	return settings, err
 }
 
-func (t TLS) load(dir string) (tls.Certificate, error) {
-	certificate, err := readText(resolvePath(dir, t.Certificate))
-	if err != nil {
-		return tls.Certificate{}, err
+// Certificate reads the files that [tls] names. It returns nil if there are none.
+func (c *Config) Certificate() (*tls.Certificate, error) {
+	if c.TLS.Certificate == "" {
+		return nil, nil
 	}
-	key, err := readText(resolvePath(dir, t.Key))
-	if err != nil {
-		return tls.Certificate{}, err
+	chain, chainErr := readText(resolvePath(c.Dir, c.TLS.Certificate))
+	key, keyErr := readText(resolvePath(c.Dir, c.TLS.Key))
+	certificate, err := tls.X509KeyPair(chain, key)
+	if err = cmp.Or(chainErr, keyErr, err); err != nil {
+		return nil, fmt.Errorf("[tls]: %w", err)
 	}
-	return tls.X509KeyPair(certificate, key)
+	return &certificate, nil
 }

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
+	"github.com/lastro-ledger/lastro/ingest"
+	"github.com/lastro-ledger/lastro/schema/providers"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var source, providerName string
+	command := &cobra.Command{
+		Use:   "init",
+		Short: "Start a ledger: write its configuration",
+		Long: `Write a commented lastro.toml with one source, and say what to register with the provider.
+An existing file is never changed.`,
+		Example: "  lastro init\n  lastro init --source conta --provider payzu --data /var/lib/lastro",
+		Args:    cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			provider, err := providers.Named(strings.ToLower(providerName))
+			if err != nil {
+				return usagef("--provider: %w", err)
+			}
+			if err := config.CheckSourceName(source); err != nil {
+				return usagef("--source: %w", err)
+			}
+			variable, err := config.Create(a.dataDir, source, provider)
+			if err != nil {
+				return err
+			}
+			registration := strings.ReplaceAll(provider.Registration(), ". ", ".\n   ")
+			_, err = fmt.Fprintf(a.stdout, `Wrote %s.
+
+1. Give Lastro a public HTTPS address, by [tls] in that file or behind your proxy.
+   The URL of this source is then https://YOUR-HOST%s%s
+2. %s
+3. Put the secret in the environment, and start:
+
+     export %s='...'
+     lastro serve --data %q
+`, filepath.Join(a.dataDir, config.FileName), ingest.WebhookPath, source, registration, variable, a.dataDir)
+			return err
+		},
+	}
+	command.Flags().StringVar(&source, "source", "loja", "your `name` for the account at the provider")
+	command.Flags().StringVar(&providerName, "provider", providers.Names()[0], "the provider's `name`: "+strings.Join(providers.Names(), " or "))
+	_ = command.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(providers.Names(), cobra.ShellCompDirectiveNoFileComp))
+	return command
+}
