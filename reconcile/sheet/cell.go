@@ -27,10 +27,23 @@ type Cell struct {
 	// Number is centavos, a count, a ledger.Day, a ledger.Instant or a flag's 0 or 1.
 	Number int64
 	text   string
+	// Only a workbook tells these apart.
+	term, bold bool
 }
 
 // Text returns a cell with a name or an id.
 func Text[T ~string](text T) Cell { return Cell{Type: TextType, text: string(text)} }
+
+// Term returns a cell with one of our own words, such as a movement, which a workbook translates.
+func Term[T ~string](key T) Cell { return Cell{Type: TextType, text: string(key), term: true} }
+
+// Bold marks a row, in place, as a balance or a total.
+func Bold(row []Cell) []Cell {
+	for i := range row {
+		row[i].bold = true
+	}
+	return row
+}
 
 // FreeText returns a cell with someone's own words, in which CPFs are masked.
 func FreeText(text string) Cell { return Cell{Type: FreeTextType, text: text} }
@@ -74,7 +87,7 @@ func blankUnless(present bool, cell Cell) Cell {
 
 // Wallet returns the cells for WalletColumns.
 func Wallet(wallet ledger.Wallet) []Cell {
-	return []Cell{Text(wallet.Source), Text(wallet.Environment), Text(wallet.Name)}
+	return []Cell{Text(wallet.Source), Term(wallet.Environment), Text(wallet.Name)}
 }
 
 // WalletColumns returns the columns that name a wallet.

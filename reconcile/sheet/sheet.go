@@ -1,4 +1,4 @@
-// Package sheet describes a report once, in typed cells, and writes it as a table, JSON or CSV.
+// Package sheet describes a report once, in typed cells, and writes it as a table, JSON, CSV or XLSX.
 // It is where other people's text is made safe for a terminal or a spreadsheet.
 package sheet
 
@@ -15,6 +15,8 @@ type Report struct {
 	Facts []Fact
 	// CSV holds only the first table or, where there is none, the facts as one row.
 	Tables []Table
+	// Stamped makes CSV end every row with the facts, since it has no other place for them.
+	Stamped bool
 }
 
 // Fact is a single value, such as the report's log position.
@@ -60,6 +62,21 @@ func RowsOf[T any](items []T, row func(*T) []Cell) iter.Seq2[[]Cell, error] {
 	return func(yield func([]Cell, error) bool) {
 		for i := range items {
 			if !yield(row(&items[i]), nil) {
+				return
+			}
+		}
+	}
+}
+
+// RowsFrom makes a row of each item as it comes, and ends at the first error.
+func RowsFrom[T any](items iter.Seq2[T, error], row func(*T) []Cell) iter.Seq2[[]Cell, error] {
+	return func(yield func([]Cell, error) bool) {
+		for item, err := range items {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if !yield(row(&item), nil) {
 				return
 			}
 		}
@@ -120,14 +137,21 @@ func Write(to io.Writer, report Report, options Options) (err error) {
 }
 
 func (r Report) mainTable() Table {
+	table := Table{Rows: func(yield func([]Cell, error) bool) { yield(nil, nil) }}
 	if len(r.Tables) > 0 {
-		return r.Tables[0]
+		if table = r.Tables[0]; !r.Stamped {
+			return table
+		}
 	}
-	var table Table
-	var row []Cell
+	var facts []Cell
+	table.Columns = slices.Clone(table.Columns)
 	for _, fact := range r.Facts {
-		table.Columns, row = append(table.Columns, Column{Key: fact.Key}), append(row, fact.Value)
+		table.Columns, facts = append(table.Columns, Column{Key: fact.Key}), append(facts, fact.Value)
 	}
-	table.Rows = func(yield func([]Cell, error) bool) { yield(row, nil) }
+	var stamped []Cell
+	table.Rows = RowsFrom(table.Rows, func(row *[]Cell) []Cell {
+		stamped = append(append(stamped[:0], *row...), facts...)
+		return stamped
+	})
 	return table
 }
