@@ -1,0 +1,148 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Language is that of a workbook's headings. It is a command-line flag's value.
+type Language string
+
+// The languages.
+const (
+	Portuguese Language = "pt"
+	English    Language = "en"
+)
+
+// MarshalText returns the language's code.
+func (l Language) MarshalText() ([]byte, error) { return []byte(l), nil }
+
+// UnmarshalText accepts a language's code, with or without a region.
+func (l *Language) UnmarshalText(code []byte) error {
+	base, _, _ := strings.Cut(strings.ToLower(string(code)), "-")
+	if *l = Language(base); *l != Portuguese && *l != English {
+		return fmt.Errorf("the languages are %s and %s", Portuguese, English)
+	}
+	return nil
+}
+
+func (l Language) dateFormat() string {
+	if l == Portuguese {
+		return "dd/mm/yyyy"
+	}
+	return "yyyy-mm-dd"
+}
+
+// Word returns the heading for a key of a report: a table, a column, a fact, a movement, a cause or a state.
+// A key that it does not know comes back as it is.
+func (l Language) Word(key string) string {
+	switch word, known := words[key]; {
+	case !known:
+		return key
+	case l == Portuguese:
+		return word.portuguese
+	default:
+		return word.english
+	}
+}
+
+var words = map[string]struct{ english, portuguese string }{
+	// Tables
+	"about":           {"About", "Sobre"},
+	"roll_forward":    {"Roll-forward", "Movimentação"},
+	"daily":           {"Daily", "Por dia"},
+	"items":           {"Items", "Itens"},
+	"late_items":      {"Late items", "Extemporâneos"},
+	"trial_balance":   {"Trial balance", "Balancete"},
+	"fees":            {"Fees", "Tarifas"},
+	"fee_differences": {"Fee differences", "Tarifas divergentes"},
+	"splits":          {"Splits", "Splits"},
+	"holds":           {"Holds and disputes", "Bloqueios e disputas"},
+	"aging":           {"Aging", "Pendências por idade"},
+	"coverage":        {"Statement coverage", "Cobertura dos extratos"},
+
+	// Facts
+	"fact":             {"Item", "Item"},
+	"value":            {"Value", "Valor"},
+	"environment":      {"Environment", "Ambiente"},
+	"from":             {"From", "De"},
+	"to":               {"To", "Até"},
+	"closed":           {"Closed", "Fechado"},
+	"position":         {"Log position", "Posição no log"},
+	"time_zone":        {"Time zone", "Fuso horário"},
+	"statements_cover": {"Statements cover", "Os extratos cobrem"},
+
+	// Columns
+	"source":         {"Source", "Origem"},
+	"wallet":         {"Wallet", "Carteira"},
+	"day":            {"Day", "Dia"},
+	"line":           {"Line", "Linha"},
+	"late_from":      {"Late, from", "Extemporâneo, de"},
+	"count":          {"Count", "Quantidade"},
+	"gross":          {"Gross", "Bruto"},
+	"fee":            {"Fee", "Tarifa"},
+	"split":          {"Split", "Split"},
+	"net":            {"Net", "Líquido"},
+	"available":      {"Available", "Disponível"},
+	"held":           {"Held", "Bloqueado"},
+	"booked":         {"Booked", "Data contábil"},
+	"moved":          {"Moved", "Data real"},
+	"movement":       {"Movement", "Movimento"},
+	"provider_id":    {"Provider's id", "ID no provedor"},
+	"reference":      {"Reference", "Referência"},
+	"end_to_end_id":  {"End-to-end id", "ID fim a fim"},
+	"original":       {"Original", "Operação original"},
+	"entry":          {"Entry", "Lançamento"},
+	"reverses":       {"Reverses", "Estorna"},
+	"late":           {"Late", "Extemporâneo"},
+	"known":          {"Known", "Registrado em"},
+	"known_position": {"Known at position", "Posição no log"},
+	"account":        {"Account", "Conta"},
+	"debits":         {"Debits", "Débitos"},
+	"credits":        {"Credits", "Créditos"},
+	"recipient":      {"Recipient", "Recebedor"},
+	"paid_wallet":    {"Paid wallet", "Carteira do pagamento"},
+	"shares":         {"Shares", "Repasses"},
+	"kind":           {"Kind", "Tipo"},
+	"cause":          {"Cause", "Motivo"},
+	"state":          {"State", "Situação"},
+	"since":          {"Since", "Desde"},
+	"deadline":       {"Deadline", "Prazo"},
+	"ended":          {"Ended", "Encerrado em"},
+	"amount":         {"Amount", "Valor"},
+	"returned":       {"Returned", "Liberado"},
+
+	// Lines
+	"opening":     {"Opening balance", "Saldo inicial"},
+	"closing":     {"Closing balance", "Saldo final"},
+	"total":       {"Total", "Total"},
+	"all_wallets": {"All wallets", "Todas as carteiras"},
+	"production":  {"Production", "Produção"},
+	"sandbox":     {"Sandbox (test money)", "Sandbox (dinheiro de teste)"},
+
+	// Movements and kinds of operation
+	"opening_balance":   {"Balance brought in", "Implantação de saldo"},
+	"payment":           {"Payment", "Pagamento"},
+	"deposit":           {"Deposit", "Depósito"},
+	"refund":            {"Refund", "Devolução"},
+	"withdrawal":        {"Withdrawal", "Saque"},
+	"reversal":          {"Withdrawal returned", "Saque devolvido"},
+	"transfer":          {"Transfer", "Transferência"},
+	"transfer_sent":     {"Transfer sent", "Transferência enviada"},
+	"transfer_received": {"Transfer received", "Transferência recebida"},
+	"hold":              {"Hold", "Bloqueio"},
+	"release":           {"Release", "Desbloqueio"},
+	"dispute":           {"Dispute", "Disputa"},
+	"dispute_loss":      {"Dispute lost", "Disputa perdida"},
+	"correction":        {"Correction", "Ajuste"},
+
+	// Holds
+	"med":            {"MED", "MED"},
+	"judicial":       {"Judicial", "Judicial"},
+	"administrative": {"Administrative", "Administrativo"},
+	"other":          {"Other", "Outro"},
+	"open":           {"Open", "Em aberto"},
+	"lost":           {"Lost", "Perdido"},
+	"released":       {"Released", "Liberado"},
+	"unassigned":     {"No operation", "Sem operação"},
+}
