@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/lastro-ledger/lastro/ingest/eventlog/internal/blocks"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -88,6 +89,7 @@ func (l *Log) publish(ctx context.Context, message schema.Message, condition jet
 	if err := l.backend.checkRoom(len(message.Data)); err != nil {
 		return 0, err
 	}
+	seen, _ := l.tip.get()
 	err := l.do(ctx, policy{patience: appendPatience, failFast: true}, func(ctx context.Context, s *session) error {
 		ack, err := s.js.Publish(ctx, l.names.subjectOf(message), message.Data, condition, jetstream.WithRetryAttempts(0))
 		if err == nil {
@@ -97,6 +99,9 @@ func (l *Log) publish(ctx context.Context, message schema.Message, condition jet
 	})
 	if err != nil {
 		return 0, fmt.Errorf("append to the log: %w", err)
+	}
+	if message.Sequence <= seen {
+		return 0, blocks.Shorter(message.Sequence-1, seen)
 	}
 	l.mark.advance(message)
 	l.tip.advance(message.Sequence)

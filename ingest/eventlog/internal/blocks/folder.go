@@ -121,6 +121,20 @@ func (f Folder) settingsIntact() bool {
 	return settingsErr == nil && statedErr == nil && hex.EncodeToString(checksum.Sum(nil)) == string(stated)
 }
 
+// SyncLast syncs the newest block. A process killed between its write and its sync leaves
+// a message there that the next server would vouch for.
+func (f Folder) SyncLast() error {
+	files, err := f.list()
+	if len(files) == 0 {
+		return err
+	}
+	last, err := os.Open(files[len(files)-1].path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(last.Sync(), last.Close())
+}
+
 // Fingerprint changes when the index changes, or a block is added, removed or written to.
 func (f Folder) Fingerprint() (string, error) {
 	files, err := f.list()

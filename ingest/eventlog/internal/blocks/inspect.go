@@ -20,7 +20,8 @@ type Report struct {
 // They must hold every message through acknowledged. Damage is a *schema.DamageError.
 func (f Folder) Inspect(acknowledged uint64, since time.Time) (Report, error) {
 	// The index comes first: beside a running server, blocks listed earlier could be behind it.
-	acknowledged = max(acknowledged, f.indexedEnd())
+	indexed := f.indexedEnd()
+	acknowledged = max(acknowledged, indexed)
 	files, err := f.list()
 	if err != nil {
 		return Report{}, err
@@ -38,8 +39,9 @@ func (f Folder) Inspect(acknowledged uint64, since time.Time) (Report, error) {
 	}
 
 	report, err := inspect(files, next, acknowledged)
-	if err != nil && !since.IsZero() {
-		return f.Inspect(acknowledged, time.Time{}) // only a walk from the start knows the first bad sequence
+	if !since.IsZero() && (err != nil || report.End != indexed || report.Torn != nil) {
+		// Only a walk from the start knows the first bad sequence, and a stale index makes the server load every block.
+		return f.Inspect(acknowledged, time.Time{})
 	}
 	return report, err
 }

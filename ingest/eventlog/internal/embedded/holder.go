@@ -96,6 +96,8 @@ func (h *holder) inspect() (blocks.Report, error) {
 	var since time.Time
 	if atStop, err := os.ReadFile(h.fingerprintPath()); err == nil && string(atStop) == fingerprint {
 		since = time.Now().Add(-2 * DuplicateWindow)
+	} else if err := h.store.Folder().SyncLast(); err != nil {
+		return blocks.Report{}, err
 	}
 	report, err := h.store.Folder().Inspect(acknowledged, since)
 	if err != nil || report.Torn == nil {
@@ -128,7 +130,7 @@ func (h *holder) problem() string {
 	if !h.server.JetStreamEnabled() {
 		return "JetStream has stopped"
 	}
-	return h.server.Healthz(&server.HealthzOptions{Account: server.DEFAULT_GLOBAL_ACCOUNT}).Error
+	return h.server.Healthz(nil).Error
 }
 
 // stop hangs up on clients first, since a server that is shutting down calls its messages missing.
