@@ -92,10 +92,30 @@ func (p *Projector) View(ctx context.Context) (*books.View, error) {
 func (p *Projector) Stored(ctx context.Context) (*books.View, error) {
 	p.turn.Lock()
 	defer p.turn.Unlock()
-	if err := p.openCurrent(ctx); err != nil {
-		return nil, err
+	return p.viewCurrent(ctx)
+}
+
+// viewCurrent returns a snapshot that began while its books were in service. A rebuild removes
+// their files straight after replacing them, and one begun then could fail or miss the write-ahead log.
+func (p *Projector) viewCurrent(ctx context.Context) (*books.View, error) {
+	for {
+		path, err := p.openCurrent(ctx)
+		var view *books.View
+		if err == nil {
+			view, err = p.books.View(ctx)
+		}
+		if !p.replaced(path) {
+			return view, err
+		}
+		if err == nil {
+			view.Close()
+		}
 	}
-	return p.books.View(ctx)
+}
+
+func (p *Projector) replaced(path string) bool {
+	current, err := books.Current(p.Dir)
+	return err == nil && current != path
 }
 
 // reach projects until the books know the message with that sequence.
@@ -112,10 +132,7 @@ func (p *Projector) reach(ctx context.Context, end uint64) (*books.View, error) 
 func (p *Projector) advance(ctx context.Context, end uint64) (*books.View, error) {
 	p.turn.Lock()
 	defer p.turn.Unlock()
-	if err := p.openCurrent(ctx); err != nil {
-		return nil, err
-	}
-	view, err := p.books.View(ctx)
+	view, err := p.viewCurrent(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -131,31 +148,31 @@ func (p *Projector) advance(ctx context.Context, end uint64) (*books.View, error
 		// One reader's going away must not roll back what others are waiting for.
 		err = p.writer.advance(context.WithoutCancel(ctx), end)
 	}
-	if err != nil && !isBusy(err) {
+	if err != nil && !isBusy(err) && !p.replaced(p.books.Path) {
 		return nil, errors.Join(err, p.dropWriter())
 	}
-	return nil, ctx.Err() // if another process had the books, look again at how far it took them
+	return nil, ctx.Err() // if another process had the books or replaced them, look again at how far they are
 }
 
 // errNeedsBuild wraps the reason why the folder has no books that this program can use.
 var errNeedsBuild = errors.New("the books must be built")
 
 // openCurrent makes p.books the database in service, which a rebuild in any process may have replaced.
-func (p *Projector) openCurrent(ctx context.Context) error {
-	path, err := books.Current(p.Dir)
+func (p *Projector) openCurrent(ctx context.Context) (path string, err error) {
+	path, err = books.Current(p.Dir)
 	if err == nil && p.books != nil && p.books.Path == path {
-		return nil
+		return path, nil
 	}
 	if err == nil {
 		if err = p.release(); err != nil {
-			return err
+			return path, err
 		}
 		p.books, err = books.Open(ctx, path)
 	}
 	if isUnusable(err) {
-		return errors.Join(errNeedsBuild, err)
+		return path, errors.Join(errNeedsBuild, err)
 	}
-	return err
+	return path, err
 }
 
 // Tail is a log that can tell when it grows.

@@ -73,7 +73,10 @@ func newRows() rows {
 
 func openWriter(path string, log schema.Log, options mode) (*writer, error) {
 	db, err := openDatabase(path, options)
-	return &writer{db: db, log: log, rows: newRows()}, err
+	if err != nil {
+		return nil, err
+	}
+	return &writer{db: db, log: log, rows: newRows()}, nil
 }
 
 func (w *writer) close() error { return w.db.close() }
