@@ -41,6 +41,26 @@ func CheckOrigin(ctx context.Context, view *books.View, log schema.Log) error {
 	return nil
 }
 
+// checkSameMessages checks that rebuilt books saw every message as the old ones did. Replacing the
+// old ones would otherwise destroy the evidence that the log was altered. Unreadable ones have none to give.
+func checkSameMessages(ctx context.Context, oldPath, newPath string) error {
+	db, err := books.OpenDatabase(oldPath, "_query_only=1")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	db.SetMaxOpenConns(1) // an attachment belongs to its connection
+	var sequence uint64
+	if _, err = db.ExecContext(ctx, "ATTACH ? AS rebuilt", newPath); err == nil {
+		err = db.QueryRowContext(ctx, `SELECT sequence FROM main.frames old JOIN rebuilt.frames new USING (sequence)
+			WHERE old.digest != new.digest ORDER BY sequence LIMIT 1`).Scan(&sequence)
+	}
+	if err != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("at position %s: %w", schema.PositionAt(sequence, 0), ErrOtherLog)
+}
+
 func shorterThanBooks(end uint64, reached schema.Position) error {
 	return &schema.DamageError{Sequence: end + 1, Cause: fmt.Sprintf("it stops short of there, but the books were made from a log that reached %s", reached)}
 }

@@ -132,6 +132,11 @@ func (p *Projector) replace(ctx context.Context) (Rebuilt, error) {
 	if err := Build(ctx, p.Log, path, end, p.Progress); err != nil {
 		return Rebuilt{}, err
 	}
+	if oldErr == nil {
+		if err := checkSameMessages(ctx, oldPath, path); err != nil {
+			return Rebuilt{}, err
+		}
+	}
 	if err := catchUp(ctx, p.Log, path); err != nil {
 		return Rebuilt{}, err
 	}
