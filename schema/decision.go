@@ -48,6 +48,8 @@ type Decision struct {
 type Acceptance struct {
 	Exception string       `json:"exception"`
 	Amount    ledger.Money `json:"amount"`
+	// Reopens takes back the earlier acceptances of this one exception instead.
+	Reopens bool `json:"reopens,omitempty"`
 }
 
 // StandIn is an event that a person supplies: an adopted line, a transfer or a correction.
@@ -69,6 +71,8 @@ type StandIn struct {
 	Reference  string         `json:"reference,omitempty"`
 	// Line is the statement line that was adopted, if one was.
 	Line LineKey `json:"line,omitzero"`
+	// With are the lines adopted together with Line, where a statement spreads one movement over several.
+	With []LineKey `json:"with,omitempty"`
 }
 
 // Void disowns deliveries: those at the positions, or those that a secret

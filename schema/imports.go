@@ -3,6 +3,8 @@ package schema
 import (
 	"encoding/hex"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
 )
@@ -28,7 +30,8 @@ type Import struct {
 	Wallet  ledger.Wallet `json:"wallet,omitzero"`
 	Account string        `json:"account,omitempty"`
 	File    string        `json:"file,omitempty"`
-	// From and To are the days that it covers.
+	// From and To are the days that it covers. Where they are zero it covers none: its
+	// lines are only sightings, which say that money moved and not that nothing else did.
 	From     ledger.Day      `json:"from,omitempty"`
 	To       ledger.Day      `json:"to,omitempty"`
 	Lines    int             `json:"lines"`
@@ -60,10 +63,19 @@ func (k *LineKey) UnmarshalText(text []byte) error {
 
 // Match is a person's word that lines and operations are the same money.
 type Match struct {
-	Lines      []LineKey    `json:"lines,omitempty"`
-	Operations []ledger.Key `json:"operations,omitempty"`
+	// Subject, and for a wallet's statement Wallet, say where the lines are: a key is unique only there.
+	Subject    Subject       `json:"subject,omitempty"`
+	Wallet     ledger.Wallet `json:"wallet,omitzero"`
+	Lines      []LineKey     `json:"lines,omitempty"`
+	Operations []ledger.Key  `json:"operations,omitempty"`
 	// Replaces names decisions whose stand-ins the operations now make redundant; they are reversed.
 	Replaces []string `json:"replaces,omitempty"`
+}
+
+// Reverses reports whether the match reverses a stand-in of a decision that it replaces.
+// One decision may adopt many lines, and only those matched here are redundant.
+func (m *Match) Reverses(standIn *StandIn) bool {
+	return standIn.Line == LineKey{} || slices.Contains(m.Lines, standIn.Line)
 }
 
 // FeeSchedule is what the contract says one kind of operation costs at a source, from a day on.
@@ -75,4 +87,24 @@ type FeeSchedule struct {
 	BasisPoints int64         `json:"basis_points"`
 	Floor       ledger.Figure `json:"floor,omitzero"`
 	Cap         ledger.Figure `json:"cap,omitzero"`
+}
+
+// WholeInBasisPoints is 100%.
+const WholeInBasisPoints = 10_000
+
+// Range returns the least and the most that the schedule charges on an amount.
+// They differ by a centavo where the percentage has a fraction, since providers do not say how they round.
+func (s *FeeSchedule) Range(amount ledger.Money) (least, most ledger.Money) {
+	limit := func(share ledger.Money) ledger.Money {
+		fee := max(s.Fixed+share/WholeInBasisPoints, s.Floor.Value)
+		return min(fee, s.Cap.Or(fee))
+	}
+	share := amount * ledger.Money(s.BasisPoints)
+	return limit(share), limit(share + WholeInBasisPoints - 1)
+}
+
+// EarlyDebiter is a Provider at which money can leave the available balance before any event says so.
+type EarlyDebiter interface {
+	// DebitLead returns how long before its event an operation of that kind may be debited.
+	DebitLead(kind ledger.Kind) time.Duration
 }

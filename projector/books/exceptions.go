@@ -80,18 +80,28 @@ func (v *View) overdrawn() ([]ledger.Exception, error) {
 	return exceptions, err
 }
 
-// Open drops the exceptions that a person accepted or an opening balance explains, and sorts the rest oldest first.
-// It reuses the slice.
-func (v *View) Open(exceptions []ledger.Exception) ([]ledger.Exception, error) {
+// Accepted returns, by id, the amount up to which each exception is accepted.
+func (v *View) Accepted() (map[string]ledger.Money, error) {
 	acceptances, err := v.Standing(schema.KindAccept)
-	if err != nil {
-		return nil, err
-	}
 	accepted := map[string]ledger.Money{}
 	for _, decision := range acceptances {
 		for _, acceptance := range decision.Accepted {
-			accepted[acceptance.Exception] = max(accepted[acceptance.Exception], acceptance.Amount.Abs())
+			if acceptance.Reopens {
+				delete(accepted, acceptance.Exception)
+			} else {
+				accepted[acceptance.Exception] = max(accepted[acceptance.Exception], acceptance.Amount.Abs())
+			}
 		}
+	}
+	return accepted, err
+}
+
+// Open drops the exceptions that a person accepted or an opening balance explains, and sorts the rest oldest first.
+// It reuses the slice.
+func (v *View) Open(exceptions []ledger.Exception) ([]ledger.Exception, error) {
+	accepted, err := v.Accepted()
+	if err != nil {
+		return nil, err
 	}
 	openings, err := v.Standing(schema.KindOpening)
 

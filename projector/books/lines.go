@@ -7,6 +7,7 @@ import (
 
 	"github.com/goccy/go-json"
 
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -15,6 +16,8 @@ type Line struct {
 	// Import is the id of the decision that brought it in.
 	Import string `json:"import"`
 	schema.KeyedLine
+	// Row finds the line in this view. It means nothing in other books.
+	Row int64 `json:"-"`
 }
 
 // Lines yields one import's lines for a period, by day and then in the file's order.
@@ -23,6 +26,20 @@ func (v *View) Lines(importID string, days Period) iter.Seq2[Line, error] {
 	return v.lines("import = ? AND day BETWEEN ? AND ? ORDER BY day, id", importID, days.From, days.last())
 }
 
+// LineKeys yields the keys of one import's lines for a period. It is far quicker than Lines.
+func (v *View) LineKeys(importID string, days Period) iter.Seq2[schema.LineKey, error] {
+	var text sql.RawBytes
+	return each(v, func(rows *sql.Rows) (key schema.LineKey, err error) {
+		if err = rows.Scan(&text); err == nil {
+			err = key.UnmarshalText(text)
+		}
+		return key, err
+	}, "SELECT "+lineKey+" FROM lines WHERE import = ? AND day BETWEEN ? AND ?", importID, days.From, days.last())
+}
+
+// lineKey reads a key without parsing the line, whose first field it is.
+const lineKey = `substr(line, length('{"key":"') + 1, 32)`
+
 // FindLines returns the lines that have one of the names, from any import, even one withdrawn or never committed.
 func (v *View) FindLines(names ...string) ([]Line, error) {
 	rows, err := v.NamedRows(names, LineBit)
@@ -30,18 +47,37 @@ func (v *View) FindLines(names ...string) ([]Line, error) {
 		return nil, err
 	}
 	wanted := setOf(names)
-	found, err := Collect(v.lines("id IN (SELECT value FROM json_each(?))", jsonList(rows)))
+	found, err := v.LinesAt(rows)
 	return slices.DeleteFunc(found, func(line Line) bool {
 		return !slices.ContainsFunc(line.Names(), func(name string) bool { return wanted[name] })
 	}), err
 }
 
+// LinesAt returns the lines in those rows.
+func (v *View) LinesAt(rows []int64) ([]Line, error) {
+	return Collect(v.lines("id IN (SELECT value FROM json_each(?))", jsonList(rows)))
+}
+
+// LinesKeyed returns the lines with those keys, from any import. It reads every line.
+func (v *View) LinesKeyed(keys []schema.LineKey) ([]Line, error) {
+	texts := make([]string, len(keys))
+	for i, key := range keys {
+		texts[i] = key.String()
+	}
+	return Collect(v.lines(lineKey+" IN (SELECT value FROM json_each(?))", jsonList(texts)))
+}
+
+// LinesOfAmount returns one import's lines of an amount in a period.
+func (v *View) LinesOfAmount(importID string, days Period, amount ledger.Money) ([]Line, error) {
+	return Collect(v.lines("import = ? AND day BETWEEN ? AND ? AND instr(line, ?)", importID, days.From, days.last(), `"amount":"`+amount.String()+`"`))
+}
+
 func (v *View) lines(condition string, args ...any) iter.Seq2[Line, error] {
 	return each(v, func(rows *sql.Rows) (line Line, err error) {
 		var text sql.RawBytes
-		if err = rows.Scan(&line.Import, &text); err == nil {
+		if err = rows.Scan(&line.Row, &line.Import, &text); err == nil {
 			err = json.Unmarshal(text, &line.KeyedLine)
 		}
 		return line, err
-	}, "SELECT import, line FROM lines WHERE "+condition, args...)
+	}, "SELECT id, import, line FROM lines WHERE "+condition, args...)
 }

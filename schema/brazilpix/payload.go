@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
@@ -132,6 +133,14 @@ func readBlock(data schema.Object, event *ledger.Event) {
 func (Provider) Counterpart(payload schema.Object) schema.Counterpart {
 	data := payload.Object("data")
 	return schema.Counterpart{Name: data.Text("counterpartName"), Document: data.Text("counterpartDocument")}
+}
+
+// DebitLead implements schema.EarlyDebiter. A withdrawal is reserved for up to six hours before its one event.
+func (Provider) DebitLead(kind ledger.Kind) time.Duration {
+	if kind == ledger.Withdrawal {
+		return 6 * time.Hour
+	}
+	return 0
 }
 
 // Scope implements schema.Provider. An id is unique across an account's wallets.

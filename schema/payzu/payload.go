@@ -181,5 +181,13 @@ func readRestriction(data schema.Object, event *ledger.Event) {
 // Counterpart implements schema.Provider. No documented payload names one.
 func (Provider) Counterpart(schema.Object) schema.Counterpart { return schema.Counterpart{} }
 
+// DebitLead implements schema.EarlyDebiter. A refund is debited when it is requested; that it settles within two days is assumed.
+func (Provider) DebitLead(kind ledger.Kind) time.Duration {
+	if kind == ledger.Refund {
+		return 48 * time.Hour
+	}
+	return 0
+}
+
 // Scope implements schema.Provider. Both accounts of a transfer use the same id.
 func (Provider) Scope(wallet string) string { return wallet }

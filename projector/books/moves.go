@@ -1,0 +1,111 @@
+package books
+
+import (
+	"cmp"
+	"database/sql"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// Move is an entry that no reversal has cancelled, with its operation.
+type Move struct {
+	ledger.Entry
+	Row int64
+	// Operation has only the events that stand.
+	Operation ledger.Operation
+}
+
+// StandIn reports whether the move comes from an event that a person supplied.
+func (m *Move) StandIn() bool {
+	supplied := false
+	for i := range m.Operation.Events {
+		if e := &m.Operation.Events[i]; e.At == m.At {
+			if !e.StandIn {
+				return false
+			}
+			supplied = true
+		}
+	}
+	return supplied
+}
+
+// Moves yields the moves of a period, the latest booked first. It is the quick way to read very many entries.
+// Each move is good only until the next.
+func (v *View) Moves(days Period) iter.Seq2[*Move, error] {
+	from, to := days.instants()
+	// Reading the table in its own order beats the index as soon as much of it is wanted.
+	return v.moves(`e.id BETWEEN (SELECT min(block) * ?3 FROM totals WHERE day BETWEEN ?4 AND ?5)
+		AND (SELECT (max(block) + 1) * ?3 FROM totals WHERE day BETWEEN ?4 AND ?5) AND +e.at BETWEEN ?1 AND ?2`,
+		from, to, blockEntries, days.From, days.last())
+}
+
+// MovesOf is Moves for the operations in those rows.
+func (v *View) MovesOf(rows []int64) iter.Seq2[*Move, error] {
+	return v.moves("e.operation IN (SELECT value FROM json_each(?))", jsonList(rows))
+}
+
+// Posting returns the rows of the operations that post an amount, of either sign, in a period.
+func (v *View) Posting(days Period, amount ledger.Money) ([]int64, error) {
+	from, to := days.instants()
+	return collect(v, scanOne[int64], "SELECT DISTINCT operation FROM entries WHERE at BETWEEN ? AND ? AND instr(postings, ?)",
+		from, to, strconv.FormatInt(int64(amount.Abs()), 10)+"]")
+}
+
+// Rewound reports whether the view is of an earlier position than the books have reached.
+func (v *View) Rewound() bool { return v.rewound }
+
+func (p Period) instants() (from, to ledger.Instant) {
+	if p.To == 0 {
+		return p.From.Start(), math.MaxInt64
+	}
+	return p.From.Start(), p.To.End()
+}
+
+func (v *View) moves(condition string, args ...any) iter.Seq2[*Move, error] {
+	return func(yield func(*Move, error) bool) {
+		var move Move
+		var id, at int64
+		var movement, postings string
+		var reversal bool
+		var stored storedOperation
+		var raw []RawPosting
+		columns := append([]any{&id, &at, &movement, &reversal, &postings}, stored.columns()...)
+		scan := func(rows *sql.Rows) (_ *Move, err error) {
+			if err = rows.Scan(columns...); err != nil {
+				return nil, err
+			}
+			operation, operationErr := v.operation(&stored)
+			raw, err = parsePostings(raw[:0], postings)
+			move = Move{ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: move.Postings[:0]}, operation.Row, operation.Standing()}
+			for i := 0; i < len(raw) && err == nil; i++ {
+				var posting ledger.Posting
+				posting, err = v.Chart.posting(raw[i])
+				move.Postings = append(move.Postings, posting)
+			}
+			return &move, cmp.Or(err, operationErr)
+		}
+
+		// Going backwards, a reversal comes before the entry that it cancels.
+		cancelled := map[int64][]ledger.Entry{}
+		for _, err := range each(v, scan, "SELECT e.id, e.at, e.movement, e.reversal, e.postings, "+operationColumns+
+			" FROM entries e CROSS JOIN operations o ON o.id = e.operation WHERE "+condition+" ORDER BY e.id DESC", args...) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			switch match := slices.IndexFunc(cancelled[move.Row], move.Equal); {
+			case id > v.lastEntry:
+			case match >= 0 && !reversal:
+				cancelled[move.Row] = slices.Delete(cancelled[move.Row], match, match+1)
+			case reversal && move.Movement != ledger.OpeningAsserted: // an opening is taken back in one sum
+				cancelled[move.Row] = append(cancelled[move.Row], move.Reversed())
+			case !yield(&move, nil):
+				return
+			}
+		}
+	}
+}
