@@ -1,0 +1,99 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Obstacles are what a month can be closed over only with a reason. Sandbox money is never one.
+type Obstacles struct {
+	Exceptions []ledger.Exception `json:"exceptions"`
+	Unchecked  []WalletDay        `json:"unchecked"`
+}
+
+// Obstacles returns what is still open in a month, or a Refusal if it cannot be closed at all.
+func (d *Desk) Obstacles(view *books.View, month ledger.Month) (Obstacles, error) {
+	return d.obstacles(view, month, recent)
+}
+
+func (d *Desk) obstacles(view *books.View, month ledger.Month, need freshness) (obstacles Obstacles, err error) {
+	closed, err := view.ClosedThrough()
+	if err != nil {
+		return obstacles, err
+	}
+	next, err := NextToClose(view)
+	switch {
+	case err != nil:
+		return obstacles, err
+	case month <= 0:
+		return obstacles, Invalid.refuse("no_month", "name the month, such as 2026-09")
+	case month <= closed:
+		return obstacles, Conflict.refuse("already_closed", "%s is already closed", month)
+	case d.now() <= month.Last().End():
+		return obstacles, Conflict.refuse("month_not_over", "%s has not ended", month)
+	case next != 0 && next < month:
+		return obstacles, Conflict.refuse("out_of_order", "months close in order: close %s first", next)
+	}
+
+	// The period starts on the first open day, since quiet months before this one close with it.
+	result, err := d.reconcile(view, Query{Period: books.Period{To: month.Last()}}, need)
+	if err != nil {
+		return obstacles, err
+	}
+	own, err := view.Exceptions()
+	own = slices.DeleteFunc(own, func(e ledger.Exception) bool { return e.Environment == ledger.Sandbox || e.Since > month.Last().End() })
+	for _, f := range result.Exceptions {
+		own = append(own, f.Exception)
+	}
+	return Obstacles{own, result.Unchecked}, err
+}
+
+// NextToClose returns the oldest open month in which production money is booked, or zero if there is none.
+// An opening balance, and what it already includes, gives a month nothing to close.
+func NextToClose(view *books.View) (ledger.Month, error) {
+	firstOpen, err := firstOpenDay(view)
+	if err != nil {
+		return 0, err
+	}
+	active, err := activeDays(view, books.Selection{Environment: ledger.Production}, firstOpen)
+	if len(active) == 0 {
+		return 0, err
+	}
+	first := slices.MinFunc(active, func(a, b WalletDay) int { return int(a.Day - b.Day) })
+	return max(first.Day, firstOpen).Month(), nil
+}
+
+// Close fixes a month's figures for good. Whatever comes later is booked in the oldest open month, as late.
+// Without a reason it is refused while the month has Obstacles.
+func (d *Desk) Close(ctx context.Context, by By, month ledger.Month) (books.Decision, error) {
+	if d.Checkpoint == nil {
+		return books.Decision{}, errors.New("this desk cannot sign a checkpoint, so it cannot close a month")
+	}
+	return d.decide(ctx, schema.KindClose, by, func(view *books.View) (decision schema.Decision, err error) {
+		obstacles, err := d.obstacles(view, month, exact)
+		if err != nil {
+			return decision, err
+		}
+		record := &schema.Close{Month: month, Position: view.Position, OpenExceptions: len(obstacles.Exceptions), UncheckedDays: len(obstacles.Unchecked)}
+		if record.OpenExceptions+record.UncheckedDays > 0 && strings.TrimSpace(by.Reason) == "" {
+			return decision, Conflict.refuse("month_not_clean",
+				"%s is not reconciled (open exceptions: %d, unchecked days: %d); see `lastro reconcile` and `lastro exceptions`, or give a reason to close it as it is",
+				month, record.OpenExceptions, record.UncheckedDays)
+		}
+		closed, err := view.ClosedThrough()
+		if err != nil {
+			return decision, err
+		}
+		if record.Totals, err = view.ClosedTotals(closed, month); err != nil {
+			return decision, err
+		}
+		record.Checkpoint, err = d.Checkpoint(ctx, view.Position)
+		return schema.Decision{Close: record}, err
+	})
+}

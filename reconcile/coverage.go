@@ -1,0 +1,195 @@
+package reconcile
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/rickar/cal/v2"
+	"github.com/rickar/cal/v2/br"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// target is what an import is about. Lines are told apart only within one.
+type target struct {
+	subject schema.Subject
+	wallet  ledger.Wallet
+	account string
+}
+
+func targetOf(i *schema.Import) target { return target{i.Subject, i.Wallet, i.Account} }
+
+// span is a stretch of time, both ends inclusive.
+type span struct{ from, to ledger.Instant }
+
+func spanOf(days books.Period) span { return span{days.From.Start(), days.To.End()} }
+
+func (s span) has(at ledger.Instant) bool { return s.from <= at && at <= s.to }
+
+func (s span) meets(other span) bool { return s.from <= other.to && other.from <= s.to }
+
+func (s span) days() books.Period { return books.Period{From: s.from.Day(), To: s.to.Day()} }
+
+// spans are in order, and none touches the next.
+type spans []span
+
+func (s spans) with(added span) spans {
+	all := append(slices.Clone(s), added)
+	slices.SortFunc(all, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	merged := all[:1]
+	for _, next := range all[1:] {
+		if last := &merged[len(merged)-1]; next.from <= last.to+1 {
+			last.to = max(last.to, next.to)
+		} else {
+			merged = append(merged, next)
+		}
+	}
+	return merged
+}
+
+func (s spans) contain(wanted span) bool {
+	return slices.ContainsFunc(s, func(known span) bool { return known.from <= wanted.from && wanted.to <= known.to })
+}
+
+func (s spans) have(at ledger.Instant) bool { return s.contain(span{at, at}) }
+
+// covers returns the time that an import vouches for. A file cannot know what came after it was imported.
+func covers(i *schema.Import, imported ledger.Instant) (covered span, ok bool) {
+	covered = spanOf(books.Period{From: i.From, To: i.To})
+	if covered.has(imported) {
+		covered.to = imported
+	}
+	return covered, i.From != 0
+}
+
+// Covered returns the days that imported files cover, as runs. It is quick, and leaves out
+// the days that only balances cover: Desk.Reconcile adds those.
+func Covered(view *books.View) ([]Coverage, error) {
+	imports, err := view.Standing(schema.KindImport)
+	var targets []target
+	covered := map[target]spans{}
+	for _, decision := range imports {
+		if during, ok := covers(decision.Import, decision.At); ok {
+			t := targetOf(decision.Import)
+			if covered[t] == nil {
+				targets = append(targets, t)
+			}
+			covered[t] = covered[t].with(during)
+		}
+	}
+	slices.SortFunc(targets, func(a, b target) int {
+		return cmp.Or(cmp.Compare(b.subject, a.subject), a.wallet.Compare(b.wallet), cmp.Compare(a.account, b.account))
+	})
+	coverage := []Coverage{}
+	for _, t := range targets {
+		for _, during := range covered[t] {
+			coverage = append(coverage, Coverage{Subject: t.subject, Wallet: t.wallet, Account: t.account, Period: during.days()})
+		}
+	}
+	return coverage, err
+}
+
+// calendar knows Brazil's banking days.
+type calendar struct {
+	business *cal.BusinessCalendar
+	window   int
+	ends     map[ledger.Day]ledger.Day
+}
+
+func newCalendar(window int) *calendar {
+	business := cal.NewBusinessCalendar()
+	business.AddHoliday(br.Holidays...)
+	// Banks also close on the Monday of Carnival.
+	business.AddHoliday(&cal.Holiday{Offset: -48, Func: cal.CalcEasterOffset})
+	return &calendar{business, max(window, 1), map[ledger.Day]ledger.Day{}}
+}
+
+// windowEnd returns the last day on which a line may show a movement of that day.
+func (c *calendar) windowEnd(day ledger.Day) ledger.Day {
+	end, known := c.ends[day]
+	if !known {
+		end = day
+		for left := c.window; left > 0; {
+			if end++; c.business.IsWorkday(end.UTC()) {
+				left--
+			}
+		}
+		c.ends[day] = end
+	}
+	return end
+}
+
+func after(at ledger.Instant, wait time.Duration) ledger.Instant {
+	return at + ledger.Instant(wait.Microseconds())
+}
+
+// coverage returns the runs of covered days within the period.
+func (r *reading) coverage() ([]Coverage, error) {
+	all, err := Covered(r.view)
+	for _, c := range r.checks {
+		for _, agreed := range c.agreed {
+			whole := books.Period{From: (agreed.from - 1).Day() + 1, To: (agreed.to + 1).Day() - 1}
+			if whole.From <= whole.To && !c.covered.contain(spanOf(whole)) {
+				all = append(all, Coverage{Subject: c.subject, Wallet: c.wallet, Period: whole, ByBalances: true})
+			}
+		}
+	}
+	coverage, days := []Coverage{}, r.during.days()
+	for _, run := range all {
+		run.From, run.To = max(run.From, days.From), min(run.To, days.To)
+		if run.From <= run.To && (run.Subject == schema.WalletStatement && r.wallets.Has(run.Wallet) ||
+			run.Subject != schema.WalletStatement && r.wallets.Environment == ledger.Production) {
+			coverage = append(coverage, run)
+		}
+	}
+	return coverage, err
+}
+
+// unchecked returns the days on which a wallet's money moved and nothing from the provider vouches for it.
+func (r *reading) unchecked() ([]WalletDay, error) {
+	days := r.during.days()
+	active, err := activeDays(r.view, r.wallets, days.From)
+	return slices.DeleteFunc(active, func(day WalletDay) bool {
+		c := r.checkOn(day.Wallet)
+		return !days.Has(day.Day) || c != nil &&
+			(c.covered.have(day.Day.Start()) && !c.lateDays[day.Day] || c.agreed.contain(span{day.Day.Start(), day.Day.End()}))
+	}), err
+}
+
+// activeDays returns, in order, the days on which each wallet's money moved after its opening balance.
+// It may leave out those before from.
+func activeDays(view *books.View, wallets books.Selection, from ledger.Day) ([]WalletDay, error) {
+	openings, err := view.Standing(schema.KindOpening)
+	if err != nil {
+		return nil, err
+	}
+	opened := map[ledger.Wallet]ledger.Day{}
+	for _, decision := range openings {
+		opened[decision.Opening.Wallet] = (decision.Opening.At + 1).Day()
+	}
+	totals, err := view.Totals(wallets, books.Period{From: from})
+	// A movement is summed over its booking days, since a void after a close cancels it from a later one.
+	type movementDay struct {
+		WalletDay
+		movement ledger.Movement
+	}
+	entries := map[movementDay]int64{}
+	for _, total := range totals {
+		if total.Movement != ledger.OpeningAsserted && total.Day >= opened[total.Wallet] {
+			entries[movementDay{WalletDay{total.Wallet, total.Day}, total.Movement}] += total.Entries
+		}
+	}
+	active := map[WalletDay]bool{}
+	for key, count := range entries {
+		if count > 0 {
+			active[key.WalletDay] = true
+		}
+	}
+	days := slices.AppendSeq([]WalletDay{}, maps.Keys(active))
+	slices.SortFunc(days, func(a, b WalletDay) int { return cmp.Or(a.Compare(b.Wallet), cmp.Compare(a.Day, b.Day)) })
+	return days, err
+}

@@ -1,0 +1,249 @@
+package reconcile
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+const (
+	// lateEvening is how long before midnight a movement may be dated the next day: a file in UTC turns three hours early.
+	lateEvening = 3 * time.Hour
+	// pendingFor is how long a refund may stay requested before its line is missing in the books.
+	pendingFor = 30 * 24 * time.Hour
+	never      = ledger.Instant(math.MaxInt64)
+)
+
+// finding is a difference, with when it matters.
+type finding struct {
+	Finding
+	// during is the time in which a period must lie, at least in part, to show it.
+	during span
+	// lag makes it a timing difference until the instant ripe.
+	lag  Lag
+	ripe ledger.Instant
+	// ripensByClock judges ripe against now, even for a past period.
+	ripensByClock bool
+
+	check *check
+	tie   int
+}
+
+// judge turns what matching left over into findings, then checks the balances.
+func (s *surveyor) judge(c *check) error {
+	inFlight := s.tieLeftovers(c)
+	var ties []int
+	for t := range c.Ties {
+		if tie := &c.Ties[t]; tie.Verdict != match.Matched && tie.Verdict != match.Cancelled && c.matters(tie) {
+			ties = append(ties, t)
+		}
+	}
+	var findings []*finding
+	for some := range slices.Chunk(ties, tiesPerRead) {
+		sides, err := s.sides(s.view, c, some, MostListed)
+		if err != nil {
+			return err
+		}
+		for n, t := range some {
+			f := s.describe(c, t, sides[n])
+			if inFlight[t] {
+				f.lag, f.ripe = InFlight, never
+			}
+			findings = append(findings, f)
+		}
+	}
+	for _, f := range c.cancelFailedRefunds(findings) {
+		c.findings[f.tie], s.findings = f, append(s.findings, f)
+	}
+	if c.subject != schema.WalletStatement {
+		return nil
+	}
+	return s.checkBalances(c)
+}
+
+// tieLeftovers gives a tie to each line and item that should have had a partner.
+// It returns those of items whose line may lie just outside the days covered.
+func (s *surveyor) tieLeftovers(c *check) (inFlight map[int]bool) {
+	switch c.subject {
+	case schema.WalletStatement:
+		c.Namesakes(func(lines []int32) { c.tieLines(lines) })
+	case schema.Orders:
+		for _, l := range match.FreeOf(c.Lines) {
+			c.Tie(match.NoRule, match.Alone, []int32{l}, nil)
+		}
+	case schema.BankStatement: // most of a bank's lines have nothing to do with payouts
+	}
+
+	inFlight = map[int]bool{}
+	for _, i := range slices.Backward(match.FreeOf(c.Items)) {
+		item, facts := &c.Items[i], &c.facts[i]
+		if covered := c.covered.have(item.At); !covered || facts.optional || c.subject != schema.WalletStatement && s.wasRepaid(item) {
+			facts.trusted = true
+			if day := item.At.Day(); !covered && c.covered.have(day.Start()) {
+				c.lateDays[day] = true
+			}
+			continue
+		}
+		t := c.Tie(match.NoRule, match.Alone, nil, []int32{i})
+		switch {
+		case c.subject == schema.BankStatement:
+			inFlight[t] = !c.covered.contain(span{item.At, item.To.End()})
+		case !c.covered.have(s.earliestLine(c, i)):
+			inFlight[t], facts.trusted = true, true
+		default:
+			inFlight[t] = !c.covered.have(after(item.At, lateEvening).Day().Start())
+		}
+	}
+	return inFlight
+}
+
+func (s *surveyor) earliestLine(c *check, item int32) ledger.Instant {
+	at := c.Items[item].At
+	if c.subject == schema.Orders {
+		return at
+	}
+	return after(at, -max(c.facts[item].lead(), eventLag))
+}
+
+// tieLines keeps together the lines of one id and one time, such as a payment's gross, fee and shares.
+func (c *check) tieLines(lines []int32) {
+	for len(lines) > 0 {
+		count := 1
+		for count < len(lines) && c.Lines[lines[count]].At == c.Lines[lines[0]].At && c.Lines[lines[count]].Amount != c.Lines[lines[0]].Amount {
+			count++
+		}
+		if match.Sum(c.Lines, lines[:count]) == 0 {
+			count = 1
+		}
+		c.Tie(match.NoRule, match.Alone, lines[:count], nil)
+		lines = lines[count:]
+	}
+}
+
+// matters reports whether a tie can raise anything. What an opening balance already includes cannot.
+func (c *check) matters(tie *match.Tie) bool {
+	if c.subject == schema.WalletStatement {
+		return c.opening == nil || tie.First > c.opening.At || tie.Verdict == match.Ambiguous && tie.Last > c.opening.At
+	}
+	_, items := c.Members(tie)
+	return len(items) == 0 || tie.Verdict != match.Ambiguous || slices.ContainsFunc(items, func(i int32) bool { return !c.facts[i].optional })
+}
+
+// describe says what a tie that is no match means.
+func (s *surveyor) describe(c *check, t int, sides Sides) *finding {
+	tie := &c.Ties[t]
+	lines, items := c.Members(tie)
+	f := &finding{Finding: Finding{Sides: sides}, during: span{tie.First, tie.Last}, check: c, tie: t}
+	f.Wallet, f.Since = c.wallet, tie.First
+	f.Environment = cmp.Or(f.Environment, ledger.Production)
+	about := []string{string(c.subject), c.wallet.String()}
+	if len(lines) > 0 {
+		line := &sides.Lines[0]
+		f.Reference, f.Detail, about = nameOf(line), line.Description, append(about, line.Key.String())
+		if line.At == 0 && len(items) == 0 {
+			f.Since = line.Day.Start()
+		}
+	}
+	if len(items) > 0 {
+		item := &sides.Items[0]
+		f.Wallet, f.Reference, f.Amount, f.Detail = item.Wallet, item.Operation.ID, item.Amount, string(item.Movement)
+		if len(lines) == 0 {
+			about = append(about, item.Operation.String(), string(item.Movement))
+		}
+		if c.subject == schema.Orders && item.Reference != "" {
+			f.Reference, f.Detail = item.Reference, "payment "+item.Operation.ID
+		}
+	}
+
+	switch outside, ours := match.Sum(c.Lines, lines), match.Sum(c.Items, items); {
+	case tie.Verdict == match.Unequal:
+		f.Problem, f.Amount = c.problem(LineDiffers, BankDiffers, OrderDiffers), outside-ours
+		f.Detail = fmt.Sprintf("%s %s, books %s", c.subject, outside, ours)
+	case tie.Verdict == match.Ambiguous:
+		// The counts are part of the id, so that an acceptance lapses when more join them.
+		f.Problem, f.Detail = SeveralFit, fmt.Sprintf("of %s each: lines %d, in the books %d", f.Amount, len(lines), len(items))
+		about = append(about, strconv.Itoa(len(lines)), strconv.Itoa(len(items)))
+		c.trustUncovered(items, len(items)-len(lines))
+	case tie.Rule == match.ByAdoption:
+		f.Problem, f.Amount, f.during.to = CountedTwice, outside, never
+	case tie.Verdict == match.Surplus:
+		f.Problem = PaidTwice
+	case len(items) > 0:
+		f.Problem = c.problem(NotOnStatement, PayoutNotAtBank, NoOrder)
+	case c.subject == schema.Orders:
+		f.Problem, f.Amount, f.Reference = OrderUnpaid, outside, cmp.Or(sides.Lines[0].Reference, f.Reference)
+	default:
+		f.Problem, f.Amount = LineNotBooked, outside
+		s.allowPendingRefund(f)
+	}
+	f.ID = ledger.DeriveID(append(about, f.Code)...)
+	return f
+}
+
+func (c *check) problem(statement, bank, orders ledger.Problem) ledger.Problem {
+	switch c.subject {
+	case schema.BankStatement:
+		return bank
+	case schema.Orders:
+		return orders
+	default:
+		return statement
+	}
+}
+
+// trustUncovered takes spare candidates from outside the statement's days to have their lines there.
+func (c *check) trustUncovered(items []int32, spare int) {
+	for _, i := range items {
+		if spare > 0 && (c.facts[i].optional || !c.covered.have(c.Items[i].At)) {
+			c.facts[i].trusted, spare = true, spare-1
+		}
+	}
+}
+
+// allowPendingRefund gives a refund's line time for its webhook, where the provider debits refunds on request.
+func (s *surveyor) allowPendingRefund(f *finding) {
+	line, lead := &f.Lines[0], s.lead(f.Source, ledger.Refund)
+	if lead == 0 || f.Amount > 0 || kindOf(&line.Line) != ledger.Refund {
+		return
+	}
+	if !isSettled(line.Status) {
+		lead = pendingFor
+	}
+	f.lag, f.ripe = RefundPending, after(f.during.from, lead)
+}
+
+// cancelFailedRefunds drops each pending refund together with the line that gave its money back,
+// where the two share no id. It takes only a pair with no rival.
+func (c *check) cancelFailedRefunds(findings []*finding) []*finding {
+	debits, credits := map[ledger.Money][]*finding{}, map[ledger.Money][]*finding{}
+	for _, f := range findings {
+		if f.lag == RefundPending {
+			debits[-f.Amount] = append(debits[-f.Amount], f)
+		} else if f.Problem == LineNotBooked && f.Amount > 0 && saysRefund(&f.Lines[0].Line) {
+			credits[f.Amount] = append(credits[f.Amount], f)
+		}
+	}
+	cancelled := map[*finding]bool{}
+	for amount, out := range debits {
+		back := credits[amount]
+		if len(out) == 1 && len(back) == 1 && out[0].Since <= back[0].Since && !namedApart(&out[0].Lines[0], &back[0].Lines[0]) {
+			first, _ := c.Members(&c.Ties[out[0].tie])
+			second, _ := c.Members(&c.Ties[back[0].tie])
+			c.Tie(match.ByAmount, match.Cancelled, slices.Concat(first, second), nil)
+			c.unseen[out[0].tie], c.unseen[back[0].tie], cancelled[out[0]], cancelled[back[0]] = true, true, true, true
+		}
+	}
+	return slices.DeleteFunc(findings, func(f *finding) bool { return cancelled[f] })
+}
+
+func namedApart(a, b *books.Line) bool {
+	return a.OperationID != "" && b.OperationID != "" || a.EndToEndID != "" && b.EndToEndID != ""
+}

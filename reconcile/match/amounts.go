@@ -1,0 +1,124 @@
+package match
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// ByAmounts matches free lines and items of equal amount where only one pairing fits their dates.
+// Run it after the names: whatever is left has no name in common, so two ids of one sort are two different ids.
+func (p *Pool) ByAmounts() {
+	p.eachAmount(FreeOf(p.Lines), FreeOf(p.Items), func(lines, items []int32) { p.pairByDate(ByAmount, lines, items, ^Sorts(0)) })
+}
+
+// cell is members of one side that nothing tells apart. Working on cells keeps
+// ten thousand equal payments in a day from making a hundred million candidate pairs.
+type cell struct {
+	from, to ledger.Day
+	vouches  Sorts
+	isLine   bool
+	members  []int32
+
+	// fits are the cells on the other side that it could be paired with; open counts those not yet paired.
+	fits         []int
+	open         int
+	seen, paired bool
+}
+
+// pairByDate settles lines and items of one amount. Two that both vouch for a sort in telling never fit.
+func (p *Pool) pairByDate(rule Rule, lines, items []int32, telling Sorts) {
+	cells := appendCells(nil, p.Lines, lines, telling, true)
+	lineCells := len(cells)
+	cells = appendCells(cells, p.Items, items, telling, false)
+	for i := lineCells; i < len(cells); i++ {
+		item := &cells[i]
+		l := sort.Search(lineCells, func(l int) bool { return cells[l].from >= item.from })
+		for ; l < lineCells && cells[l].from <= item.to; l++ {
+			if line := &cells[l]; line.vouches&item.vouches == 0 {
+				line.fits, item.fits = append(line.fits, i), append(item.fits, l)
+				line.open++
+				item.open++
+			}
+		}
+	}
+	for start := range lineCells {
+		if cells[start].seen || cells[start].fits == nil {
+			continue
+		}
+		group := connected(cells, start)
+		if pairs := onlyPairing(cells, group); pairs != nil {
+			for _, pair := range pairs {
+				p.Tie(rule, Matched, cells[pair[0]].members, cells[pair[1]].members)
+			}
+			continue
+		}
+		var rivalLines, rivalItems []int32
+		for _, c := range group {
+			if cells[c].isLine {
+				rivalLines = append(rivalLines, cells[c].members...)
+			} else {
+				rivalItems = append(rivalItems, cells[c].members...)
+			}
+		}
+		p.Tie(rule, Ambiguous, rivalLines, rivalItems)
+	}
+}
+
+func appendCells(cells []cell, members []Member, indexes []int32, telling Sorts, isLine bool) []cell {
+	compare := func(a, b int32) int {
+		x, y := &members[a], &members[b]
+		return cmp.Or(cmp.Compare(x.From, y.From), cmp.Compare(x.To, y.To), cmp.Compare(x.Vouches&telling, y.Vouches&telling))
+	}
+	slices.SortStableFunc(indexes, compare)
+	for start, end := 0, 0; start < len(indexes); start = end {
+		for end < len(indexes) && compare(indexes[start], indexes[end]) == 0 {
+			end++
+		}
+		first := &members[indexes[start]]
+		cells = append(cells, cell{from: first.From, to: first.To, vouches: first.Vouches & telling, isLine: isLine, members: indexes[start:end]})
+	}
+	return cells
+}
+
+// connected returns, in order, the cells that compete with one, however indirectly.
+func connected(cells []cell, start int) []int {
+	cells[start].seen = true
+	group := []int{start}
+	for next := 0; next < len(group); next++ {
+		for _, other := range cells[group[next]].fits {
+			if !cells[other].seen {
+				cells[other].seen, group = true, append(group, other)
+			}
+		}
+	}
+	slices.Sort(group)
+	return group
+}
+
+// onlyPairing returns the line and item of each pair if exactly one pairing uses every member of the group.
+// Such a pairing is always found by taking, again and again, a member that has one choice left.
+func onlyPairing(cells []cell, group []int) (pairs [][2]int) {
+	if slices.ContainsFunc(group, func(c int) bool { return len(cells[c].members) > 1 }) {
+		return nil
+	}
+	for queue := slices.Clone(group); len(queue) > 0; queue = queue[1:] {
+		c := queue[0]
+		if cells[c].paired || cells[c].open != 1 {
+			continue
+		}
+		partner := cells[c].fits[slices.IndexFunc(cells[c].fits, func(other int) bool { return !cells[other].paired })]
+		cells[c].paired, cells[partner].paired = true, true
+		pairs = append(pairs, [2]int{min(c, partner), max(c, partner)})
+		for _, rival := range cells[partner].fits {
+			cells[rival].open--
+			queue = append(queue, rival)
+		}
+	}
+	if 2*len(pairs) != len(group) {
+		return nil
+	}
+	return pairs
+}

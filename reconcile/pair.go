@@ -1,0 +1,250 @@
+package reconcile
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// differencePrefix starts the id of the correction that books the difference between a line and its movement.
+const differencePrefix = "difference-"
+
+// adoption is lines with the stand-in that books them.
+type adoption struct {
+	lines []int32
+	item  int32
+}
+
+// pair runs the rules, strongest first.
+func (s *surveyor) pair(c *check) error {
+	adoptions, err := s.setAdoptionsAside(c)
+	if err == nil {
+		err = s.applyMatches(c)
+	}
+	if err != nil {
+		return err
+	}
+	if c.subject == schema.Orders {
+		c.ByTotals(func(item int32) bool { return s.wasRepaid(&c.Items[item]) })
+		c.ByAmounts()
+		return nil
+	}
+	c.ByNames()
+	c.ByNamesLoosely()
+	if c.subject == schema.WalletStatement {
+		s.vouchForIDs(c)
+		c.CancelOut()
+	}
+	c.ByAmounts()
+	c.pairAdoptions(adoptions)
+	c.raiseSightings()
+	return nil
+}
+
+// keysNamed returns an empty list for each key that a decision names, for readLines to fill.
+func (s *surveyor) keysNamed(c *check) (map[schema.LineKey][]int32, error) {
+	named := map[schema.LineKey][]int32{}
+	decisions, err := s.view.Decisions()
+	for i := range decisions {
+		if m := decisions[i].Match; m != nil && c.isFor(m) {
+			for _, key := range m.Lines {
+				named[key] = nil
+			}
+		}
+		for _, standIn := range decisions[i].StandIns {
+			if standIn.Operation.Wallet(standIn.Wallet) == c.wallet {
+				for _, key := range adoptedKeys(&standIn) {
+					named[key] = nil
+				}
+			}
+		}
+	}
+	return named, err
+}
+
+func adoptedKeys(standIn *schema.StandIn) []schema.LineKey {
+	return append([]schema.LineKey{standIn.Line}, standIn.With...)
+}
+
+func (c *check) isFor(m *schema.Match) bool { return m.Subject == c.subject && m.Wallet == c.wallet }
+
+// freeLines returns a free line for each key that has one.
+func (c *check) freeLines(keys []schema.LineKey) (lines []int32) {
+	for _, key := range keys {
+		if i := slices.IndexFunc(c.named[key], func(l int32) bool { return c.Lines[l].Tie == match.Free }); i >= 0 {
+			lines = append(lines, c.named[key][i])
+		}
+	}
+	return lines
+}
+
+// setAdoptionsAside keeps adopted lines and their stand-ins out of the matching. A line whose stand-in
+// a webhook has replaced is an ordinary line again.
+func (s *surveyor) setAdoptionsAside(c *check) (adoptions []adoption, err error) {
+	decisions, err := s.view.Standing(schema.KindAdopt)
+	for _, decision := range decisions {
+		for _, standIn := range decision.StandIns {
+			if standIn.Operation.Wallet(standIn.Wallet) != c.wallet {
+				continue
+			}
+			lines := c.freeLines(adoptedKeys(&standIn))
+			amount, isDifference := match.Sum(c.Lines, lines), strings.HasPrefix(standIn.Operation.ID, differencePrefix)
+			if isDifference {
+				amount = standIn.Amount.Value
+			}
+			items := s.standIns[suppliedAt{standIn.Operation, standIn.Wallet, standIn.At}]
+			i := slices.IndexFunc(items, func(i int32) bool { return c.Items[i].Tie == match.Free && c.Items[i].Amount == amount })
+			if i < 0 || lines == nil {
+				continue
+			}
+			c.Items[items[i]].Tie = match.Aside
+			if isDifference {
+				// What is left of the line is for its own movement to match.
+				c.Lines[lines[0]].Amount -= amount
+				c.facts[items[i]].trusted = true
+				continue
+			}
+			c.setLines(lines, match.Aside)
+			adoptions = append(adoptions, adoption{lines, items[i]})
+		}
+	}
+	return adoptions, err
+}
+
+func (c *check) setLines(lines []int32, state int32) {
+	for _, l := range lines {
+		c.Lines[l].Tie = state
+	}
+}
+
+// pairAdoptions offers adopted lines the delivered movements that no other line took. One that
+// finds a partner is in the books twice; the rest are matched with their stand-ins.
+func (c *check) pairAdoptions(adoptions []adoption) {
+	if adoptions == nil {
+		return
+	}
+	// A pool of its own keeps these lines from disturbing the others.
+	var trial match.Pool
+	var owners []int
+	for n, adopted := range adoptions {
+		for _, l := range adopted.lines {
+			trial.Lines, owners = append(trial.Lines, c.Lines[l]), append(owners, n)
+			trial.Lines[len(trial.Lines)-1].Tie = match.Free
+		}
+	}
+	delivered := slices.DeleteFunc(match.FreeOf(c.Items), func(i int32) bool { return c.facts[i].standIn })
+	for _, i := range delivered {
+		trial.Items = append(trial.Items, c.Items[i])
+	}
+	trial.ByNames()
+	trial.ByAmounts()
+	for t := range trial.Ties {
+		var lines, items []int32
+		trialLines, trialItems := trial.Members(&trial.Ties[t])
+		for _, i := range trialItems {
+			items = append(items, delivered[i])
+		}
+		for _, l := range trialLines {
+			if adopted := &adoptions[owners[l]]; adopted.lines != nil {
+				lines, items = append(lines, adopted.lines...), append(items, adopted.item)
+				adopted.lines = nil
+			}
+		}
+		if lines != nil {
+			c.Tie(match.ByAdoption, match.Surplus, lines, items)
+		}
+	}
+	for _, adopted := range adoptions {
+		if adopted.lines != nil {
+			c.Tie(match.ByAdoption, match.Matched, adopted.lines, []int32{adopted.item})
+		}
+	}
+}
+
+// applyMatches ties what people have matched. A match lapses while any of its lines or operations is gone.
+func (s *surveyor) applyMatches(c *check) error {
+	decisions, err := s.view.Standing(schema.KindMatch)
+	decisions = slices.DeleteFunc(decisions, func(d books.Decision) bool { return !c.isFor(d.Match) })
+	if err != nil || len(decisions) == 0 {
+		return err
+	}
+	var ids []string
+	for _, decision := range decisions {
+		for _, key := range decision.Match.Operations {
+			ids = append(ids, key.ID)
+		}
+	}
+	operations, err := s.view.Find(ids...)
+	rows, itemsByRow := map[ledger.Key]int32{}, map[int32][]int32{}
+	for _, operation := range operations {
+		rows[operation.Key], itemsByRow[int32(operation.Row)] = int32(operation.Row), nil
+	}
+	for i := range c.Items {
+		if items, wanted := itemsByRow[c.Items[i].Row]; wanted {
+			itemsByRow[c.Items[i].Row] = append(items, int32(i))
+		}
+	}
+
+	for _, decision := range decisions {
+		lines := c.freeLines(decision.Match.Lines)
+		whole := len(lines) == len(decision.Match.Lines)
+		var items []int32
+		for _, key := range decision.Match.Operations {
+			own := slices.DeleteFunc(slices.Clone(itemsByRow[rows[key]]), func(i int32) bool { return c.Items[i].Tie != match.Free })
+			items, whole = append(items, own...), whole && len(own) > 0
+		}
+		if whole {
+			c.Join(match.ByHand, lines, c.meant(items, match.Sum(c.Lines, lines), len(decision.Match.Operations)))
+		}
+	}
+	return err
+}
+
+// meant narrows the items of a match's operations to those that its lines are about: a hold, say, and not its release.
+func (c *check) meant(items []int32, amount ledger.Money, operations int) []int32 {
+	if len(items) == operations || match.Sum(c.Items, items) == amount {
+		return items
+	}
+	sameWay := slices.DeleteFunc(slices.Clone(items), func(i int32) bool { return (c.Items[i].Amount > 0) != (amount > 0) })
+	if len(sameWay) == 0 {
+		return items
+	}
+	return sameWay
+}
+
+// raiseSightings frees each sighting that neither the books nor a statement knows of, so that it counts as missing.
+// Its amount is not compared, because an API that lists no movements gives no fee either.
+func (c *check) raiseSightings() {
+	type sighting struct {
+		id     match.Name
+		credit bool
+	}
+	of := func(member *match.Member) sighting {
+		return sighting{member.Names[match.ProviderID], member.Amount > 0}
+	}
+	unknown := map[sighting]int{}
+	for _, imported := range c.imports {
+		for l := imported.first; l < imported.end && imported.sightings(); l++ {
+			unknown[of(&c.Lines[l])] = l
+		}
+	}
+	if len(unknown) == 0 {
+		return
+	}
+	for i := range c.Items {
+		delete(unknown, of(&c.Items[i]))
+	}
+	for l := range c.Lines {
+		if line := &c.Lines[l]; line.Tie != match.Aside {
+			delete(unknown, of(line))
+			delete(unknown, sighting{line.Names[match.Other], line.Amount > 0})
+		}
+	}
+	for _, l := range unknown {
+		c.Lines[l].Tie = match.Free
+	}
+}

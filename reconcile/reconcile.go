@@ -1,0 +1,249 @@
+package reconcile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// reading is a survey as seen for one period and some wallets, at one time.
+type reading struct {
+	*survey
+	stale   bool
+	view    *books.View
+	wallets books.Selection
+	during  span
+	now     ledger.Instant
+}
+
+// asOf is when ages and deadlines are judged.
+func (r *reading) asOf() ledger.Instant { return min(r.now, r.during.to) }
+
+// lags reports whether a finding is still only a matter of timing.
+func (r *reading) lags(f *finding) bool {
+	if f.ripensByClock {
+		return r.now < f.ripe
+	}
+	return r.asOf() < f.ripe
+}
+
+func (r *reading) checkOn(wallet ledger.Wallet) *check {
+	if i := slices.IndexFunc(r.checks, func(c *check) bool { return c.wallet == wallet }); i >= 0 {
+		return r.checks[i]
+	}
+	return nil
+}
+
+// read looks at the books from a day on, or from the first open day if that is zero.
+func (d *Desk) read(view *books.View, from ledger.Day, wallets books.Selection, need freshness) (*reading, error) {
+	firstOpen, err := firstOpenDay(view)
+	if err != nil {
+		return nil, err
+	}
+	r := &reading{view: view, wallets: wallets, during: span{cmp.Or(from, firstOpen).Start(), never}, now: d.now()}
+	r.survey, r.stale, err = d.survey(view, startFor(firstOpen, from), need)
+	return r, err
+}
+
+func (d *Desk) readQuery(view *books.View, query Query, need freshness) (*reading, error) {
+	query.Wallets.Environment = cmp.Or(query.Wallets.Environment, ledger.Production)
+	if query.Period.To != 0 && query.Period.From > query.Period.To {
+		return nil, Invalid.refuse("bad_period", "the period ends on %s, before it starts on %s", query.Period.To, query.Period.From)
+	}
+	r, err := d.read(view, query.Period.From, query.Wallets, need)
+	if err != nil {
+		return nil, err
+	}
+	if query.Period.From == 0 && query.Period.To != 0 && query.Period.To.End() < r.during.from {
+		query.Period.From = query.Period.To.Month().First() // the first open day is after the period
+		return d.readQuery(view, query, need)
+	}
+	r.during.to = cmp.Or(query.Period.To, max(r.now, r.during.from).Day()).End()
+	return r, nil
+}
+
+// Reconcile ties orders to payments, the books to the providers' lines and balances, and payouts to the bank.
+func (d *Desk) Reconcile(view *books.View, query Query) (Result, error) {
+	return d.reconcile(view, query, recent)
+}
+
+func (d *Desk) reconcile(view *books.View, query Query, need freshness) (result Result, err error) {
+	r, err := d.readQuery(view, query, need)
+	if err != nil {
+		return result, err
+	}
+	result = Result{Position: r.position, Stale: r.stale, Period: r.during.days(), AsOf: r.asOf(), Rules: []RuleCount{}}
+	if !r.stale {
+		result.Position = view.Position
+	}
+	findings, timing, err := r.differences()
+	if err != nil {
+		return result, err
+	}
+	if result.Exceptions, err = open(view, findings); err != nil {
+		return result, err
+	}
+	for _, c := range r.checks {
+		straddling := r.count(c, &result)
+		across, err := r.timings(c, straddling)
+		if err != nil {
+			return result, err
+		}
+		timing = append(timing, across...)
+	}
+	slices.SortStableFunc(timing, func(a, b Timing) int { return cmp.Compare(a.Since, b.Since) })
+	result.Timing = timing
+	if result.Coverage, err = r.coverage(); err != nil {
+		return result, err
+	}
+	if result.Unchecked, err = r.unchecked(); err != nil {
+		return result, err
+	}
+	result.Bridges, err = r.bridges()
+	return result, err
+}
+
+// differences returns the period's findings, accepted or not, apart from those that are a matter of timing.
+func (r *reading) differences() (findings []*finding, timing []Timing, err error) {
+	holds, err := r.holds()
+	timing = []Timing{}
+	for _, f := range slices.Concat(r.findings, holds) {
+		switch {
+		case !f.during.meets(r.during) || !r.wallets.Has(f.Wallet):
+		case r.lags(f):
+			timing = append(timing, Timing{f.lag, f.Wallet, f.Amount, f.Reference, f.Since, f.Sides})
+		default:
+			findings = append(findings, f)
+		}
+	}
+	return findings, timing, err
+}
+
+// open drops the findings that were accepted, and sorts the rest oldest first.
+func open(view *books.View, findings []*finding) ([]Finding, error) {
+	exceptions, byID := make([]ledger.Exception, len(findings)), make(map[string]*finding, len(findings))
+	for i, f := range findings {
+		exceptions[i], byID[f.ID] = f.Exception, f
+	}
+	exceptions, err := view.Open(exceptions)
+	remaining := make([]Finding, len(exceptions))
+	for i, exception := range exceptions {
+		remaining[i] = Finding{exception, byID[exception.ID].Sides}
+	}
+	return remaining, err
+}
+
+func balanced(tie *match.Tie) bool {
+	return tie.Verdict == match.Matched || tie.Verdict == match.Cancelled
+}
+
+// picks reports whether a balanced tie has a side in the period, and is about one of the wallets.
+func (r *reading) picks(c *check, tie *match.Tie) bool {
+	if !balanced(tie) || !r.during.meets(span{tie.First, tie.Last}) {
+		return false
+	}
+	if r.wallets == (books.Selection{Environment: ledger.Production}) {
+		return c.wallet.Environment != ledger.Sandbox
+	}
+	if _, items := c.Members(tie); c.subject != schema.WalletStatement && len(items) > 0 {
+		return r.wallets.Has(r.survey.wallets[c.facts[items[0]].wallet])
+	}
+	return r.wallets.Has(c.wallet)
+}
+
+func (r *reading) counts(tie *match.Tie) bool {
+	return tie.Verdict == match.Matched && (r.during.has(tie.First) || r.during.has(tie.Last))
+}
+
+// count adds a check's matches to a result, and returns the ties that lie across the period's edges.
+func (r *reading) count(c *check, result *Result) (straddling []int) {
+	var counts [match.ByAdoption + 1]int
+	for t := range c.Ties {
+		if tie := &c.Ties[t]; r.picks(c, tie) {
+			if r.counts(tie) {
+				counts[tie.Rule]++
+			}
+			if !r.during.has(tie.First) || !r.during.has(tie.Last) {
+				straddling = append(straddling, t)
+			}
+		}
+	}
+	for rule, count := range counts {
+		if count == 0 {
+			continue
+		}
+		row := RuleCount{Subject: c.subject, Rule: ruleOf(match.Rule(rule))}
+		i := slices.IndexFunc(result.Rules, func(other RuleCount) bool { return other.Subject == row.Subject && other.Rule == row.Rule })
+		if i < 0 {
+			i, result.Rules = len(result.Rules), append(result.Rules, row)
+		}
+		result.Rules[i].Count += count
+		result.Matched += count
+	}
+	return straddling
+}
+
+// timings describes balanced ties whose members have different times.
+func (r *reading) timings(c *check, ties []int) ([]Timing, error) {
+	if len(ties) == 0 {
+		return nil, nil
+	}
+	sides, err := r.sides(r.view, c, ties, MostListed)
+	timings := make([]Timing, len(sides))
+	for n, side := range sides {
+		timing := Timing{Lag: InFlight, Wallet: c.wallet, Since: c.Ties[ties[n]].First, Sides: side}
+		if len(side.Items) == 0 {
+			timing.Amount, timing.Reference = side.Lines[0].Amount, nameOf(&side.Lines[0])
+		} else {
+			item := &side.Items[0]
+			timing.Lag, timing.Wallet, timing.Amount, timing.Reference = AcrossMidnight, item.Wallet, item.Amount, item.Operation.ID
+			if item.Movement == ledger.RefundPaid && item.At > after(timing.Since, eventLag) {
+				timing.Lag = RefundPending
+			}
+		}
+		timings[n] = timing
+	}
+	return timings, err
+}
+
+// Matches lists a period's matches, file by file: up to limit of them, after skipping offset.
+func (d *Desk) Matches(view *books.View, query Query, offset, limit int) ([]Match, error) {
+	r, err := d.readQuery(view, query, recent)
+	if err != nil {
+		return nil, err
+	}
+	matches := []Match{}
+	for _, c := range r.checks {
+		var ties []int
+		for t := 0; t < len(c.Ties) && len(matches)+len(ties) < limit; t++ {
+			if tie := &c.Ties[t]; r.picks(c, tie) && r.counts(tie) {
+				if offset--; offset < 0 {
+					ties = append(ties, t)
+				}
+			}
+		}
+		found, err := r.matches(view, c, ties)
+		if err != nil {
+			return nil, err
+		}
+		matches = append(matches, found...)
+	}
+	return matches, nil
+}
+
+func (s *survey) matches(view *books.View, c *check, ties []int) (matches []Match, err error) {
+	for some := range slices.Chunk(ties, tiesPerRead) {
+		sides, err := s.sides(view, c, some, MostListed)
+		if err != nil {
+			return nil, err
+		}
+		for n, side := range sides {
+			matches = append(matches, Match{ruleOf(c.Ties[some[n]].Rule), side})
+		}
+	}
+	return matches, nil
+}

@@ -1,0 +1,176 @@
+package reconcile
+
+import (
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Query says what to reconcile.
+type Query struct {
+	// Period's start defaults to the first open day, and its end to today.
+	Period books.Period
+	// Wallets are in production unless they say otherwise.
+	Wallets books.Selection
+}
+
+// Result is the reconciliation of a period. No list in it is nil.
+type Result struct {
+	// Position is that of the books that were matched.
+	Position schema.Position `json:"position"`
+	// Stale is set by a Cached desk while newer books are still being matched.
+	Stale bool `json:"stale"`
+	books.Period
+	// AsOf is when ages and deadlines were judged: now, or the period's end if that is past.
+	AsOf ledger.Instant `json:"as_of"`
+
+	// Matched counts the matches with a side in the period. Several lines for one movement count as one.
+	Matched int         `json:"matched"`
+	Rules   []RuleCount `json:"rules"`
+	// Exceptions are those of reconciliation that nobody has accepted, oldest first.
+	Exceptions []Finding   `json:"exceptions"`
+	Timing     []Timing    `json:"timing"`
+	Coverage   []Coverage  `json:"coverage"`
+	Unchecked  []WalletDay `json:"unchecked"`
+	Bridges    []Bridge    `json:"bridges"`
+}
+
+// Clean reports whether the period has no exception and no unchecked day.
+func (r *Result) Clean() bool { return len(r.Exceptions) == 0 && len(r.Unchecked) == 0 }
+
+// Rule says why lines and movements were matched.
+type Rule string
+
+// The rules.
+const (
+	ByProviderID Rule = "provider_id"
+	ByEndToEndID Rule = "end_to_end_id"
+	ByReference  Rule = "reference"
+	ByAmount     Rule = "amount_and_date"
+	ByHand       Rule = "by_hand"
+	ByAdoption   Rule = "adopted"
+)
+
+func ruleOf(rule match.Rule) Rule {
+	return [...]Rule{
+		match.ByProviderID: ByProviderID, match.ByEndToEndID: ByEndToEndID, match.ByReference: ByReference,
+		match.ByAmount: ByAmount, match.ByHand: ByHand, match.ByAdoption: ByAdoption,
+	}[rule]
+}
+
+// RuleCount is how many matches one rule made against one sort of file.
+type RuleCount struct {
+	Subject schema.Subject `json:"subject"`
+	Rule    Rule           `json:"rule"`
+	Count   int            `json:"count"`
+}
+
+// Item is a movement of the books, as the outside would see it.
+type Item struct {
+	Operation ledger.Key `json:"operation"`
+	ledger.Names
+	Wallet   ledger.Wallet   `json:"wallet"`
+	Movement ledger.Movement `json:"movement"`
+	At       ledger.Instant  `json:"at"`
+	// Amount is the change in the available balance; against a bank, what was paid out; against an order, the gross.
+	Amount ledger.Money `json:"amount"`
+	// StandIn marks a movement that a person supplied.
+	StandIn bool `json:"stand_in"`
+}
+
+// MostListed is the most lines, and the most items, that one Sides lists.
+const MostListed = 100
+
+// Sides are outside lines and movements of the books that belong together.
+type Sides struct {
+	// Subject says what the lines come from. It is empty where no file is involved.
+	Subject schema.Subject `json:"subject,omitempty"`
+	Lines   []books.Line   `json:"lines"`
+	Items   []Item         `json:"items"`
+}
+
+// Match is lines and movements that are the same money.
+type Match struct {
+	Rule Rule `json:"rule"`
+	Sides
+}
+
+// Finding is an exception with what it is about. Any can be accepted.
+type Finding struct {
+	ledger.Exception
+	Sides
+}
+
+// CanAdopt reports whether Desk.Adopt takes the finding.
+func (f *Finding) CanAdopt() bool { return f.Problem == LineNotBooked || f.Problem == LineDiffers }
+
+// CanMatch reports whether Desk.Match takes the finding.
+func (f *Finding) CanMatch() bool { return f.Subject != "" && len(f.Lines)+len(f.Items) > 0 }
+
+// Lag is why the books and the outside differ for a while.
+type Lag string
+
+// The lags.
+const (
+	// AcrossMidnight is a match whose sides lie on either side of the period's start or end.
+	AcrossMidnight Lag = "across_midnight"
+	// InFlight is money on its way: its line or its outcome may fall outside the days covered.
+	InFlight Lag = "in_flight"
+	// RefundPending is a refund that the provider has debited and not yet settled.
+	RefundPending Lag = "refund_pending"
+)
+
+// Timing is a difference that time alone will clear. It is no exception.
+type Timing struct {
+	Lag Lag `json:"kind"`
+	ledger.Wallet
+	Amount    ledger.Money   `json:"amount"`
+	Reference string         `json:"reference"`
+	Since     ledger.Instant `json:"since"`
+	Sides
+}
+
+// Coverage is a run of days that the outside vouches for.
+type Coverage struct {
+	Subject schema.Subject `json:"subject"`
+	// Wallet is set for a wallet's statement, Account for a bank's.
+	Wallet  ledger.Wallet `json:"wallet,omitzero"`
+	Account string        `json:"account,omitempty"`
+	books.Period
+	// ByBalances marks days that lie between two provider balances that agree with the books.
+	ByBalances bool `json:"by_balances"`
+}
+
+// WalletDay is one day of one wallet.
+type WalletDay struct {
+	ledger.Wallet
+	Day ledger.Day `json:"date"`
+}
+
+// Bridge leads from a wallet's available balance in the books to the provider's:
+// Books + Earlier + the Items' amounts + Unexplained = Provider.
+type Bridge struct {
+	ledger.Wallet
+	// At is the period's end, or the last instant before it for which the provider's balance is known.
+	At    ledger.Instant `json:"at"`
+	Books ledger.Money   `json:"books"`
+	// Earlier is the net of what was already open when the period began.
+	Earlier ledger.Money `json:"earlier"`
+	Items   []OpenItem   `json:"items"`
+	// Provider and Unexplained are absent where the provider has given no balance.
+	Provider    ledger.Figure `json:"provider"`
+	Unexplained ledger.Figure `json:"unexplained"`
+}
+
+// OpenItem is one step of a bridge.
+type OpenItem struct {
+	// Kind is an exception's kind, or a Lag.
+	Kind string `json:"kind"`
+	// Exception is its id, if it is one. An accepted exception still explains its amount.
+	Exception string         `json:"exception,omitempty"`
+	Reference string         `json:"reference"`
+	Since     ledger.Instant `json:"since"`
+	// Amount is what the provider has and the books do not.
+	Amount ledger.Money `json:"amount"`
+}

@@ -1,0 +1,240 @@
+package reconcile
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+const (
+	// reach is how many days beyond the imports, and back into closed months, a partner is looked for.
+	reach = 45
+	// eventLag is how long after a provider posts a line its event may be timed.
+	eventLag = 15 * time.Minute
+)
+
+// survey is everything matched once, from a day on. Any period is a slice of it,
+// which is why an item has the same fate whatever period is asked for.
+// It depends on neither the clock nor acceptances, and does not change once made.
+type survey struct {
+	position schema.Position
+	// start is the first day read, or zero for all of history.
+	start ledger.Day
+	// wallets are those that items refer to by number.
+	wallets  []ledger.Wallet
+	checks   []*check
+	findings []*finding
+}
+
+// check compares one sort of file with the books: a wallet's statements, the bank's, or the orders.
+type check struct {
+	target
+	match.Pool
+	// facts has an element for each item.
+	facts   []itemFacts
+	imports []importedLines
+	covered spans
+	// named finds the lines that decisions name.
+	named map[schema.LineKey][]int32
+
+	opening *ledger.Opening
+	// findings has the tie of each finding that has one.
+	findings map[int]*finding
+	// unseen are ties that the provider's balance shows no sign of.
+	unseen map[int]bool
+	// lateDays had movement after the statement that covers them was taken.
+	lateDays map[ledger.Day]bool
+	balances
+}
+
+// itemFacts is what matching need not know of an item.
+type itemFacts struct {
+	wallet   int32
+	movement uint8 // in ledger.Movements
+	standIn  bool
+	// optional items raise nothing when no line shows them.
+	optional bool
+	// leadHours is how long before its event it may have been debited.
+	leadHours uint8
+	// trusted items are taken to be in the provider's balance, though no line is theirs.
+	trusted bool
+}
+
+func (f itemFacts) lead() time.Duration { return time.Duration(f.leadHours) * time.Hour }
+
+// evidence is where a survey reads from: the whole of a period, or a few chosen rows.
+type evidence struct {
+	moves func(days books.Period) iter.Seq2[*books.Move, error]
+	lines func(importID string, days books.Period) iter.Seq2[books.Line, error]
+	// mostLines bounds the room made for lines before they are read.
+	mostLines int
+}
+
+// surveyor makes one survey.
+type surveyor struct {
+	*survey
+	desk     *Desk
+	view     *books.View
+	calendar *calendar
+	contract Contract
+
+	movements    []ledger.Movement
+	walletNumber map[ledger.Wallet]int32
+	// byWallet has a wallet's check at its number, or nil.
+	byWallet     []*check
+	bank, orders *check
+	leads        map[string]schema.EarlyDebiter
+	// repaid sums the refunds and reversals of each operation that they name.
+	repaid map[match.Name]ledger.Money
+	// standIns finds the items that people supplied.
+	standIns map[suppliedAt][]int32
+	// idForms are the forms of the providers' ids.
+	idForms map[string]bool
+}
+
+type suppliedAt struct {
+	operation ledger.Key
+	wallet    string
+	at        ledger.Instant
+}
+
+// startFor returns the first day to read for a period that begins on a day, or on the first open one if that is zero.
+func startFor(firstOpen, from ledger.Day) ledger.Day {
+	return max(min(cmp.Or(from, firstOpen), firstOpen).Month().First()-reach, 0)
+}
+
+func firstOpenDay(view *books.View) (ledger.Day, error) {
+	closed, err := view.ClosedThrough()
+	if closed == 0 {
+		return 0, err
+	}
+	return closed.Last() + 1, nil
+}
+
+// newSurvey matches all that was imported from a day on.
+func (d *Desk) newSurvey(view *books.View, start ledger.Day) (*survey, error) {
+	s, err := d.newSurveyor(view, start)
+	if err != nil {
+		return nil, err
+	}
+	if s.contract, err = ContractOf(view); err != nil {
+		return nil, err
+	}
+	if err := s.match(evidence{view.Moves, view.Lines, math.MaxInt}); err != nil {
+		return nil, err
+	}
+	for _, c := range s.checks {
+		if err := s.judge(c); err != nil {
+			return nil, err
+		}
+	}
+	return s.survey, nil
+}
+
+func (d *Desk) newSurveyor(view *books.View, start ledger.Day) (*surveyor, error) {
+	s := &surveyor{
+		survey: &survey{position: view.Position, start: start}, desk: d, view: view, calendar: newCalendar(d.Window),
+		movements: ledger.Movements(), walletNumber: map[ledger.Wallet]int32{}, leads: map[string]schema.EarlyDebiter{},
+		repaid: map[match.Name]ledger.Money{}, standIns: map[suppliedAt][]int32{}, idForms: map[string]bool{},
+	}
+	imports, err := view.Standing(schema.KindImport)
+	if err != nil {
+		return nil, err
+	}
+	for i := range imports {
+		c := s.checkOf(imports[i].Import)
+		c.imports = append(c.imports, importedLines{Decision: &imports[i]})
+		if during, ok := covers(imports[i].Import, imports[i].At); ok {
+			c.covered = c.covered.with(during)
+		}
+	}
+	openings, err := view.Standing(schema.KindOpening)
+	for _, decision := range openings {
+		if c := s.byWallet[s.number(decision.Opening.Wallet)]; c != nil {
+			c.opening = decision.Opening
+		}
+	}
+	return s, err
+}
+
+// checkOf returns an import's check. All bank accounts share one, since a payout may reach any.
+func (s *surveyor) checkOf(i *schema.Import) *check {
+	slot := &s.orders
+	switch i.Subject {
+	case schema.WalletStatement:
+		number := s.number(i.Wallet)
+		slot = &s.byWallet[number]
+	case schema.BankStatement:
+		slot = &s.bank
+	case schema.Orders:
+	}
+	if *slot == nil {
+		*slot = &check{
+			target:   target{subject: i.Subject, wallet: i.Wallet},
+			findings: map[int]*finding{}, unseen: map[int]bool{}, lateDays: map[ledger.Day]bool{},
+		}
+		s.checks = append(s.checks, *slot)
+	}
+	return *slot
+}
+
+func (s *surveyor) number(wallet ledger.Wallet) int32 {
+	number, known := s.walletNumber[wallet]
+	if !known {
+		number = int32(len(s.wallets))
+		s.walletNumber[wallet], s.wallets, s.byWallet = number, append(s.wallets, wallet), append(s.byWallet, nil)
+	}
+	return number
+}
+
+// lead returns how long before its event a source may debit an operation.
+func (s *surveyor) lead(source string, kind ledger.Kind) time.Duration {
+	debiter, known := s.leads[source]
+	if !known {
+		provider, _ := s.desk.Provider(s.view, source) // a source that is gone from the configuration has no lead
+		debiter, _ = provider.(schema.EarlyDebiter)
+		s.leads[source] = debiter
+	}
+	if debiter == nil {
+		return 0
+	}
+	return debiter.DebitLead(kind)
+}
+
+// match reads both sides and pairs them.
+func (s *surveyor) match(from evidence) error {
+	days := books.Period{From: math.MaxInt32}
+	include := func(day ledger.Day) {
+		days = books.Period{From: min(days.From, day-reach), To: max(days.To, day+reach)}
+	}
+	for _, c := range s.checks {
+		if err := s.readLines(c, from, include); err != nil {
+			return err
+		}
+	}
+	if len(s.contract) > 0 {
+		days = books.Period{From: min(days.From, s.contract.since())}
+	}
+	if days.From = max(days.From, s.start); days.From == math.MaxInt32 || days.To != 0 && days.To < days.From {
+		return nil
+	}
+	s.start = days.From
+	for move, err := range from.moves(days) {
+		if err != nil {
+			return err
+		}
+		s.addMove(move)
+	}
+	for _, c := range s.checks {
+		if err := s.pair(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
