@@ -55,9 +55,6 @@ func (v *View) Posting(days Period, amount ledger.Money) ([]int64, error) {
 		from, to, strconv.FormatInt(int64(amount.Abs()), 10)+"]")
 }
 
-// Rewound reports whether the view is of an earlier position than the books have reached.
-func (v *View) Rewound() bool { return v.rewound }
-
 func (p Period) instants() (from, to ledger.Instant) {
 	if p.To == 0 {
 		return p.From.Start(), math.MaxInt64
