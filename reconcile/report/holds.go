@@ -109,19 +109,24 @@ func (r *Reporter) holdCandidates() (withdrawals []books.Operation, err error) {
 
 // holdOf returns what an operation's events say, before its entries are included.
 func (r *Reporter) holdOf(operation *books.Operation) *Hold {
-	hold := &Hold{Operation: operation.Key, Names: operation.Names()}
-	if !r.present() {
-		// Which events are disowned is known only for today, and a later void must not change the past.
-		hold.Deadline = ledger.Settle(operation.Operation, nil).Deadline
-		return hold
+	// Which events are disowned is known only for today, and a later void must not change the past.
+	events := operation.Operation
+	if r.present() {
+		events = operation.Standing()
 	}
-	now := operation.Settled()
-	hold.Deadline = now.Deadline
-	if now.Hold.Open && now.Hold.Amount == 0 && (books.Period{To: r.Period.To}).Has(now.Hold.Since.Day()) {
-		hold.Wallet, hold.Cause, hold.Since, hold.State = now.Hold.Wallet, now.Hold.Cause, now.Hold.Since, Open
+	said := ledger.Settle(events, nil)
+	hold := &Hold{
+		Wallet: said.Hold.Wallet, Operation: operation.Key, Names: said.Names,
+		Cause: said.Hold.Cause, Since: said.Hold.Since, Deadline: said.Deadline,
+	}
+	if r.present() && said.Hold.Open && said.Hold.Amount == 0 && r.byEnd(hold.Since) {
+		hold.State = Open
 	}
 	return hold
 }
+
+// byEnd reports whether an instant is in the period or before it.
+func (r *Reporter) byEnd(at ledger.Instant) bool { return r.Period.To == 0 || at.Day() <= r.Period.To }
 
 func (h *Hold) include(entry *books.Entry) {
 	switch entry.Movement {
@@ -155,7 +160,7 @@ func (h *Hold) include(entry *books.Entry) {
 
 // supersedes reports whether an opening balance says that an older hold was over by then.
 func (r *Reporter) supersedes(opening *ledger.Opening, hold *Hold) bool {
-	return opening.Wallet == hold.Wallet && hold.Since <= opening.At && (books.Period{To: r.Period.To}).Has(opening.At.Day()) &&
+	return opening.Wallet == hold.Wallet && hold.Since <= opening.At && r.byEnd(opening.At) &&
 		!slices.ContainsFunc(opening.Holds, func(asserted ledger.OpenedHold) bool { return asserted.Operation == hold.Operation })
 }
 

@@ -136,6 +136,11 @@ var words = map[string]struct{ english, portuguese string }{
 	"dispute_loss":      {"Dispute lost", "Disputa perdida"},
 	"correction":        {"Correction", "Ajuste"},
 
+	// Narratives
+	"brought_forward": {"Balances brought forward", "Saldos anteriores"},
+	"reversal_of":     {"Reversal of entry", "Estorno do lançamento"},
+	"late_reason":     {"late, as its month was closed; moved on", "extemporâneo, mês já fechado; data real"},
+
 	// Holds
 	"med":            {"MED", "MED"},
 	"judicial":       {"Judicial", "Judicial"},

@@ -1,0 +1,140 @@
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/report"
+)
+
+// OFX 1.02 in Windows-1252 is what Brazilian banks give, and so what accounting packages expect.
+const (
+	ofxStart = `OFXHEADER:100
+DATA:OFXSGML
+VERSION:102
+SECURITY:NONE
+ENCODING:USASCII
+CHARSET:1252
+COMPRESSION:NONE
+OLDFILEUID:NONE
+NEWFILEUID:NONE
+
+<OFX>
+<SIGNONMSGSRSV1><SONRS>
+<STATUS><CODE>0</CODE><SEVERITY>INFO</SEVERITY></STATUS>
+<DTSERVER>%s</DTSERVER><LANGUAGE>POR</LANGUAGE>
+</SONRS></SIGNONMSGSRSV1>
+<BANKMSGSRSV1><STMTTRNRS>
+<TRNUID>0</TRNUID>
+<STATUS><CODE>0</CODE><SEVERITY>INFO</SEVERITY></STATUS>
+<STMTRS>
+<CURDEF>BRL</CURDEF>
+<BANKACCTFROM><BANKID>000</BANKID><ACCTID>%s</ACCTID><ACCTTYPE>CHECKING</ACCTTYPE></BANKACCTFROM>
+<BANKTRANLIST>
+<DTSTART>%s</DTSTART>
+<DTEND>%s</DTEND>
+`
+	ofxTransaction = `<STMTTRN>
+<TRNTYPE>%s</TRNTYPE>
+<DTPOSTED>%s</DTPOSTED>
+<DTUSER>%s</DTUSER>
+<TRNAMT>%s</TRNAMT>
+<FITID>%s</FITID>
+<MEMO>%s</MEMO>
+</STMTTRN>
+`
+	ofxEnd = `</BANKTRANLIST>
+<LEDGERBAL><BALAMT>%s</BALAMT><DTASOF>%s</DTASOF></LEDGERBAL>
+</STMTRS>
+</STMTTRNRS></BANKMSGSRSV1>
+</OFX>
+`
+	longestMemo = 255
+)
+
+// OFX writes the changes in one wallet's available balance as a bank statement.
+func OFX(to io.Writer, r *report.Reporter, options Options) error {
+	rolls, err := r.RollForwards()
+	if err != nil {
+		return err
+	}
+	if len(rolls) != 1 {
+		return fmt.Errorf("an OFX file is of one wallet, and this would be of %d; choose one with --source and --wallet", len(rolls))
+	}
+	frame, err := r.View.Frame(r.View.Position.Sequence())
+	if err != nil {
+		return err
+	}
+	period, err := statementPeriod(r, frame.Appended.Day())
+	if err != nil {
+		return err
+	}
+
+	out := bufio.NewWriterSize(to, 64<<10)
+	// An account's id has at most 22 characters, too few for the names.
+	wallet := rolls[0].Wallet
+	account := ledger.DeriveID(wallet.Source, string(wallet.Environment), wallet.Name)
+	fmt.Fprintf(out, ofxStart, ofxTime(frame.Appended), account, ofxTime(period.From.Start()), ofxTime(period.To.End()))
+	for item, err := range r.Items(report.ItemFilter{}) {
+		if err == nil && item.Available != 0 {
+			err = writeTransaction(out, &item, options)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(out, ofxEnd, rolls[0].Closing.Available, ofxTime(period.To.End()))
+	return out.Flush()
+}
+
+// statementPeriod closes the period's open ends with the days on which money moved, and claims no day that is yet to come.
+func statementPeriod(r *report.Reporter, today ledger.Day) (books.Period, error) {
+	days, err := r.Daily()
+	first, last := today, today
+	if len(days) > 0 {
+		first, last = days[0].Day, days[len(days)-1].Day
+	}
+	to := min(cmp.Or(r.Period.To, last), max(today, last))
+	from := cmp.Or(r.Period.From, min(first, to))
+	return books.Period{From: from, To: max(from, to)}, err
+}
+
+func writeTransaction(out *bufio.Writer, item *report.Item, options Options) error {
+	kind := "CREDIT"
+	if item.Available < 0 {
+		kind = "DEBIT"
+	}
+	described := entry{
+		reverses: item.Reverses, movement: item.Movement, booked: item.Booked, moved: item.Moved,
+		providerID: strings.TrimSpace(item.Operation.ID + " " + item.EndToEndID), reference: options.reference(item.Reference),
+	}
+	_, err := fmt.Fprintf(out, ofxTransaction, kind, ofxTime(max(item.Moved, item.Booked.Start())), ofxTime(item.Moved),
+		item.Available, item.Entry, ofxText(described.narrative(options.Language)))
+	return err
+}
+
+func ofxTime(at ledger.Instant) string {
+	_, offset := at.Time().Zone()
+	return fmt.Sprintf("%s[%d:BRT]", at.Time().Format("20060102150405"), offset/(60*60))
+}
+
+var escapeSGML = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
+
+func ofxText(text string) string {
+	encoded := make([]byte, 0, len(text))
+	for _, r := range ledger.Printable(text) {
+		b, ok := charmap.Windows1252.EncodeRune(r)
+		if !ok {
+			b = '?'
+		}
+		encoded = append(encoded, b)
+	}
+	return escapeSGML.Replace(string(encoded[:min(len(encoded), longestMemo)]))
+}
