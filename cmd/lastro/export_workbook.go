@@ -1,0 +1,62 @@
+package main
+
+import (
+	"cmp"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/report"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+)
+
+func (a *app) exportWorkbookCommand() *cobra.Command {
+	var scope reportScope
+	var language report.Language
+	var output string
+	command := &cobra.Command{
+		Use:     "workbook [MONTH]",
+		Short:   "Write a month's reports as one XLSX file",
+		Example: "  lastro export workbook 2026-09\n  lastro export workbook --from 2026-07-01 --to 2026-09-30 --language en --output q3.xlsx",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if len(args) > 0 {
+				if scope.month != 0 {
+					return usagef("give the month once")
+				}
+				if scope.month, err = ledger.ParseMonth(args[0]); err != nil {
+					return usageError{err}
+				}
+			}
+			output = cmp.Or(output, workbookName(scope))
+			return a.withReporter(command, scope, func(_ *workspace, reporter *report.Reporter) error {
+				err := writePrivately(output, func(file *os.File) error { return reporter.WriteWorkbook(file, language, a.output.ShowCPFs) })
+				if err != nil {
+					return err
+				}
+				return a.print(sheet.Report{Facts: []sheet.Fact{
+					{Key: "file", Value: sheet.Text(output)}, {Key: "closed", Value: sheet.Flag(reporter.Close != nil)}, positionFact(reporter.View),
+				}})
+			})
+		},
+	}
+	command.Flags().StringVarP(&output, "output", "o", "", "the `file` to write (default lastro-MONTH.xlsx)")
+	languageFlag(command, &language, "the headings")
+	reportFlags(command, &scope)
+	return command
+}
+
+// workbookName keeps a workbook of test money or of other days from replacing a month's.
+func workbookName(scope reportScope) string {
+	name := "lastro"
+	for _, part := range []string{scope.month.String(), scope.Period.From.String(), scope.Period.To.String()} {
+		if part != "" {
+			name += "-" + part
+		}
+	}
+	if scope.Wallets.Environment == ledger.Sandbox {
+		name += "-sandbox"
+	}
+	return name + ".xlsx"
+}
