@@ -1,0 +1,47 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+)
+
+func (a *app) tokenCommand() *cobra.Command {
+	var role access.Role
+	create := a.accessCommand("create NAME", "Create a token and print it, this once", "lastro token create erp > erp.token",
+		func(ctx context.Context, args []string) error {
+			secret, err := a.credentials().CreateToken(ctx, args[0], role)
+			if err = a.confirm(err, "Created a token with the role %s. Keep it now: only its hash is stored.", role); err != nil {
+				return err
+			}
+			if a.output.Format != sheet.Terminal {
+				return a.print(sheet.Report{Facts: []sheet.Fact{{Key: "token", Value: sheet.Text(secret)}}})
+			}
+			_, err = fmt.Fprintln(a.stdout, secret)
+			return err
+		})
+	roleFlag(create, &role)
+
+	return parent("token", "Say which programs may use the API", create,
+		a.accessCommand("list", "List the tokens", "lastro token list", func(context.Context, []string) error {
+			credentials, err := a.credentials().Read()
+			if err != nil {
+				return err
+			}
+			return a.print(sheet.Report{Tables: []sheet.Table{{
+				Key: "tokens", Empty: "There are no tokens: see `lastro token create`.", Columns: sheet.Columns("name", "role", "created"),
+				Rows: sheet.RowsOf(credentials.Tokens, func(t *access.Token) []sheet.Cell {
+					return []sheet.Cell{sheet.Text(t.Name), sheet.Text(t.Role), sheet.Instant(ledger.InstantOf(t.Created))}
+				}),
+			}}})
+		}),
+		a.accessCommand("revoke NAME", "Revoke a token, at once", "lastro token revoke erp", func(ctx context.Context, args []string) error {
+			return a.confirm(a.credentials().RevokeToken(ctx, args[0]), "Revoked %s.", args[0])
+		}),
+	)
+}

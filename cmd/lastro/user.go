@@ -1,0 +1,126 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
+	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+)
+
+func (a *app) credentials() access.Store { return access.Store(filepath.Join(a.dataDir, "keys")) }
+
+// accessCommand returns a command on the credentials, which takes the arguments that use names.
+func (a *app) accessCommand(use, short, example string, run func(ctx context.Context, args []string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Example: "  " + example, Args: cobra.ExactArgs(strings.Count(use, " ")),
+		RunE: func(command *cobra.Command, args []string) error {
+			// A mistyped --data must not look like a revocation that worked.
+			if _, err := config.Load(a.dataDir); err != nil {
+				return err
+			}
+			return run(command.Context(), args)
+		},
+	}
+}
+
+func roleFlag(command *cobra.Command, role *access.Role) {
+	*role = access.ReadOnly
+	textFlag(command, role, "role", "the `role`: read-only, or finance to decide as well")
+}
+
+func (a *app) userCommand() *cobra.Command {
+	var role access.Role
+	add := a.accessCommand("add NAME", "Add a person; the password is asked for, or read from stdin", "lastro user add financeiro --role finance",
+		func(ctx context.Context, args []string) error {
+			password, err := a.readPassword()
+			if err != nil {
+				return err
+			}
+			return a.confirm(a.credentials().AddUser(ctx, args[0], role, password), "Added %s, with the role %s.", args[0], role)
+		})
+	roleFlag(add, &role)
+
+	return parent("user", "Say who may sign in to the console", add,
+		a.accessCommand("list", "List the people", "lastro user list", func(context.Context, []string) error {
+			credentials, err := a.credentials().Read()
+			if err != nil {
+				return err
+			}
+			return a.print(sheet.Report{Tables: []sheet.Table{{
+				Key: "users", Empty: "Nobody can sign in yet: see `lastro user add`.", Columns: sheet.Columns("name", "role", "created"),
+				Rows: sheet.RowsOf(credentials.Users, func(u *access.User) []sheet.Cell {
+					return []sheet.Cell{sheet.Text(u.Name), sheet.Text(u.Role), sheet.Instant(ledger.InstantOf(u.Created))}
+				}),
+			}}})
+		}),
+		a.accessCommand("password NAME", "Set a person's password and end their sessions", "lastro user password financeiro",
+			func(ctx context.Context, args []string) error {
+				password, err := a.readPassword()
+				if err != nil {
+					return err
+				}
+				return a.confirm(a.credentials().SetPassword(ctx, args[0], password), "Changed the password of %s.", args[0])
+			}),
+		a.accessCommand("role NAME ROLE", "Set a person's role and end their sessions", "lastro user role auditoria read-only",
+			func(ctx context.Context, args []string) error {
+				if err := role.UnmarshalText([]byte(args[1])); err != nil {
+					return usageError{err}
+				}
+				return a.confirm(a.credentials().SetRole(ctx, args[0], role), "%s now has the role %s.", args[0], role)
+			}),
+		a.accessCommand("remove NAME", "Remove a person and end their sessions", "lastro user remove auditoria",
+			func(ctx context.Context, args []string) error {
+				return a.confirm(a.credentials().RemoveUser(ctx, args[0]), "Removed %s.", args[0])
+			}),
+	)
+}
+
+// confirm says what was done, unless it failed.
+func (a *app) confirm(err error, format string, args ...any) error {
+	if err == nil {
+		fmt.Fprintf(a.stderr, format+"\n", args...)
+	}
+	return err
+}
+
+// readPassword asks twice on a terminal, and otherwise takes the first line of stdin.
+func (a *app) readPassword() (string, error) {
+	file, isFile := a.stdin.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
+		lines := bufio.NewScanner(a.stdin)
+		lines.Scan()
+		return strings.TrimPrefix(lines.Text(), "\uFEFF"), lines.Err()
+	}
+	// In raw mode Ctrl-C is a key, so it ends the prompt and the echo comes back.
+	before, err := term.MakeRaw(int(file.Fd()))
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(int(file.Fd()), before) }() // there is no other way to put it right
+	prompt := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{file, a.stderr}, "")
+	var typed [2]string
+	for i, question := range []string{"Password: ", "Again: "} {
+		if typed[i], err = prompt.ReadPassword(question); err != nil {
+			return "", errors.New("no password was typed; nothing changed")
+		}
+	}
+	if typed[0] != typed[1] {
+		return "", errors.New("the two passwords differ; nothing changed")
+	}
+	return typed[0], nil
+}
