@@ -66,6 +66,8 @@ Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
 	)
 
 	group("Operate",
+		a.backupCommand(),
+		a.restoreCommand(),
 		a.userCommand(),
 		a.tokenCommand(),
 		a.quarantineCommand(),
