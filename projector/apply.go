@@ -103,6 +103,9 @@ func (w *writer) count(ctx context.Context, family *family, o *operation, event,
 	if stood == (arrival.Copies > 0) {
 		return nil
 	}
+	if w.position != arrival.Position {
+		arrival.Turns = append(arrival.Turns, w.position)
+	}
 	for _, member := range family.members {
 		w.resettle(family, member)
 	}

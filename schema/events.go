@@ -8,6 +8,20 @@ type Arrival struct {
 	Position Position
 	// Copies counts its copies that no decision has disowned. The event counts while this is positive.
 	Copies int
+	// Turns are the positions after its first at which the event stopped counting, or began to.
+	Turns []Position
+}
+
+// Rewind makes the arrival count, or not, as it did at an earlier position.
+func (a *Arrival) Rewind(position Position) {
+	for len(a.Turns) > 0 && a.Turns[len(a.Turns)-1] > position {
+		a.Turns = a.Turns[:len(a.Turns)-1]
+		if a.Copies > 0 {
+			a.Copies = 0
+		} else {
+			a.Copies = 1
+		}
+	}
 }
 
 // The bits of a packed event's flags. The first four say which figures follow.
@@ -15,6 +29,7 @@ const (
 	flagFeeInside = 1 << (4 + iota)
 	flagWasHeld
 	flagStandIn
+	flagTurns
 )
 
 func figuresOf(e *ledger.Event) [4]*ledger.Figure {
@@ -42,7 +57,14 @@ func PackEvents(buffer []byte, events []ledger.Event, arrivals []Arrival) []byte
 		for bit, figure := range figuresOf(e) {
 			flags |= flagIf(figure.Given, 1<<bit)
 		}
-		w.Uint(flags)
+		turns := arrivals[i].Turns
+		w.Uint(flags | flagIf(len(turns) > 0, flagTurns))
+		if len(turns) > 0 {
+			w.Uint(uint64(len(turns)))
+			for _, turn := range turns {
+				w.Uint(uint64(turn))
+			}
+		}
 		for _, figure := range figuresOf(e) {
 			if figure.Given {
 				w.Int(int64(figure.Value))
@@ -70,10 +92,15 @@ func UnpackEvents(packed []byte) ([]ledger.Event, []Arrival, error) {
 	arrivals := make([]Arrival, len(events))
 	for i := range events {
 		e := &events[i]
-		arrivals[i] = Arrival{Position(r.Uint()), int(r.Int())}
+		arrivals[i] = Arrival{Position: Position(r.Uint()), Copies: int(r.Int())}
 		e.Digest = r.Uint()
 
 		flags := r.Uint()
+		if flags&flagTurns != 0 {
+			for range r.Count() {
+				arrivals[i].Turns = append(arrivals[i].Turns, Position(r.Uint()))
+			}
+		}
 		e.FeeInside, e.WasHeld, e.StandIn = flags&flagFeeInside != 0, flags&flagWasHeld != 0, flags&flagStandIn != 0
 		for bit, figure := range figuresOf(e) {
 			if flags&(1<<bit) != 0 {

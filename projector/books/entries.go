@@ -27,9 +27,13 @@ type Entry struct {
 	// Reversal marks an entry that cancels an earlier one; see View.Reverses.
 	Reversal bool
 
-	row   int64
-	twins int // earlier entries that are the same in every way
+	row      int64
+	standing ledger.Operation
+	twins    int // earlier entries that are the same in every way
 }
+
+// Move returns the entry with the events of its operation that stand.
+func (e *Entry) Move() Move { return Move{e.Entry, e.OperationRow, e.standing} }
 
 // Late reports whether the entry is booked in a later month than its own.
 func (e *Entry) Late() bool { return e.Booked != e.At.Day() }
@@ -228,6 +232,10 @@ func (v *View) entryScanner() func(*sql.Rows) (Entry, error) {
 			Entry:     ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: make([]ledger.Posting, len(raw))},
 			Operation: operation.Key, Names: operation.Names(), OperationRow: operation.Row,
 			Position: schema.Position(position), Known: ledger.Instant(known), Booked: ledger.Day(booked), Reversal: reversal, row: id,
+			standing: operation.Standing(),
+		}
+		if events := len(entry.standing.Events); 0 < events && events < len(operation.Events) {
+			entry.Names = entry.standing.Names() // a disowned delivery names nothing that a real one can
 		}
 		for i := 0; i < len(raw) && err == nil; i++ {
 			entry.Postings[i], err = v.Chart.posting(raw[i])

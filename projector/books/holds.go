@@ -2,7 +2,7 @@ package books
 
 import "github.com/lastro-ledger/lastro/ledger"
 
-// Rewound reports whether the view is of the past, so that an operation's state may be newer than its entries.
+// Rewound reports whether the view is of the past, of which Holding and Exceptions know nothing.
 func (v *View) Rewound() bool { return v.rewound }
 
 // HeldThrough returns the rows of the operations whose entries, up to a booking day, place a hold and do not end it.

@@ -57,6 +57,9 @@ func (v *View) operation(stored *storedOperation) (Operation, error) {
 	for v.rewound && known > 0 && arrivals[known-1].Position > v.Position {
 		known--
 	}
+	for i := 0; v.rewound && i < known; i++ {
+		arrivals[i].Rewind(v.Position)
+	}
 	key := ledger.Key{Source: scope.Source, Environment: scope.Environment, Kind: ledger.Kind(stored.kind), ID: stored.id, Scope: scope.Name}
 	return Operation{stored.row, ledger.Operation{Key: key, Events: events[:known]}, arrivals[:known]}, nil
 }

@@ -60,7 +60,7 @@ func (v *View) Close() {
 func (v *View) SQL() Querier { return v.sql }
 
 // KnownAt returns the books as they stood at an earlier position. It lives as long as v does.
-// Entries, totals and decisions are exact. An operation shows the events that had come by then.
+// Entries, totals and decisions are exact. An operation shows the events that had come, and stood, by then.
 // Exceptions are not kept for the past.
 func (v *View) KnownAt(position schema.Position) (*View, error) {
 	if position == v.Position {
