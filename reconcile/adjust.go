@@ -18,8 +18,9 @@ func (d *Desk) Open(ctx context.Context, by By, opening ledger.Opening) (books.D
 		if err != nil {
 			return decision, err
 		}
-		if err = d.checkTime(opening.At); err != nil {
-			return decision, err
+		if opening.At <= 0 || opening.At > d.now() {
+			// It would swallow every payment until then.
+			return decision, Invalid.refuse("bad_time", "an opening balance is of a time that has passed; a date stands for its end, so for today give the time too")
 		}
 		openings, err := view.Standing(schema.KindOpening)
 		if i := slices.IndexFunc(openings, func(other books.Decision) bool { return other.Opening.Wallet == opening.Wallet }); i >= 0 {

@@ -22,8 +22,8 @@ An exception clears by itself when its cause goes. To close one whose cause stay
 		Example: "  lastro exceptions\n  lastro exceptions --kind orphan --format json",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withView(command.Context(), wallets, "", func(_ *workspace, view *books.View) error {
-				exceptions, err := view.Exceptions()
+			return a.withView(command.Context(), wallets, "", func(w *workspace, view *books.View) error {
+				exceptions, err := a.desk(w).Exceptions(view)
 				if err != nil {
 					return err
 				}

@@ -54,7 +54,17 @@ Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
 		a.exportCommand(),
 	)
 
-	group("Reconcile and close")
+	group("Reconcile and close",
+		a.importCommand(),
+		a.reconcileCommand(),
+		a.resolveCommand(),
+		a.adjustCommand(),
+		a.voidCommand(),
+		a.undoCommand(),
+		a.decisionsCommand(),
+		a.feesCommand(),
+		a.closeCommand(),
+	)
 
 	group("Audit and rebuild",
 		a.explainCommand(),

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+)
+
+// desk returns the workspace's desk. A process that stays should use its Cached form.
+func (a *app) desk(w *workspace) *reconcile.Desk {
+	return &reconcile.Desk{
+		Books: w.projector, Log: w.log, Checkpoint: a.notary(w).Checkpoint,
+		ProviderOf: func(source string) string {
+			if configured := w.config.Sources[source]; configured != nil {
+				return configured.Provider.Name()
+			}
+			return ""
+		},
+	}
+}
+
+// inSource gives a wallet its source's environment, unless it names one.
+func (w *workspace) inSource(wallet ledger.Wallet) ledger.Wallet {
+	if source := w.config.Sources[wallet.Source]; source != nil && wallet.Environment == "" {
+		wallet.Environment = source.Environment
+	}
+	return wallet
+}
+
+// deciding makes a command that records one decision and prints it.
+func (a *app) deciding(command *cobra.Command, decide func(ctx context.Context, w *workspace, by reconcile.By, args []string) (books.Decision, error)) *cobra.Command {
+	var by reconcile.By
+	authorFlag(command, &by.Author)
+	command.Flags().StringVar(&by.Reason, "reason", "", "`why`, for whoever reads the log later")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		return a.withWorkspace(command.Context(), visiting, func(w *workspace) error {
+			decision, err := decide(command.Context(), w, by, args)
+			if err != nil {
+				return asUsage(err)
+			}
+			return a.print(sheet.Report{Facts: []sheet.Fact{
+				{Key: "decision", Value: sheet.Text(decision.ID)},
+				{Key: "kind", Value: sheet.Text(decision.Kind)},
+				{Key: "what", Value: sheet.FreeText(summary(&decision))},
+				{Key: "position", Value: sheet.Text(decision.Position.String())},
+			}})
+		})
+	}
+	return command
+}
+
+// asUsage turns the refusal of a request that is wrong in itself into wrong usage.
+func asUsage(err error) error {
+	switch refusal, refused := errors.AsType[*reconcile.Refusal](err); {
+	case !refused || refusal.Cause != reconcile.Invalid:
+		return err
+	case refusal.Code == "no_reason":
+		return usagef("give a --reason: it is recorded with the decision")
+	default:
+		return usageError{err}
+	}
+}
+
+// windowFlag adds --window, for commands that match.
+func windowFlag(command *cobra.Command, days *uint8) {
+	command.Flags().Uint8Var(days, "window", 1, "how many business `days` after its movement a line may be dated")
+}
+
+// windowed returns the workspace's desk with the value of --window.
+func (a *app) windowed(w *workspace, days uint8) *reconcile.Desk {
+	desk := a.desk(w)
+	desk.Window = int(days)
+	return desk
+}
+
+// oneWalletFlags adds the flags that name exactly one wallet.
+func oneWalletFlags(command *cobra.Command, wallet *ledger.Wallet) {
+	walletFlags(command, (*books.Selection)(wallet))
+	required(command, "source", "wallet")
+}
+
+func required(command *cobra.Command, flags ...string) {
+	for _, name := range flags {
+		_ = command.MarkFlagRequired(name) // it fails only for a flag that does not exist
+	}
+}
+
+// typedAmount leaves out 1.000 and 1,000, which are one real to some and a thousand to others.
+var typedAmount = regexp.MustCompile(`^([-+]?)(\d+|\d{1,3}(?:\.\d{3})+,\d\d|\d+[.,]\d\d?)$`)
+
+// parseTyped reads reais as people type them: 1499.20, 1499,20 or 1.499,20.
+func parseTyped(text string) (ledger.Money, error) {
+	if !typedAmount.MatchString(text) {
+		return 0, fmt.Errorf("%q is not an amount such as 1499.20 or 1.499,20", text)
+	}
+	if strings.Contains(text, ",") {
+		text = strings.NewReplacer(".", "", ",", ".").Replace(text)
+	}
+	return ledger.ParseReais(text)
+}
+
+func moneyFlag(command *cobra.Command, amount *ledger.Money, name, usage string) {
+	command.Flags().Func(name, usage, func(text string) (err error) {
+		*amount, err = parseTyped(text)
+		return err
+	})
+}
+
+func figureFlag(command *cobra.Command, figure *ledger.Figure, name, usage string) {
+	command.Flags().Func(name, usage, func(text string) error {
+		amount, err := parseTyped(text)
+		*figure = ledger.Given(amount)
+		return err
+	})
+}
