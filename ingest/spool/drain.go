@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -18,37 +20,47 @@ const (
 )
 
 // drain moves the spool into the log, oldest first. It doubles as the probe that finds the log back.
+// Frames are deleted only once the log has them, so a crash in between leaves a duplicate, never a loss.
 func (s *Spool) drain(ctx context.Context) {
-	var lastFailure string
+	// A full disk can refuse even a delete. Keeping the two apart stops those frames being appended again and again.
+	var appended, deleted int64
+	complaint := rate.Sometimes{Interval: time.Minute}
 	for ctx.Err() == nil {
-		moved, err := s.drainOnce(ctx)
-		if err != nil && err.Error() != lastFailure {
-			lastFailure = err.Error()
-			s.options.Logger.Error("cannot drain the spool", "cause", err)
+		reached, err := s.appendAfter(ctx, appended)
+		if err == nil && reached > deleted {
+			if _, err = s.db.Exec(`DELETE FROM frames WHERE id <= ? AND NOT damaged`, reached); err == nil {
+				deleted = reached
+			}
 		}
-		if !moved {
+		if err != nil {
+			complaint.Do(func() { s.options.Logger.Error("cannot drain the spool", "cause", err) })
+		}
+		if reached == appended {
 			select {
 			case <-ctx.Done():
 			case <-time.After(retryTime):
 			}
 		}
+		appended = reached
 	}
 }
 
-// drainOnce deletes only what the log has confirmed, so a crash in between leaves a duplicate, never a loss.
+// appendAfter appends some of the frames after an id, and returns the id it has reached.
 // Its error is the spool's own; the log's goes to noteLog.
-func (s *Spool) drainOnce(ctx context.Context) (moved bool, err error) {
-	records, last, damaged, err := s.oldest()
+func (s *Spool) appendAfter(ctx context.Context, after int64) (reached int64, err error) {
+	records, last, damaged, err := s.oldest(after)
 	switch {
 	case err != nil:
-		return false, err
+		return after, err
 	case len(records) == 0 && damaged != 0:
+		if _, err = s.db.Exec(`UPDATE frames SET damaged = 1 WHERE id = ?`, damaged); err != nil {
+			return after, err
+		}
 		s.options.Logger.Error("a frame of the spool is unreadable: it stays there, and its deliveries are missing from the log; "+
 			"reconcile the period against the provider's statement", "frame", damaged)
-		_, err = s.db.Exec(`UPDATE frames SET damaged = 1 WHERE id = ?`, damaged)
-		return err == nil, err
+		return damaged, nil
 	case len(records) == 0:
-		return false, nil
+		return after, nil
 	}
 
 	appending, cancel := context.WithTimeout(ctx, drainTime)
@@ -58,15 +70,14 @@ func (s *Spool) drainOnce(ctx context.Context) (moved bool, err error) {
 		s.noteLog(failure)
 	}
 	if failure == nil {
-		_, err = s.db.Exec(`DELETE FROM frames WHERE id <= ? AND NOT damaged`, last)
-		moved = err == nil
+		after = last
 	}
-	return moved, err
+	return after, nil
 }
 
 // oldest reads frames up to the id last. It stops before one that does not decode, whose id is damaged.
-func (s *Spool) oldest() (records []schema.Record, last, damaged int64, err error) {
-	rows, err := s.db.Query(`SELECT id, frame FROM frames WHERE NOT damaged ORDER BY id`)
+func (s *Spool) oldest(after int64) (records []schema.Record, last, damaged int64, err error) {
+	rows, err := s.db.Query(`SELECT id, frame FROM frames WHERE id > ? AND NOT damaged ORDER BY id`, after)
 	if err != nil {
 		return nil, 0, 0, err
 	}

@@ -175,13 +175,31 @@ func TestADamagedFrameIsKeptAndHoldsUpNoOther(t *testing.T) {
 		require.NoError(t, s.Store(t.Context(), delivery(n)))
 	}
 	closeSpool()
-	db, err := sql.Open("sqlite3", filepath.Join(dir, "spool", "spool.db"))
-	require.NoError(t, err)
-	_, err = db.Exec(`UPDATE frames SET frame = substr(frame, 2) WHERE id = 2`)
-	require.NoError(t, errors.Join(err, db.Close()))
+	alter(t, dir, `UPDATE frames SET frame = substr(frame, 2) WHERE id = 2`)
 
 	log.failing.Store(false)
 	s, _ = open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append})
 	awaitDepth(t, s, 1)
 	assert.Equal(t, []schema.Record{delivery(0), delivery(2)}, log.all())
+}
+
+func TestFramesThatCannotBeDeletedAreAppendedOnce(t *testing.T) {
+	log, dir := new(flakyLog), t.TempDir()
+	s, _ := open(t, spool.Options{DataDir: dir, Append: log.append,
+		Store: func(context.Context, schema.Record) error { return errors.New("only the drain gets through") }})
+	alter(t, dir, `CREATE TRIGGER full BEFORE DELETE ON frames BEGIN SELECT raise(ABORT, 'the disk is full'); END`)
+	for n := range 2 {
+		require.NoError(t, s.Store(t.Context(), delivery(n)))
+		require.Eventually(t, func() bool { return len(log.all()) > n }, time.Minute, time.Millisecond)
+	}
+	alter(t, dir, `DROP TRIGGER full`)
+	awaitDepth(t, s, 0)
+	assert.Equal(t, []schema.Record{delivery(0), delivery(1)}, log.all())
+}
+
+func alter(t *testing.T, dir, statement string) {
+	db, err := sql.Open("sqlite3", filepath.Join(dir, "spool", "spool.db")+"?_busy_timeout=60000")
+	require.NoError(t, err)
+	_, err = db.Exec(statement)
+	require.NoError(t, errors.Join(err, db.Close()))
 }
