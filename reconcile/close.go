@@ -15,6 +15,8 @@ import (
 type Obstacles struct {
 	Exceptions []ledger.Exception `json:"exceptions"`
 	Unchecked  []WalletDay        `json:"unchecked"`
+
+	aging []schema.AgedItems
 }
 
 // Obstacles returns what is still open in a month, or a Refusal if it cannot be closed at all.
@@ -46,12 +48,12 @@ func (d *Desk) obstacles(view *books.View, month ledger.Month, need freshness) (
 	if err != nil {
 		return obstacles, err
 	}
-	own, err := view.Exceptions()
-	own = slices.DeleteFunc(own, func(e ledger.Exception) bool { return e.Environment == ledger.Sandbox || e.Since > month.Last().End() })
-	for _, f := range result.Exceptions {
-		own = append(own, f.Exception)
+	exceptions, err := withOwnExceptions(view, books.Selection{Environment: ledger.Production}, &result)
+	if err != nil {
+		return obstacles, err
 	}
-	return Obstacles{own, result.Unchecked}, err
+	aging, err := aged(exceptions, &result)
+	return Obstacles{exceptions, result.Unchecked, aging}, err
 }
 
 // NextToClose returns the oldest open month in which production money is booked, or zero if there is none.
@@ -80,7 +82,10 @@ func (d *Desk) Close(ctx context.Context, by By, month ledger.Month) (books.Deci
 		if err != nil {
 			return decision, err
 		}
-		record := &schema.Close{Month: month, Position: view.Position, OpenExceptions: len(obstacles.Exceptions), UncheckedDays: len(obstacles.Unchecked)}
+		record := &schema.Close{
+			Month: month, Position: view.Position,
+			OpenExceptions: len(obstacles.Exceptions), UncheckedDays: len(obstacles.Unchecked), Aging: obstacles.aging,
+		}
 		if record.OpenExceptions+record.UncheckedDays > 0 && strings.TrimSpace(by.Reason) == "" {
 			return decision, Conflict.refuse("month_not_clean",
 				"%s is not reconciled (open exceptions: %d, unchecked days: %d); see `lastro reconcile` and `lastro exceptions`, or give a reason to close it as it is",

@@ -67,6 +67,7 @@ type Fee struct {
 	Wallet ledger.Wallet
 	// Base is the amount that the percentage is taken of. Due is the contract's fee, rounded towards Charged.
 	Base, Charged, Due ledger.Money
+	Schedule           *schema.FeeSchedule
 }
 
 // Price compares a move's fee with the contract. It reports false where there is nothing to compare:
@@ -110,7 +111,7 @@ func (c Contract) Price(move *books.Move) (Fee, bool) {
 		return fee, false
 	}
 	least, most := schedule.Range(fee.Base)
-	fee.Due = min(max(fee.Charged, least), most)
+	fee.Due, fee.Schedule = min(max(fee.Charged, least), most), schedule
 	return fee, true
 }
 

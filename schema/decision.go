@@ -107,7 +107,34 @@ type Close struct {
 	// What was still open when the month was closed anyway.
 	OpenExceptions int `json:"open_exceptions"`
 	UncheckedDays  int `json:"unchecked_days"`
+	// Aging is production's open items at the month's end. Exceptions are kept nowhere else for the past.
+	Aging []AgedItems `json:"aging,omitempty"`
 }
+
+// AgedItems are a wallet's open items of one kind and age.
+type AgedItems struct {
+	ledger.Wallet
+	// Timing marks differences that time alone will clear. The rest are exceptions.
+	Timing bool   `json:"timing"`
+	Kind   string `json:"kind"`
+	Age    Age    `json:"age"`
+	Count  int64  `json:"count"`
+	// Amount sums the items without their signs, so that opposite ones cannot hide each other.
+	Amount ledger.Money   `json:"amount"`
+	Oldest ledger.Instant `json:"oldest"`
+}
+
+// Age is a band of how long an item has been open.
+type Age string
+
+// The ages.
+const (
+	UnderADay   Age = "under_a_day"
+	ToThreeDays Age = "to_three_days"
+	ToAWeek     Age = "to_a_week"
+	ToAMonth    Age = "to_a_month"
+	Older       Age = "older"
+)
 
 // ClosedTotal is what one movement posted to one account on one booking day.
 type ClosedTotal struct {
