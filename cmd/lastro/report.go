@@ -18,8 +18,11 @@ func (a *app) reportCommand() *cobra.Command {
 		a.oneReport(report.ItemsReport, "List gross, fee and net for each entry, with its ids"),
 		a.oneReport(report.LateReport, "List what was booked in a later month than its own"),
 		a.oneReport(report.TrialBalanceReport, "Show every account's opening, debits, credits and closing"),
+		a.oneReport(report.FeesReport, "Set the fees charged beside the contract's"),
+		a.oneReport(report.FeeDifferencesReport, "List each fee that is not the contract's"),
 		a.oneReport(report.SplitsReport, "Sum the shares of split payments by recipient"),
 		a.oneReport(report.HoldsReport, "List what was held at the period's end, and the disputes that ended"),
+		a.oneReport(report.AgingReport, "Sum the open exceptions and timing differences by age"),
 		a.oneReport(report.CompareReport, "Compare a closed month with the same month as known now"),
 	)
 	command.Long = command.Short + `.

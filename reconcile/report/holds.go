@@ -47,9 +47,7 @@ type Hold struct {
 
 // Holds returns what was held at the period's end, nearest deadline first, and then the disputes that
 // ended in the period. Each wallet's rows add up to its held balance. With no last day it is the present.
-//
-// They come from entries, because an operation's state is that of today. Only a report of
-// the present can add the open disputes that hold no money, and so have no entry.
+// The figures come from entries, because an operation's state may be later than the period.
 func (r *Reporter) Holds() ([]Hold, error) {
 	operations, err := r.holdCandidates()
 	if err != nil {
@@ -87,9 +85,6 @@ func (r *Reporter) Holds() ([]Hold, error) {
 	return r.withUnassigned(holds)
 }
 
-// present reports whether operations' states are as good as their entries.
-func (r *Reporter) present() bool { return r.Close == nil && !r.View.Rewound() }
-
 // holdCandidates returns every dispute, and the withdrawals that were holding money.
 func (r *Reporter) holdCandidates() (withdrawals []books.Operation, err error) {
 	if r.present() && r.Period.To == 0 {
@@ -109,18 +104,18 @@ func (r *Reporter) holdCandidates() (withdrawals []books.Operation, err error) {
 
 // holdOf returns what an operation's events say, before its entries are included.
 func (r *Reporter) holdOf(operation *books.Operation) *Hold {
-	// Which events are disowned is known only for today, and a later void must not change the past.
-	events := operation.Operation
-	if r.present() {
-		events = operation.Standing()
-	}
+	events := operation.Standing()
 	said := ledger.Settle(events, nil)
 	hold := &Hold{
 		Wallet: said.Hold.Wallet, Operation: operation.Key, Names: said.Names,
 		Cause: said.Hold.Cause, Since: said.Hold.Since, Deadline: said.Deadline,
 	}
-	if r.present() && said.Hold.Open && said.Hold.Amount == 0 && r.byEnd(hold.Since) {
-		hold.State = Open
+	// A dispute that holds no money has no entry to show that it was open.
+	if said.Hold.Amount == 0 {
+		events.Events = slices.DeleteFunc(slices.Clone(events.Events), func(e ledger.Event) bool { return !r.byEnd(e.At) })
+		if ledger.Settle(events, nil).Hold.Open {
+			hold.State = Open
+		}
 	}
 	return hold
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -13,14 +14,17 @@ type Kind string
 
 // The reports.
 const (
-	RollForwardReport  Kind = "roll-forward"
-	DailyReport        Kind = "daily"
-	ItemsReport        Kind = "items"
-	LateReport         Kind = "late"
-	TrialBalanceReport Kind = "trial-balance"
-	SplitsReport       Kind = "splits"
-	HoldsReport        Kind = "holds"
-	CompareReport      Kind = "compare"
+	RollForwardReport    Kind = "roll-forward"
+	DailyReport          Kind = "daily"
+	ItemsReport          Kind = "items"
+	LateReport           Kind = "late"
+	TrialBalanceReport   Kind = "trial-balance"
+	FeesReport           Kind = "fees"
+	FeeDifferencesReport Kind = "fee-differences"
+	AgingReport          Kind = "aging"
+	SplitsReport         Kind = "splits"
+	HoldsReport          Kind = "holds"
+	CompareReport        Kind = "compare"
 )
 
 // Sheet returns a report for sheet.Write. Its rows may read the view as they are written.
@@ -38,12 +42,16 @@ func (r *Reporter) Sheet(kind Kind, filter ItemFilter) (sheet.Report, error) {
 }
 
 // WriteWorkbook streams the month-end workbook: every report but the comparison, which changes after a close.
+// It leaves out the aging where that is not known.
 func (r *Reporter) WriteWorkbook(to io.Writer, language Language, showCPFs bool) error {
 	var tables []sheet.Table
 	for _, kind := range []Kind{
-		RollForwardReport, DailyReport, LateReport, TrialBalanceReport, SplitsReport, HoldsReport, ItemsReport,
+		RollForwardReport, DailyReport, LateReport, TrialBalanceReport, FeesReport, SplitsReport, HoldsReport, AgingReport, ItemsReport,
 	} {
 		more, err := r.tables(kind, ItemFilter{})
+		if errors.Is(err, ErrNoAging) {
+			continue
+		}
 		if err != nil {
 			return err
 		}
@@ -68,6 +76,12 @@ func (r *Reporter) tables(kind Kind, filter ItemFilter) ([]sheet.Table, error) {
 		return []sheet.Table{r.itemTable("late_items", ItemFilter{Timing: Late})}, nil
 	case TrialBalanceReport:
 		return r.trialBalanceTables()
+	case FeesReport:
+		return r.feeTables()
+	case FeeDifferencesReport:
+		return []sheet.Table{r.feeDifferenceTable()}, nil
+	case AgingReport:
+		return r.agingTables()
 	case SplitsReport:
 		return r.splitTables()
 	case HoldsReport:
@@ -82,12 +96,14 @@ func (r *Reporter) tables(kind Kind, filter ItemFilter) ([]sheet.Table, error) {
 
 // stamp adds what every report states about itself.
 func (r *Reporter) stamp(tables []sheet.Table) (sheet.Report, error) {
-	return sheet.Report{Stamped: true, Tables: tables, Facts: []sheet.Fact{
+	coverage, err := r.Coverage()
+	return sheet.Report{Stamped: true, Tables: append(tables, coverage.table()), Facts: []sheet.Fact{
 		{Key: "environment", Value: sheet.Term(r.Wallets.Environment)},
 		{Key: "from", Value: sheet.Day(r.Period.From)},
 		{Key: "to", Value: sheet.Day(r.Period.To)},
 		{Key: "closed", Value: sheet.Flag(r.Close != nil)},
 		{Key: "position", Value: sheet.Text(r.View.Position.String())},
 		{Key: "time_zone", Value: sheet.Text(ledger.ZoneName)},
-	}}, nil
+		{Key: "statements_cover", Value: coverage.summary()},
+	}}, err
 }

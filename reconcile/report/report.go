@@ -8,6 +8,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -26,6 +27,8 @@ type Reporter struct {
 	View *books.View
 	// Close is the decision that closed the period's last day, or nil while that day is open.
 	Close *books.Decision
+	// Desk finds the open items for Aging. The default is the zero Desk.
+	Desk *reconcile.Desk
 
 	latest *books.View
 	closes []books.Decision
@@ -44,6 +47,9 @@ func New(view *books.View, scope Scope) (*Reporter, error) {
 	}
 	return r, err
 }
+
+// present reports whether the view also knows what is open now, which the books do not keep for the past.
+func (r *Reporter) present() bool { return r.Close == nil && !r.View.Rewound() }
 
 // parts cuts the period after each closed month. Late entries are booked on a part's first day,
 // so within a part the order in which money moved is also that of the booking days.

@@ -72,6 +72,9 @@ var words = map[string]struct{ english, portuguese string }{
 	"time_zone":        {"Time zone", "Fuso horário"},
 	"statements_cover": {"Statements cover", "Os extratos cobrem"},
 
+	"none":         {"No day", "Nenhum dia"},
+	"some_wallets": {"Only some wallets", "Apenas algumas carteiras"},
+
 	// Columns
 	"source":         {"Source", "Origem"},
 	"wallet":         {"Wallet", "Carteira"},
@@ -135,6 +138,31 @@ var words = map[string]struct{ english, portuguese string }{
 	"dispute":           {"Dispute", "Disputa"},
 	"dispute_loss":      {"Dispute lost", "Disputa perdida"},
 	"correction":        {"Correction", "Ajuste"},
+
+	// Fees
+	"base":          {"Base", "Base de cálculo"},
+	"charged":       {"Charged", "Cobrado"},
+	"due":           {"By contract", "Pelo contrato"},
+	"overcharged":   {"Overcharged", "Cobrado a mais"},
+	"differing":     {"Differing", "Divergentes"},
+	"schedule_from": {"Schedule from", "Vigência desde"},
+	"fixed":         {"Fixed", "Fixo"},
+	"percent":       {"Percentage", "Percentual"},
+	"floor":         {"Floor", "Mínimo"},
+	"cap":           {"Cap", "Máximo"},
+
+	// Aging. Kinds of exception keep the names by which commands know them.
+	"nature":        {"Nature", "Natureza"},
+	"exception":     {"Exception", "Exceção"},
+	"timing":        {"Timing", "Diferença temporária"},
+	"age":           {"Age", "Idade"},
+	"oldest":        {"Oldest", "Mais antiga"},
+	"as_of":         {"As of", "Apurado em"},
+	"under_a_day":   {"Under a day", "Menos de um dia"},
+	"to_three_days": {"Up to three days", "Até três dias"},
+	"to_a_week":     {"Up to a week", "Até uma semana"},
+	"to_a_month":    {"Up to a month", "Até um mês"},
+	"older":         {"Over a month", "Mais de um mês"},
 
 	// Narratives
 	"brought_forward": {"Balances brought forward", "Saldos anteriores"},

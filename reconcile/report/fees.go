@@ -1,0 +1,103 @@
+package report
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// FeeLine is what a wallet was charged for one kind of operation under one schedule.
+// A wallet's lines add up to the fees of its roll-forward.
+type FeeLine struct {
+	ledger.Wallet
+	Kind ledger.Kind `json:"kind"`
+	// Schedule is nil for fees that could not be compared with one. They have only Count and Charged.
+	Schedule *schema.FeeSchedule `json:"schedule"`
+	Count    int64               `json:"count"`
+	// Base is what the percentage is taken of, and Due what the contract asks.
+	Base    ledger.Money `json:"base"`
+	Charged ledger.Money `json:"charged"`
+	Due     ledger.Money `json:"due"`
+	// Differing counts the fees that are not the contract's.
+	Differing int64 `json:"differing"`
+}
+
+// ChargedFee is one entry's fee. Its Schedule is nil if it could not be compared.
+type ChargedFee struct {
+	reconcile.Fee
+	Entry books.Entry
+}
+
+func (f *ChargedFee) differs() bool { return f.Schedule != nil && f.Charged != f.Due }
+
+// Fees sums the period's fees beside the contract's. It reads every entry.
+func (r *Reporter) Fees() ([]FeeLine, error) {
+	var sum adder
+	sums := map[FeeLine]FeeLine{}
+	for fee, err := range r.chargedFees() {
+		if err != nil {
+			return nil, err
+		}
+		key := FeeLine{Wallet: fee.Wallet, Kind: fee.Entry.Operation.Kind, Schedule: fee.Schedule}
+		line := cmp.Or(sums[key], key)
+		line.Count += countOf(&fee.Entry)
+		sum.add(&line.Base, fee.Base)
+		sum.add(&line.Charged, fee.Charged)
+		sum.add(&line.Due, fee.Due)
+		if fee.differs() {
+			line.Differing++
+		}
+		sums[key] = line
+	}
+	from := func(line FeeLine) ledger.Day { return cmp.Or(line.Schedule, &schema.FeeSchedule{}).From }
+	lines := slices.AppendSeq([]FeeLine{}, maps.Values(sums))
+	slices.SortFunc(lines, func(a, b FeeLine) int {
+		return cmp.Or(a.Compare(b.Wallet), cmp.Compare(a.Kind, b.Kind), cmp.Compare(from(a), from(b)))
+	})
+	return lines, sum.err
+}
+
+// FeeDifferences yields each fee that is not the contract's.
+func (r *Reporter) FeeDifferences() iter.Seq2[ChargedFee, error] {
+	return func(yield func(ChargedFee, error) bool) {
+		for fee, err := range r.chargedFees() {
+			if (err != nil || fee.differs()) && !yield(fee, err) {
+				return
+			}
+		}
+	}
+}
+
+// chargedFees yields every fee that was charged, and every one that a schedule prices even if it was not.
+func (r *Reporter) chargedFees() iter.Seq2[ChargedFee, error] {
+	return func(yield func(ChargedFee, error) bool) {
+		contract, err := reconcile.ContractOf(r.View)
+		if err != nil {
+			yield(ChargedFee{}, err)
+			return
+		}
+		for entry, err := range r.Entries(books.EntryFilter{Standing: true}) {
+			if err != nil {
+				yield(ChargedFee{}, err)
+				return
+			}
+			move := entry.Move()
+			priced, isPriced := contract.Price(&move)
+			for wallet := range walletsOf(&entry, r.Wallets) {
+				fee := reconcile.Fee{Wallet: wallet, Charged: -entry.EffectOn(wallet).Fee}
+				if isPriced && !entry.Reversal && priced.Wallet == wallet {
+					fee = priced
+				}
+				if (fee.Schedule != nil || fee.Charged != 0) && !yield(ChargedFee{fee, entry}, nil) {
+					return
+				}
+			}
+		}
+	}
+}

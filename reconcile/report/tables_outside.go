@@ -1,0 +1,96 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// feeTables returns the sums and, if there are any, the differences.
+func (r *Reporter) feeTables() ([]sheet.Table, error) {
+	lines, err := r.Fees()
+	columns := walletColumns("kind", "count", "charged", "base", "due", "overcharged", "differing", "schedule_from", "fixed", "percent", "floor", "cap")
+	differences := r.feeDifferenceTable()
+	differences.Title = "Fees that are not the contract's"
+	if !slices.ContainsFunc(lines, func(line FeeLine) bool { return line.Differing > 0 }) {
+		differences = listed(nil, differences) // there is no need to read the entries again
+	}
+	return []sheet.Table{{
+		Key: "fees", Empty: "No fees.", Columns: columns,
+		Rows: sheet.RowsOf(lines, func(f *FeeLine) []sheet.Cell {
+			row := walletCells(f.Wallet, sheet.Term(f.Kind), sheet.Count(f.Count), sheet.Money(f.Charged))
+			if s := f.Schedule; s != nil {
+				percent := decimal.New(s.BasisPoints, -2).StringFixed(2) + "%"
+				row = append(amounts(row, f.Base, f.Due, f.Charged-f.Due), sheet.Count(f.Differing),
+					sheet.Day(s.From), sheet.Money(s.Fixed), sheet.Text(percent), sheet.Figure(s.Floor), sheet.Figure(s.Cap))
+			}
+			return append(row, make([]sheet.Cell, len(columns)-len(row))...)
+		}),
+	}, differences}, err
+}
+
+func (r *Reporter) feeDifferenceTable() sheet.Table {
+	return sheet.Table{
+		Key: "fee_differences",
+		Columns: slices.Concat(walletColumns("moved", "kind", "base", "charged", "due", "overcharged", "provider_id"),
+			sheet.WideColumns("reference", "entry")),
+		Rows: sheet.RowsFrom(r.FeeDifferences(), func(f *ChargedFee) []sheet.Cell {
+			row := walletCells(f.Wallet, sheet.Instant(f.Entry.At), sheet.Term(f.Entry.Operation.Kind))
+			return append(amounts(row, f.Base, f.Charged, f.Due, f.Charged-f.Due),
+				sheet.Text(f.Entry.Operation.ID), sheet.FreeText(f.Entry.Reference), sheet.Text(f.Entry.ID()))
+		}),
+	}
+}
+
+func (r *Reporter) agingTables() ([]sheet.Table, error) {
+	aging, err := r.Aging()
+	return []sheet.Table{{
+		Key: "aging", Empty: "Nothing is open.",
+		Columns: walletColumns("nature", "kind", "age", "count", "amount", "oldest", "as_of"),
+		Rows: sheet.RowsOf(aging.Items, func(items *schema.AgedItems) []sheet.Cell {
+			nature := "exception"
+			if items.Timing {
+				nature = "timing"
+			}
+			return walletCells(items.Wallet, sheet.Term(nature), sheet.Term(items.Kind), sheet.Term(items.Age),
+				sheet.Count(items.Count), sheet.Money(items.Amount), sheet.Instant(items.Oldest), sheet.Instant(aging.AsOf))
+		}),
+	}}, err
+}
+
+func (c Coverage) table() sheet.Table {
+	if !c.any() {
+		c.Wallets = nil
+	}
+	return sheet.Table{
+		Key: "coverage", Title: "Days that statements cover", Empty: "None. Import each wallet's with `lastro import statement`.",
+		Columns: walletColumns("from", "to"),
+		Rows: sheet.RowsOf(c.Wallets, func(run *CoveredDays) []sheet.Cell {
+			return walletCells(run.Wallet, sheet.Day(run.From), sheet.Day(run.To))
+		}),
+	}
+}
+
+// summary names the days that are covered in every wallet.
+func (c Coverage) summary() sheet.Cell {
+	var runs []string
+	for _, run := range c.All {
+		runs = append(runs, run.From.String()+".."+run.To.String())
+	}
+	switch {
+	case runs != nil:
+		return sheet.Text(strings.Join(runs, " "))
+	case c.any():
+		return sheet.Term("some_wallets")
+	default:
+		return sheet.Term("none")
+	}
+}
+
+func (c Coverage) any() bool {
+	return slices.ContainsFunc(c.Wallets, func(run CoveredDays) bool { return run.To != 0 })
+}
