@@ -256,7 +256,14 @@ func (e Explainer) tellEntries(row int64) ([]Entry, error) {
 		}
 		entries = append(entries, told)
 	}
-	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Position, b.Position) })
+	// One record's reversals come before what takes their place.
+	order := func(e Entry) schema.Position {
+		if e.Reversal {
+			return 2 * e.Position
+		}
+		return 2*e.Position + 1
+	}
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(order(a), order(b)) })
 	return entries, nil
 }
 

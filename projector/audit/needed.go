@@ -122,17 +122,23 @@ func (n *needs) addDecided() error {
 			}
 		}
 	}
-	var names []string
+	bears := func(d *books.Decision, at ledger.Instant) bool {
+		return n.days().Has(at.Day()) || recent[d.ID] && at.Day() <= n.days().To
+	}
+	var latestOpening ledger.Instant
 	for _, d := range decisions {
-		bears := func(at ledger.Instant) bool { return n.days().Has(at.Day()) || recent[d.ID] && at.Day() <= n.days().To }
-		if d.Opening != nil && bears(d.Opening.At) {
+		if d.Opening != nil && bears(&d, d.Opening.At) {
+			latestOpening = max(latestOpening, d.Opening.At)
 			earlier := books.EntryFilter{Wallets: books.Selection(d.Opening.Wallet), Days: books.Period{To: d.Opening.At.Day()}}
 			if err := n.addEntries(earlier); err != nil {
 				return err
 			}
 		}
+	}
+	var names []string
+	for _, d := range decisions {
 		for _, fact := range d.Facts(d.ID) {
-			if bears(fact.Event.At) {
+			if bears(&d, fact.Event.At) || fact.Event.At <= latestOpening {
 				names = append(names, fact.Key.ID, fact.Event.EndToEndID)
 			}
 		}

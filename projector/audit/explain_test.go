@@ -1,0 +1,142 @@
+package audit_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+func (r *rig) explainer() audit.Explainer {
+	return audit.Explainer{View: r.view(), Log: r.log, Secrets: allSecrets(), Thorough: true}
+}
+
+func (r *rig) explain(reference string) audit.Story {
+	return must(r.explainer().Explain(r.t.Context(), reference))
+}
+
+func cast(story audit.Story) (operations []string) {
+	for _, o := range story.Operations {
+		operations = append(operations, fmt.Sprintf("%s %s", o.Relation, o.ID))
+	}
+	return operations
+}
+
+func decisionKinds(story audit.Story) (kinds []schema.Kind) {
+	for _, d := range story.Decisions {
+		kinds = append(kinds, d.Kind)
+	}
+	return kinds
+}
+
+func TestEveryKindOfReferenceFindsItsStory(t *testing.T) {
+	t.Parallel()
+	r := smallLedger(t)
+	r.append(event("10-02 10:00", "balance_block_created", `"blockId":"block","amount":7,"e2eId":"E-b"`))
+	r.importLines(schema.Line{Day: at("09-02 10:00").Day(), ID: "line-7", EndToEndID: "E-c"})
+	adopted := r.decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{standIn("missed", "10-04 10:00", 10_00)}})
+	orphan := must(r.view().Exceptions())[0].ID
+
+	for reference, want := range map[string][]string{
+		"a": {"named a", "claim r"}, " E-a ": {"named a", "claim r"}, "order-a": {"named a", "claim r"}, "4:0": {"named a", "claim r"},
+		"r": {"named r", "original a"}, "block": {"named block", "original b"}, "b": {"named b", "claim block"},
+		orphan: {"named orphan"}, adopted: {"named missed"}, "line-7": {"named c"},
+		fmt.Sprint("event-", int64(at("09-03 10:00"))): {"named e"},
+	} {
+		assert.Equal(t, want, cast(r.explain(reference)), reference)
+	}
+	for _, reference := range []string{"", "nothing", "payment_completed", "1:9", "99:0", "529.982.247-25"} {
+		_, err := r.explainer().Explain(t.Context(), reference)
+		assert.ErrorIs(t, err, audit.ErrNotFound, reference)
+	}
+	byKey := must(r.explainer().ExplainOperation(t.Context(), standIn("a", "09-01 10:00", 0).Operation))
+	assert.Equal(t, r.explain("a"), byKey)
+}
+
+func TestAStoryTellsEachDeliveryCorrectionAndDecision(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.append(payment("09-01 09:00", "unrelated", 10))
+	r.decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{standIn("p", "09-01 12:00", 95_00)}})
+	first := r.append(payment("09-01 11:00", "p", 100))
+	r.append(signed("loja", "brazilpix", "a lost secret", at("09-01 11:05"), payment("09-01 11:00", "p", 100).Body))
+	wrong := r.append(payment("09-01 10:00", "p", 900))
+	conflict := r.explain("p").Operations[0].Exceptions[0]
+	assert.True(t, conflict.Open)
+	r.decide(schema.KindAccept, schema.Decision{Accepted: []schema.Acceptance{{Exception: conflict.ID, Amount: conflict.Amount}}})
+	assert.False(t, r.explain("p").Operations[0].Exceptions[0].Open)
+	assert.Equal(t, []schema.Kind{schema.KindAdopt, schema.KindAccept}, decisionKinds(r.explain("p")))
+
+	r.undo(r.void(first))
+	void := r.void(wrong)
+	r.void(schema.PositionAt(1, 0))
+	line := schema.Line{Day: at("09-01 11:00").Day(), Amount: 99_00, EndToEndID: "E-p"}
+	r.importLines(line)
+	r.importLines(line)
+	r.undo(r.importLines(schema.Line{Day: line.Day, Amount: 1, EndToEndID: "E-p"}))
+
+	story := r.explain("order-p")
+	require.Len(t, story.Operations, 1)
+	o := story.Operations[0]
+	assert.Equal(t, "completed 100.00", fmt.Sprint(o.State, " ", o.Amount))
+	var deliveries, entries []string
+	for _, d := range o.Deliveries {
+		deliveries = append(deliveries, fmt.Sprintln(d.Position, d.Amount, d.Signature, d.DuplicateOf, d.DisownedBy == void))
+	}
+	assert.Equal(t, []string{"3:0 100.00 valid 0:0 false\n", "4:0 100.00 unchecked 3:0 false\n", "5:0 900.00 valid 0:0 true\n"}, deliveries)
+	require.Len(t, o.StandIns, 1)
+	assert.False(t, o.StandIns[0].Stands)
+
+	byID := map[string]audit.Entry{}
+	for _, e := range o.Entries {
+		byID[e.ID], entries = e, append(entries, fmt.Sprint(e.Position, " ", e.Postings[0].Amount))
+		assert.NotEmpty(t, e.Rule)
+		if e.Reversal {
+			assert.Equal(t, -e.Postings[0].Amount, byID[e.Reverses].Postings[0].Amount)
+		}
+	}
+	assert.Equal(t, []string{"2:0 95.00", "3:0 -95.00", "3:0 99.00", "5:0 -99.00", "5:0 899.00", "9:0 -899.00", "9:0 99.00"}, entries)
+	assert.Len(t, story.Lines, 1, "once, and none from a withdrawn import")
+	assert.Equal(t, []schema.Kind{schema.KindAdopt, schema.KindVoid, schema.KindUndo, schema.KindVoid, schema.KindImport}, decisionKinds(story))
+}
+
+func TestACPFIsFoundHoweverItIsWrittenAndIsMasked(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	paidBy := func(id, field, text string) schema.Record {
+		return event("09-01 10:00", "payment_completed", fmt.Sprintf(`"transactionId":%q,"amount":10,"feeAmount":1,%q:%q`, id, field, text))
+	}
+	r.appendAll(paidBy("bare", "counterpartDocument", "52998224725"), paidBy("punctuated", "counterpartDocument", "529.982.247-25"),
+		paidBy("as-reference", "externalReference", "52998224725"), paidBy("longer", "counterpartDocument", "52998224725000"))
+	r.importLines(schema.Line{Day: at("09-01 10:00").Day(), Description: "Pix de 529.982.247-25"}, schema.Line{Day: at("09-01 10:00").Day(), Description: "Other"})
+
+	for _, cpf := range []string{"52998224725", "529.982.247-25"} {
+		story := r.explain(cpf)
+		assert.ElementsMatch(t, []string{"named bare", "named punctuated", "named as-reference"}, cast(story))
+		assert.Len(t, story.Lines, 1)
+		assert.NotRegexp(t, `529\.?982`, string(must(json.Marshal(story))))
+	}
+	assert.Equal(t, []string{"named longer"}, cast(r.explain("52.998.224/7250-00")))
+
+	open := r.explainer()
+	open.ShowCPFs = true
+	assert.Equal(t, "52998224725", must(open.Explain(t.Context(), "bare")).Operations[0].Deliveries[0].Counterpart.Document)
+}
+
+func TestAnUnreadableBodyIsToldByItsException(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.append(signed("loja", "brazilpix", shopSecret, at("09-01 10:00"), []byte("not JSON \xff")))
+	exception := must(r.view().Exceptions())[0]
+	for _, reference := range []string{exception.ID, exception.Reference, "1:0"} {
+		delivery := r.explain(reference).Operations[0].Deliveries[0]
+		assert.Equal(t, ledger.Unreadable, delivery.Step)
+		assert.Equal(t, "not JSON \xff", string(delivery.Body))
+	}
+}
