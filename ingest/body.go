@@ -12,8 +12,8 @@ import (
 
 var errNoMemory = errors.New("too many large bodies at once")
 
-// readBody returns the body in memory of its own, because a store that gave up on a record may
-// still be writing it. Whatever the error, the caller releases what was reserved of bodyMemory.
+// readBody returns the body in memory of its own, because the quarantine keeps it after the
+// request has ended. Whatever the error, the caller releases what was reserved of bodyMemory.
 func (r *Receiver) readBody(request *fasthttp.RequestCtx) (body []byte, reserved int64, err error) {
 	stream, length := request.RequestBodyStream(), request.Request.Header.ContentLength()
 	switch {

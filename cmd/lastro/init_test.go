@@ -43,3 +43,8 @@ func TestInitStartsALedgerAndNeverOverwrites(t *testing.T) {
 	require.Contains(t, uncommented, "\n[quarantine]\nmax_mib")
 	newFolder(t, uncommented).run("quarantine", "list")
 }
+
+func TestTheConfigurationPageRuns(t *testing.T) {
+	t.Setenv("ADDRESS", freeAddress(t))
+	assert.Regexp(t, `conta +production +trial +13\.95`, runPage(t, "configuration.md"))
+}
