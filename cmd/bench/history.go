@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"runtime"
+	"time"
+
+	"github.com/lastro-ledger/lastro/fixtures/simulator"
+)
+
+// Every history ends with this month. Questions about the past ask about the middle of it.
+const (
+	lastMonth = "2026-09"
+	firstDay  = "2026-09-01"
+	middleDay = "2026-09-15"
+	lastDay   = "2026-09-30"
+)
+
+// roundSize bounds the benchmark's memory to about a gigabyte of requests. It also keeps
+// each round within the five minutes for which a PayZu signature is fresh.
+const roundSize = 1 << 20
+
+// historyOf returns a history with a month for each million deliveries.
+func historyOf(seed uint64, deliveries int) simulator.Options {
+	end := time.Date(2026, time.October, 1, 0, 0, 0, 0, time.UTC)
+	start := end.AddDate(0, -max(1, deliveries/million), 0)
+	return simulator.Options{
+		Seed: seed, Deliveries: deliveries, Reconcilable: true,
+		Start: start, Days: int(end.Sub(start) / (24 * time.Hour)),
+	}
+}
+
+// expected is what the simulator says of a history.
+type expected struct {
+	Deliveries int
+	// Final and Middle are the balances at the end of lastDay and of middleDay.
+	Final, Middle balances
+	// Order and OrderAmount are a sale of middleDay or shortly before.
+	Order       string
+	OrderAmount int64
+}
+
+// rounds yields a history as signed requests, and fills in want as it goes.
+func rounds(history simulator.Options, want *expected) iter.Seq[[][]byte] {
+	_, end := history.Period()
+	afterMiddle := end.AddDate(0, 0, -15)
+	*want = expected{Final: balances{}, Middle: balances{}}
+	run := simulator.Start(history, simulator.Observer{
+		Balance: func(at time.Time, wallet simulator.Wallet, balance simulator.Balance) {
+			if at.Before(afterMiddle) {
+				want.Middle[keyOf(wallet)] = balance
+			}
+		},
+		Order: func(order simulator.Order) {
+			if order.PaidAt.Before(afterMiddle) {
+				want.Order, want.OrderAmount = order.Reference, order.Amount
+			}
+		},
+	})
+	return func(yield func([][]byte) bool) {
+		for {
+			var requests [][]byte
+			for delivery := range run.Deliveries() {
+				if requests = append(requests, request(delivery, time.Now())); len(requests) == roundSize {
+					break
+				}
+			}
+			if len(requests) == 0 {
+				break
+			}
+			want.Deliveries += len(requests)
+			runtime.GC() // now, rather than while the clock runs
+			if !yield(requests) {
+				return
+			}
+		}
+		for wallet, balance := range run.Finish().Balances {
+			want.Final[keyOf(wallet)] = balance
+		}
+	}
+}
+
+// request returns a delivery as it would come through a proxy.
+func request(delivery simulator.Delivery, now time.Time) []byte {
+	text := bytes.NewBuffer(make([]byte, 0, 2048))
+	fmt.Fprintf(text, "POST /webhooks/%s HTTP/1.1\r\nHost: lastro.example\r\nContent-Length: %d\r\n", delivery.Source, len(delivery.Body))
+	text.WriteString("User-Agent: Webhooks/1.0\r\nAccept: */*\r\nAccept-Encoding: gzip, deflate\r\n" +
+		"X-Forwarded-For: 203.0.113.7\r\nX-Forwarded-Proto: https\r\n")
+	_ = delivery.Header(now).Write(text) // a buffer takes everything
+	text.WriteString("\r\n")
+	text.Write(delivery.Body)
+	return bytes.Clone(text.Bytes())
+}
+
+// typicalBody returns the body whose size is nearest to the mean.
+func typicalBody(seed uint64) []byte {
+	deliveries := simulator.Simulate(historyOf(seed, 10_000)).Deliveries
+	total := 0
+	for _, d := range deliveries {
+		total += len(d.Body)
+	}
+	mean := total / len(deliveries)
+	distance := func(body []byte) int { return max(len(body)-mean, mean-len(body)) }
+	var nearest []byte
+	for _, d := range deliveries {
+		if distance(d.Body) < distance(nearest) {
+			nearest = d.Body
+		}
+	}
+	return nearest
+}

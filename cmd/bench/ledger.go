@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/lastro-ledger/lastro/fixtures/simulator"
+)
+
+// measureLedger returns how long `ledger bal` takes on the entries of the base size.
+func (b *bench) measureLedger(ctx context.Context) (time.Duration, error) {
+	if _, missing := exec.LookPath("ledger"); b.noPeers || missing != nil {
+		b.report.note("ledger was skipped: it is not installed, or --no-peers was given.")
+		return 0, nil //nolint:nilerr // a missing peer is not a failure
+	}
+	f, err := b.filled(ctx, b.base())
+	if err != nil {
+		return 0, err
+	}
+	b.say("  exporting the entries and running ledger")
+	journal := filepath.Join(b.scratch, "bare.journal")
+	defer os.Remove(journal)
+	entries, err := f.exportBare(ctx, journal)
+	if err != nil {
+		return 0, err
+	}
+
+	var printed bytes.Buffer
+	used, err := measure(ctx, &printed, "ledger", "--args-only", "--file", journal,
+		"bal", "--flat", "--no-total", "--format", `%(account)\t%(quantity(scrub(amount)))\n`)
+	if err != nil {
+		return 0, err
+	}
+	got, err := ledgerBalances(printed.String())
+	if err = errors.Join(err, f.want.Final.production().check(got)); err != nil {
+		return 0, fmt.Errorf("ledger bal: %w", err)
+	}
+	version, err := output(exec.CommandContext(ctx, "ledger", "--version"))
+	version, _, _ = strings.Cut(version, ",")
+	b.report.note("%s: `ledger bal` took %s and %s on the %s production entries of %s deliveries, exported without comments, tags or directives.",
+		version, duration(used.Wall), size(used.PeakBytes), number(entries), number(f.want.Deliveries))
+	return used.Wall, err
+}
+
+// exportBare writes the ledger's entries to a file, and counts them.
+func (f *folder) exportBare(ctx context.Context, path string) (entries int, err error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return 0, err
+	}
+	exported, exporting := io.Pipe()
+	defer exported.Close()
+	go func() {
+		_, err := f.run(ctx, exporting, "export", "journal", "--as", "hledger")
+		exporting.CloseWithError(err)
+	}()
+	entries, err = bareEntries(file, exported)
+	return entries, errors.Join(err, file.Sync(), file.Close())
+}
+
+// bareEntries copies a journal's entries without what would only slow ledger down:
+// comments, tags, directives and the padding that aligns amounts.
+func bareEntries(to io.Writer, journal io.Reader) (entries int, err error) {
+	out, lines := bufio.NewWriter(to), bufio.NewScanner(journal)
+	for inEntry := false; lines.Scan(); {
+		line, _, _ := strings.Cut(lines.Text(), ";")
+		switch text := strings.TrimSpace(line); {
+		case text == "":
+		case line[0] != ' ' && line[0] != '\t':
+			if inEntry = line[0] >= '0' && line[0] <= '9'; inEntry {
+				entries++
+				fmt.Fprintln(out, text)
+			}
+		case inEntry:
+			account, amount, _ := strings.Cut(text, "  ")
+			fmt.Fprintf(out, " %s  %s\n", account, strings.TrimSpace(amount))
+		}
+	}
+	return entries, errors.Join(lines.Err(), out.Flush())
+}
+
+// ledgerBalances reads the wallets out of lines of an account, a tab and an amount.
+func ledgerBalances(printed string) (balances, error) {
+	got := balances{}
+	for line := range strings.Lines(printed) {
+		account, text, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		parts := strings.Split(account, ":")
+		if len(parts) < 4 || parts[0] != "assets" {
+			continue
+		}
+		amount, err := decimal.NewFromString(text)
+		if err != nil {
+			return nil, err
+		}
+		switch key := keyOf(simulator.Wallet{Source: parts[1], Environment: simulator.Production, Name: parts[2]}); parts[3] {
+		case "available":
+			got.add(key, simulator.Balance{Available: centavos(amount)})
+		case "held":
+			got.add(key, simulator.Balance{Held: centavos(amount)})
+		}
+	}
+	return got, nil
+}
+
+// production leaves out the sandbox, as exports and reports do.
+func (b balances) production() balances {
+	kept := maps.Clone(b)
+	maps.DeleteFunc(kept, func(key string, _ simulator.Balance) bool { return !strings.Contains(key, "/"+simulator.Production+"/") })
+	return kept
+}
