@@ -74,7 +74,7 @@ type Transfer struct {
 
 // Transfer books a transfer that no webhook announced.
 func (d *Desk) Transfer(ctx context.Context, by By, transfer Transfer) (books.Decision, error) {
-	id := schema.NewID()
+	id := by.id()
 	return d.decideAs(ctx, id, schema.KindAdjust, by, func(view *books.View) (schema.Decision, error) {
 		leg := func(wallet *ledger.Wallet, step ledger.Step, fee ledger.Money) (schema.StandIn, error) {
 			return d.supply(view, wallet, ledger.Transfer, cmp.Or(transfer.ID, id),
@@ -106,7 +106,7 @@ type Correction struct {
 
 // Correct books a correction.
 func (d *Desk) Correct(ctx context.Context, by By, correction Correction) (books.Decision, error) {
-	id := schema.NewID()
+	id := by.id()
 	return d.decideAs(ctx, id, schema.KindAdjust, by, func(view *books.View) (schema.Decision, error) {
 		against := cmp.Or(correction.Against, ledger.Suspense)
 		if !slices.Contains(ledger.CounterAccounts(), against) {

@@ -56,7 +56,11 @@ type Desk struct {
 type By struct {
 	Author string `json:"author"`
 	Reason string `json:"reason"`
+	// ID, if set, becomes the decision's. Asking again with it records nothing, and returns the first answer.
+	ID string `json:"-"`
 }
+
+func (b By) id() string { return cmp.Or(b.ID, schema.NewID()) }
 
 // Cause is why a request was refused.
 type Cause string
@@ -118,7 +122,7 @@ type draft func(view *books.View) (schema.Decision, error)
 var errNothingToDo = errors.New("nothing to record")
 
 func (d *Desk) decide(ctx context.Context, kind schema.Kind, by By, draft draft) (books.Decision, error) {
-	return d.decideAs(ctx, schema.NewID(), kind, by, draft)
+	return d.decideAs(ctx, by.id(), kind, by, draft)
 }
 
 // decideAs is the one path by which decisions reach the log.
@@ -129,6 +133,10 @@ func (d *Desk) decideAs(ctx context.Context, id string, kind schema.Kind, by By,
 	decision := books.Decision{ID: id, Kind: kind, Author: strings.TrimSpace(by.Author)}
 	for {
 		err := d.withView(ctx, func(view *books.View) (err error) {
+			if recorded, _ := decisionWithID(view, id); recorded != nil {
+				decision = *recorded
+				return nil
+			}
 			if decision.Decision, err = draft(view); err != nil {
 				return err
 			}
