@@ -27,6 +27,8 @@ type Explainer struct {
 	ShowCPFs bool
 	// Thorough reads the whole log for an id that the books do not index, such as a webhook's own.
 	Thorough bool
+	// Most, if set, keeps a story quick: it tells that many operations and lines at most, and never reads the whole log.
+	Most int
 }
 
 // Explain tells the story of a provider's id, an end-to-end id, an order reference, a position, or the id of
@@ -62,6 +64,7 @@ func (e Explainer) tell(ctx context.Context, reference string, found findings) (
 	if err != nil {
 		return Story{}, err
 	}
+	operations, story.Cut = atMost(operations, e.Most)
 	records, err := readDeliveries(ctx, e.Log, e.View, operations)
 	if err != nil {
 		return Story{}, err
@@ -77,9 +80,17 @@ func (e Explainer) tell(ctx context.Context, reference string, found findings) (
 		names = append(names, told.ID, told.EndToEndID, operations[i].Names().Reference)
 	}
 	lines, err := e.View.FindLines(slices.DeleteFunc(names, func(name string) bool { return name == "" })...)
-	story.Lines = e.tellLines(append(found.lines, lines...), decisions)
+	told, cut := atMost(e.tellLines(append(found.lines, lines...), decisions), e.Most)
+	story.Lines, story.Cut = told, story.Cut || cut
 	story.Decisions = e.tellDecisions(&story, found.decisions, decisions)
 	return story, err
+}
+
+func atMost[T any](all []T, most int) (kept []T, cut bool) {
+	if most == 0 || len(all) <= most {
+		return all, false
+	}
+	return all[:most], true
 }
 
 func (e Explainer) mask(text string) string {

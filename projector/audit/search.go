@@ -75,7 +75,7 @@ func (e Explainer) search(ctx context.Context, reference string) (found findings
 	if reference == "" {
 		return found, nil
 	}
-	if found, err = e.lookUp(ctx, reference); err != nil {
+	if found, err = e.lookUp(ctx, reference); err != nil || e.Most > 0 {
 		return found, err
 	}
 	// A shop may use its customers' CPFs as references, so being found is no reason to stop.

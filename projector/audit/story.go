@@ -17,6 +17,8 @@ type Story struct {
 	Lines []Line `json:"lines"`
 	// Decisions are those that bear on any of the above, oldest first.
 	Decisions []books.Decision `json:"decisions"`
+	// Cut says that Explainer.Most left some out.
+	Cut bool `json:"cut,omitempty"`
 }
 
 // Relation says why an operation is in a story.

@@ -118,6 +118,13 @@ func (v *View) Totals(selection Selection, booked Period) ([]Total, error) {
 	return v.name(selection, sums)
 }
 
+// LastBooked returns the latest booking day, up to a limit, on which a wallet's money moved, or zero.
+func (v *View) LastBooked(selection Selection, limit ledger.Day) (day ledger.Day, err error) {
+	err = v.row(`SELECT ifnull((SELECT booked FROM totals WHERE booked <= ? AND wallet IN (SELECT value FROM json_each(?))
+		ORDER BY booked DESC LIMIT 1), 0)`, limit, jsonList(v.Chart.ids(selection))).Scan(&day)
+	return day, err
+}
+
 // BookedBalances returns every account's balance at the end of a booking day.
 func (v *View) BookedBalances(selection Selection, through ledger.Day) ([]ledger.Posting, error) {
 	sums, err := v.balanceSums("booked", through)

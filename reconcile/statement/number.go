@@ -121,6 +121,17 @@ func (n number) value(mark byte, centavos bool) (ledger.Money, error) {
 	return amount * cmp.Or(n.sign, 1), err
 }
 
+// ParseTyped reads one amount in reais as a person types it: 1.234,56, 1234.56 or R$ -5.
+// It refuses the likes of 1.234, which could be either of two amounts.
+func ParseTyped(text string) (ledger.Money, error) {
+	n, ok := scanNumber(strings.TrimSpace(text))
+	mark, ambiguous := n.mark()
+	if !ok || ambiguous {
+		return 0, ledger.ErrNotANumber
+	}
+	return n.value(cmp.Or(mark, ','), false)
+}
+
 func parseMoney(text string, centavos bool) (ledger.Money, error) {
 	if centavos {
 		return ledger.ParseCentavos(text)
