@@ -8,15 +8,12 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
-	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -25,9 +22,10 @@ func (a *app) demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Run a simulated month through the real server",
 		Long: `Start the real server in a scratch folder, send it a simulated September over signed HTTP,
-duplicated and out of order as the providers do, and show the books.
+duplicated and out of order as the providers do, and show the books. Then import the month's
+statements, bank file and orders, and reconcile: the simulator planted differences of every kind.
 
-With --data the ledger is kept in that folder, which must be new or empty.`,
+With --data the ledger is kept in that folder, which must be new or empty, with the files in files/.`,
 		Example: "  lastro demo\n  lastro demo --data demo && lastro journal --data demo --wallet principal",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
@@ -74,33 +72,4 @@ func (a *app) demo(ctx context.Context, history *simulator.History) error {
 		stop()
 		return errors.Join(server.Wait(), err)
 	})
-}
-
-func (a *app) playMonth(ctx context.Context, w *workspace, history *simulator.History, url string) error {
-	fmt.Fprintf(a.stderr, "Sending %d signed deliveries to %s ...\n\n", len(history.Deliveries), url)
-	if _, err := (simulator.Sender{URL: url}).Send(ctx, slices.Values(history.Deliveries)); err != nil {
-		return err
-	}
-	view, err := w.projector.View(ctx)
-	if err != nil {
-		return err
-	}
-	defer view.Close()
-	balances, err := view.Balances(books.Selection{}, 0)
-	if err != nil {
-		return err
-	}
-	for _, b := range balances {
-		simulated := history.Balances[simulator.Wallet{Source: b.Source, Environment: string(b.Environment), Name: b.Name}]
-		if simulated != (simulator.Balance{Available: int64(b.Available), Held: int64(b.Held)}) {
-			return fmt.Errorf("the books disagree with the simulator about %s; please report this with the seed", b.Wallet)
-		}
-	}
-	exceptions, err := view.Exceptions()
-	if err != nil {
-		return err
-	}
-	wallets := balancesTable(balances)
-	wallets.Title = "Balances, which equal the simulator's own to the centavo"
-	return a.print(sheet.Report{Facts: []sheet.Fact{positionFact(view)}, Tables: append([]sheet.Table{wallets}, a.exceptionTables(exceptions)...)})
 }

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"context"
+
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -21,7 +24,7 @@ or on a machine that only keeps books from a shared log.`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
 			if follow {
-				return a.withWorkspace(ctx, visiting, func(w *workspace) error { return w.projector.Follow(ctx, w.log) })
+				return a.withWorkspace(ctx, resident, func(w *workspace) error { return a.follow(ctx, w) })
 			}
 			return a.withView(ctx, books.Selection{}, "", func(_ *workspace, view *books.View) error {
 				return a.print(sheet.Report{Facts: []sheet.Fact{positionFact(view)}})
@@ -30,4 +33,16 @@ or on a machine that only keeps books from a shared log.`,
 	}
 	command.Flags().BoolVar(&follow, "follow", false, "keep projecting until stopped")
 	return command
+}
+
+func (a *app) follow(ctx context.Context, w *workspace) error {
+	metrics := prometheus.NewRegistry()
+	metrics.MustRegister(booksMetrics{w, a.desk(w).Cached(ctx)})
+	stopMetrics, err := a.serveMetrics(w.config.Metrics.Listen, metrics)
+	if err != nil {
+		// An ingest on the same data folder has the same address.
+		a.logger.Warn("running without metrics", "cause", err)
+	}
+	defer stopMetrics()
+	return w.projector.Follow(ctx, w.log)
 }

@@ -42,6 +42,8 @@ certificates; SIGTERM finishes what has been accepted, then stops.`,
 func (a *app) serve(ctx context.Context, w *workspace, webhooks net.Listener) error {
 	metrics := prometheus.NewRegistry()
 	group, ctx := errgroup.WithContext(ctx)
+	desk := a.desk(w).Cached(ctx)
+	metrics.MustRegister(booksMetrics{w, desk})
 	group.Go(func() error { return a.receive(ctx, w, webhooks, metrics) })
 	group.Go(func() error {
 		// Providers do not resend, so nothing that stops the books may stop the receiver.

@@ -21,7 +21,7 @@ func (a *app) statusCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
 				sources, sourcesErr := w.sources(view)
-				exceptions, exceptionsErr := view.Exceptions()
+				exceptions, exceptionsErr := a.desk(w).Exceptions(view)
 				closed, closedErr := view.ClosedThrough()
 				blocked, blockedErr := view.Blocked()
 				if err := cmp.Or(sourcesErr, exceptionsErr, closedErr, blockedErr); err != nil {

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/fixtures/simulator"
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// playMonth does what the providers and then finance would do in a month, and prints the outcome.
+func (a *app) playMonth(ctx context.Context, w *workspace, history *simulator.History, url string) error {
+	fmt.Fprintf(a.stderr, "Sending %d signed deliveries to %s ...\n", len(history.Deliveries), url)
+	if _, err := (simulator.Sender{URL: url}).Send(ctx, slices.Values(history.Deliveries)); err != nil {
+		return err
+	}
+	fmt.Fprint(a.stderr, "Importing the statements, the bank file and the orders ...\n\n")
+	start, _ := history.Options.Period()
+	month, desk := books.MonthPeriod(ledger.InstantOf(start).Day().Month()), a.desk(w)
+	if err := enterContracts(ctx, desk, history.Sources, month.From); err != nil {
+		return err
+	}
+	if err := a.importMonth(ctx, w, history, month); err != nil {
+		return err
+	}
+
+	view, err := w.projector.View(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	balances, err := view.Balances(books.Selection{}, 0)
+	if err != nil {
+		return err
+	}
+	result, err := desk.Reconcile(view, reconcile.Query{Period: month})
+	if err != nil {
+		return err
+	}
+	if err := checkAgainstSimulator(history, balances, &result); err != nil {
+		return fmt.Errorf("%w; please report this, with the seed", err)
+	}
+
+	wallets := balancesTable(balances)
+	wallets.Title = "Balances, which equal the simulator's own to the centavo"
+	report := a.reconciliationReport(&result)
+	exceptions, bridges := report.Tables[0], report.Tables[len(report.Tables)-1]
+	exceptions.Title = fmt.Sprintf("Exceptions: the %d differences that the simulator planted, and nothing else", len(history.Planted))
+	report.Tables = []sheet.Table{wallets, exceptions, bridges}
+	return a.print(report)
+}
+
+var demoAuthor = reconcile.By{Author: "demo"}
+
+func enterContracts(ctx context.Context, desk *reconcile.Desk, sources []simulator.Source, from ledger.Day) error {
+	for _, source := range sources {
+		fees := map[ledger.Kind]simulator.Fee{
+			ledger.Payment: source.Fees.Payment, ledger.Deposit: source.Fees.Deposit, ledger.Refund: source.Fees.Refund,
+			ledger.Withdrawal: source.Fees.Withdrawal, ledger.Transfer: source.Fees.Transfer, ledger.Dispute: source.Fees.Dispute,
+		}
+		for _, kind := range reconcile.FeeKinds() {
+			if fee := fees[kind]; fee != (simulator.Fee{}) {
+				schedule := schema.FeeSchedule{Source: source.Name, Kind: kind, From: from, Fixed: ledger.Money(fee.Fixed), BasisPoints: fee.BasisPoints}
+				if _, err := desk.SetFees(ctx, demoAuthor, schedule); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (a *app) importMonth(ctx context.Context, w *workspace, history *simulator.History, month books.Period) error {
+	files, err := simulator.WriteFiles(filepath.Join(a.dataDir, "files"), history.Options)
+	if err != nil {
+		return err
+	}
+	imports := []reconcile.Import{{Subject: schema.BankStatement, Account: "banco", File: files.BankOFX}, {Subject: schema.Orders, File: files.Orders}}
+	for _, file := range files.Statements {
+		wallet := ledger.Wallet{Source: file.Wallet.Source, Environment: ledger.Production, Name: file.Wallet.Name}
+		imports = append(imports, reconcile.Import{Subject: schema.WalletStatement, Wallet: wallet, File: file.Path})
+	}
+	for _, file := range imports {
+		options := statement.Options{Purpose: statement.Purpose(file.Subject), From: month.From, To: month.To}
+		if source := w.config.Sources[file.Wallet.Source]; source != nil {
+			options.Provider = source.Provider
+		}
+		read, err := readStatement(file.File, options)
+		if err != nil {
+			return err
+		}
+		file.File, file.Statement = filepath.Base(file.File), read.Statement
+		if _, err := a.desk(w).Import(ctx, demoAuthor, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkAgainstSimulator makes sure of what the demo's titles say.
+func checkAgainstSimulator(history *simulator.History, balances []books.Balance, result *reconcile.Result) error {
+	for _, b := range balances {
+		simulated := history.Balances[simulator.Wallet{Source: b.Source, Environment: string(b.Environment), Name: b.Name}]
+		if simulated != (simulator.Balance{Available: int64(b.Available), Held: int64(b.Held)}) {
+			return fmt.Errorf("the books disagree with the simulator about %s", b.Wallet)
+		}
+	}
+	var planted, found []string
+	for _, difference := range history.Planted {
+		planted = append(planted, fmt.Sprintf("%s %s", difference.Kind, ledger.Money(difference.Amount)))
+	}
+	for _, finding := range result.Exceptions {
+		found = append(found, fmt.Sprintf("%s %s", finding.Kind, finding.Amount.Abs()))
+	}
+	slices.Sort(planted)
+	slices.Sort(found)
+	if !slices.Equal(planted, found) {
+		return fmt.Errorf("the simulator planted %q, and reconciliation found %q", planted, found)
+	}
+	return nil
+}
