@@ -11,6 +11,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -18,7 +19,16 @@ import (
 // explanation is a story, with what only reconciliation and --raw can add.
 type explanation struct {
 	audit.Story
-	Raw []rawDelivery `json:"raw,omitempty"`
+	Matches []operationMatch `json:"matches"`
+	Raw     []rawDelivery    `json:"raw,omitempty"`
+}
+
+// operationMatch is the outside lines to which one operation is matched.
+type operationMatch struct {
+	Operation ledger.Key     `json:"operation"`
+	Subject   schema.Subject `json:"subject"`
+	Rule      reconcile.Rule `json:"rule"`
+	Lines     []books.Line   `json:"lines"`
 }
 
 // rawDelivery has the body twice, because JSON's strings cannot hold bytes that are not UTF-8.
@@ -31,6 +41,7 @@ type rawDelivery struct {
 
 func (a *app) explainCommand() *cobra.Command {
 	var raw bool
+	var window uint8
 	command := &cobra.Command{
 		Use:   "explain REF",
 		Short: "Tell the whole story of one Pix, order or person",
@@ -51,6 +62,9 @@ exception or a decision. A CPF, a CNPJ or a webhook's own id is found by reading
 					return err
 				}
 				told := explanation{Story: story}
+				if told.Matches, err = a.matchesOf(a.windowed(w, window), view, &story); err != nil {
+					return err
+				}
 				if raw {
 					told.Raw = rawDeliveries(&story)
 				}
@@ -66,7 +80,26 @@ exception or a decision. A CPF, a CNPJ or a webhook's own id is found by reading
 		},
 	}
 	command.Flags().BoolVar(&raw, "raw", false, "print the deliveries' exact bytes; given a position, that delivery's alone")
+	windowFlag(command, &window)
 	return command
+}
+
+func (a *app) matchesOf(desk *reconcile.Desk, view *books.View, story *audit.Story) ([]operationMatch, error) {
+	all := []operationMatch{}
+	for _, operation := range story.Operations {
+		matches, err := desk.MatchesOf(view, operation.Row)
+		if err != nil {
+			return nil, err
+		}
+		for _, match := range matches {
+			for i := 0; i < len(match.Lines) && !a.output.ShowCPFs; i++ {
+				line := &match.Lines[i]
+				line.Description, line.Reference = ledger.MaskCPFs(line.Description), ledger.MaskCPFs(line.Reference)
+			}
+			all = append(all, operationMatch{operation.Key, match.Subject, match.Rule, match.Lines})
+		}
+	}
+	return all, nil
 }
 
 func rawDeliveries(story *audit.Story) (all []rawDelivery) {

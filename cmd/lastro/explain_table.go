@@ -8,6 +8,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -131,10 +132,23 @@ func entryRows(e *audit.Entry) []happening {
 	return rows
 }
 
+// lineRows lists the matched lines, then those that only share a name with the story.
 func lineRows(told *explanation) (rows []happening) {
+	shown := map[schema.LineKey]bool{}
+	add := func(subject schema.Subject, line *books.Line, operation, status string) {
+		rows = append(rows, happening{at: line.At, item: string(subject) + " line", amount: ledger.Given(line.Amount), operation: operation,
+			detail: phrases(status, line.Day.String(), line.Description, "key "+line.Key.String(), "import "+line.Import)})
+		shown[line.Key] = true
+	}
+	for _, match := range told.Matches {
+		for _, line := range match.Lines {
+			add(match.Subject, &line, match.Operation.ID, fmt.Sprintf("matched to %s %s (%s)", match.Operation.Kind, match.Operation.ID, match.Rule))
+		}
+	}
 	for _, line := range told.Lines {
-		rows = append(rows, happening{at: line.At, item: string(line.Subject) + " line", amount: ledger.Given(line.Amount),
-			detail: phrases(line.Day.String(), line.Description, labelled("in", line.File), "key "+line.Key.String())})
+		if !shown[line.Key] {
+			add(line.Subject, &line.Line, "", "matched to none of the above")
+		}
 	}
 	return rows
 }

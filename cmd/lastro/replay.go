@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"math"
@@ -50,8 +49,11 @@ func replayBounds(ctx context.Context, log schema.Log, from, to string) (first, 
 	}
 	// A time leads to the first record appended at or after it; one step on, to the first that is past it.
 	bound := func(flag, text string, fallback schema.Position, step int) (schema.Position, error) {
-		if position, notPosition := schema.ParsePosition(text); notPosition == nil || text == "" {
-			return cmp.Or(position, fallback), nil
+		if text == "" {
+			return fallback, nil
+		}
+		if position, notPosition := schema.ParsePosition(text); notPosition == nil {
+			return position, nil
 		}
 		instant, err := ledger.ParseInstant(text)
 		if err != nil {

@@ -43,6 +43,8 @@ func mentionsOf(story *Story) mentions {
 	return m
 }
 
+func (m *mentions) hasLine(key schema.LineKey) bool { return m.lines[key] }
+
 func (m *mentions) concern(d *books.Decision) bool {
 	switch {
 	case m.decisions[d.ID] || m.decisions[d.Undoes] || m.causes[d.Position]:
@@ -51,11 +53,11 @@ func (m *mentions) concern(d *books.Decision) bool {
 		return slices.ContainsFunc(m.deliveries, func(delivery schema.StoredRecord) bool { return d.Void.Covers(&delivery) })
 	case d.Match != nil:
 		return slices.ContainsFunc(d.Match.Operations, func(key ledger.Key) bool { return m.operations[key] }) ||
-			slices.ContainsFunc(d.Match.Lines, func(key schema.LineKey) bool { return m.lines[key] }) ||
+			slices.ContainsFunc(d.Match.Lines, m.hasLine) ||
 			slices.ContainsFunc(d.Match.Replaces, func(id string) bool { return m.decisions[id] })
 	default:
 		return slices.ContainsFunc(d.Accepted, func(a schema.Acceptance) bool { return m.exceptions[a.Exception] }) ||
-			slices.ContainsFunc(d.StandIns, func(s schema.StandIn) bool { return m.lines[s.Line] })
+			slices.ContainsFunc(d.StandIns, func(s schema.StandIn) bool { return m.hasLine(s.Line) || slices.ContainsFunc(s.With, m.hasLine) })
 	}
 }
 
@@ -83,7 +85,7 @@ func (e Explainer) abridge(decision books.Decision) books.Decision {
 	}
 	if decision.Close != nil {
 		closed := *decision.Close
-		closed.Totals, decision.Close = []schema.ClosedTotal{}, &closed
+		closed.Totals, closed.Aging, decision.Close = []schema.ClosedTotal{}, nil, &closed
 	}
 	return decision
 }
