@@ -90,6 +90,7 @@ func (a *app) withReporter(command *cobra.Command, scope reportScope, use func(*
 		if err != nil {
 			return err
 		}
+		reporter.Desk = a.desk(w)
 		return use(w, reporter)
 	})
 }

@@ -96,6 +96,7 @@ func (r *Reporter) rollForwards(daily bool) ([]RollForward, error) {
 }
 
 // Combined adds up the wallets of one call to RollForwards. The result names only their environment.
+// Its counts are of items, so a split payment counts once for each of its wallets.
 func Combined(wallets []RollForward) (RollForward, error) {
 	var sum adder
 	var all RollForward

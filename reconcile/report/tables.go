@@ -71,7 +71,11 @@ func (roll *RollForward) rows(start []sheet.Cell) [][]sheet.Cell {
 	}
 	rows := [][]sheet.Cell{balance("opening", roll.Opening)}
 	for _, line := range slices.Concat(roll.Lines, roll.Late) {
-		rows = append(rows, line.cells(append(slices.Clone(start), sheet.Term(line.Movement), sheet.Day(line.Moved), sheet.Count(line.Count))))
+		var count sheet.Cell
+		if roll.Name != "" { // over several wallets, a split payment would count once in each
+			count = sheet.Count(line.Count)
+		}
+		rows = append(rows, line.cells(append(slices.Clone(start), sheet.Term(line.Movement), sheet.Day(line.Moved), count)))
 	}
 	return append(rows, balance("closing", roll.Closing))
 }

@@ -29,7 +29,8 @@ func writeJSON(out *bufio.Writer, report Report, options Options) error {
 		}
 	}
 
-	separator := "{\n  "
+	write("{")
+	separator := "\n  "
 	for _, fact := range report.Facts {
 		member(separator, fact.Key, fact.Value)
 		separator = ",\n  "
