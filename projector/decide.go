@@ -112,8 +112,15 @@ func (w *writer) recountStandIns(ctx context.Context, d *books.Decision, change 
 // recountReplaced reverses, or restores, the stand-ins that a match replaces.
 func (w *writer) recountReplaced(ctx context.Context, match *books.Decision, change int) error {
 	for _, id := range match.Match.Replaces {
-		if replaced := w.terms.decisions[id]; replaced != nil && replaced.Position < match.Position {
-			if err := w.recountStandIns(ctx, replaced, change); err != nil {
+		replaced := w.terms.decisions[id]
+		if replaced == nil || replaced.Position > match.Position || replaced.StandIns == nil {
+			continue
+		}
+		for i, fact := range replaced.Facts(id) {
+			if !match.Match.Reverses(&replaced.StandIns[i]) {
+				continue
+			}
+			if err := w.recount(ctx, &fact, change); err != nil {
 				return err
 			}
 		}
