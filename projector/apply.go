@@ -110,7 +110,7 @@ func (w *writer) count(ctx context.Context, family *family, o *operation, event,
 		w.resettle(family, member)
 	}
 	w.touch(o)
-	for _, standIn := range w.terms.replacedBy(o.Key, &o.Events[event]) {
+	for _, standIn := range w.terms.replacedBy(o.Key, &o.Events[event], arrival.Position) {
 		if err := w.recount(ctx, &standIn, -change); err != nil {
 			return err
 		}

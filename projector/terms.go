@@ -17,11 +17,17 @@ type terms struct {
 	voids         []*schema.Void
 	openings      []*ledger.Opening
 	// standIns are by their id and end-to-end id.
-	standIns map[string][]schema.Fact
+	standIns map[string][]standIn
+}
+
+// standIn is a person's fact, with the position of its decision.
+type standIn struct {
+	schema.Fact
+	position schema.Position
 }
 
 func readTerms(view *books.View) (terms, error) {
-	t := terms{decisions: map[string]*books.Decision{}, standIns: map[string][]schema.Fact{}}
+	t := terms{decisions: map[string]*books.Decision{}, standIns: map[string][]standIn{}}
 	decisions, err := view.Decisions()
 	for _, decision := range decisions {
 		t.add(&decision)
@@ -62,7 +68,7 @@ func (t *terms) add(d *books.Decision) {
 		for _, fact := range d.Facts(d.ID) {
 			for _, name := range slices.Compact([]string{fact.Key.ID, fact.Event.EndToEndID}) {
 				if name != "" {
-					t.standIns[name] = append(t.standIns[name], fact)
+					t.standIns[name] = append(t.standIns[name], standIn{fact, d.Position})
 				}
 			}
 		}
@@ -83,15 +89,17 @@ func (t *terms) disowns(delivery *schema.StoredRecord) bool {
 
 // replacedBy returns the stand-ins that a delivered event makes redundant although they are in another
 // operation: their line gave only an end-to-end id, or not what kind of operation it was.
-func (t *terms) replacedBy(key ledger.Key, event *ledger.Event) (replaced []schema.Fact) {
+// A stand-in made after the event arrived is other money: its author could see the event.
+func (t *terms) replacedBy(key ledger.Key, event *ledger.Event, arrived schema.Position) (replaced []schema.Fact) {
 	direction := ledger.Direction(key.Kind, event.Step)
 	if len(t.standIns) == 0 || event.StandIn || direction == 0 {
 		return nil
 	}
 	for _, standIn := range slices.Concat(t.standIns[key.ID], t.standIns[event.EndToEndID]) {
 		other := standIn.Key
-		if other != key && other.Wallet(other.Scope) == key.Wallet(key.Scope) && ledger.Direction(other.Kind, standIn.Event.Step) == direction {
-			replaced = append(replaced, standIn)
+		if standIn.position < arrived && other != key && other.Wallet(other.Scope) == key.Wallet(key.Scope) &&
+			ledger.Direction(other.Kind, standIn.Event.Step) == direction {
+			replaced = append(replaced, standIn.Fact)
 		}
 	}
 	return replaced
