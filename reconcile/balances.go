@@ -76,20 +76,22 @@ func (c *check) pointAfter(at ledger.Instant) int {
 // eachChange yields how a tie moves the provider's balance away from ours, and back.
 func (c *check) eachChange(t int, visit func(at ledger.Instant, amount ledger.Money)) {
 	tie := &c.Ties[t]
-	if tie.Verdict == match.Matched && tie.First == tie.Last || !c.matters(tie) || c.unseen[t] {
+	if tie.Verdict == match.Matched && tie.First == tie.Last || !c.matters(tie) {
 		return
 	}
 	lines, items := c.Members(tie)
+	total := match.Sum(c.Lines, lines)
 	for _, l := range lines {
 		visit(c.Lines[l].At, c.Lines[l].Amount)
 	}
 	for _, i := range items {
 		if item := &c.Items[i]; !c.facts[i].trusted {
 			visit(item.At, -item.Amount)
-			if tie.Verdict == match.Alone && c.findings[t].lag == InFlight {
-				visit(item.At.Day().End()+1, item.Amount) // its line is taken to open the next day
-			}
+			total -= item.Amount
 		}
+	}
+	if total != 0 && c.ends[t] != 0 {
+		visit(c.ends[t], -total)
 	}
 }
 
@@ -122,10 +124,8 @@ func (s *surveyor) checkBalances(c *check) error {
 	for t := range c.Ties {
 		tie := &c.Ties[t]
 		c.eachChange(t, func(at ledger.Instant, amount ledger.Money) { open[c.pointAfter(at)] += amount })
-		if tie.Verdict == match.Matched {
-			continue
-		}
-		if f, p := c.findings[t], c.pointAfter(tie.First); f != nil && f.lag != InFlight && p == c.pointAfter(tie.Last) {
+		if tie.Verdict != match.Matched && c.findings[t] != nil {
+			p := c.pointAfter(tie.Last)
 			suspects[p] = append(suspects[p], t)
 		}
 	}
@@ -140,7 +140,8 @@ func (s *surveyor) checkBalances(c *check) error {
 			c.forward, gap = gap, 0
 		}
 		if gap != last.unexplained && gap != 0 {
-			p.open -= c.discount(suspects[n], last.unexplained-gap)
+			// A day's last row, once dropped, shows only in the next day's balance.
+			p.open -= c.discount(slices.Concat(suspects[max(n-1, 0):n+1]...), last.unexplained-gap, p.At)
 			p.reserved = c.reserved(early[n], p.Available-p.ours-p.open-c.forward-last.unexplained)
 		}
 		p.unexplained = p.Available - p.ours - p.open - p.reserved - c.forward
@@ -151,8 +152,9 @@ func (s *surveyor) checkBalances(c *check) error {
 }
 
 // discount finds open items that add up to an excess: a row that was dropped from a file, or typed
-// into it, never reached its running balance. It marks them unseen and returns their sum, or zero.
-func (c *check) discount(suspects []int, excess ledger.Money) ledger.Money {
+// into it, never reached its running balance. It ends them at an instant and returns their sum, or zero.
+func (c *check) discount(suspects []int, excess ledger.Money, at ledger.Instant) ledger.Money {
+	suspects = slices.DeleteFunc(suspects, func(t int) bool { return c.ends[t] != 0 })
 	choices := [][]int{suspects, slices.DeleteFunc(slices.Clone(suspects), func(t int) bool { return c.findings[t].Problem != NotOnStatement })}
 	for n := range suspects {
 		choices = append(choices, suspects[n:n+1])
@@ -164,7 +166,7 @@ func (c *check) discount(suspects []int, excess ledger.Money) ledger.Money {
 		}
 		if sum == excess {
 			for _, t := range ties {
-				c.unseen[t] = true
+				c.ends[t] = at
 			}
 			return sum
 		}

@@ -65,7 +65,7 @@ func (c Contract) On(source string, kind ledger.Kind, day ledger.Day) *schema.Fe
 // Fee is what a move was charged, beside what the contract says.
 type Fee struct {
 	Wallet ledger.Wallet
-	// Base is the amount that the percentage is taken of. Due is the contract's fee, rounded towards Charged.
+	// Base is the amount that the percentage is taken of. Due is the contract's fee.
 	Base, Charged, Due ledger.Money
 	Schedule           *schema.FeeSchedule
 }
@@ -110,8 +110,7 @@ func (c Contract) Price(move *books.Move) (Fee, bool) {
 	if schedule == nil || !given {
 		return fee, false
 	}
-	least, most := schedule.Range(fee.Base)
-	fee.Due, fee.Schedule = min(max(fee.Charged, least), most), schedule
+	fee.Due, fee.Schedule = schedule.Due(fee.Base, fee.Charged), schedule
 	return fee, true
 }
 

@@ -55,7 +55,8 @@ func (s *surveyor) judge(c *check) error {
 		for n, t := range some {
 			f := s.describe(c, t, sides[n])
 			if inFlight[t] {
-				f.lag, f.ripe = InFlight, never
+				// Its line is taken to open the next day.
+				f.lag, f.ripe, c.ends[t] = InFlight, never, f.Since.Day().End()+1
 			}
 			findings = append(findings, f)
 		}
@@ -238,7 +239,9 @@ func (c *check) cancelFailedRefunds(findings []*finding) []*finding {
 			first, _ := c.Members(&c.Ties[out[0].tie])
 			second, _ := c.Members(&c.Ties[back[0].tie])
 			c.Tie(match.ByAmount, match.Cancelled, slices.Concat(first, second), nil)
-			c.unseen[out[0].tie], c.unseen[back[0].tie], cancelled[out[0]], cancelled[back[0]] = true, true, true, true
+			for _, f := range [...]*finding{out[0], back[0]} {
+				c.ends[f.tie], cancelled[f] = c.Ties[f.tie].Last, true
+			}
 		}
 	}
 	return slices.DeleteFunc(findings, func(f *finding) bool { return cancelled[f] })

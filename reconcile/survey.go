@@ -46,8 +46,8 @@ type check struct {
 	opening *ledger.Opening
 	// findings has the tie of each finding that has one.
 	findings map[int]*finding
-	// unseen are ties that the provider's balance shows no sign of.
-	unseen map[int]bool
+	// ends has, for some ties, the instant from which they no longer keep the provider's balance from ours.
+	ends map[int]ledger.Instant
 	// lateDays had movement after the statement that covers them was taken.
 	lateDays map[ledger.Day]bool
 	balances
@@ -177,7 +177,7 @@ func (s *surveyor) checkOf(i *schema.Import) *check {
 	if *slot == nil {
 		*slot = &check{
 			target:   target{subject: i.Subject, wallet: i.Wallet},
-			findings: map[int]*finding{}, unseen: map[int]bool{}, lateDays: map[ledger.Day]bool{},
+			findings: map[int]*finding{}, ends: map[int]ledger.Instant{}, lateDays: map[ledger.Day]bool{},
 		}
 		s.checks = append(s.checks, *slot)
 	}

@@ -92,15 +92,17 @@ type FeeSchedule struct {
 // WholeInBasisPoints is 100%.
 const WholeInBasisPoints = 10_000
 
-// Range returns the least and the most that the schedule charges on an amount.
-// They differ by a centavo where the percentage has a fraction, since providers do not say how they round.
-func (s *FeeSchedule) Range(amount ledger.Money) (least, most ledger.Money) {
-	limit := func(share ledger.Money) ledger.Money {
-		fee := max(s.Fixed+share/WholeInBasisPoints, s.Floor.Value)
+// Due returns the schedule's fee on an amount. Providers do not say how they round, so that is
+// the fee charged if either rounding gives it, and otherwise the nearest centavo.
+func (s *FeeSchedule) Due(amount, charged ledger.Money) ledger.Money {
+	rounded := func(bias ledger.Money) ledger.Money {
+		fee := max(s.Fixed+(amount*ledger.Money(s.BasisPoints)+bias)/WholeInBasisPoints, s.Floor.Value)
 		return min(fee, s.Cap.Or(fee))
 	}
-	share := amount * ledger.Money(s.BasisPoints)
-	return limit(share), limit(share + WholeInBasisPoints - 1)
+	if charged == rounded(0) || charged == rounded(WholeInBasisPoints-1) {
+		return charged
+	}
+	return rounded(WholeInBasisPoints / 2)
 }
 
 // EarlyDebiter is a Provider at which money can leave the available balance before any event says so.

@@ -21,12 +21,28 @@ func (p *Pool) ByNames() {
 		p.eachName(sort, func(lines, items []int32) {
 			if len(lines) > 1 || len(items) > 1 {
 				p.eachAmount(lines, items, func(lines, items []int32) { p.pairNamesakes(sort, lines, items) })
+				p.pairRuns(sort, stillFree(p.Lines, slices.Clone(lines)), items)
 				lines, items = stillFree(p.Lines, lines), stillFree(p.Items, items)
 			}
 			if len(lines) > 0 && len(items) > 0 && Sum(p.Lines, lines) == Sum(p.Items, items) {
 				p.Tie(sort.rule(), Matched, lines, items)
 			}
 		})
+	}
+}
+
+// pairRuns matches each run of lines that have one time, such as a gross and its fee, with the only item of their sum.
+func (p *Pool) pairRuns(sort Sort, lines, items []int32) {
+	slices.SortStableFunc(lines, func(a, b int32) int { return cmp.Compare(p.Lines[a].At, p.Lines[b].At) })
+	for start, end := 0, 0; start < len(lines) && len(items) <= widestGroup; start = end {
+		for end < len(lines) && p.Lines[lines[end]].At == p.Lines[lines[start]].At {
+			end++
+		}
+		sum := Sum(p.Lines, lines[start:end])
+		fitting := slices.DeleteFunc(slices.Clone(items), func(i int32) bool { return p.Items[i].Tie != Free || p.Items[i].Amount != sum })
+		if len(fitting) == 1 && end-start > 1 {
+			p.Tie(sort.rule(), Matched, lines[start:end], fitting)
+		}
 	}
 }
 

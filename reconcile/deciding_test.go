@@ -1,0 +1,302 @@
+package reconcile_test
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+func TestImportsAddNothingTwiceAndCanBeWithdrawn(t *testing.T) {
+	o := newOffice(t)
+	first := rows{plain, "09-10,Pix,10.00", "09-10,Pix,10.00", "09-11,Pix,20.00"}
+	preview := must(o.Preview(o.view(), file(schema.WalletStatement, principal, first...)))
+	assert.Equal(t, 3, preview.Added)
+	assert.Zero(t, must(o.log.End(o.ctx)))
+
+	original := o.statement(first...)
+	end := must(o.log.End(o.ctx))
+	again := o.statement(first...)
+	assert.Equal(t, reconcile.Imported{Skipped: 3, Period: original.Period}, again)
+	assert.Equal(t, end, must(o.log.End(o.ctx)), "a repeated file appends nothing")
+	assert.NotEmpty(t, o.month(schema.WalletStatement, filial, first...).Decision, "another wallet's lines are its own")
+	must(o.Undo(o.ctx, finance, must(o.view().Decisions())[1].ID))
+
+	overlap := o.statement(plain, "09-11,Pix,20.00", "09-12,Pix,30.00")
+	assert.Equal(t, [2]int{1, 1}, [2]int{overlap.Added, overlap.Skipped})
+	before := o.september().Exceptions
+	require.Len(t, before, 4)
+	must(o.Undo(o.ctx, finance, original.Decision))
+	after := o.september().Exceptions
+	require.Len(t, after, 2)
+	assert.Equal(t, before[2].ID, after[0].ID, "the other import still has the shared line")
+	assert.Equal(t, 2, o.statement(first...).Added)
+	o.rebuilds()
+
+	stranger := file(schema.WalletStatement, ledger.Wallet{Source: "nowhere", Name: "principal"}, first...)
+	_, err := o.Import(o.ctx, finance, stranger)
+	refused(t, "unknown_source")(books.Decision{}, err)
+}
+
+func TestAnImportOfManyChunks(t *testing.T) {
+	o := newOffice(t)
+	many := rows{withID}
+	for i := range 6000 {
+		many = append(many, fmt.Sprintf("09-%02d,Pix recebido,%d.00,pay-%d", 1+i/200, 1+i, i))
+	}
+	assert.Equal(t, 6000, o.statement(many...).Added)
+	assert.Greater(t, must(o.log.End(o.ctx)), uint64(2))
+	assert.Len(t, o.september().Exceptions, 6000)
+}
+
+func TestAcceptAndReopen(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(bp("09-10 12:00", "payment_completed", `"transactionId":"a","amount":10`))
+	o.statement(withID, "09-10,Pix,10.00,a", "09-11,Pix,20.00,b")
+	exceptions := must(o.Exceptions(o.view()))
+	require.Equal(t, rows{"fee_missing", "missing_in_books"}, o.kinds())
+
+	refused(t, "no_reason")(o.Accept(o.ctx, reconcile.By{Author: "finance", Reason: " "}, exceptions[0].ID))
+	refused(t, "no_author")(o.Accept(o.ctx, reconcile.By{Reason: "why"}, exceptions[0].ID))
+	refused(t, "unknown_exception")(o.Accept(o.ctx, finance, exceptions[0].ID, "0000"))
+	accepted := must(o.Accept(o.ctx, finance, exceptions[0].ID, exceptions[1].ID))
+	assert.Empty(t, o.kinds())
+	assert.Equal(t, accepted, must(o.view().Decisions())[1])
+	refused(t, "already_accepted")(o.Accept(o.ctx, finance, exceptions[1].ID))
+
+	must(o.Reopen(o.ctx, finance, exceptions[1].ID))
+	assert.Equal(t, rows{"missing_in_books"}, o.kinds())
+	refused(t, "not_accepted")(o.Reopen(o.ctx, finance, exceptions[1].ID))
+	undo := must(o.Undo(o.ctx, finance, accepted.ID))
+	assert.Len(t, o.kinds(), 2)
+	refused(t, "already_undone")(o.Undo(o.ctx, finance, accepted.ID))
+	refused(t, "undo_is_final")(o.Undo(o.ctx, finance, undo.ID))
+	o.rebuilds()
+}
+
+func TestAnAdoptedLineCountsOnce(t *testing.T) {
+	t.Parallel()
+	payment := paid("09-10 12:00", "pay-1", "100", withE2E("a"), ref("PED-1"))
+	for _, c := range []struct {
+		name         string
+		rows         rows
+		late         schema.Record
+		balance      string
+		needsAPerson bool
+	}{
+		{"by its id", rows{withID, "09-10,Pix,99.00,pay-1"}, payment, "99.00", false},
+		{"by an id column", rows{ownID, "09-10,Pix,99.00,pay-1"}, payment, "99.00", false},
+		{"by its end-to-end id", rows{withEnds, "09-10,Pix,99.00," + e2e("a")}, payment, "99.00", false},
+		{"taken for another kind", rows{withID, "09-10,Depósito,99.00,pay-1"}, payment, "99.00", false},
+		{"as gross and fee", rows{withID, "09-10,Pix,100.00,pay-1", "09-10,Tarifa,-1.00,pay-1"}, payment, "99.00", false},
+		{"a debit", rows{withID, "09-10,Pix,-50.00,wd-1"}, withdrew("09-10 12:00", "wd-1", "50"), "-50.00", false},
+		{"a block", rows{withID, "09-10,Bloqueio,-50.00,blk"}, bp("09-10 12:00", "balance_block_created", `"blockId":"blk","amount":50`), "-50.00 held 50.00", false},
+		{"with only a reference", rows{plain + ",reference", "09-10,Pix,99.00,PED-1"}, payment, "99.00", true},
+		{"with the file's own id", rows{ownID, "09-10,Pix,99.00,000481"}, payment, "99.00", true},
+		{"with no name", rows{plain, "09-10,Crédito,99.00"}, payment, "99.00", true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			o := newOffice(t)
+			o.statement(c.rows...)
+			id := o.only("missing_in_books")
+			adopted := o.adoptAll()
+			assert.Equal(t, c.balance, o.balance(principal))
+			assert.Equal(t, "matched 1", outline(o.reconcile(days("09-10", "09-10"))))
+			refused(t, "unknown_exception")(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{id}}))
+
+			o.deliver(c.late)
+			if c.needsAPerson {
+				must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{o.only("counted_twice")}}))
+			}
+			assert.Equal(t, c.balance, o.balance(principal))
+			assert.Equal(t, "matched 1", outline(o.september()))
+			must(o.Undo(o.ctx, finance, adopted.ID))
+			assert.Equal(t, c.balance, o.balance(principal), "the webhook stands by itself")
+			o.rebuilds()
+		})
+	}
+}
+
+func TestAWebhookReplacesOnlyItsOwnLineOfAnAdoption(t *testing.T) {
+	o := newOffice(t)
+	o.statement(plain, "09-10,Pix,99.00", "09-10,Comissão,15.00", "09-10,Tarifa mensal,-4.00")
+	o.adoptAll()
+	o.deliver(paid("09-10 12:00", "pay-1", "100"))
+	match := must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{o.only("counted_twice")}}))
+	assert.Equal(t, "110.00", o.balance(principal))
+	assert.Subset(t, must(o.view().AccountBalances(books.Selection{}, 0)), []ledger.Posting{
+		{Wallet: principal, Account: ledger.OtherIncome, Amount: -15_00}, {Wallet: principal, Account: ledger.OtherFees, Amount: 4_00},
+	})
+	must(o.Undo(o.ctx, finance, match.ID))
+	assert.Equal(t, "209.00", o.balance(principal))
+	o.only("counted_twice")
+	o.rebuilds()
+}
+
+func TestAdoptingWhatIsBesidesABookedOperation(t *testing.T) {
+	o := newOffice(t)
+	delivered := o.deliver(paid("09-10 12:00", "pay-1", "100", withE2E("a")))
+	o.statement(withEnds, "09-10,Pix,99.00,"+e2e("a"), "09-10,Pix,99.00,"+e2e("a"))
+	adopted := o.adoptAll()
+	assert.Equal(t, "198.00", o.balance(principal))
+	assert.Equal(t, "matched 2", outline(o.september()))
+
+	_, _, err := o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{delivered}})
+	require.NoError(t, err)
+	must(o.Undo(o.ctx, finance, adopted.ID))
+	assert.Equal(t, "0.00", o.balance(principal))
+	o.rebuilds()
+}
+
+func TestAdoptingTheEndOfAHold(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(pz("09-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":90000,"serviceFee":0,"endToEndId":"E1"`),
+		pz("09-10 12:00", "WITHDRAW_CREATED", `"withdrawId":"w","amount":10000,"serviceFee":250`),
+		pz("09-11 12:00", "INFRACTION_OPENED", `"protocol":"m","blockedAmount":1500,"endToEndId":"E1"`))
+	o.importing(schema.WalletStatement, conta, payZuLines(
+		[3]string{"09-10 12:00", "-10250", `"originId":"w","trigger":"PAYOUT"`},
+		[3]string{"09-10 13:00", "10250", `"originId":"w","trigger":"PAYOUT_REVERSAL"`},
+		[3]string{"09-11 12:00", "-1500", `"infractionProtocol":"m","trigger":"INFRACTION_BLOCK"`},
+		[3]string{"09-12 12:00", "1200", `"infractionProtocol":"m","trigger":"INFRACTION_RELEASED"`}))
+	var lines []string
+	for _, f := range o.september().Exceptions {
+		if f.CanAdopt() {
+			lines = append(lines, f.ID)
+		} else {
+			refused(t, "cannot_adopt")(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{f.ID}}))
+		}
+	}
+	must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: lines}))
+	assert.Equal(t, "897.00", o.balance(conta))
+	assert.Equal(t, "matched 4", outline(o.september()))
+
+	o.deliver(pz("09-10 13:01", "WITHDRAW_FAILED", `"withdrawId":"w"`), pz("09-12 12:01", "INFRACTION_CLOSED", `"protocol":"m","analysisResult":"DISAGREED","feeCharged":300`))
+	assert.Equal(t, "897.00", o.balance(conta))
+	assert.Equal(t, "matched 4", outline(o.september()))
+}
+
+func TestAdoptingADifference(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("09-10 12:00", "pay-1", "100"))
+	o.statement(running, "09-10,Pix,98.50,pay-1,98.50")
+	refused(t, "malformed")(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{o.only("amount_mismatch")}, Against: "nonsense"}))
+	o.adoptAll()
+	assert.Equal(t, "98.50", o.balance(principal))
+	assert.Equal(t, "matched 1", outline(o.september()))
+}
+
+func TestMatchingByHand(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("09-10 12:00", "a", "100"), paid("09-10 13:00", "b", "100"))
+	o.statement(plain, "09-10,Pix de um,99.00", "09-10,Pix de outro,99.00")
+	doubt := must(o.Find(o.view(), o.only("ambiguous_match")))
+	b := must(reconcile.OperationNamed(o.view(), "payment:b"))
+	refused(t, "choose")(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{doubt.ID}, Operations: []ledger.Key{b}}))
+	refused(t, "unknown_line")(o.Match(o.ctx, finance, reconcile.Pairing{Lines: []schema.LineKey{{1}}, Operations: []ledger.Key{b}}))
+
+	pairing := reconcile.Pairing{Lines: []schema.LineKey{doubt.Lines[0].Key}, Operations: []ledger.Key{b}}
+	must(o.Match(o.ctx, finance, pairing))
+	refused(t, "already_matched")(o.Match(o.ctx, finance, pairing))
+	assert.Equal(t, []reconcile.RuleCount{
+		{Subject: schema.WalletStatement, Rule: reconcile.ByAmount, Count: 1}, {Subject: schema.WalletStatement, Rule: reconcile.ByHand, Count: 1},
+	}, o.september().Rules)
+	view := o.view()
+	told := must(o.MatchesOf(view, must(view.Find("b"))[0].Row))
+	require.Len(t, told, 1)
+	assert.Equal(t, "by_hand Pix de um", fmt.Sprint(told[0].Rule, " ", told[0].Lines[0].Description))
+}
+
+func TestMatchingSeveralToOneAndAtTheBank(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("09-10 12:00", "a", "100"), withdrew("09-15 12:00", "w", "50"))
+	o.statement(plain, "09-10,Pix,100.00", "09-10,Tarifa,-1.10")
+	var ids []string
+	for _, f := range o.september().Exceptions {
+		ids = append(ids, f.ID)
+	}
+	must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: ids}))
+	must(o.Accept(o.ctx, finance, o.only("amount_mismatch")))
+
+	o.month(schema.BankStatement, ledger.Wallet{}, plain, "09-18,Aluguel,-900.00", "09-21,Pix,47.50")
+	payout := o.only("missing_in_statement")
+	candidates := must(o.Candidates(o.view(), payout))
+	require.Len(t, candidates.Lines, 2)
+	must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{payout}, Lines: []schema.LineKey{candidates.Lines[0].Key}}))
+	assert.Equal(t, "matched 1", outline(o.september()))
+}
+
+// race runs one decision at two desks at once, and demands that exactly one records it.
+func (o *office) race(loserGets string, decide func(*reconcile.Desk) (books.Decision, error)) {
+	// Neither appends until both have read the same books.
+	var ready, done sync.WaitGroup
+	var errs [2]error
+	ready.Add(len(errs))
+	for i := range errs {
+		desk := o.newDesk()
+		desk.Log = gatedLog{o.log, sync.OnceFunc(func() { ready.Done(); ready.Wait() })}
+		done.Go(func() { _, errs[i] = decide(desk) })
+	}
+	done.Wait()
+	if errs[0] != nil {
+		errs[0], errs[1] = errs[1], errs[0]
+	}
+	require.NoError(o.t, errs[0])
+	refused(o.t, loserGets)(books.Decision{}, errs[1])
+}
+
+// gatedLog calls before ahead of each decision.
+type gatedLog struct {
+	reconcile.Log
+	before func()
+}
+
+func (l gatedLog) AppendDecision(ctx context.Context, record schema.Record, last uint64) (schema.Position, error) {
+	l.before()
+	return l.Log.AppendDecision(ctx, record, last)
+}
+
+func TestTwoDesksRace(t *testing.T) {
+	o := newOffice(t)
+	o.statement(plain, "09-10,Pix,99.00")
+	line := reconcile.Adoption{Exceptions: []string{o.only("missing_in_books")}}
+	o.race("unknown_exception", func(desk *reconcile.Desk) (books.Decision, error) { return desk.Adopt(o.ctx, finance, line) })
+	assert.Equal(t, "99.00", o.balance(principal))
+	o.race("already_closed", func(desk *reconcile.Desk) (books.Decision, error) { return desk.Close(o.ctx, finance, september) })
+	assert.Len(t, must(o.view().Decisions()), 3)
+	assert.Empty(t, o.kinds())
+}
+
+func TestACachedDeskCatchesUp(t *testing.T) {
+	o := newOffice(t)
+	o.statement(withID, "09-10,Pix,99.00,a", "09-10,Pix,49.00,b")
+	// Making the matching slow is what sends it to the background.
+	slow := *o.Desk
+	slow.ProviderOf = func(string) string { time.Sleep(60 * time.Millisecond); return "brazilpix" }
+	cached := slow.Cached(o.ctx)
+	read := func() reconcile.Result {
+		view := must(o.Books.View(o.ctx))
+		defer view.Close()
+		return must(cached.Reconcile(view, days("09-01", "09-30")))
+	}
+	first := read()
+	require.Len(t, first.Exceptions, 2)
+	must(cached.Accept(o.ctx, finance, first.Exceptions[0].ID))
+	assert.Len(t, read().Exceptions, 1)
+	assert.False(t, read().Stale, "an acceptance needs no new matching")
+
+	o.deliver(paid("09-10 12:00", "a", "100"), paid("09-10 12:00", "b", "50"))
+	stale := read()
+	assert.True(t, stale.Stale)
+	assert.Equal(t, first.Position, stale.Position)
+	require.Eventually(t, func() bool { return !read().Stale }, time.Minute, 10*time.Millisecond)
+	assert.Equal(t, "matched 2", outline(read()))
+}

@@ -1,0 +1,256 @@
+package reconcile_test
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/ingest/eventlog"
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
+)
+
+// office is a desk on a real log and real books.
+type office struct {
+	*reconcile.Desk
+	t   *testing.T
+	ctx context.Context
+	log *eventlog.Log
+	now time.Time
+}
+
+var (
+	finance   = reconcile.By{Author: "finance", Reason: "checked with the provider"}
+	principal = ledger.Wallet{Source: "loja", Environment: ledger.Production, Name: "principal"}
+	filial    = ledger.Wallet{Source: "loja", Environment: ledger.Production, Name: "filial"}
+	conta     = ledger.Wallet{Source: "zu", Environment: ledger.Production, Name: "conta"}
+
+	september = day("09-01").Month()
+)
+
+func newOffice(t *testing.T) *office {
+	t.Helper()
+	t.Parallel()
+	log, err := eventlog.Open(t.Context(), eventlog.Options{DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, log.Close()) })
+	o := &office{t: t, ctx: t.Context(), log: log, now: at("12-15 12:00").Time()}
+	o.Desk = o.newDesk()
+	return o
+}
+
+// newDesk returns a desk with books of its own, as another machine would have.
+func (o *office) newDesk() *reconcile.Desk {
+	p := projector.New(projector.Options{Dir: o.t.TempDir(), Log: o.log, Logger: slog.New(slog.DiscardHandler)})
+	o.t.Cleanup(func() { require.NoError(o.t, p.Close()) })
+	return &reconcile.Desk{
+		Books: p, Log: o.log, Now: func() time.Time { return o.now },
+		ProviderOf: func(source string) string { return map[string]string{"loja": "brazilpix", "zu": "payzu"}[source] },
+		Checkpoint: func(_ context.Context, position schema.Position) (string, error) {
+			return "root at " + position.String(), nil
+		},
+	}
+}
+
+// must returns a value that came with no error.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// at reads "09-10 12:00" as a time of 2026 in Brasília.
+func at(text string) ledger.Instant {
+	return ledger.InstantOf(must(time.ParseInLocation("2006-01-02 15:04", "2026-"+text, ledger.Brasilia)))
+}
+
+func day(text string) ledger.Day { return must(ledger.ParseDay("2026-" + text)) }
+
+func money(text string) ledger.Money { return must(ledger.ParseReais(text)) }
+
+func days(from, to string) reconcile.Query {
+	return reconcile.Query{Period: books.Period{From: day(from), To: day(to)}}
+}
+
+func bp(when, event, data string) schema.Record {
+	return schema.Record{
+		Kind: schema.KindDelivery, At: at(when), Source: "loja", Provider: "brazilpix", Environment: ledger.Production, SecretID: "s1",
+		Body: fmt.Appendf(nil, `{"event":%q,"timestamp":%q,"data":{%s}}`, event, at(when), data),
+	}
+}
+
+func pz(when, event, data string) schema.Record {
+	return schema.Record{
+		Kind: schema.KindDelivery, At: at(when), Source: "zu", Provider: "payzu", Environment: ledger.Production, SecretID: "s2",
+		Body: fmt.Appendf(nil, `{"event":%q,"id":%q,"sentAt":%q,"accountId":"conta","data":{%s}}`, event, when, at(when), data),
+	}
+}
+
+// paid is a BrazilPix payment with a fee of 1.00.
+func paid(when, id, amount string, more ...string) schema.Record {
+	return bp(when, "payment_completed", strings.Join(append(more, fmt.Sprintf(`"transactionId":%q,"amount":%s,"feeAmount":1`, id, amount)), ","))
+}
+
+// withdrew is a BrazilPix withdrawal with a fee of 2.50 inside.
+func withdrew(when, id, amount string, more ...string) schema.Record {
+	return bp(when, "withdrawal_completed", strings.Join(append(more, fmt.Sprintf(`"withdrawalId":%q,"amount":%s,"feeAmount":2.5`, id, amount)), ","))
+}
+
+func ref(reference string) string { return fmt.Sprintf(`"externalReference":%q`, reference) }
+
+// e2e pads a name to an end-to-end id.
+func e2e(name string) string {
+	return "E30417852202609101200" + strings.Repeat("x", 11-len(name)) + name
+}
+
+func withE2E(name string) string { return fmt.Sprintf(`"e2eId":%q`, e2e(name)) }
+
+// deliver appends deliveries and returns the last one's position.
+func (o *office) deliver(records ...schema.Record) (position schema.Position) {
+	for _, record := range records {
+		position = must(o.log.Append(o.ctx, record))
+	}
+	return position
+}
+
+func (o *office) view() *books.View { return o.viewOf(o.Desk) }
+
+func (o *office) viewOf(desk *reconcile.Desk) *books.View {
+	view := must(desk.Books.View(o.ctx))
+	o.t.Cleanup(view.Close)
+	return view
+}
+
+// file reads rows of CSV. One that starts with 09- or 10- is dated in 2026.
+func file(subject schema.Subject, wallet ledger.Wallet, rows ...string) reconcile.Import {
+	for i, row := range rows {
+		if strings.HasPrefix(row, "09-") || strings.HasPrefix(row, "10-") {
+			rows[i] = "2026-" + row
+		}
+	}
+	options := statement.Options{Purpose: statement.Purpose(subject), Provider: must(providers.Named("payzu"))}
+	read := must(statement.Read([]byte(strings.Join(rows, "\n")), options))
+	return reconcile.Import{Subject: subject, Wallet: wallet, Account: "banco", File: "file.csv", Statement: read.Statement}
+}
+
+func (o *office) importing(subject schema.Subject, wallet ledger.Wallet, rows ...string) reconcile.Imported {
+	return must(o.Import(o.ctx, finance, file(subject, wallet, slices.Clone(rows)...)))
+}
+
+// statement imports the main wallet's statement, which covers its first line to its last.
+func (o *office) statement(rows ...string) reconcile.Imported {
+	return o.importing(schema.WalletStatement, principal, rows...)
+}
+
+// month imports a file that covers all of September.
+func (o *office) month(subject schema.Subject, wallet ledger.Wallet, rows ...string) reconcile.Imported {
+	whole := file(subject, wallet, slices.Clone(rows)...)
+	whole.Statement.From, whole.Statement.To = september.First(), september.Last()
+	return must(o.Import(o.ctx, finance, whole))
+}
+
+// reconcile reconciles a period, and checks that its bridges add up.
+func (o *office) reconcile(query reconcile.Query) reconcile.Result {
+	o.t.Helper()
+	view := o.view()
+	result := must(o.Reconcile(view, query))
+	for _, bridge := range result.Bridges {
+		var inBooks ledger.Money
+		for _, balance := range must(view.Balances(books.Selection(bridge.Wallet), bridge.At)) {
+			inBooks += balance.Available
+		}
+		require.Equal(o.t, inBooks, bridge.Books, "the bridge of %s starts from the books", bridge.Wallet)
+	}
+	return result
+}
+
+func (o *office) september() reconcile.Result {
+	o.t.Helper()
+	return o.reconcile(days("09-01", "09-30"))
+}
+
+// outline is a result in a line: the count matched, then each exception and each timing difference.
+func outline(result reconcile.Result) string {
+	parts := []string{fmt.Sprint("matched ", result.Matched)}
+	for _, f := range result.Exceptions {
+		parts = append(parts, fmt.Sprint(f.Kind, " ", f.Amount))
+	}
+	for _, timing := range result.Timing {
+		parts = append(parts, fmt.Sprint("(", timing.Lag, " ", timing.Amount, ")"))
+	}
+	return strings.Join(parts, "; ")
+}
+
+// only returns the id of September's one exception.
+func (o *office) only(kind ledger.ExceptionKind) string {
+	o.t.Helper()
+	result := o.september()
+	require.Len(o.t, result.Exceptions, 1, outline(result))
+	require.Equal(o.t, kind, result.Exceptions[0].Kind)
+	return result.Exceptions[0].ID
+}
+
+func (o *office) adoptAll() books.Decision {
+	var ids []string
+	for _, f := range o.september().Exceptions {
+		ids = append(ids, f.ID)
+	}
+	return must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: ids}))
+}
+
+// balance returns "AVAILABLE", and " held HELD" if any, at an instant or with all that is known.
+func (o *office) balance(wallet ledger.Wallet, when ...ledger.Instant) string {
+	for _, b := range must(o.view().Balances(books.Selection(wallet), append(when, 0)[0])) {
+		if b.Held != 0 {
+			return fmt.Sprint(b.Available, " held ", b.Held)
+		}
+		return b.Available.String()
+	}
+	return "0.00"
+}
+
+func (o *office) kinds() (kinds []string) {
+	for _, exception := range must(o.Exceptions(o.view())) {
+		kinds = append(kinds, string(exception.Kind))
+	}
+	return kinds
+}
+
+// refused checks that an error is the refusal with that code.
+func refused(t *testing.T, code string) func(books.Decision, error) {
+	return func(_ books.Decision, err error) {
+		t.Helper()
+		var refusal *reconcile.Refusal
+		require.ErrorAs(t, err, &refusal)
+		require.Equal(t, code, refusal.Code, refusal.Message)
+	}
+}
+
+// rebuilds checks that books made afresh from the log have the same entries, decisions and reconciliation.
+func (o *office) rebuilds() {
+	o.t.Helper()
+	describe := func(desk *reconcile.Desk) (entries []string, rest []any) {
+		view := o.viewOf(desk)
+		for entry, err := range view.Entries(books.EntryFilter{}) {
+			require.NoError(o.t, err)
+			entries = append(entries, fmt.Sprint(entry.ID(), entry.Entry, entry.Booked, entry.Reversal))
+		}
+		return entries, []any{must(view.Decisions()), must(desk.Exceptions(view)), must(desk.Reconcile(view, days("09-01", "10-31")))}
+	}
+	liveEntries, live := describe(o.Desk)
+	rebuiltEntries, rebuilt := describe(o.newDesk())
+	require.Equal(o.t, liveEntries, rebuiltEntries)
+	require.Equal(o.t, live, rebuilt)
+}

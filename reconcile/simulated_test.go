@@ -1,0 +1,177 @@
+package reconcile_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/fixtures/simulator"
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+var seeds = flag.Uint64("seeds", 16, "how many simulated months to reconcile")
+
+func recordOf(d simulator.Delivery) schema.Record {
+	return schema.Record{
+		Kind: schema.KindDelivery, At: ledger.InstantOf(d.Arrival), Source: d.Source, Provider: d.Provider, Environment: ledger.Production, Body: d.Body,
+	}
+}
+
+func walletOf(w simulator.Wallet) ledger.Wallet {
+	return ledger.Wallet{Source: w.Source, Environment: ledger.Environment(w.Environment), Name: w.Name}
+}
+
+// simulate delivers a month, enters its contract and imports its files. The seed also picks the files' forms.
+func (o *office) simulate(seed uint64, plant bool) *simulator.History {
+	options := simulator.Options{Seed: seed, Mix: simulator.Mix(seed % 2), Operations: 150 + int(seed%3)*200, Reconcilable: true, Plant: plant}
+	history := simulator.Simulate(options)
+	var records []schema.Record
+	for _, d := range history.Deliveries {
+		records = append(records, recordOf(d))
+	}
+	require.NoError(o.t, o.log.AppendAll(o.ctx, records))
+
+	for _, source := range history.Sources {
+		fees := source.Fees
+		for i, fee := range []simulator.Fee{fees.Payment, fees.Deposit, fees.Refund, fees.Withdrawal, fees.Transfer, fees.Dispute} {
+			must(o.SetFees(o.ctx, finance, schema.FeeSchedule{
+				Source: source.Name, Kind: reconcile.FeeKinds()[i], From: september.First(), Fixed: ledger.Money(fee.Fixed), BasisPoints: fee.BasisPoints,
+			}))
+		}
+	}
+	files := must(simulator.WriteFiles(o.t.TempDir(), options))
+	load := func(subject schema.Subject, wallet ledger.Wallet, path string) {
+		reading := statement.Options{Purpose: statement.Purpose(subject), From: september.First(), To: september.Last()}
+		if wallet.Name != "" {
+			reading.Provider = must(o.Provider(o.view(), wallet.Source))
+		}
+		read := must(statement.Read(must(os.ReadFile(path)), reading))
+		must(o.Import(o.ctx, finance, reconcile.Import{Subject: subject, Wallet: wallet, Account: "banco", Statement: read.Statement}))
+	}
+	for _, file := range files.Statements {
+		if file.OlderPath != "" && seed/2%2 == 0 {
+			file.Path = file.OlderPath
+		}
+		load(schema.WalletStatement, walletOf(file.Wallet), file.Path)
+	}
+	load(schema.BankStatement, ledger.Wallet{}, []string{files.BankCSV, files.BankOFX}[seed/4%2])
+	load(schema.Orders, ledger.Wallet{}, files.Orders)
+	return history
+}
+
+func eachSeed(t *testing.T, test func(t *testing.T, o *office, seed uint64)) {
+	t.Parallel()
+	for seed := range *seeds {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { test(t, newOffice(t), seed) })
+	}
+}
+
+// bridgesReach checks every bridge against the simulated provider's own balance.
+func bridgesReach(t *testing.T, result reconcile.Result, history *simulator.History) {
+	t.Helper()
+	for _, bridge := range result.Bridges {
+		provider := history.ProviderBalances[simulator.Wallet{Source: bridge.Source, Environment: string(bridge.Environment), Name: bridge.Name}]
+		if bridge.Provider.Given || provider.Available != 0 {
+			assert.Equal(t, ledger.Given(ledger.Money(provider.Available)), bridge.Provider, bridge.Wallet)
+		}
+	}
+}
+
+func TestACleanMonthIsCleanAndCloses(t *testing.T) {
+	eachSeed(t, func(t *testing.T, o *office, seed uint64) {
+		history := o.simulate(seed, false)
+		result := o.september()
+		require.Empty(t, result.Exceptions)
+		assert.Empty(t, result.Unchecked)
+		assert.Greater(t, result.Matched, len(history.Orders)*2-1)
+		bridgesReach(t, result, history)
+		for _, bridge := range result.Bridges {
+			assert.Zero(t, bridge.Unexplained.Value)
+		}
+		must(o.Close(o.ctx, reconcile.By{Author: "finance"}, september))
+	})
+}
+
+func TestEachPlantedDifferenceIsFoundAndNothingElse(t *testing.T) {
+	eachSeed(t, func(t *testing.T, o *office, seed uint64) {
+		history := o.simulate(seed, true)
+		var planted, found []string
+		for _, d := range history.Planted {
+			planted = append(planted, fmt.Sprint(d.Kind, " ", d.Wallet.Name, " ", ledger.Money(d.Amount)))
+		}
+		result := o.september()
+		references := map[string]string{}
+		var adoptable []string
+		for _, f := range result.Exceptions {
+			found = append(found, fmt.Sprint(f.Kind, " ", f.Name, " ", f.Amount.Abs()))
+			references[found[len(found)-1]] = f.Reference
+			if f.Problem == reconcile.LineNotBooked {
+				adoptable = append(adoptable, f.ID)
+			}
+		}
+		require.ElementsMatch(t, planted, found)
+		for i, d := range history.Planted {
+			// A line of PayZu's newer statement does not give its operation's id.
+			if d.Reference != "" && d.Withheld == "" {
+				assert.Equal(t, d.Reference, references[planted[i]])
+			}
+		}
+		assert.Empty(t, result.Unchecked)
+		bridgesReach(t, result, history)
+
+		// A week at a time finds no exception that the month does not.
+		ids := map[string]bool{}
+		for _, f := range result.Exceptions {
+			ids[f.ID] = true
+		}
+		cached := o.Cached(o.ctx)
+		for from := september.First(); from <= september.Last(); from += 7 {
+			week := reconcile.Query{Period: books.Period{From: from, To: min(from+6, september.Last())}}
+			for _, f := range must(cached.Reconcile(o.view(), week)).Exceptions {
+				assert.True(t, ids[f.ID], "%v", f.Exception)
+			}
+		}
+
+		// Adopted money counts once when its webhook comes.
+		must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: adoptable}))
+		adopted := must(o.view().Balances(books.Selection{}, 0))
+		for _, late := range history.Withheld {
+			o.deliver(recordOf(late))
+		}
+		for _, f := range o.september().Exceptions {
+			if f.Problem == reconcile.CountedTwice {
+				must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{f.ID}}))
+			}
+		}
+		assert.Equal(t, adopted, must(o.view().Balances(books.Selection{}, 0)))
+		assert.Len(t, o.september().Exceptions, len(planted)-len(adoptable))
+	})
+}
+
+func TestMatchesOfAgreesWithReconcile(t *testing.T) {
+	o := newOffice(t)
+	o.simulate(3, true)
+	view := o.view()
+	expected := map[ledger.Key][]reconcile.Match{}
+	for _, m := range must(o.Matches(view, days("09-01", "09-30"), 0, 1_000_000)) {
+		for _, item := range m.Items {
+			expected[item.Operation] = append(expected[item.Operation], m)
+		}
+	}
+	require.NotEmpty(t, expected)
+	for row := int64(1); ; row++ {
+		operations := must(view.Operations([]int64{row}))
+		if len(operations) == 0 {
+			break
+		}
+		assert.ElementsMatch(t, expected[operations[0].Key], must(o.MatchesOf(view, row)), operations[0].Key)
+	}
+}
