@@ -114,10 +114,10 @@ func checkAgainstSimulator(history *simulator.History, balances []books.Balance,
 	}
 	var planted, found []string
 	for _, difference := range history.Planted {
-		planted = append(planted, fmt.Sprintf("%s %s", difference.Kind, ledger.Money(difference.Amount)))
+		planted = append(planted, string(difference.Kind)+" "+difference.Wallet.Name)
 	}
 	for _, finding := range result.Exceptions {
-		found = append(found, fmt.Sprintf("%s %s", finding.Kind, finding.Amount.Abs()))
+		found = append(found, string(finding.Kind)+" "+finding.Name)
 	}
 	slices.Sort(planted)
 	slices.Sort(found)
