@@ -1,8 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -30,23 +34,48 @@ func (b balances) check(got balances) error {
 	return nil
 }
 
-// checkJSON is check for what `lastro balances` prints.
-func (b balances) checkJSON(printed []byte) error {
-	var answer struct {
-		Wallets []struct {
-			Source, Environment, Wallet string
-			Available, Held             decimal.Decimal
-		}
-	}
-	if err := json.Unmarshal(printed, &answer); err != nil {
-		return err
-	}
+// walletLine is a wallet's figures in Lastro's JSON. With no environment it is of production.
+type walletLine struct {
+	Source, Environment, Wallet, Line string
+	Available, Held                   decimal.Decimal
+}
+
+func (b balances) checkLines(lines []walletLine) error {
 	got := balances{}
-	for _, w := range answer.Wallets {
-		key := keyOf(simulator.Wallet{Source: w.Source, Environment: w.Environment, Name: w.Wallet})
-		got.add(key, simulator.Balance{Available: centavos(w.Available), Held: centavos(w.Held)})
+	for _, l := range lines {
+		wallet := simulator.Wallet{Source: l.Source, Environment: cmp.Or(l.Environment, simulator.Production), Name: l.Wallet}
+		got.add(keyOf(wallet), simulator.Balance{Available: centavos(l.Available), Held: centavos(l.Held)})
 	}
 	return b.check(got)
 }
 
+// checkBalances is check for what `lastro balances` prints.
+func (b balances) checkBalances(printed []byte) error {
+	var answer struct{ Wallets []walletLine }
+	if err := json.Unmarshal(printed, &answer); err != nil {
+		return err
+	}
+	return b.checkLines(answer.Wallets)
+}
+
+// checkRollForward is check for the wallets' closing lines in a roll-forward.
+func (b balances) checkRollForward(printed []byte) error {
+	var answer struct {
+		Lines []walletLine `json:"roll_forward"`
+	}
+	if err := json.Unmarshal(printed, &answer); err != nil {
+		return err
+	}
+	return b.checkLines(slices.DeleteFunc(answer.Lines, func(l walletLine) bool { return l.Line != "closing" || l.Source == "" }))
+}
+
 func centavos(reais decimal.Decimal) int64 { return reais.Shift(2).IntPart() }
+
+// production leaves out the sandbox, as exports and reports do.
+func (b balances) production() balances {
+	kept := maps.Clone(b)
+	maps.DeleteFunc(kept, func(key string, _ simulator.Balance) bool {
+		return !strings.Contains(key, "/"+simulator.Production+"/")
+	})
+	return kept
+}

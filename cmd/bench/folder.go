@@ -84,6 +84,21 @@ func (b *bench) fill(ctx context.Context, deliveries int) (result intake, err er
 	return result, errors.Join(err, os.WriteFile(filepath.Join(kept, expectedFile), text, 0o600))
 }
 
+// copyOf returns a filled ledger that may be added to. The caller removes its folder.
+func (b *bench) copyOf(ctx context.Context, deliveries int) (*folder, error) {
+	f, err := b.filled(ctx, deliveries)
+	if err != nil {
+		return nil, err
+	}
+	kept := f.dir
+	if f.dir, err = os.MkdirTemp(b.scratch, "data"); err != nil {
+		return nil, err
+	}
+	_, err = output(exec.CommandContext(ctx, "cp", "-a", kept+"/.", f.dir))
+	syscall.Sync() // or the next command's syncs would pay for the copy
+	return f, err
+}
+
 // run measures a command of Lastro on the ledger.
 func (f *folder) run(ctx context.Context, stdout io.Writer, args ...string) (usage, error) {
 	return measure(ctx, stdout, f.binary, append([]string{"--data", f.dir}, args...)...)
@@ -93,15 +108,20 @@ func (f *folder) run(ctx context.Context, stdout io.Writer, args ...string) (usa
 func (f *folder) ask(ctx context.Context, check func([]byte) error, args ...string) (usage, error) {
 	var printed bytes.Buffer
 	used, err := f.run(ctx, &printed, append([]string{"--format", "json"}, args...)...)
-	if err != nil {
+	if err != nil && !foundDifferences(err) { // those are for the check to judge
 		return used, err
 	}
 	return used, check(printed.Bytes())
 }
 
+func foundDifferences(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 3
+}
+
 // check fails unless the books have every delivery, and the simulator's balances.
 func (f *folder) check(ctx context.Context) error {
-	if _, err := f.ask(ctx, f.want.Final.checkJSON, "balances"); err != nil {
+	if _, err := f.ask(ctx, f.want.Final.checkBalances, "balances"); err != nil {
 		return err
 	}
 	booked, err := f.booked(ctx)

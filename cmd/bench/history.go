@@ -13,7 +13,6 @@ import (
 // Every history ends with this month. Questions about the past ask about the middle of it.
 const (
 	lastMonth = "2026-09"
-	firstDay  = "2026-09-01"
 	middleDay = "2026-09-15"
 	lastDay   = "2026-09-30"
 )
@@ -22,12 +21,12 @@ const (
 // each round within the five minutes for which a PayZu signature is fresh.
 const roundSize = 1 << 20
 
-// historyOf returns a history with a month for each million deliveries.
+// historyOf returns a history with a month for each million deliveries, and a few differences to find.
 func historyOf(seed uint64, deliveries int) simulator.Options {
 	end := time.Date(2026, time.October, 1, 0, 0, 0, 0, time.UTC)
 	start := end.AddDate(0, -max(1, deliveries/million), 0)
 	return simulator.Options{
-		Seed: seed, Deliveries: deliveries, Reconcilable: true,
+		Seed: seed, Deliveries: deliveries, Plant: true,
 		Start: start, Days: int(end.Sub(start) / (24 * time.Hour)),
 	}
 }
@@ -40,6 +39,8 @@ type expected struct {
 	// Order and OrderAmount are a sale of middleDay or shortly before.
 	Order       string
 	OrderAmount int64
+	// CPF is an early payer's.
+	CPF string
 }
 
 // rounds yields a history as signed requests, and fills in want as it goes.
@@ -63,6 +64,9 @@ func rounds(history simulator.Options, want *expected) iter.Seq[[][]byte] {
 		for {
 			var requests [][]byte
 			for delivery := range run.Deliveries() {
+				if want.CPF == "" {
+					want.CPF = find(`"counterpartDocument":"(\d{11})"`, delivery.Body)
+				}
 				if requests = append(requests, request(delivery, time.Now())); len(requests) == roundSize {
 					break
 				}

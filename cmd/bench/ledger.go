@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -112,11 +111,4 @@ func ledgerBalances(printed string) (balances, error) {
 		}
 	}
 	return got, nil
-}
-
-// production leaves out the sandbox, as exports and reports do.
-func (b balances) production() balances {
-	kept := maps.Clone(b)
-	maps.DeleteFunc(kept, func(key string, _ simulator.Balance) bool { return !strings.Contains(key, "/"+simulator.Production+"/") })
-	return kept
 }

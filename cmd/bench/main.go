@@ -59,6 +59,8 @@ func sections() []section {
 		{"rebuild", (*bench).rebuild},
 		{"verify", (*bench).verify},
 		{"queries", (*bench).queries},
+		{"reconcile", (*bench).reconcile},
+		{"commands", (*bench).commands},
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -103,16 +104,16 @@ func output(command *exec.Cmd) (string, error) {
 	return string(bytes.TrimSpace(printed)), err
 }
 
-// await polls until a condition holds.
-func await(ctx context.Context, condition func() (bool, error)) error {
-	for {
-		if holds, err := condition(); holds || err != nil {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(10 * time.Millisecond):
-		}
+// find returns a pattern's group at its first match, or nothing.
+func find(pattern string, text []byte) string {
+	if match := regexp.MustCompile(pattern).FindSubmatch(text); match != nil {
+		return string(match[1])
 	}
+	return ""
+}
+
+// findIn is find in a file. One that cannot be read has nothing.
+func findIn(path, pattern string) string {
+	text, _ := os.ReadFile(path)
+	return find(pattern, text)
 }

@@ -1,11 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
-	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -84,9 +83,9 @@ func memoryRow(work string, used usage, limit int64) row {
 type report struct {
 	heading string
 	rows    []row
-	// survey has a header and then a line for each command.
-	survey [][]string
-	notes  []string
+	// surveys are the tables of work that has no target.
+	surveys []string
+	notes   []string
 }
 
 func (r *report) note(format string, args ...any) {
@@ -98,7 +97,7 @@ func (r *report) markdown() string {
 	for _, row := range r.rows {
 		targets = append(targets, []string{row.work, row.figure, row.beside, row.ratio, row.target, string(row.result)})
 	}
-	return r.heading + "\n\n" + table(targets) + table(r.survey) + strings.Join(r.notes, "")
+	return r.heading + "\n\n" + table(targets) + strings.Join(r.surveys, "") + strings.Join(r.notes, "")
 }
 
 // table is empty if there is only a header.
@@ -133,19 +132,13 @@ func duration(d time.Duration) string {
 
 // hardware describes the machine, and the file system that dir is on.
 func hardware(ctx context.Context, dir string) string {
-	field := func(path, name string) string {
-		text, _ := os.ReadFile(path)
-		if match := regexp.MustCompile(name + `\s*: *(.+)`).FindSubmatch(text); match != nil {
-			return string(match[1])
-		}
-		return "unknown"
-	}
-	kilobytes, _ := strconv.Atoi(strings.TrimSuffix(field("/proc/meminfo", "MemTotal"), " kB"))
+	processor := cmp.Or(findIn("/proc/cpuinfo", `model name\s*: (.+)`), runtime.GOARCH)
+	kilobytes, _ := strconv.Atoi(findIn("/proc/meminfo", `MemTotal: *(\d+)`))
 	kernel, _ := output(exec.CommandContext(ctx, "uname", "-sr"))
 	disk, _ := output(exec.CommandContext(ctx, "findmnt", "--noheadings", "--first-only", "--output=FSTYPE", "--target", dir))
 	if disk == "tmpfs" {
 		disk += " (**in memory, where a sync is free: set TMPDIR**)"
 	}
 	return fmt.Sprintf("%d cores (%s), %d GiB of memory, %s, %s, %s",
-		runtime.NumCPU(), field("/proc/cpuinfo", "model name"), kilobytes>>20, disk, kernel, runtime.Version())
+		runtime.NumCPU(), processor, kilobytes>>20, disk, kernel, runtime.Version())
 }

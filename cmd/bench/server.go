@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
-	"regexp"
+	"time"
 
 	"github.com/lastro-ledger/lastro/projector/books"
 )
@@ -57,16 +57,12 @@ func (f *folder) running(ctx context.Context, args []string, use func(context.Co
 
 // logged waits for the server to log something, and returns the pattern's group.
 func (s server) logged(ctx context.Context, pattern string) (string, error) {
-	var match [][]byte
-	err := await(ctx, func() (bool, error) {
-		text, err := os.ReadFile(s.logPath)
-		match = regexp.MustCompile(pattern).FindSubmatch(text)
-		return match != nil, err
-	})
-	if err != nil {
-		return "", err
+	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+		if found := findIn(s.logPath, pattern); found != "" {
+			return found, nil
+		}
 	}
-	return string(match[1]), nil
+	return "", context.Cause(ctx)
 }
 
 // booked counts the deliveries in the books as they stand. A command would first catch them up.

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/lastro-ledger/lastro/fixtures/simulator"
+)
+
+// deliveriesPer100Lines makes a history long enough: not every delivery is a line on a statement.
+const deliveriesPer100Lines = 141
+
+// papers are the files that go with a ledger's history.
+type papers struct {
+	simulator.Files
+	dir string
+}
+
+// writePapers writes them to a new folder, which the caller removes.
+func (b *bench) writePapers(f *folder) (p papers, err error) {
+	if p.dir, err = os.MkdirTemp(b.scratch, "papers"); err != nil {
+		return p, err
+	}
+	p.Files, err = simulator.WriteFiles(p.dir, f.history)
+	syscall.Sync()
+	return p, err
+}
+
+func (p papers) statementImports() (commands [][]string) {
+	for _, file := range p.Statements {
+		commands = append(commands, []string{"import", "statement", file.Path, "--source", file.Wallet.Source, "--wallet", file.Wallet.Name})
+	}
+	return commands
+}
+
+func (p papers) otherImports() [][]string {
+	return [][]string{{"import", "bank", p.BankOFX, "--account", "bank"}, {"import", "orders", p.Orders}}
+}
+
+// feeSchedules enter the simulator's contracts.
+func (p papers) feeSchedules() (commands [][]string) {
+	for _, source := range simulator.Sources() {
+		for kind, fee := range map[string]simulator.Fee{"payment": source.Fees.Payment, "withdrawal": source.Fees.Withdrawal} {
+			commands = append(commands, []string{
+				"fees", "set", kind, "--source", source.Name, "--from", p.From,
+				"--fixed", decimal.New(fee.Fixed, -2).String(), "--percent", decimal.New(fee.BasisPoints, -2).String(),
+			})
+		}
+	}
+	return commands
+}
+
+// record runs commands that add to the log, and counts the lines that they import.
+// The cost includes bringing the books up to date.
+func (f *folder) record(ctx context.Context, commands [][]string) (total usage, lines int, err error) {
+	for _, args := range append(commands, []string{"project"}) {
+		var answer struct{ Added int }
+		used, err := f.ask(ctx, func(printed []byte) error { return json.Unmarshal(printed, &answer) }, args...)
+		if err != nil {
+			return total, 0, err
+		}
+		total, lines = total.plus(used), lines+answer.Added
+	}
+	return total, lines, nil
+}
+
+// reconcile has a ledger of its own, whose statements have as many lines as the base has deliveries.
+func (b *bench) reconcile(ctx context.Context) error {
+	peer, err := b.ledgerTime()
+	if err != nil {
+		return err
+	}
+	f, err := b.copyOf(ctx, b.base()*deliveriesPer100Lines/100)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(f.dir)
+	p, err := b.writePapers(f)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(p.dir)
+	period := []string{"reconcile", "--from", p.From, "--to", p.To}
+
+	imported, lines, err := f.record(ctx, p.statementImports())
+	if err != nil {
+		return err
+	}
+	matched, err := f.ask(ctx, p.checkReconciled(lines, false), period...)
+	if err != nil {
+		return err
+	}
+	importedRest, more, err := f.record(ctx, slices.Concat(p.otherImports(), p.feeSchedules()))
+	if err != nil {
+		return err
+	}
+	matchedAll, err := f.ask(ctx, p.checkReconciled(lines+more, true), period...)
+	if err == nil {
+		err = f.check(ctx)
+	}
+	if err != nil {
+		return err
+	}
+
+	importing, matching := "`import` of "+number(lines)+" statement lines", "`reconcile` of those lines"
+	const matchingAll = "`reconcile` of all the lines"
+	b.add(
+		timeRow(importing, imported.Wall, peer, 1), memoryRow("`import`", imported, gigabyte),
+		timeRow(matching, matched.Wall, peer, 1), memoryRow("`reconcile`", matched, gigabyte),
+		row{work: "`import` of " + number(more) + " orders and bank lines, and the fee schedules", figure: duration(importedRest.Wall)},
+		row{work: matchingAll, figure: duration(matchedAll.Wall)}, memoryRow(matchingAll, matchedAll, 0),
+	)
+	b.report.note("The statements are %d wallets' CSV and JSON files, for a ledger of %s deliveries. `ledger bal` has the smaller ledger's entries.",
+		len(p.Statements), number(f.want.Deliveries))
+	return nil
+}
+
+// checkReconciled wants the lines matched, and no exception but the planted ones.
+// Once everything is imported, it wants all of those.
+func (p papers) checkReconciled(lines int, everything bool) func([]byte) error {
+	return func(printed []byte) error {
+		var answer struct {
+			Matched    int
+			Unchecked  int `json:"unchecked_days"`
+			Exceptions []struct{ Kind simulator.Kind }
+		}
+		if err := json.Unmarshal(printed, &answer); err != nil {
+			return err
+		}
+		if answer.Matched < lines*85/100 || answer.Unchecked > 0 { // one match may take several lines
+			return fmt.Errorf("reconcile made %d matches of %d lines, and left %d days unchecked", answer.Matched, lines, answer.Unchecked)
+		}
+		unfound := map[simulator.Kind]int{}
+		for _, planted := range p.Planted {
+			unfound[planted.Kind]++
+		}
+		for _, exception := range answer.Exceptions {
+			unfound[exception.Kind]--
+		}
+		for kind, count := range unfound {
+			if count < 0 || count > 0 && everything {
+				return fmt.Errorf("reconcile raised %+d of %s against what the simulator planted", -count, kind)
+			}
+		}
+		return nil
+	}
+}
