@@ -22,7 +22,7 @@ import (
 func (b *bench) measureLedger(ctx context.Context) (time.Duration, error) {
 	if _, missing := exec.LookPath("ledger"); b.noPeers || missing != nil {
 		b.report.note("ledger was skipped: it is not installed, or --no-peers was given.")
-		return 0, nil //nolint:nilerr // a missing peer is not a failure
+		return 0, nil
 	}
 	f, err := b.filled(ctx, b.base())
 	if err != nil {
