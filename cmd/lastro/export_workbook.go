@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"net/url"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -47,12 +48,12 @@ func (a *app) exportWorkbookCommand() *cobra.Command {
 	return command
 }
 
-// workbookName keeps a workbook of test money or of other days from replacing a month's.
+// workbookName keeps a workbook of test money, of some wallets or of other days from replacing a month's.
 func workbookName(scope reportScope) string {
 	name := "lastro"
-	for _, part := range []string{scope.month.String(), scope.Period.From.String(), scope.Period.To.String()} {
+	for _, part := range []string{scope.month.String(), scope.Period.From.String(), scope.Period.To.String(), scope.Wallets.Source, scope.Wallets.Name} {
 		if part != "" {
-			name += "-" + part
+			name += "-" + url.PathEscape(part)
 		}
 	}
 	if scope.Wallets.Environment == ledger.Sandbox {

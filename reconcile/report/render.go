@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -96,9 +97,14 @@ func (r *Reporter) tables(kind Kind, filter ItemFilter) ([]sheet.Table, error) {
 
 // stamp adds what every report states about itself.
 func (r *Reporter) stamp(tables []sheet.Table) (sheet.Report, error) {
+	var only sheet.Cell
+	if r.Wallets.Source != "" || r.Wallets.Name != "" {
+		only = sheet.Text(cmp.Or(r.Wallets.Source, "*") + "/" + cmp.Or(r.Wallets.Name, "*"))
+	}
 	coverage, err := r.Coverage()
 	return sheet.Report{Stamped: true, Tables: append(tables, coverage.table()), Facts: []sheet.Fact{
 		{Key: "environment", Value: sheet.Term(r.Wallets.Environment)},
+		{Key: "only", Value: only},
 		{Key: "from", Value: sheet.Day(r.Period.From)},
 		{Key: "to", Value: sheet.Day(r.Period.To)},
 		{Key: "closed", Value: sheet.Flag(r.Close != nil)},

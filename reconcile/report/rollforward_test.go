@@ -195,8 +195,8 @@ func TestFeesAgainstDatedSchedules(t *testing.T) {
 	}
 	assert.Equal(t, []string{
 		"1 9.00",
-		"2 7.00 300.00 5.00 2.00 1 2026-09-02 1.00 1.00%",
-		"2 7.00 1100.00 7.00 0.00 0 2026-09-15 0.00 3.00% 4.00",
+		"2 7.00 300.00 5.00 2.00 1 2026-09-02 1.00 1.00",
+		"2 7.00 1100.00 7.00 0.00 0 2026-09-15 0.00 3.00 4.00",
 	}, rows(r.month(september), report.FeesReport, "count", "charged", "base", "due", "overcharged", "differing", "schedule_from", "fixed", "percent", "cap"))
 	assert.Equal(t, []string{"dear 5.00 3.00"}, rows(r.month(september), report.FeeDifferencesReport, "provider_id", "charged", "due"))
 }

@@ -4,8 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shopspring/decimal"
-
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -24,9 +23,9 @@ func (r *Reporter) feeTables() ([]sheet.Table, error) {
 		Rows: sheet.RowsOf(lines, func(f *FeeLine) []sheet.Cell {
 			row := walletCells(f.Wallet, sheet.Term(f.Kind), sheet.Count(f.Count), sheet.Money(f.Charged))
 			if s := f.Schedule; s != nil {
-				percent := decimal.New(s.BasisPoints, -2).StringFixed(2) + "%"
+				percent := sheet.Money(ledger.Money(s.BasisPoints)) // hundredths, like centavos
 				row = append(amounts(row, f.Base, f.Due, f.Charged-f.Due), sheet.Count(f.Differing),
-					sheet.Day(s.From), sheet.Money(s.Fixed), sheet.Text(percent), sheet.Figure(s.Floor), sheet.Figure(s.Cap))
+					sheet.Day(s.From), sheet.Money(s.Fixed), percent, sheet.Figure(s.Floor), sheet.Figure(s.Cap))
 			}
 			return append(row, make([]sheet.Cell, len(columns)-len(row))...)
 		}),

@@ -67,6 +67,7 @@ var words = map[string]struct{ english, portuguese string }{
 	"environment":      {"Environment", "Ambiente"},
 	"from":             {"From", "De"},
 	"to":               {"To", "Até"},
+	"only":             {"Only", "Somente"},
 	"closed":           {"Closed", "Fechado"},
 	"position":         {"Log position", "Posição no log"},
 	"time_zone":        {"Time zone", "Fuso horário"},
@@ -147,7 +148,7 @@ var words = map[string]struct{ english, portuguese string }{
 	"differing":     {"Differing", "Divergentes"},
 	"schedule_from": {"Schedule from", "Vigência desde"},
 	"fixed":         {"Fixed", "Fixo"},
-	"percent":       {"Percentage", "Percentual"},
+	"percent":       {"Rate (%)", "Percentual (%)"},
 	"floor":         {"Floor", "Mínimo"},
 	"cap":           {"Cap", "Máximo"},
 
