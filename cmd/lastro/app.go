@@ -31,12 +31,15 @@ type workspace struct {
 	projector *projector.Projector
 }
 
-// tenure says whether a process stays. One that does takes the embedded log over from one that does not.
-type tenure bool
+// tenure says whether a process stays.
+type tenure int
 
 const (
-	visiting tenure = false
-	resident tenure = true
+	visiting tenure = iota
+	// following waits for a cluster that is away, but leaves the embedded log to a resident.
+	following
+	// resident waits too, and takes the embedded log over from the others.
+	resident
 )
 
 // withWorkspace opens the data folder for as long as use runs.
@@ -49,7 +52,8 @@ func (a *app) withWorkspace(ctx context.Context, stay tenure, use func(*workspac
 	if err != nil {
 		return err
 	}
-	log, err := eventlog.Open(ctx, eventlog.Options{DataDir: a.dataDir, Resident: bool(stay), External: external, Logger: a.logger})
+	resides := stay == resident || stay == following && external != nil
+	log, err := eventlog.Open(ctx, eventlog.Options{DataDir: a.dataDir, Resident: resides, External: external, Logger: a.logger})
 	if err != nil {
 		return err
 	}
