@@ -81,13 +81,12 @@ func (a Account) FullName(wallet Wallet) string {
 func Escape(text string) string {
 	var escaped []byte
 	copied := 0
-	for i, size := 0, 0; i < len(text); i += size {
-		var r rune
-		r, size = utf8.DecodeRuneInString(text[i:])
+	for i, r := range text {
 		betweenWords := r == ' ' && 0 < i && i < len(text)-1 && text[i-1] != ' '
 		if unicode.IsLetter(r) || unicode.IsDigit(r) || betweenWords || strings.ContainsRune("-_./*#", r) {
 			continue
 		}
+		_, size := utf8.DecodeRuneInString(text[i:])
 		escaped, copied = append(escaped, text[copied:i]...), i+size
 		for _, b := range []byte(text[i:copied]) {
 			escaped = fmt.Appendf(escaped, "%%%02X", b)

@@ -159,7 +159,8 @@ func styleOf(cell Cell) style {
 func (s *worksheets) writeCell(column int, format style, cell Cell) {
 	xml := append(append(s.out.AvailableBuffer(), `<c r="`...), s.letters[column]...)
 	xml = strconv.AppendInt(append(strconv.AppendInt(xml, int64(s.rows), 10), `" s="`...), int64(format), 10)
-	before, value, after := `"><v>`, "", `</v></c>`
+	var value string
+	before, after := `"><v>`, `</v></c>`
 	switch cell.Type {
 	case TextType, FreeTextType:
 		before, value, after = `" t="inlineStr"><is><t xml:space="preserve">`, escapeXML.Replace(s.text(cell)), `</t></is></c>`
