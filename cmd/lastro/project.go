@@ -12,6 +12,7 @@ import (
 
 func (a *app) projectCommand() *cobra.Command {
 	var follow bool
+	var metricsAddress string
 	command := &cobra.Command{
 		Use:   "project",
 		Short: "Bring the books up to the log's end",
@@ -19,12 +20,12 @@ func (a *app) projectCommand() *cobra.Command {
 
 serve does this by itself, and so does every command that reads. Run it beside ingest,
 or on a machine that only keeps books from a shared log.`,
-		Example: "  lastro project\n  lastro project --follow",
+		Example: "  lastro project\n  lastro project --follow --metrics 127.0.0.1:9465",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
 			if follow {
-				return a.withWorkspace(ctx, resident, func(w *workspace) error { return a.follow(ctx, w) })
+				return a.withWorkspace(ctx, following, func(w *workspace) error { return a.follow(ctx, w, metricsAddress) })
 			}
 			return a.withView(ctx, books.Selection{}, "", func(_ *workspace, view *books.View) error {
 				return a.print(sheet.Report{Facts: []sheet.Fact{positionFact(view)}})
@@ -32,16 +33,17 @@ or on a machine that only keeps books from a shared log.`,
 		},
 	}
 	command.Flags().BoolVar(&follow, "follow", false, "keep projecting until stopped")
+	// Not metrics.listen: an ingest on the same data folder would find its address taken, and refuse to start.
+	command.Flags().StringVar(&metricsAddress, "metrics", "off", "with --follow, the `address` for the books' metrics")
 	return command
 }
 
-func (a *app) follow(ctx context.Context, w *workspace) error {
+func (a *app) follow(ctx context.Context, w *workspace, metricsAddress string) error {
 	metrics := prometheus.NewRegistry()
 	metrics.MustRegister(booksMetrics{w, a.desk(w).Cached(ctx)})
-	stopMetrics, err := a.serveMetrics(w.config.Metrics.Listen, metrics)
+	stopMetrics, err := a.serveMetrics(metricsAddress, metrics)
 	if err != nil {
-		// An ingest on the same data folder has the same address.
-		a.logger.Warn("running without metrics", "cause", err)
+		return err
 	}
 	defer stopMetrics()
 	return w.projector.Follow(ctx, w.log)
