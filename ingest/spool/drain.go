@@ -28,7 +28,7 @@ func (s *Spool) drain(ctx context.Context) {
 	for ctx.Err() == nil {
 		reached, err := s.appendAfter(ctx, appended)
 		if err == nil && reached > deleted {
-			if _, err = s.db.Exec(`DELETE FROM frames WHERE id <= ? AND NOT damaged`, reached); err == nil {
+			if _, err = s.file.exec(`DELETE FROM frames WHERE id <= ? AND NOT damaged`, reached); err == nil {
 				deleted = reached
 			}
 		}
@@ -53,7 +53,7 @@ func (s *Spool) appendAfter(ctx context.Context, after int64) (reached int64, er
 	case err != nil:
 		return after, err
 	case len(records) == 0 && damaged != 0:
-		if _, err = s.db.Exec(`UPDATE frames SET damaged = 1 WHERE id = ?`, damaged); err != nil {
+		if _, err = s.file.exec(`UPDATE frames SET damaged = 1 WHERE id = ?`, damaged); err != nil {
 			return after, err
 		}
 		s.options.Logger.Error("a frame of the spool is unreadable: it stays there, and its deliveries are missing from the log; "+
@@ -77,7 +77,11 @@ func (s *Spool) appendAfter(ctx context.Context, after int64) (reached int64, er
 
 // oldest reads frames up to the id last. It stops before one that does not decode, whose id is damaged.
 func (s *Spool) oldest(after int64) (records []schema.Record, last, damaged int64, err error) {
-	rows, err := s.db.Query(`SELECT id, frame FROM frames WHERE id > ? AND NOT damaged ORDER BY id`, after)
+	db, err := s.file.open()
+	if err != nil {
+		return nil, 0, 0, err
+	}
+	rows, err := db.Query(`SELECT id, frame FROM frames WHERE id > ? AND NOT damaged ORDER BY id`, after)
 	if err != nil {
 		return nil, 0, 0, err
 	}

@@ -5,7 +5,6 @@ package spool
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -53,7 +52,7 @@ type Options struct {
 // Spool stands in front of the log.
 type Spool struct {
 	options Options
-	db      *sql.DB
+	file    *file
 	// logAway spares deliveries the wait once one of them has found the log silent.
 	logAway atomic.Bool
 	queue   chan pending
@@ -68,16 +67,17 @@ func Exists(dataDir string) bool {
 }
 
 // Open opens the data folder's spool and starts to drain what an earlier run left in it.
+// A full disk is no error: deliveries can still go to the log, and the spool opens once there is room.
 func Open(options Options) (*Spool, error) {
 	options.MaxBytes = cmp.Or(options.MaxBytes, 1<<30)
 	options.Patience = cmp.Or(options.Patience, 2*time.Second)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
-	db, err := localdb.Open(options.DataDir, name, tables)
-	if err != nil {
+	file := &file{dataDir: options.DataDir}
+	if _, err := file.open(); err != nil && !localdb.IsDiskFull(err) {
 		return nil, err
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	s := &Spool{options: options, db: db, queue: make(chan pending, schema.MaxFrameRecords), stop: stop}
+	s := &Spool{options: options, file: file, queue: make(chan pending, schema.MaxFrameRecords), stop: stop}
 	s.workers.Go(s.writeQueued)
 	s.workers.Go(func() { s.drain(ctx) })
 	s.register(options.Metrics)
@@ -120,8 +120,7 @@ func (s *Spool) noteLog(err error) {
 
 // Depth returns how many acknowledged deliveries are not yet in the log.
 func (s *Spool) Depth() (deliveries int64, err error) {
-	err = s.db.QueryRow(`SELECT coalesce(sum(records), 0) FROM frames`).Scan(&deliveries)
-	return deliveries, err
+	return s.file.number(`SELECT coalesce(sum(records), 0) FROM frames`)
 }
 
 const usedBytes = `(SELECT page_count * page_size FROM pragma_page_count, pragma_page_size)`
@@ -137,10 +136,7 @@ func (s *Spool) register(registry prometheus.Registerer) {
 		})
 	}
 	gauge("lastro_spool_depth", "Acknowledged deliveries that are not yet in the log.", s.Depth)
-	gauge("lastro_spool_bytes", "Size of the spool.", func() (size int64, err error) {
-		err = s.db.QueryRow(`SELECT ` + usedBytes).Scan(&size)
-		return size, err
-	})
+	gauge("lastro_spool_bytes", "Size of the spool.", func() (int64, error) { return s.file.number(`SELECT ` + usedBytes) })
 	gauge("lastro_spool_limit_bytes", "Size at which the spool refuses deliveries.",
 		func() (int64, error) { return s.options.MaxBytes, nil })
 }
@@ -155,5 +151,5 @@ func (s *Spool) Close() error {
 		s.options.Logger.Warn(fmt.Sprintf("%d acknowledged deliveries are only in the spool: keep %s and start Lastro here again",
 			depth, localdb.Path(s.options.DataDir, name)))
 	}
-	return errors.Join(err, s.db.Close())
+	return errors.Join(err, s.file.close())
 }

@@ -46,7 +46,7 @@ func (s *Spool) writeQueued() {
 
 func (s *Spool) insert(records []schema.Record) error {
 	frame := schema.EncodeFrame(ledger.InstantOf(time.Now()), records)
-	result, err := s.db.Exec(`INSERT INTO frames (records, frame) SELECT ?1, ?2 WHERE `+usedBytes+` + length(?2) <= ?3`,
+	result, err := s.file.exec(`INSERT INTO frames (records, frame) SELECT ?1, ?2 WHERE `+usedBytes+` + length(?2) <= ?3`,
 		len(records), frame, s.options.MaxBytes)
 	if err != nil {
 		return fmt.Errorf("the log is away and the spool cannot be written: %w", err)

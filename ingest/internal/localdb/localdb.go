@@ -9,8 +9,9 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"syscall"
 
-	_ "github.com/mattn/go-sqlite3" // the driver
+	"github.com/mattn/go-sqlite3"
 )
 
 // Path returns where the named database lives in a data folder.
@@ -37,6 +38,14 @@ func Open(dataDir, name, setup string) (*sql.DB, error) {
 		return nil, errors.Join(fmt.Errorf("open the %s in %s: %w", name, path, err), db.Close())
 	}
 	return db, nil
+}
+
+// IsDiskFull reports whether an error will go away once the disk has room.
+func IsDiskFull(err error) bool {
+	if failure, ok := errors.AsType[sqlite3.Error](err); ok {
+		return failure.Code == sqlite3.ErrFull || failure.SystemErrno == syscall.ENOSPC
+	}
+	return errors.Is(err, syscall.ENOSPC)
 }
 
 // create makes the file private before SQLite sees it. An existing one is not opened:
