@@ -139,6 +139,10 @@ func (a *adopter) ways(key ledger.Key, base schema.StandIn, line *schema.Line) (
 		}
 	}
 	switch {
+	case line.Amount == 0 && ways == nil:
+		return nil, Conflict.refuse("hold_not_open", "the books have no open hold %s to end; adopt the line that opened it first", key.ID)
+	case line.Amount == 0:
+		return ways, nil
 	case kind != "":
 	case line.Amount > 0 && (key.ID != "" || line.Reference != "" || says(line.Type+" "+line.Description, "pix")):
 		kind = ledger.Payment

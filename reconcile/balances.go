@@ -33,10 +33,8 @@ type change struct {
 // point is a balance that the provider stated, and how it compares.
 type point struct {
 	schema.StatedBalance
-	// pulled is set where no lines came with it.
-	pulled     bool
 	ours, held ledger.Money
-	// open is what the open items explain, reserved what withdrawals that were yet to be announced do.
+	// open is what the open items explain, reserved what money in flight does, such as a withdrawal yet to be announced.
 	open, reserved, unexplained ledger.Money
 }
 
@@ -53,7 +51,7 @@ func (s *surveyor) readPoints(c *check) {
 		partial := map[ledger.Day]bool{}
 		var stated []schema.StatedBalance
 		for _, day := range imported.days {
-			if partial[day.day] = day.lines < fullest[day.day]; day.closing.Given {
+			if partial[day.day] = day.lines < fullest[day.day] && imported.Import.Through == 0; day.closing.Given {
 				stated = append(stated, schema.StatedBalance{At: day.day.End(), Available: day.closing.Value})
 			}
 		}
@@ -61,7 +59,7 @@ func (s *surveyor) readPoints(c *check) {
 			day := balance.At.Day()
 			stale := partial[day] && balance.At == day.End() || day < s.start || c.opening != nil && balance.At < c.opening.At
 			if balance.At = imported.known(balance.At); !stale {
-				points[balance.At] = point{StatedBalance: balance, pulled: imported.sightings()}
+				points[balance.At] = point{StatedBalance: balance}
 			}
 		}
 	}
@@ -131,7 +129,7 @@ func (s *surveyor) checkBalances(c *check) error {
 	}
 
 	firstOpen, err := firstOpenDay(s.view)
-	last := point{ours: c.base.Available, held: c.base.Held}
+	last, nearby := point{ours: c.base.Available, held: c.base.Held}, c.nearby()
 	for n := range c.points {
 		p := &c.points[n]
 		p.ours, p.held, p.open = last.ours+ours[n], last.held+held[n], last.open+open[n]
@@ -142,12 +140,16 @@ func (s *surveyor) checkBalances(c *check) error {
 		if gap != last.unexplained && gap != 0 {
 			// A day's last row, once dropped, shows only in the next day's balance.
 			p.open -= c.discount(slices.Concat(suspects[max(n-1, 0):n+1]...), last.unexplained-gap, p.At)
-			p.reserved = c.reserved(early[n], p.Available-p.ours-p.open-c.forward-last.unexplained)
+			rest := p.Available - p.ours - p.open - c.forward - last.unexplained
+			if p.reserved = c.reserved(early[n], rest); p.pulled() && p.reserved != rest && nearby.explain(p, early[n], rest) {
+				p.reserved = rest
+			}
 		}
 		p.unexplained = p.Available - p.ours - p.open - p.reserved - c.forward
 		last = *p
 	}
-	s.raiseBalances(c)
+	c.forgiveReservations(s.lead(c.wallet.Source, ledger.Withdrawal))
+	s.raiseBalances(c, nearby)
 	return err
 }
 
@@ -187,7 +189,7 @@ func (c *check) reserved(early []int32, gap ledger.Money) ledger.Money {
 }
 
 // raiseBalances raises a finding wherever the unexplained part changes. It lasts until the balances agree again.
-func (s *surveyor) raiseBalances(c *check) {
+func (s *surveyor) raiseBalances(c *check, nearby nearby) {
 	var lasting []*finding
 	var last point
 	var heldGap ledger.Money
@@ -210,15 +212,22 @@ func (s *surveyor) raiseBalances(c *check) {
 			if explained := p.Available - p.ours - p.unexplained; explained != 0 {
 				f.Detail += fmt.Sprintf(", open items %s", explained)
 			}
-			if lead := s.lead(c.wallet.Source, ledger.Withdrawal); p.pulled && step < 0 && lead > 0 {
-				f.lag, f.ripe, f.ripensByClock = InFlight, after(p.At, lead), true
+			if lead := s.lead(c.wallet.Source, ledger.Withdrawal); p.pulled() && step < 0 && lead > 0 {
+				f.waitUntil(after(p.Moved, lead))
+			} else if p.pulled() {
+				f.waitUntil(after(p.Moved, WebhookDelay))
 			}
 			f.during.to, lasting = never, append(lasting, f)
 		}
 		// Whatever keeps the available balances apart may also be held, so holds are compared only where those agree.
 		if gap := p.Held.Value - p.held; p.Held.Given && p.Available == p.ours {
+			if p.pulled() && gap != heldGap && gap != 0 && slices.Contains(nearby.held(p.At), gap-heldGap) {
+				gap = heldGap
+			}
 			if gap != heldGap && gap != 0 {
-				raise(HeldDiffers, p, gap-heldGap, p.Held.Value, p.held)
+				if f := raise(HeldDiffers, p, gap-heldGap, p.Held.Value, p.held); p.pulled() {
+					f.waitUntil(after(p.At, WebhookDelay))
+				}
 			}
 			heldGap = gap
 		}

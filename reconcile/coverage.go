@@ -59,6 +59,9 @@ func (s spans) have(at ledger.Instant) bool { return s.contain(span{at, at}) }
 
 // covers returns the time that an import vouches for. A file cannot know what came after it was imported.
 func covers(i *schema.Import, imported ledger.Instant) (covered span, ok bool) {
+	if i.Through != 0 {
+		return span{i.Since, i.Through}, true
+	}
 	covered = spanOf(books.Period{From: i.From, To: i.To})
 	if covered.has(imported) {
 		covered.to = imported

@@ -27,7 +27,10 @@ type Import struct {
 	Statement schema.Statement
 	// Sightings says that the lines are not all that happened, so they cover no day. Each needs an
 	// OperationID, and is missing in the books until that operation moves money the same way.
+	// One of no amount is a hold of its Gross that ended with nothing given back.
 	Sightings bool
+	// Since and Through, if set, are the first and last instants that a pulled statement covers.
+	Since, Through ledger.Instant
 }
 
 // Imported says what an import did, or would do.
@@ -193,6 +196,9 @@ func (d *Desk) describe(view *books.View, file *Import) (record *schema.Import, 
 			return nil, lineDays, Invalid.refuse("bad_period", "give both the first and the last day that the file covers, in that order")
 		}
 		record.From, record.To = from, to
+	}
+	if file.Through != 0 {
+		record.Since, record.Through, record.From, record.To = file.Since, file.Through, file.Since.Day(), file.Through.Day()
 	}
 	return record, lineDays, nil
 }

@@ -51,6 +51,9 @@ func (s *surveyor) addToWallet(c *check, move *books.Move, item match.Member, fa
 		c.heldChanges = append(c.heldChanges, change{move.At, effect.Held})
 	}
 	if item.Amount = effect.Available; item.Amount == 0 {
+		if effect.Held < 0 {
+			c.forfeited = append(c.forfeited, item.Names[match.ProviderID])
+		}
 		return
 	}
 	if lead := s.lead(c.wallet.Source, move.Operation.Kind); lead > 0 && item.Amount < 0 {

@@ -183,6 +183,7 @@ func (s *surveyor) describe(c *check, t int, sides Sides) *finding {
 		f.Problem, f.Amount, f.Reference = OrderUnpaid, outside, cmp.Or(sides.Lines[0].Reference, f.Reference)
 	default:
 		f.Problem, f.Amount = LineNotBooked, outside
+		c.allowForPull(f, lines[0])
 		s.allowPendingRefund(f)
 	}
 	f.ID = ledger.DeriveID(append(about, f.Code)...)
@@ -218,7 +219,7 @@ func (s *surveyor) allowPendingRefund(f *finding) {
 	if !isSettled(line.Status) {
 		lead = pendingFor
 	}
-	f.lag, f.ripe = RefundPending, after(f.during.from, lead)
+	f.lag, f.ripe, f.ripensByClock = RefundPending, after(f.during.from, lead), false
 }
 
 // cancelFailedRefunds drops each pending refund together with the line that gave its money back,

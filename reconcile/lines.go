@@ -70,7 +70,7 @@ func (s *surveyor) readLines(c *check, from evidence, include func(ledger.Day)) 
 			member := c.member(imported, &line)
 			_, repeated := keys[line.Key]
 			_, restated := orders[member.Names[match.Reference]]
-			if repeated || restated || line.Amount == 0 {
+			if repeated || restated || line.Amount == 0 && !imported.sightings() {
 				continue
 			}
 			if !last {
@@ -100,6 +100,9 @@ func (s *surveyor) readLines(c *check, from evidence, include func(ledger.Day)) 
 
 // count keeps the day's number of lines and its closing balance.
 func (i *importedLines) count(line *schema.Line) {
+	if i.Import.Through != 0 && !(span{i.Import.Since, i.Import.Through}).has(line.At) {
+		return
+	}
 	if len(i.days) == 0 || i.days[len(i.days)-1].day != line.Day {
 		i.days = append(i.days, statementDay{day: line.Day})
 	}
@@ -141,8 +144,8 @@ func (i *importedLines) timeOf(line *schema.Line) ledger.Instant {
 
 // known moves the end of the day on which a file was imported back to the time of the import.
 func (i *importedLines) known(at ledger.Instant) ledger.Instant {
-	if at > i.At && at == i.At.Day().End() {
-		return i.At
+	if taken := cmp.Or(i.Import.Through, i.At); at > taken && at == taken.Day().End() {
+		return taken
 	}
 	return at
 }

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -220,11 +221,11 @@ func (c *check) meant(items []int32, amount ledger.Money, operations int) []int3
 // Its amount is not compared, because an API that lists no movements gives no fee either.
 func (c *check) raiseSightings() {
 	type sighting struct {
-		id     match.Name
-		credit bool
+		id   match.Name
+		sign int
 	}
 	of := func(member *match.Member) sighting {
-		return sighting{member.Names[match.ProviderID], member.Amount > 0}
+		return sighting{member.Names[match.ProviderID], cmp.Compare(member.Amount, 0)}
 	}
 	unknown := map[sighting]int{}
 	for _, imported := range c.imports {
@@ -238,10 +239,13 @@ func (c *check) raiseSightings() {
 	for i := range c.Items {
 		delete(unknown, of(&c.Items[i]))
 	}
+	for _, id := range c.forfeited {
+		delete(unknown, sighting{id, 0})
+	}
 	for l := range c.Lines {
 		if line := &c.Lines[l]; line.Tie != match.Aside {
 			delete(unknown, of(line))
-			delete(unknown, sighting{line.Names[match.Other], line.Amount > 0})
+			delete(unknown, sighting{line.Names[match.Other], cmp.Compare(line.Amount, 0)})
 		}
 	}
 	for _, l := range unknown {

@@ -50,6 +50,8 @@ type check struct {
 	ends map[int]ledger.Instant
 	// lateDays had movement after the statement that covers them was taken.
 	lateDays map[ledger.Day]bool
+	// forfeited names the operations whose hold ended with nothing given back.
+	forfeited []match.Name
 	balances
 }
 

@@ -36,6 +36,9 @@ type Import struct {
 	To       ledger.Day      `json:"to,omitempty"`
 	Lines    int             `json:"lines"`
 	Balances []StatedBalance `json:"balances,omitempty"`
+	// Since and Through narrow the days to the instants that a pull covers. Its lines outside them only add to other imports.
+	Since   ledger.Instant `json:"since,omitempty"`
+	Through ledger.Instant `json:"through,omitempty"`
 }
 
 // KeyedLine is a line as the log keeps it.

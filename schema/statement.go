@@ -65,6 +65,8 @@ type StatedBalance struct {
 	At        ledger.Instant `json:"at"`
 	Available ledger.Money   `json:"available"`
 	Held      ledger.Figure  `json:"held,omitzero"`
+	// Moved is set only on a balance read from an API: the latest time at which it may have last changed.
+	Moved ledger.Instant `json:"moved,omitempty"`
 }
 
 // LineKey says whether two lines of one wallet or account are the same line.
