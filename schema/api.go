@@ -1,0 +1,126 @@
+package schema
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// Puller is a Provider with a REST API. It may also be a WalletLister, a StatementPager or a Sighter.
+type Puller interface {
+	// BaseURL is production's address, or empty where each customer is given one.
+	BaseURL() string
+	// TokenRequest asks for an access_token and its expires_in.
+	TokenRequest(clientID, clientSecret string) Request
+	// ReadRefusal returns the code in an error's body, and what to do about it if that is known.
+	ReadRefusal(body Object) (code, advice string)
+	// Balance returns what a wallet has now. It leaves At to the caller.
+	Balance(ctx context.Context, api API, wallet string) (StatedBalance, error)
+}
+
+// WalletLister is a Puller that names a credential's wallets. At any other, a credential is one wallet.
+type WalletLister interface {
+	// Wallets returns the main wallet first, and returns it even with an error.
+	Wallets(ctx context.Context, api API) ([]string, error)
+}
+
+// StatementPager is a Puller that lists every movement, the latest page first.
+type StatementPager interface {
+	// StatementPage returns a page's lines, oldest first, and the cursor of the next page if there is one.
+	// Both instants are inclusive, and to may be zero. The first page's cursor is empty.
+	StatementPage(ctx context.Context, api API, from, to ledger.Instant, cursor string) (lines []Line, next string, err error)
+}
+
+// Sighter is a Puller that shows only some movements. Each line has an OperationID and a time.
+type Sighter interface {
+	// Holds returns a line for the start of each hold, and one for its end.
+	// Where nothing was given back, that line has no amount and its Gross is what was lost.
+	Holds(ctx context.Context, api API, wallet string) ([]Line, error)
+	// Payments returns the completed payments that have the merchant's reference.
+	Payments(ctx context.Context, api API, wallet, reference string) ([]Line, error)
+}
+
+// API is a provider's REST API, with tokens, retries and limits seen to.
+type API interface {
+	// Get returns the body of a successful answer. Any other answer is an *APIRefusal.
+	Get(ctx context.Context, request Request) ([]byte, error)
+}
+
+// Request is a call to an API. Path is escaped, and follows the base URL.
+type Request struct {
+	Path   string
+	Query  url.Values
+	Header http.Header
+	Body   []byte
+}
+
+// APIRefusal is an answer that is no success. It leaves out the provider's own text, which could repeat a credential.
+type APIRefusal struct {
+	Status       int
+	Code, Advice string
+}
+
+func (r *APIRefusal) Error() string {
+	text := "the provider answered " + strings.TrimSpace(strconv.Itoa(r.Status)+" "+cmp.Or(r.Code, http.StatusText(r.Status)))
+	if r.Advice != "" {
+		text += ": " + r.Advice
+	}
+	return text
+}
+
+// MaxAnswerItems is the longest list that an API's answer may have.
+const MaxAnswerItems = 100_000
+
+// ReadAnswer makes a request and reads its answer as a webhook's payload is read. It fails if read refuses a field.
+func ReadAnswer(ctx context.Context, api API, request Request, read func(answer Object)) error {
+	body, err := api.Get(ctx, request)
+	if err != nil {
+		return err
+	}
+	var reader PayloadReader
+	answer, err := reader.Parse(body)
+	if err == nil {
+		read(answer)
+		err = reader.err
+	}
+	if err != nil {
+		return fmt.Errorf("GET %s: the answer is not as documented; check base_url: %w", request.Path, err)
+	}
+	return nil
+}
+
+// NeededObjects returns an answer's list, which must be there even when it is empty.
+func (o Object) NeededObjects(name string) []Object {
+	if o.field(name) == nil {
+		o.Refuse(name, ErrMissing)
+	}
+	return o.Objects(name, MaxAnswerItems)
+}
+
+// NeededInstant is Instant for a time that must be there.
+func (o Object) NeededInstant(names ...string) ledger.Instant {
+	at := o.Instant(names...)
+	if at == 0 {
+		o.Refuse(names[0], ErrMissing)
+	}
+	return at
+}
+
+// Balance returns an amount in centavos that must be there, and may be negative.
+func (o Object) Balance(name string) ledger.Money {
+	text, present, _ := o.scalar(name)
+	amount, err := ledger.ParseCentavos(text)
+	if !present {
+		err = ErrMissing
+	}
+	if err != nil {
+		o.Refuse(name, err)
+	}
+	return amount
+}
