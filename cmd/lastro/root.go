@@ -56,6 +56,7 @@ Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
 
 	group("Reconcile and close",
 		a.importCommand(),
+		a.pullCommand(),
 		a.reconcileCommand(),
 		a.resolveCommand(),
 		a.adjustCommand(),

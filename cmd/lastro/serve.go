@@ -52,5 +52,9 @@ func (a *app) serve(ctx context.Context, w *workspace, webhooks net.Listener) er
 		}
 		return nil
 	})
+	group.Go(func() error {
+		a.pullOnSchedule(ctx, w, desk)
+		return nil
+	})
 	return group.Wait()
 }

@@ -38,6 +38,8 @@ type API struct {
 	BaseURL      string    `toml:"base_url"`
 	ClientID     SecretRef `toml:"client_id"`
 	ClientSecret SecretRef `toml:"client_secret"`
+	// Wallet is a PayZu credential's account id. It is empty for the only one that the source's webhooks have named.
+	Wallet string `toml:"wallet"`
 }
 
 var (

@@ -1,0 +1,110 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/pull"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+)
+
+func (a *app) pullCommand() *cobra.Command {
+	var options pull.Options
+	var only string
+	command := &cobra.Command{
+		Use:   "pull",
+		Short: "Fetch statements, balances and blocks from the providers' APIs",
+		Long: `Fetch what the providers say of each wallet, and record it as an import: PayZu's statement and
+balance, and BrazilPix's balances, blocks, and payments of orders that look unpaid.
+
+A missed webhook then shows in lastro exceptions, ready to adopt. Each wallet carries on from
+where it is covered, and nothing is recorded if nothing is new. If one source fails, the others
+are still recorded and the exit status is 1.`,
+		Example: "  lastro pull\n  lastro pull --source matriz --from 2026-09-01",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.withWorkspace(command.Context(), visiting, func(w *workspace) error {
+				sources, err := pullSources(w.config, only)
+				if err != nil {
+					return err
+				}
+				results := pull.New(a.desk(w), sources...).Pull(command.Context(), options)
+				var failures []error
+				for _, result := range results {
+					name := strings.TrimSpace(result.Source + " " + result.Name)
+					if result.Warning != "" {
+						fmt.Fprintf(a.stderr, "%s: %s\n", name, result.Warning)
+					}
+					if result.Failure != "" {
+						failures = append(failures, fmt.Errorf("%s: %s", name, result.Failure))
+					}
+				}
+				return errors.Join(a.print(pullReport(results)), errors.Join(failures...))
+			})
+		},
+	}
+	command.Flags().StringVar(&only, "source", "", "pull only the source with this `name`")
+	textFlag(command, &options.From, "from", "fetch from this `day` on, even where it is covered")
+	authorFlag(command, &options.By.Author)
+	return command
+}
+
+// pullSources returns the sources that have an API, or the only one asked for.
+func pullSources(settings *config.Config, only string) (sources []pull.Source, err error) {
+	if only != "" {
+		if _, err := settings.Source(only); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range settings.SourceNames() {
+		if s := settings.Sources[name]; s.API != nil && (only == "" || only == name) {
+			sources = append(sources, pull.Source{
+				Name: name, Provider: s.Provider, Environment: s.Environment,
+				BaseURL: s.API.BaseURL, Wallet: s.API.Wallet, Credentials: s.Credentials,
+			})
+		}
+	}
+	if sources == nil {
+		err = fmt.Errorf("there is nothing to pull: add [sources.%s.api] to %s", cmp.Or(only, "NAME"), config.FileName)
+	}
+	return sources, err
+}
+
+// pullOnSchedule pulls as often as the configuration says, until ctx ends. Nothing that goes wrong is returned.
+func (a *app) pullOnSchedule(ctx context.Context, w *workspace, desk *reconcile.Desk) {
+	every := w.config.Pull.Every.Duration
+	if every == 0 {
+		return
+	}
+	sources, err := pullSources(w.config, "")
+	if err != nil {
+		a.logger.Warn("pull.every has no effect", "cause", err)
+		return
+	}
+	pull.New(desk, sources...).Every(ctx, every, reconcile.By{Author: "lastro serve"}, a.logger)
+}
+
+func pullReport(results []pull.Result) sheet.Report {
+	return sheet.Report{Tables: []sheet.Table{{
+		Key: "wallets",
+		Columns: slices.Concat(sheet.Columns("source", "environment", "wallet", "available", "held", "added", "decision"),
+			sheet.WideColumns("at", "from", "to", "warning", "failure")),
+		Rows: sheet.RowsOf(results, func(r *pull.Result) []sheet.Cell {
+			return []sheet.Cell{
+				sheet.Text(r.Source), sheet.Text(r.Environment), sheet.Text(r.Name),
+				sheet.Figure(ledger.Figure{Value: r.Balance.Available, Given: r.Balance.At != 0}), sheet.Figure(r.Balance.Held),
+				sheet.Count(r.Added), sheet.Text(r.Decision),
+				sheet.Instant(r.Balance.At), sheet.Day(r.From), sheet.Day(r.To), sheet.Text(r.Warning), sheet.Text(r.Failure),
+			}
+		}),
+	}}}
+}

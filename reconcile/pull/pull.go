@@ -1,0 +1,257 @@
+// Package pull fetches what the providers' APIs say of each wallet and records it as imports,
+// so that reconciling finds the webhooks that never came.
+package pull
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// sourceTimeout leaves room for a first statement of many thousands of pages.
+const sourceTimeout = 2 * time.Hour
+
+// Source is one credential at a provider.
+type Source struct {
+	Name        string
+	Provider    schema.Provider
+	Environment ledger.Environment
+	// BaseURL is empty for the provider's own. The caller has checked that it is safe for secrets.
+	BaseURL string
+	// Wallet names the wallet where a credential is one wallet. It may be empty if the books have just one under the source.
+	Wallet string
+	// Credentials is called for each new token.
+	Credentials func() (clientID, clientSecret string, err error)
+}
+
+// Options are those of one pull.
+type Options struct {
+	By reconcile.By
+	// From, if set, is the first day to fetch. Otherwise each wallet carries on from where it is covered.
+	From ledger.Day
+	// Scheduled holds back whatever only confirms the books, to be recorded together later.
+	Scheduled bool
+}
+
+// Result is what a pull did for one wallet. Its wallet has no name if the source failed before that was known.
+type Result struct {
+	ledger.Wallet
+	// Balance is the provider's. Its At is zero if it could not be read.
+	Balance schema.StatedBalance
+	// Imported has no Decision if nothing was recorded.
+	reconcile.Imported
+	// Warning is something that was left out. Failure is why the wallet was not pulled, or not in full.
+	Warning, Failure string
+}
+
+// Puller pulls from some sources, and keeps their tokens between pulls. It is safe for concurrent use.
+type Puller struct {
+	desk    *reconcile.Desk
+	sources []*source
+}
+
+// source is a Source with what is remembered between pulls.
+type source struct {
+	Source
+	// busy is held during a pull, and guards the rest.
+	busy   sync.Mutex
+	client *client
+	// followedUp is when the open items were last looked up.
+	followedUp ledger.Instant
+	// seen has the balance that each wallet's last pull read, recorded or not.
+	seen map[string]schema.StatedBalance
+}
+
+// New returns a puller that records through a desk, and goes by its clock.
+func New(desk *reconcile.Desk, sources ...Source) *Puller {
+	p := &Puller{desk: desk}
+	for _, settings := range sources {
+		settings.Environment = cmp.Or(settings.Environment, ledger.Production)
+		p.sources = append(p.sources, &source{Source: settings, seen: map[string]schema.StatedBalance{}})
+	}
+	return p
+}
+
+func (p *Puller) clock() time.Time {
+	if p.desk.Now == nil {
+		return time.Now()
+	}
+	return p.desk.Now()
+}
+
+func (p *Puller) now() ledger.Instant { return ledger.InstantOf(p.clock()) }
+
+// Pull pulls from every source at once, so that one that fails or stalls costs the others nothing.
+func (p *Puller) Pull(ctx context.Context, options Options) []Result {
+	results, round := make([][]Result, len(p.sources)), p.newRound(ctx, options)
+	var group sync.WaitGroup
+	for i, s := range p.sources {
+		group.Go(func() {
+			s.busy.Lock()
+			defer s.busy.Unlock()
+			results[i] = round.pull(ctx, s)
+		})
+	}
+	group.Wait()
+	return slices.Concat(results...)
+}
+
+// round is one pull of all the sources.
+type round struct {
+	*Puller
+	Options
+	// open reconciles the open months, once for all the sources that ask.
+	open func() (reconcile.Result, error)
+}
+
+func (p *Puller) newRound(ctx context.Context, options Options) *round {
+	return &round{p, options, sync.OnceValues(func() (reconcile.Result, error) {
+		return inView(ctx, p.desk, func(view *books.View) (reconcile.Result, error) { return p.desk.Reconcile(view, reconcile.Query{}) })
+	})}
+}
+
+// inView reads one snapshot. None stays open during a request, since it would keep the books' journal growing.
+func inView[T any](ctx context.Context, desk *reconcile.Desk, read func(*books.View) (T, error)) (result T, err error) {
+	view, err := desk.Books.View(ctx)
+	if err != nil {
+		return result, err
+	}
+	defer view.Close()
+	return read(view)
+}
+
+// job is one source's part in a round.
+type job struct {
+	*round
+	*source
+	// pendingRefunds and unpaid are the open items to look up, if it is time to.
+	pendingRefunds []schema.Line
+	unpaid         []string
+}
+
+func (r *round) pull(ctx context.Context, s *source) (results []Result) {
+	ctx, cancel := context.WithTimeout(ctx, sourceTimeout)
+	defer cancel()
+	j, whole := &job{round: r, source: s}, Result{Wallet: ledger.Wallet{Source: s.Name, Environment: s.Environment}}
+	if err := j.connect(); err != nil {
+		whole.Failure = err.Error()
+		return []Result{whole}
+	}
+	names, err := j.wallets(ctx)
+	if _, refused := errors.AsType[loginError](err); refused || names == nil {
+		whole.Failure = s.client.redact(err)
+		return []Result{whole}
+	}
+	var warning error
+	if refusal, is := errors.AsType[*schema.APIRefusal](err); is && refusal.Status == http.StatusForbidden {
+		warning, err = fmt.Errorf("only the main wallet is pulled: %w", refusal), nil
+	}
+	leftOut, followErr := j.listOpenItems(ctx)
+	warning, err = errors.Join(warning, leftOut), errors.Join(err, followErr)
+
+	for _, name := range names {
+		result := whole
+		result.Name = name
+		err = errors.Join(err, j.pullWallet(ctx, &result))
+		result.Warning, result.Failure = s.client.redact(warning), s.client.redact(err)
+		results, warning, err = append(results, result), nil, nil
+	}
+	return results
+}
+
+func (j *job) connect() error {
+	provider, hasAPI := j.Provider.(schema.Puller)
+	switch {
+	case j.client != nil:
+	case !hasAPI:
+		return fmt.Errorf("%s has no API to pull from", j.Provider.Name())
+	case j.BaseURL == "" && (provider.BaseURL() == "" || j.Environment != ledger.Production):
+		return fmt.Errorf("set base_url under [sources.%s.api]: Lastro knows no %s address for %s", j.Name, j.Environment, j.Provider.Name())
+	default:
+		j.client = newClient(provider, cmp.Or(j.BaseURL, provider.BaseURL()), j.Credentials, j.clock)
+	}
+	return nil
+}
+
+// wallets returns the names of the credential's wallets. With an error it may still return some.
+func (j *job) wallets(ctx context.Context) ([]string, error) {
+	if lister, lists := j.Provider.(schema.WalletLister); lists {
+		return lister.Wallets(ctx, j.client)
+	}
+	if j.Wallet != "" {
+		return []string{j.Wallet}, nil
+	}
+	return inView(ctx, j.desk, func(view *books.View) (names []string, _ error) {
+		for _, wallet := range view.Wallets(books.Selection{Source: j.Name, Environment: j.Environment}) {
+			names = append(names, wallet.Name)
+		}
+		if len(names) != 1 {
+			return nil, fmt.Errorf("the API does not say which wallet a credential is, and the books have %s under this source: "+
+				"set wallet under [sources.%s.api] to the account id in its webhooks", cmp.Or(strings.Join(names, " and "), "none"), j.Name)
+		}
+		return names, nil
+	})
+}
+
+func (j *job) pullWallet(ctx context.Context, result *Result) error {
+	past, err := inView(ctx, j.desk, func(view *books.View) (*past, error) { return readPast(view, result.Wallet, j.From, j.now()) })
+	if err != nil {
+		return err
+	}
+	// The balance comes first, so that the lines fetched after it have everything that it includes.
+	balance, err := j.client.provider.Balance(ctx, j.client, result.Name)
+	if err != nil {
+		return err
+	}
+	balance.At = j.now()
+	balance.Moved = min(cmp.Or(balance.Moved, balance.At), balance.At)
+	result.Balance = balance
+
+	found := &findings{Import: reconcile.Import{
+		Subject: schema.WalletStatement, Wallet: result.Wallet, File: j.Provider.Name() + " API",
+		Statement: schema.Statement{Balances: []schema.StatedBalance{balance}}, Sightings: true,
+	}}
+	var partial error
+	switch provider := j.Provider.(type) {
+	case schema.StatementPager:
+		// Without its lines a balance could not be told from a refund that awaits its webhook.
+		if err := j.fetchStatement(ctx, provider, past, found); err != nil {
+			return err
+		}
+	case schema.Sighter:
+		partial = j.fetchSightings(ctx, provider, past, found)
+	}
+
+	due, err := inView(ctx, j.desk, func(view *books.View) (bool, error) { return j.due(view, past, found) })
+	if due && err == nil {
+		result.Imported, err = j.desk.Import(ctx, j.By, found.Import)
+	}
+	return errors.Join(partial, err)
+}
+
+// findings are what one wallet's answers came to.
+type findings struct {
+	reconcile.Import
+	// fresh counts the lines that say something new. Urgent is set if one is known not to be routine.
+	fresh  int
+	urgent bool
+}
+
+func (f *findings) balance() *schema.StatedBalance { return &f.Statement.Balances[0] }
+
+func byTime(a, b schema.Line) int { return cmp.Compare(a.At, b.At) }
+
+func before(at ledger.Instant, wait time.Duration) ledger.Instant {
+	return at - ledger.Instant(wait.Microseconds())
+}
