@@ -56,6 +56,9 @@ func (s *surveyor) readPoints(c *check) {
 			}
 		}
 		for _, balance := range append(stated, imported.Import.Balances...) {
+			if imported.sightings() {
+				balance.Moved = cmp.Or(balance.Moved, balance.At)
+			}
 			day := balance.At.Day()
 			stale := partial[day] && balance.At == day.End() || day < s.start || c.opening != nil && balance.At < c.opening.At
 			if balance.At = imported.known(balance.At); !stale {

@@ -25,6 +25,8 @@ const (
 	// longestWait is the most Retry-After that is sat out. After a longer one, pulls fail until it has passed.
 	longestWait    = time.Minute
 	maxAnswerBytes = 16 << 20
+	// shortestSecret keeps a credential such as "id" from blotting out ordinary words.
+	shortestSecret = 8
 	// renewEarly keeps a token from expiring on its way.
 	renewEarly = 30 * time.Second
 	// No minute can hold more than ten token requests, which is PayZu's limit.
@@ -205,7 +207,7 @@ func (c *client) redact(err error) string {
 	}
 	text := err.Error()
 	for _, secret := range c.secrets {
-		if secret != "" {
+		if len(secret) >= shortestSecret {
 			text = strings.ReplaceAll(text, secret, "(secret)")
 		}
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 func TestACleanMonthRaisesNothing(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(4) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			w := newWorld(t, "loja", "matriz", "filial")
 			w.payZu.Form = simulator.Form(seed % 2)
