@@ -96,7 +96,7 @@ func (p *Projector) buildIfNeeded(ctx context.Context) error {
 	}
 	rebuilt, err := p.replace(ctx)
 	for _, change := range rebuilt.Changes {
-		p.Logger.Warn("the rebuild changed a balance", "wallet", change.Wallet.String(), "account", change.Account,
+		p.Logger.Warn("the rebuild changed a balance", "wallet", change.String(), "account", change.Account,
 			"before", change.Before.String(), "after", change.After.String())
 	}
 	return err

@@ -45,6 +45,9 @@ func (a *app) progressBar(doing string) projector.Progress {
 
 // writePrivately makes a file that only its owner can read, and that appears whole or not at all.
 func writePrivately(path string, write func(*os.File) error) error {
+	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
+		return usagef("%s is not an ordinary file, and would be replaced; name another", path)
+	}
 	file, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
 	if err != nil {
 		return err

@@ -188,6 +188,7 @@ func TestAnAuditFileVerifiesInAnEmptyFolderUntilAByteChanges(t *testing.T) {
 	assert.NoFileExists(t, file)
 	f.run("close", "2026-09", "--reason", "a test")
 	f.run("export", "audit", "2026-09", "-o", file)
+	f.expect(exitUsage, "export", "audit", "2026-09", "-o", t.TempDir())
 	key := strings.TrimSpace(f.run("checkpoint", "--public-key"))
 	info, err := os.Stat(file)
 	require.NoError(t, err)

@@ -25,7 +25,7 @@ The signing key is made on first use, in the data folder's keys/.`,
 			ctx := command.Context()
 			if publicKey {
 				return a.withWorkspace(ctx, visiting, func(*workspace) error {
-					key, err := a.auditKeys().Public(ctx)
+					key, err := a.auditKeys().Public()
 					if err != nil {
 						return err
 					}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (a *app) explainCommand() *cobra.Command {
 and corrections, related refunds and disputes, statement lines, exceptions and decisions.
 
 REF is a provider's id, an end-to-end id, an order reference, a log position, or the id of an
-exception or a decision. A CPF, a CNPJ or a webhook's own id is found by reading the whole log.
+exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by reading the whole log.
 
 --raw prints the bodies exactly as they came, with nothing masked or made safe for a terminal.`,
 		Example: "  lastro explain pedido-12345\n  lastro explain 123.456.789-09 --format json\n  lastro explain 1042:7 --raw > body.json",
@@ -58,6 +59,9 @@ exception or a decision. A CPF, a CNPJ or a webhook's own id is found by reading
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
 				explainer := audit.Explainer{View: view, Log: w.log, Secrets: w.auditSecrets(), ShowCPFs: a.output.ShowCPFs, Thorough: true}
 				story, err := explainer.Explain(command.Context(), args[0])
+				if errors.Is(err, audit.ErrNotFound) {
+					return fmt.Errorf("%w; for an exception that reconciling raised, use `lastro resolve show`", err)
+				}
 				if err != nil {
 					return err
 				}

@@ -89,13 +89,13 @@ func stepsTable(steps iter.Seq2[audit.Step, error]) sheet.Table {
 				what, id = string(step.Fact.Key.Kind)+" "+string(step.Fact.Event.Step), step.Fact.Key.ID
 			}
 			row := make([]sheet.Cell, len(columns))
-			record := append(row[:0], positionCell(step.Position), sheet.Instant(step.Appended), sheet.Text(what), sheet.Text(id))
+			filled := copy(row, []sheet.Cell{positionCell(step.Position), sheet.Instant(step.Appended), sheet.Text(what), sheet.Text(id)})
 			row[len(row)-1] = sheet.Text(step.Author)
 			if step.Moves == nil && !yield(row, nil) {
 				return
 			}
 			for _, m := range step.Moves {
-				copy(row[len(record):], slices.Concat([]sheet.Cell{sheet.Text(m.Entry.Movement)}, sheet.Wallet(m.Balance.Wallet), []sheet.Cell{
+				copy(row[filled:], slices.Concat([]sheet.Cell{sheet.Text(m.Entry.Movement)}, sheet.Wallet(m.Balance.Wallet), []sheet.Cell{
 					sheet.Money(m.Effect.Available), sheet.Money(m.Effect.Held), sheet.Money(m.Balance.Available), sheet.Money(m.Balance.Held),
 					sheet.Text(m.Entry.ID()), sheet.Flag(m.Entry.Reversal), sheet.Instant(m.Entry.At),
 					sheet.Money(m.Effect.Gross), sheet.Money(m.Effect.Fee), sheet.Money(m.Effect.Split),

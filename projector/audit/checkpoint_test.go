@@ -73,7 +73,7 @@ func TestOnePrivateKeyIsMadeHoweverManyAskAtOnce(t *testing.T) {
 	public := make([]string, 8)
 	var askers sync.WaitGroup
 	for i := range public {
-		askers.Go(func() { public[i] = must(keys.Public(t.Context())) })
+		askers.Go(func() { public[i] = must(keys.Public()) })
 	}
 	askers.Wait()
 	for _, key := range public {

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -26,23 +24,14 @@ type table struct {
 
 // compare adds the first row that differs in each table. It covers whatever the SQL creates, so a new table needs no code here.
 func (s *storedBooks) compare(ctx context.Context, rebuilt string, differences *Differences) error {
+	// An index can be made to disagree with its table, and queries would then miss rows.
 	var soundness string
-	var checks errgroup.Group
-	checks.Go(func() error {
-		// An index can be made to disagree with its table, and queries would then miss rows.
-		return s.db.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&soundness)
-	})
-	checks.Go(func() error { return s.compareTables(ctx, rebuilt, differences) })
-	if err := checks.Wait(); err != nil {
+	if err := s.tx.QueryRowContext(ctx, "PRAGMA main.integrity_check(1)").Scan(&soundness); err != nil {
 		return err
 	}
 	if soundness != "ok" {
 		differences.add(InBooks, 0, "the database is not sound: %s", soundness)
 	}
-	return nil
-}
-
-func (s *storedBooks) compareTables(ctx context.Context, rebuilt string, differences *Differences) error {
 	if err := s.attach(ctx, rebuilt); err != nil {
 		return err
 	}

@@ -44,9 +44,9 @@ func TestEveryKindOfReferenceFindsItsStory(t *testing.T) {
 	orphan := must(r.view().Exceptions())[0].ID
 
 	for reference, want := range map[string][]string{
-		"a": {"named a", "claim r"}, " E-a ": {"named a", "claim r"}, "order-a": {"named a", "claim r"}, "4:0": {"named a", "claim r"},
+		"a": {"named a", "claim r"}, "E-a": {"named a", "claim r"}, "order-a": {"named a", "claim r"}, "4:0": {"named a", "claim r"},
 		"r": {"named r", "original a"}, "block": {"named block", "original b"}, "b": {"named b", "claim block"},
-		orphan: {"named orphan"}, adopted: {"named missed"}, "line-7": {"named c"},
+		orphan: {"named orphan"}, adopted: {"named missed"}, "line-7": {"named c"}, r.explain(" d\n").Operations[0].Entries[0].ID: {"named d"},
 		fmt.Sprint("event-", int64(at("09-03 10:00"))): {"named e"},
 	} {
 		assert.Equal(t, want, cast(r.explain(reference)), reference)

@@ -52,5 +52,5 @@ func (n Notary) Export(ctx context.Context, to io.Writer, month ledger.Month) er
 	if err != nil {
 		return err
 	}
-	return file.seal(ctx, n, walked.head())
+	return file.seal(n, walked.head())
 }

@@ -1,48 +1,41 @@
 package audit
 
 import (
-	"context"
+	"crypto/ed25519"
 	"crypto/rand"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 	"golang.org/x/mod/sumdb/note"
 
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-const (
-	privateKeyFile = "checkpoint.key"
-	publicKeyFile  = "checkpoint.pub"
-	keyLockFile    = "checkpoint.lock"
-)
-
 // Keys is the folder that holds the ledger's signing key, DATA/keys.
 type Keys string
 
-func (k Keys) path(name string) string { return filepath.Join(string(k), name) }
+func (k Keys) path() string { return filepath.Join(string(k), "checkpoint.key") }
 
 // Public returns the public key for an auditor, and makes the pair on first use.
-func (k Keys) Public(ctx context.Context) (string, error) {
-	if _, err := k.signer(ctx); err != nil {
-		return "", err
-	}
-	text, err := os.ReadFile(k.path(publicKeyFile))
-	return strings.TrimSpace(string(text)), err
+func (k Keys) Public() (string, error) {
+	_, public, err := k.pair()
+	return public, err
 }
 
-// Verifiers returns the folder's public key, or none if it has none. It makes nothing.
+// Verifiers returns the folder's public key, or none if it has no key. It makes nothing.
 func (k Keys) Verifiers() ([]note.Verifier, error) {
-	verifier, err := ReadPublicKey(k.path(publicKeyFile))
+	_, public, err := k.read()
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
+	if err != nil {
+		return nil, err
+	}
+	verifier, err := note.NewVerifier(public)
 	return []note.Verifier{verifier}, err
 }
 
@@ -51,7 +44,7 @@ func ReadPublicKey(keyOrPath string) (note.Verifier, error) {
 	if verifier, err := note.NewVerifier(strings.TrimSpace(keyOrPath)); err == nil {
 		return verifier, nil
 	}
-	if strings.HasPrefix(keyOrPath, "PRIVATE+KEY+") {
+	if strings.Contains(keyOrPath, "PRIVATE+KEY+") {
 		return nil, errors.New("that is the private key; `lastro checkpoint --public-key` prints the public one")
 	}
 	text, err := ReadNote(keyOrPath)
@@ -65,46 +58,55 @@ func ReadPublicKey(keyOrPath string) (note.Verifier, error) {
 	return verifier, nil
 }
 
-func (k Keys) signer(ctx context.Context) (note.Signer, error) {
-	text, err := os.ReadFile(k.path(privateKeyFile))
-	if errors.Is(err, os.ErrNotExist) {
-		if err = k.generate(ctx); err == nil {
-			text, err = os.ReadFile(k.path(privateKeyFile))
-		}
+func (k Keys) pair() (signer note.Signer, public string, err error) {
+	if signer, public, err = k.read(); !errors.Is(err, os.ErrNotExist) {
+		return signer, public, err
 	}
-	if err != nil {
-		return nil, fmt.Errorf("the signing key: %w", err)
+	if err := k.generate(); err != nil && !errors.Is(err, os.ErrExist) {
+		return nil, "", fmt.Errorf("make the signing key: %w", err)
 	}
-	signer, err := note.NewSigner(strings.TrimSpace(string(text)))
-	if err != nil {
-		return nil, fmt.Errorf("%s does not hold a signing key; restore it from a backup", k.path(privateKeyFile))
-	}
-	return signer, nil
+	return k.read()
 }
 
-// generate writes the private key last, so that whoever finds it finds its public key too.
-func (k Keys) generate(ctx context.Context) error {
+func (k Keys) read() (signer note.Signer, public string, err error) {
+	text, err := os.ReadFile(k.path())
+	if err != nil {
+		return nil, "", err
+	}
+	private := strings.TrimSpace(string(text))
+	if signer, err = note.NewSigner(private); err != nil {
+		return nil, "", fmt.Errorf("%s does not hold a signing key; restore it from a backup", k.path())
+	}
+	// NewSigner has checked the form: PRIVATE+KEY+name+hash+base64 of an algorithm's byte and the seed.
+	key, _ := base64.StdEncoding.DecodeString(strings.SplitN(private, "+", 5)[4])
+	public, err = note.NewEd25519VerifierKey(signer.Name(), ed25519.NewKeyFromSeed(key[1:]).Public().(ed25519.PublicKey))
+	return signer, public, err
+}
+
+// generate links a finished file into place, which fails if another process made the key first.
+func (k Keys) generate() error {
+	private, _, err := note.GenerateKey(rand.Reader, "lastro-"+schema.NewID())
+	if err != nil {
+		return err
+	}
 	if err := os.MkdirAll(string(k), 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(k.path(keyLockFile))
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return err
-	}
-	defer lock.Close()
-	if _, err := os.Stat(k.path(privateKeyFile)); !errors.Is(err, os.ErrNotExist) {
-		return err // someone else made it while we waited
-	}
-	private, public, err := note.GenerateKey(rand.Reader, "lastro-"+schema.NewID())
+	file, err := os.CreateTemp(string(k), ".checkpoint-")
 	if err != nil {
 		return err
 	}
-	if err := k.write(publicKeyFile, public); err != nil {
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(private + "\n")
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return k.write(privateKeyFile, private)
-}
-
-func (k Keys) write(name, key string) error {
-	return renameio.WriteFile(k.path(name), []byte(key+"\n"), 0o600, renameio.WithTempDir(string(k)))
+	if err := os.Link(file.Name(), k.path()); err != nil {
+		return err
+	}
+	dir, err := os.Open(string(k))
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
 }

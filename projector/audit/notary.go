@@ -32,12 +32,12 @@ func (n Notary) Checkpoint(ctx context.Context, position schema.Position) (strin
 	if err != nil {
 		return "", err
 	}
-	return n.sign(ctx, walked.head(), "")
+	return n.sign(walked.head(), "")
 }
 
 // sign writes a head as a transparency log's checkpoint: origin, size and root, then lines of our own.
-func (n Notary) sign(ctx context.Context, head Head, moreLines string) (string, error) {
-	signer, err := n.Keys.signer(ctx)
+func (n Notary) sign(head Head, moreLines string) (string, error) {
+	signer, _, err := n.Keys.pair()
 	if err != nil {
 		return "", err
 	}

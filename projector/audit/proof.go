@@ -57,7 +57,7 @@ func (n Notary) Prove(ctx context.Context, to io.Writer, reference string, last 
 	if err != nil {
 		return err
 	}
-	return file.seal(ctx, n, walked.head())
+	return file.seal(n, walked.head())
 }
 
 // positionsOfPix refuses a reference that several Pix share, since a proof must reveal no other.

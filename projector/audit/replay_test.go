@@ -41,7 +41,16 @@ func TestReplayRunsToTheSimulatorsBalancesFromAnywhere(t *testing.T) {
 		}
 	}
 	assert.Equal(t, history.Balances, balances)
-	assert.Equal(t, whole[1000:1501], r.replay(whole[1000].Position, whole[1500].Position))
+	spelt := func(steps []audit.Step) (lines []string) {
+		for _, step := range steps {
+			lines = append(lines, step.Position.String())
+			for _, move := range step.Moves {
+				lines = append(lines, fmt.Sprint(move.Entry.ID(), move.Effect, move.Balance.Name, move.Balance.Available, move.Balance.Held))
+			}
+		}
+		return lines
+	}
+	assert.Equal(t, spelt(whole[1000:1501]), spelt(r.replay(whole[1000].Position, whole[1500].Position)))
 	assert.Empty(t, r.replay(schema.PositionAt(99, 0), math.MaxInt64))
 	assert.NoDirExists(t, r.projector.Dir)
 

@@ -107,12 +107,12 @@ func newSealer(to io.Writer, first title) (*sealer, error) {
 	return s, s.lines.Encode(first)
 }
 
-func (s *sealer) seal(ctx context.Context, notary Notary, head Head) error {
+func (s *sealer) seal(notary Notary, head Head) error {
 	_, _ = s.buffered.WriteString(sealMark) // Flush reports it
 	if err := s.buffered.Flush(); err != nil {
 		return err
 	}
-	checkpoint, err := notary.sign(ctx, head, digestLine(s.digest))
+	checkpoint, err := notary.sign(head, digestLine(s.digest))
 	if err == nil {
 		_, err = io.WriteString(s.to, checkpoint)
 	}

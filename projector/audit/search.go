@@ -83,9 +83,25 @@ func (e Explainer) search(ctx context.Context, reference string) (found findings
 		return found, e.scan(ctx, &found, func(text []byte) bool { return holdsAny(text, spellings) })
 	}
 	if found.empty() && e.Thorough && looksLikeID(reference) {
-		return found, e.scan(ctx, &found, func(text []byte) bool { return holdsAny(text, []string{reference}) })
+		err = e.scan(ctx, &found, func(text []byte) bool { return holdsAny(text, []string{reference}) })
 	}
-	return found, nil
+	if err == nil && found.empty() && e.Thorough && derivedID.MatchString(reference) {
+		err = e.scanEntries(&found, reference)
+	}
+	return found, err
+}
+
+// scanEntries looks for an entry's id, which derives from its content and is stored nowhere.
+func (e Explainer) scanEntries(found *findings, id string) error {
+	for entry, err := range e.View.Entries(books.EntryFilter{}) {
+		if err != nil {
+			return err
+		}
+		if entry.ID() == id {
+			return found.addKeys(e.View, entry.Operation)
+		}
+	}
+	return nil
 }
 
 // lookUp finds what the books index.
@@ -139,6 +155,7 @@ func looksLikeID(reference string) bool {
 }
 
 var (
+	derivedID = regexp.MustCompile(`^[0-9a-f]{16}$`)
 	cpfParts  = regexp.MustCompile(`^(\d{3})[. ]?(\d{3})[. ]?(\d{3})[-./ ]?(\d{2})$`)
 	cnpjParts = regexp.MustCompile(`^(\d{2})\.?(\d{3})\.?(\d{3})/?(\d{4})-?(\d{2})$`)
 )

@@ -95,8 +95,7 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 		x.expectCloses(closes)
 	}
 	return withScratchBooks(ctx, x, built, progress, func(rebuilt string) error {
-		x.seen = nil
-		if err := x.finishLog(ctx, built, end); err != nil || stored == nil {
+		if err := x.finishLog(ctx, end); err != nil || stored == nil {
 			return err
 		}
 		if end < x.booksPosition.Sequence() {
@@ -107,9 +106,9 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 	})
 }
 
-// finishLog examines what came after the books' position, then settles the checkpoints.
-func (x *examination) finishLog(ctx context.Context, built, end uint64) error {
-	for _, err := range x.examined(ctx, built+1, end) {
+// finishLog examines whatever the build did not read, then settles the checkpoints.
+func (x *examination) finishLog(ctx context.Context, end uint64) error {
+	for _, err := range x.examined(ctx, x.last.Sequence()+1, end) {
 		if err != nil {
 			return err
 		}
@@ -135,7 +134,7 @@ func (x *examination) finishLog(ctx context.Context, built, end uint64) error {
 
 // Read implements schema.Log.
 func (x *examination) Read(ctx context.Context, from, to uint64) iter.Seq2[schema.Message, error] {
-	if x.started.Swap(true) {
+	if from != 1 || x.started.Swap(true) {
 		return x.Log.Read(ctx, from, to)
 	}
 	return x.examined(ctx, from, to)
@@ -156,7 +155,7 @@ func (x *examination) examined(ctx context.Context, from, to uint64) iter.Seq2[s
 
 func (x *examination) examine(message schema.Message) error {
 	var unseen error
-	if x.seen != nil {
+	if x.seen != nil && message.Sequence <= x.booksPosition.Sequence() {
 		unseen = x.seen.check(message)
 	}
 	records, err := message.Records()

@@ -65,6 +65,16 @@ func TestAnUntouchedLedgerVerifiesWithBooksBehindOrAbsent(t *testing.T) {
 	assert.NoDirExists(t, r.projector.Dir)
 }
 
+func TestARebuildInMidVerifyIsNoDifference(t *testing.T) {
+	t.Parallel()
+	r := smallLedger(t)
+	verifier := r.verifier()
+	verifier.Progress = func(uint64, uint64) { must(r.projector.Rebuild(t.Context())) }
+	found := must(verifier.Verify(t.Context()))
+	assert.True(t, found.Compared)
+	assert.Empty(t, found.Differences)
+}
+
 func TestWhatCannotBeCheckedIsCounted(t *testing.T) {
 	t.Parallel()
 	r := smallLedger(t)
