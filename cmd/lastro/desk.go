@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +11,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/reconcile/statement"
 )
 
 // desk returns the workspace's desk. A process that stays should use its Cached form.
@@ -94,18 +93,12 @@ func required(command *cobra.Command, flags ...string) {
 	}
 }
 
-// typedAmount leaves out 1.000 and 1,000, which are one real to some and a thousand to others.
-var typedAmount = regexp.MustCompile(`^([-+]?)(\d+|\d{1,3}(?:\.\d{3})+,\d\d|\d+[.,]\d\d?)$`)
-
-// parseTyped reads reais as people type them: 1499.20, 1499,20 or 1.499,20.
 func parseTyped(text string) (ledger.Money, error) {
-	if !typedAmount.MatchString(text) {
-		return 0, fmt.Errorf("%q is not an amount such as 1499.20 or 1.499,20", text)
+	amount, err := statement.ParseTyped(text)
+	if errors.Is(err, ledger.ErrNotANumber) {
+		err = fmt.Errorf("%q is not an amount such as 1499.20 or 1.499,20", text)
 	}
-	if strings.Contains(text, ",") {
-		text = strings.NewReplacer(".", "", ",", ".").Replace(text)
-	}
-	return ledger.ParseReais(text)
+	return amount, err
 }
 
 func moneyFlag(command *cobra.Command, amount *ledger.Money, name, usage string) {
