@@ -18,6 +18,7 @@ import (
 
 func (a *app) demoCommand() *cobra.Command {
 	month := simulator.Options{Operations: 3000, Plant: true}
+	var stay bool
 	command := &cobra.Command{
 		Use:   "demo",
 		Short: "Run a simulated month through the real server",
@@ -36,14 +37,15 @@ With --data the ledger is kept in that folder, which must be new or empty, with 
 				}
 				defer os.RemoveAll(a.dataDir)
 			}
-			return a.demo(command.Context(), simulator.Simulate(month))
+			return a.demo(command.Context(), simulator.Simulate(month), stay)
 		},
 	}
 	command.Flags().Uint64Var(&month.Seed, "seed", 1, "the `number` that decides the simulated month")
+	command.Flags().BoolVar(&stay, "serve", false, "then keep serving the console, and print a way in")
 	return command
 }
 
-func (a *app) demo(ctx context.Context, history *simulator.History) error {
+func (a *app) demo(ctx context.Context, history *simulator.History, stay bool) error {
 	if files, _ := os.ReadDir(a.dataDir); len(files) > 0 {
 		return fmt.Errorf("%s is not empty, and simulated money must never mix with a ledger's; name a new folder", a.dataDir)
 	}
@@ -62,13 +64,19 @@ func (a *app) demo(ctx context.Context, history *simulator.History) error {
 			return err
 		}
 		defer webhooks.Close()
+		site, err := demoSite(stay)
+		if err != nil {
+			return err
+		}
 		ctx, stop := context.WithCancel(ctx)
 		var server errgroup.Group
 		server.Go(func() error {
 			defer stop()
-			return a.serve(ctx, w, webhooks)
+			return a.serve(ctx, w, webhooks, site)
 		})
-		err = a.playMonth(ctx, w, history, "http://"+webhooks.Addr().String())
+		if err = a.playMonth(ctx, w, history, "http://"+webhooks.Addr().String()); err == nil {
+			err = a.hostDemo(ctx, site)
+		}
 		stop()
 		return errors.Join(server.Wait(), err)
 	})

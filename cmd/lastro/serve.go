@@ -9,10 +9,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-const defaultConsoleAddress = "127.0.0.1:8081"
-
 func (a *app) serveCommand() *cobra.Command {
-	var webhookAddress, consoleAddress string
+	var webhookAddress string
+	var site consoleSite
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Receive webhooks, keep the books and serve the console",
@@ -30,16 +29,19 @@ certificates; SIGTERM finishes what has been accepted, then stops.`,
 					return err
 				}
 				defer webhooks.Close()
-				return a.serve(ctx, w, webhooks)
+				if err := a.listenForConsole(&site, webhooks); err != nil {
+					return err
+				}
+				return a.serve(ctx, w, webhooks, site)
 			})
 		},
 	}
 	listenFlag(command, &webhookAddress)
-	command.Flags().StringVar(&consoleAddress, "console", "", "the console's `address`, or off (default "+defaultConsoleAddress+")")
+	site.flags(command)
 	return command
 }
 
-func (a *app) serve(ctx context.Context, w *workspace, webhooks net.Listener) error {
+func (a *app) serve(ctx context.Context, w *workspace, webhooks net.Listener, site consoleSite) error {
 	metrics := prometheus.NewRegistry()
 	group, ctx := errgroup.WithContext(ctx)
 	desk := a.desk(w).Cached(ctx)
@@ -54,6 +56,10 @@ func (a *app) serve(ctx context.Context, w *workspace, webhooks net.Listener) er
 	})
 	group.Go(func() error {
 		a.pullOnSchedule(ctx, w, desk)
+		return nil
+	})
+	group.Go(func() error {
+		a.serveConsole(ctx, w, desk, site)
 		return nil
 	})
 	return group.Wait()

@@ -1,0 +1,125 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+type adjustmentList struct{ decisionList }
+
+func (adjustmentList) Forms() []string { return []string{"correction", "transfer", "opening", "event"} }
+
+// Form returns the form that was asked for, or the first.
+func (a adjustmentList) Form(asked string) string {
+	return a.Forms()[max(slices.Index(a.Forms(), asked), 0)]
+}
+
+func (adjustmentList) Accounts() []ledger.Account { return ledger.CounterAccounts() }
+
+func (adjustmentList) Causes() []ledger.Cause {
+	return append(reconcile.DisputeCauses(), ledger.ForWithdrawal)
+}
+
+func (adjustmentList) EventKinds() []ledger.Kind {
+	return slices.DeleteFunc(reconcile.AdoptionKinds(), func(kind ledger.Kind) bool { return reconcile.StepsOf(kind) == nil })
+}
+
+func (a adjustmentList) Steps() (steps []ledger.Step) {
+	for _, kind := range a.EventKinds() {
+		for _, step := range reconcile.StepsOf(kind) {
+			if !slices.Contains(steps, step) {
+				steps = append(steps, step)
+			}
+		}
+	}
+	return steps
+}
+
+func (c *Console) adjustments(r *request) (adjustmentList, error) {
+	list, err := r.decisionsOf(schema.KindAdjust, schema.KindOpening, schema.KindVoid)
+	return adjustmentList{list}, err
+}
+
+func (c *Console) opening(r *request) (books.Decision, error) {
+	r.need("available")
+	opening := ledger.Opening{Wallet: ledger.Wallet(r.wallets("")), At: r.when(), Available: r.figure("available").Value}
+	ids, causes, amounts := r.column("hold_ids"), r.column("hold_causes"), r.column("hold_amounts")
+	if len(ids) != len(causes) || len(ids) != len(amounts) {
+		r.wrong("hold_ids", "uneven_lists")
+		ids = nil
+	}
+	for i, id := range ids {
+		hold := ledger.OpenedHold{Operation: ledger.Key{Kind: ledger.Dispute, ID: id}, Cause: ledger.Cause(causes[i]), Amount: r.amount("hold_amounts", amounts[i]).Value}
+		if hold.Cause == ledger.ForWithdrawal {
+			hold.Operation.Kind = ledger.Withdrawal
+		}
+		if id != "" || amounts[i] != "" {
+			opening.Holds = append(opening.Holds, hold)
+		}
+	}
+	return decide(r, c.Desk.Open, opening)
+}
+
+func (c *Console) transfer(r *request) (books.Decision, error) {
+	r.need("amount")
+	return decide(r, c.Desk.Transfer, reconcile.Transfer{
+		From: ledger.Wallet(r.wallets("")), To: ledger.Wallet(r.wallets("to_")),
+		Amount: r.figure("amount").Value, Fee: r.figure("fee").Value, At: r.when(), ID: r.text("id"),
+	})
+}
+
+func (c *Console) correction(r *request) (books.Decision, error) {
+	r.need("amount")
+	return decide(r, c.Desk.Correct, reconcile.Correction{
+		Wallet: ledger.Wallet(r.wallets("")), Amount: r.figure("amount").Value, At: r.when(),
+		Against: ledger.Account(r.text("against")), Reference: r.text("reference"),
+	})
+}
+
+func (c *Console) event(r *request) (books.Decision, error) {
+	r.need("kind", "id")
+	return decide(r, c.Desk.Supply, reconcile.MissingEvent{
+		Wallet: ledger.Wallet(r.wallets("")), Kind: ledger.Kind(r.text("kind")), ID: r.text("id"), Step: ledger.Step(r.text("step")), At: r.when(),
+		Amount: r.figure("amount"), Fee: r.figure("fee").Value, Original: r.text("original"), Reference: r.text("reference"),
+	})
+}
+
+func (c *Console) void(r *request) (books.Decision, error) {
+	r.need("position")
+	return decide(r, func(ctx context.Context, by reconcile.By, position schema.Position) (books.Decision, error) {
+		decision, _, err := c.Desk.Void(ctx, by, schema.Void{Positions: []schema.Position{position}})
+		return decision, err
+	}, parsed[schema.Position](&r.input, "position"))
+}
+
+type feeList struct {
+	// Schedules are the decisions that stand, the latest start first.
+	Schedules []books.Decision `json:"schedules"`
+}
+
+func (feeList) Kinds() []ledger.Kind { return reconcile.FeeKinds() }
+
+func (c *Console) fees(r *request) (feeList, error) {
+	schedules, err := r.view.Standing(schema.KindFees)
+	slices.SortFunc(schedules, func(a, b books.Decision) int {
+		return cmp.Or(cmp.Compare(b.Fees.From, a.Fees.From), cmp.Compare(b.Position, a.Position))
+	})
+	return feeList{schedules}, err
+}
+
+func (c *Console) setFees(r *request) (books.Decision, error) {
+	r.need("source", "kind", "from")
+	return decide(r, c.Desk.SetFees, schema.FeeSchedule{
+		Source: r.text("source"), Kind: ledger.Kind(r.text("kind")), From: parsed[ledger.Day](&r.input, "from"),
+		Fixed: r.figure("fixed").Value, Floor: r.figure("floor"), Cap: r.figure("cap"),
+		// Basis points are to a percentage as centavos are to reais.
+		BasisPoints: int64(r.amount("percent", strings.TrimSuffix(r.text("percent"), "%")).Value),
+	})
+}

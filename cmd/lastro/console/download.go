@@ -1,0 +1,103 @@
+package console
+
+import (
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/report"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+)
+
+// download is a whole file. It is made before it is sent, so that a failure is never a shorter report.
+type download struct {
+	name, contentType string
+	content           io.ReadSeekCloser
+}
+
+func (d download) send(r *request) {
+	defer d.content.Close()
+	r.release() // a slow reader must not pin a snapshot
+	r.writer.Header().Set("Content-Type", d.contentType)
+	r.writer.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.name}))
+	http.ServeContent(r.writer, r.http, "", time.Time{}, d.content)
+}
+
+func (c *Console) prepare(r *request, name, contentType string, write func(io.Writer) error) (download, error) {
+	if err := r.check(); err != nil {
+		return download{}, err
+	}
+	if err := c.heavy.Acquire(r.ctx, 1); err != nil {
+		return download{}, err
+	}
+	defer c.heavy.Release(1)
+	file, err := c.scratchFile()
+	if err != nil {
+		return download{}, err
+	}
+	if err = write(file); err != nil {
+		return download{}, errors.Join(err, file.Close())
+	}
+	return download{name, contentType, file}, nil
+}
+
+func (s scope) fileName(kind string) string {
+	parts := []string{"lastro", kind, s.Source, s.Name, s.From.String(), s.To.String()}
+	if s.Period == books.MonthPeriod(s.From.Month()) {
+		parts = append(parts[:4], s.From.Month().String())
+	}
+	if s.Environment == ledger.Sandbox {
+		parts = append(parts, "sandbox")
+	}
+	return strings.Join(strings.Fields(strings.Join(parts, " ")), "-")
+}
+
+func (c *Console) workbook(r *request) (download, error) {
+	reporter, about, err := c.reporter(r)
+	if err != nil {
+		return download{}, err
+	}
+	return c.prepare(r, about.fileName("")+".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+		func(to io.Writer) error { return reporter.WriteWorkbook(to, r.language.report, false) })
+}
+
+// report writes CSV, for Brazilian Excel if the reader's language is Portuguese.
+func (c *Console) report(r *request) (download, error) {
+	r.need("kind")
+	kind, filter := oneOf(&r.input, "kind", reportKinds()...), r.itemFilter()
+	reporter, about, err := c.reporter(r)
+	if err != nil {
+		return download{}, err
+	}
+	options := sheet.Options{Format: sheet.CSV}
+	if r.language.report == report.Portuguese {
+		options.Format = sheet.BrazilianCSV
+	}
+	return c.prepare(r, about.fileName(string(kind))+".csv", "text/csv; charset=utf-8", func(to io.Writer) error {
+		table, err := reporter.Sheet(kind, filter)
+		if err != nil {
+			return err
+		}
+		return sheet.Write(to, table, options)
+	})
+}
+
+func reportKinds() []report.Kind {
+	return []report.Kind{
+		report.RollForwardReport, report.DailyReport, report.ItemsReport, report.LateReport,
+		report.TrialBalanceReport, report.FeesReport, report.FeeDifferencesReport, report.SplitsReport, report.HoldsReport,
+	}
+}
+
+func (walletReport) Reports() []report.Kind { return reportKinds() }
+
+func (c *Console) specification(*request) (download, error) {
+	file, err := files.Open("openapi.yaml")
+	content, _ := file.(io.ReadSeekCloser) // every embedded file is one
+	return download{"openapi.yaml", "application/yaml", content}, err
+}

@@ -1,0 +1,146 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+type exceptionList struct {
+	paged[ledger.Exception]
+	// Kinds counts all that are open, whatever the filter.
+	Kinds []kindCount `json:"kinds"`
+}
+
+func (exceptionList) Orders() []string { return []string{"oldest", "newest", "largest"} }
+
+func (c *Console) exceptions(r *request) (list exceptionList, err error) {
+	open, err := c.Desk.Exceptions(r.view)
+	list.Kinds = countKinds(open)
+	kind, least, age := ledger.ExceptionKind(r.text("kind")), r.figure("min_amount"), r.count("min_days")
+	open = slices.DeleteFunc(open, func(e ledger.Exception) bool {
+		return kind != "" && e.Kind != kind || e.Amount.Abs() < least.Value || age > 0 && e.Since.Day() > c.now().Day()-ledger.Day(age)
+	})
+	switch oneOf(&r.input, "sort", list.Orders()...) {
+	case "newest":
+		slices.Reverse(open)
+	case "largest":
+		slices.SortStableFunc(open, func(a, b ledger.Exception) int { return cmp.Compare(b.Amount.Abs(), a.Amount.Abs()) })
+	}
+	list.paged = pageOf(&r.input, "page", open)
+	return list, err
+}
+
+type exceptionDetail struct {
+	reconcile.Finding
+	Accepted  bool `json:"accepted"`
+	Adoptable bool `json:"can_adopt"`
+	Matchable bool `json:"can_match"`
+	// Candidates are what it might be matched with.
+	Candidates reconcile.Sides `json:"candidates"`
+}
+
+func (exceptionDetail) Kinds() []ledger.Kind { return reconcile.AdoptionKinds() }
+
+func (exceptionDetail) Accounts() []ledger.Account { return ledger.CounterAccounts() }
+
+// Search is the address of the exception's story, where it can have one that puts no CPF in a link.
+func (e exceptionDetail) Search() string {
+	switch {
+	case len(e.Items) > 0:
+		return link("/operation", e.Items[0].Operation)
+	case e.Reference == e.Name:
+		return ""
+	case len(e.Lines) == 0:
+		return link("/search", "q", e.ID)
+	case shown(e.Reference) == e.Reference:
+		return link("/search", "q", e.Reference)
+	}
+	return ""
+}
+
+// group is lines and items to show together. They start Ticked where there is nothing to choose between.
+type group struct {
+	reconcile.Sides
+	Own, Ticked bool
+}
+
+func (e exceptionDetail) Groups() []group {
+	whole := max(len(e.Lines), len(e.Items)) < reconcile.MostListed
+	return []group{{e.Sides, true, whole && e.Problem != reconcile.SeveralFit}, {Sides: e.Candidates}}
+}
+
+// NameOf returns what reconcile.OperationNamed takes back.
+func (exceptionDetail) NameOf(key ledger.Key) string {
+	if key.Scope != "" {
+		return key.Scope + ":" + string(key.Kind) + ":" + key.ID
+	}
+	return string(key.Kind) + ":" + key.ID
+}
+
+func (c *Console) exception(r *request) (detail exceptionDetail, err error) {
+	r.need("id")
+	id := r.text("id")
+	if detail.Finding, err = c.Desk.Find(r.view, id); err != nil {
+		return detail, err
+	}
+	open, err := r.view.Open([]ledger.Exception{detail.Exception})
+	if err != nil {
+		return detail, err
+	}
+	detail.Accepted, detail.Adoptable, detail.Matchable = len(open) == 0, detail.CanAdopt(), detail.CanMatch()
+	detail.Candidates, err = c.Desk.Candidates(r.view, id)
+	return detail, err
+}
+
+// withIDs suits a method that takes any number of ids to decide.
+func withIDs(record func(context.Context, reconcile.By, ...string) (books.Decision, error)) func(context.Context, reconcile.By, []string) (books.Decision, error) {
+	return func(ctx context.Context, by reconcile.By, ids []string) (books.Decision, error) {
+		return record(ctx, by, ids...)
+	}
+}
+
+func (r *request) chosen() []string {
+	ids := r.list("exceptions")
+	if len(ids) == 0 {
+		r.mistake = cmp.Or(r.mistake, refuse(http.StatusBadRequest, "no_exception"))
+	}
+	return ids
+}
+
+func (c *Console) accept(r *request) (books.Decision, error) {
+	return decide(r, withIDs(c.Desk.Accept), r.chosen())
+}
+
+func (c *Console) reopen(r *request) (books.Decision, error) {
+	return decide(r, withIDs(c.Desk.Reopen), r.chosen())
+}
+
+func (c *Console) adopt(r *request) (books.Decision, error) {
+	return decide(r, c.Desk.Adopt, reconcile.Adoption{Exceptions: r.chosen(), As: ledger.Kind(r.text("as")), Against: ledger.Account(r.text("against"))})
+}
+
+func (c *Console) match(r *request) (books.Decision, error) {
+	pairing := reconcile.Pairing{Exceptions: r.list("exceptions"), Replaces: r.list("replaces")}
+	for _, text := range r.list("lines") {
+		var key schema.LineKey
+		if key.UnmarshalText([]byte(text)) != nil {
+			r.wrong("lines", "bad_value")
+		}
+		pairing.Lines = append(pairing.Lines, key)
+	}
+	for _, name := range r.list("operations") {
+		key, err := reconcile.OperationNamed(r.view, name)
+		if err != nil {
+			return books.Decision{}, err
+		}
+		pairing.Operations = append(pairing.Operations, key)
+	}
+	return decide(r, c.Desk.Match, pairing)
+}

@@ -1,0 +1,109 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+)
+
+// field is a labelled control.
+type field struct {
+	Name, Type, Value        string
+	Label, Hint, Placeholder string
+	Options                  []option
+	Needed, Wrong            bool
+}
+
+type option struct{ Value, Label string }
+
+// Field returns a control of a type that HTML knows, or "money".
+func (p *page) Field(name, kind string) *field {
+	return &field{
+		Name: name, Label: p.language.text("field." + name), Type: kind, Value: p.Value(name),
+		Wrong: p.Failure != nil && p.Failure.Field == name,
+	}
+}
+
+// Select returns a list of terms. blank is the key of the words for choosing none, or empty if one must be.
+func (p *page) Select(name, blank string, terms any) *field {
+	list := p.Field(name, "select")
+	if blank != "" {
+		list.Options = []option{{"", p.language.text(blank)}}
+	}
+	for _, term := range reflect.ValueOf(terms).Seq2() {
+		list.Options = append(list.Options, option{term.String(), p.language.term(term.String())})
+	}
+	return list
+}
+
+// Sources returns a list of the configured sources and those that have delivered.
+func (p *page) Sources(name string) *field {
+	names := p.console.Sources()
+	for _, wallet := range p.view.Wallets(books.Selection{}) {
+		names = append(names, wallet.Source)
+	}
+	list := p.Field(name, "select")
+	for _, source := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		list.Options = append(list.Options, option{source, source})
+	}
+	return list
+}
+
+// Wallets returns a list of the wallets, for input.wallets to read. It starts on the one that the address names.
+func (p *page) Wallets(prefix, blank string) *field {
+	list := p.Select(prefix+"choice", blank, []string{})
+	for _, wallet := range p.view.Wallets(books.Selection{}) {
+		list.Options = append(list.Options, option{choiceOf(wallet), wallet.String()})
+	}
+	return list.Or(choiceOf(ledger.Wallet(p.wallets(prefix))))
+}
+
+// walletFields is a wallet's list, and the fields that name one that is not on it yet.
+type walletFields struct{ List, Source, Name, Environment *field }
+
+func (p *page) WalletFields(prefix string) walletFields {
+	fields := walletFields{
+		p.Wallets(prefix, "form.choose"), p.Sources("source"), p.Field("wallet", "text"),
+		p.Select("environment", "", []ledger.Environment{ledger.Production, ledger.Sandbox}),
+	}
+	for _, f := range []*field{fields.Source, fields.Name, fields.Environment} {
+		f.Name = prefix + f.Name
+		f.Value = p.posted.Get(f.Name)
+	}
+	return fields
+}
+
+// Rows numbers a form's repeated rows: a few, or as many as the address asks for.
+func (p *page) Rows() []int { return make([]int, min(max(p.count("rows"), 3), 500)) }
+
+// Row returns a control in a repeated row.
+func (p *page) Row(row int, f *field) *field {
+	if f.Value = ""; row < len(p.posted[f.Name]) {
+		f.Value = p.posted[f.Name][row]
+	}
+	return f
+}
+
+func (f *field) Required() *field { f.Needed = true; return f }
+
+func (f *field) Or(value any) *field { f.Value = cmp.Or(f.Value, fmt.Sprint(value)); return f }
+
+func (f *field) Titled(label string) *field { f.Label = label; return f }
+
+func (f *field) Hinted(hint string) *field { f.Hint = hint; return f }
+
+func (w walletFields) Titled(label string) walletFields { w.List.Label = label; return w }
+
+// KnownAt is a browser's date and time, unless the address gives a position or another form that it cannot show.
+func (p *page) KnownAt() *field {
+	f := p.Field("known_at", "datetime-local")
+	if f.Value != "" && (len(f.Value) != len("2006-01-02T15:04") || !strings.Contains(f.Value, "T")) {
+		f.Type = "text"
+	}
+	return f
+}

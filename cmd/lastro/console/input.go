@@ -1,0 +1,174 @@
+package console
+
+import (
+	"cmp"
+	"encoding"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/statement"
+)
+
+// input reads typed fields, and keeps the first mistake so that a handler checks once.
+type input struct {
+	values  url.Values
+	medium  medium
+	read    map[string]bool
+	mistake error
+}
+
+func newInput(values url.Values, form medium) input {
+	return input{values: values, medium: form, read: map[string]bool{}}
+}
+
+// check returns the first mistake. On the API a field that nothing read is one: a misspelt fee must not count as none.
+func (in *input) check() error {
+	for name := range in.values {
+		if in.medium == asAPI && !in.read[name] {
+			in.wrong(name, "unknown_field")
+		}
+	}
+	return in.mistake
+}
+
+func (in *input) wrong(name, code string) {
+	in.mistake = cmp.Or(in.mistake, error(&refusal{status: http.StatusBadRequest, code: code, field: name}))
+}
+
+// column returns every value of a field, blank ones too, so that the fields of repeated rows line up.
+func (in *input) column(name string) []string {
+	in.read[name] = true
+	values := slices.Clone(in.values[name])
+	for i := range values {
+		values[i] = strings.TrimSpace(values[i])
+	}
+	return values
+}
+
+func (in *input) list(name string) []string {
+	return slices.DeleteFunc(in.column(name), func(value string) bool { return value == "" })
+}
+
+func (in *input) text(name string) string {
+	values := in.list(name)
+	if len(values) > 1 {
+		in.wrong(name, "bad_value")
+	}
+	return cmp.Or(values...)
+}
+
+func (in *input) need(names ...string) {
+	for _, name := range names {
+		if len(in.list(name)) == 0 {
+			in.wrong(name, "missing_field")
+		}
+	}
+}
+
+// parsed reads a field that reads itself. A blank one is zero.
+func parsed[T any, P interface {
+	*T
+	encoding.TextUnmarshaler
+}](in *input, name string) (value T) {
+	if text := in.text(name); text != "" && P(&value).UnmarshalText([]byte(text)) != nil {
+		in.wrong(name, "bad_value")
+	}
+	return value
+}
+
+// oneOf reads a field that is blank or one of some words.
+func oneOf[T ~string](in *input, name string, allowed ...T) T {
+	value := T(in.text(name))
+	if value != "" && !slices.Contains(allowed, value) {
+		in.wrong(name, "bad_value")
+		return ""
+	}
+	return value
+}
+
+func (in *input) count(name string) int {
+	number, err := strconv.ParseUint(cmp.Or(in.text(name), "0"), 10, 24)
+	if err != nil {
+		in.wrong(name, "bad_value")
+		return 0
+	}
+	return int(number)
+}
+
+func (in *input) figure(name string) ledger.Figure { return in.amount(name, in.text(name)) }
+
+func (in *input) amount(name, text string) ledger.Figure {
+	if text == "" {
+		return ledger.Figure{}
+	}
+	amount, err := statement.ParseTyped(text)
+	if err != nil {
+		in.wrong(name, "bad_money")
+	}
+	return ledger.Given(amount)
+}
+
+// instant reads RFC 3339, a date (its end), or Brasília's date and time as a browser sends them.
+func (in *input) instant(name, text string) ledger.Instant {
+	for _, layout := range []string{"2006-01-02T15:04", "2006-01-02T15:04:05"} {
+		if local, err := time.ParseInLocation(layout, text, ledger.Brasilia); err == nil {
+			return ledger.InstantOf(local)
+		}
+	}
+	at, err := ledger.ParseInstant(text)
+	if err != nil {
+		in.wrong(name, "bad_value")
+	}
+	return at
+}
+
+// when reads the field at, which a form gives as a date and perhaps a time.
+func (in *input) when() ledger.Instant {
+	in.need("at")
+	return in.instant("at", strings.TrimSuffix(in.text("at")+"T"+in.text("time"), "T"))
+}
+
+func (in *input) period() books.Period {
+	period := books.Period{From: parsed[ledger.Day](in, "from"), To: parsed[ledger.Day](in, "to")}
+	if period.To != 0 && period.To < period.From {
+		in.wrong("to", "backward_period")
+	}
+	return period
+}
+
+// wallets reads the fields source, environment and wallet, after a prefix. A page's list gives all three as one choice.
+func (in *input) wallets(prefix string) books.Selection {
+	wallet := books.Selection{
+		Source: in.text(prefix + "source"), Name: in.text(prefix + "wallet"),
+		Environment: cmp.Or(parsed[ledger.Environment](in, prefix+"environment"), ledger.Production),
+	}
+	if chosen := strings.SplitN(in.values.Get(prefix+"choice"), "/", 3); len(chosen) == 3 && wallet.Name == "" {
+		return books.Selection{Environment: ledger.Environment(chosen[0]), Source: chosen[1], Name: chosen[2]}
+	}
+	return wallet
+}
+
+func choiceOf(wallet ledger.Wallet) string {
+	return string(wallet.Environment) + "/" + wallet.Source + "/" + wallet.Name
+}
+
+// paged is one page of a list that is in memory.
+type paged[T any] struct {
+	Rows  []T `json:"rows"`
+	Total int `json:"total"`
+	Page  int `json:"page"`
+	Pages int `json:"pages"`
+}
+
+// pageOf returns the page that a field asks for, or the last, since working a list shortens it.
+func pageOf[T any](in *input, name string, all []T) paged[T] {
+	pages := max((len(all)+pageSize-1)/pageSize, 1)
+	page := min(max(in.count(name), 1), pages)
+	return paged[T]{append([]T{}, all[(page-1)*pageSize:min(page*pageSize, len(all))]...), len(all), page, pages}
+}

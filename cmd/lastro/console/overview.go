@@ -1,0 +1,97 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/report"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+const chartDays = 30
+
+type overview struct {
+	Position schema.Position `json:"position"`
+	// LastRecord is when the log last grew.
+	LastRecord ledger.Instant  `json:"last_record"`
+	Wallets    []books.Balance `json:"wallets"`
+	Blocked    []ledger.Wallet `json:"blocked"`
+	Sources    []books.Source  `json:"sources"`
+	Exceptions []kindCount     `json:"exceptions"`
+
+	// Total and Flow are of production alone.
+	Total report.Balance `json:"total"`
+	Flow  report.Flow    `json:"flow"`
+
+	ClosedThrough ledger.Month `json:"closed_through"`
+	// DueToClose is the oldest open month, once it has ended.
+	DueToClose ledger.Month `json:"due_to_close"`
+}
+
+func (c *Console) overview(r *request) (o overview, err error) {
+	view, today := r.view, c.now().Day()
+	var failures [8]error
+	o.Position = view.Position
+	frame, err := view.Frame(view.Position.Sequence())
+	o.LastRecord = frame.Appended
+	o.Wallets, failures[0] = view.Balances(books.Selection{}, 0)
+	o.Sources, failures[1] = view.Sources()
+	o.ClosedThrough, failures[2] = view.ClosedThrough()
+	if o.DueToClose, failures[3] = reconcile.NextToClose(view); o.DueToClose >= today.Month() {
+		o.DueToClose = 0
+	}
+	for _, name := range c.Sources() {
+		if !slices.ContainsFunc(o.Sources, func(s books.Source) bool { return s.Name == name }) {
+			o.Sources = append(o.Sources, books.Source{Name: name})
+		}
+	}
+
+	var blocked map[ledger.Wallet]ledger.Instant
+	blocked, failures[4] = view.Blocked()
+	o.Blocked = slices.DeleteFunc(view.Wallets(books.Selection{}), func(w ledger.Wallet) bool { return blocked[w] == 0 })
+	var exceptions []ledger.Exception
+	exceptions, failures[5] = c.Desk.Exceptions(view)
+	o.Exceptions = countKinds(exceptions)
+	o.Total, failures[6] = report.Total(o.Wallets, ledger.Production)
+	o.Flow, failures[7] = recentFlow(view, today)
+	return o, errors.Join(err, errors.Join(failures[:]...))
+}
+
+// recentFlow ends on the last day with movement, so that a quiet ledger still has a chart.
+func recentFlow(view *books.View, today ledger.Day) (report.Flow, error) {
+	last, err := view.LastBooked(books.Selection{Environment: ledger.Production}, today)
+	if err != nil {
+		return report.Flow{}, err
+	}
+	last = cmp.Or(last, today)
+	reporter, err := report.New(view, report.Scope{Period: books.Period{From: last - chartDays + 1, To: last}})
+	if err != nil {
+		return report.Flow{}, err
+	}
+	return reporter.Flow()
+}
+
+// kindCount is how many exceptions of one kind are open.
+type kindCount struct {
+	Kind   ledger.ExceptionKind `json:"kind"`
+	Count  int                  `json:"count"`
+	Oldest ledger.Instant       `json:"oldest"`
+}
+
+// countKinds takes exceptions that are oldest first, and lists the commonest kind first.
+func countKinds(exceptions []ledger.Exception) []kindCount {
+	kinds := []kindCount{}
+	for i := range exceptions {
+		at := slices.IndexFunc(kinds, func(k kindCount) bool { return k.Kind == exceptions[i].Kind })
+		if at < 0 {
+			at, kinds = len(kinds), append(kinds, kindCount{Kind: exceptions[i].Kind, Oldest: exceptions[i].Since})
+		}
+		kinds[at].Count++
+	}
+	slices.SortStableFunc(kinds, func(a, b kindCount) int { return b.Count - a.Count })
+	return kinds
+}

@@ -1,0 +1,97 @@
+package console
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+)
+
+// page is what a template sees: the request, and the same Data that the API would answer.
+type page struct {
+	*request
+	Name string
+	Data any
+}
+
+func (p *page) Language() string { return p.language.tag.String() }
+
+func (p *page) Now() ledger.Instant { return p.console.now() }
+
+// Books is nil on the pages that strangers see.
+func (p *page) Books() *books.View { return p.view }
+
+// Sandbox reports whether the page was asked about test money.
+func (p *page) Sandbox() bool { return p.wallets("").Environment == ledger.Sandbox }
+
+// Here is the page's own address.
+func (p *page) Here() string {
+	return (&url.URL{Path: p.Path, RawQuery: p.Query().Encode()}).String()
+}
+
+// Query is what the page was asked, without what is said only once.
+func (p *page) Query() url.Values {
+	query := maps.Clone(p.values)
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return name == "done" || name == "unchanged" })
+	return query
+}
+
+// Back is the page that led here.
+func (p *page) Back() string {
+	return p.console.ownPage(cmp.Or(p.Value("back"), p.http.Referer())).String()
+}
+
+type tab struct {
+	Name    string
+	Current bool
+}
+
+// Tab returns a page's place in the menu, which is also that of the pages under it.
+func (p *page) Tab(names ...string) tab { return tab{names[0], slices.Contains(names, p.Name)} }
+
+// Once makes a form count once however often it is sent.
+func (p *page) Once() string { return rand.Text() }
+
+// Done returns the decision that led to this page, if one did.
+func (p *page) Done() *books.Decision {
+	if p.view == nil || !p.values.Has("done") {
+		return nil
+	}
+	decision, _ := decisionWithID(p.view, p.values.Get("done")) // a notice is not worth failing the page
+	return decision
+}
+
+// Value returns what was typed into a field, or what the address gives it.
+func (p *page) Value(name string) string { return cmp.Or(p.posted.Get(name), p.values.Get(name)) }
+
+// Checked reports whether a box was ticked on the form that was refused.
+func (p *page) Checked(name string, value any) bool {
+	return slices.Contains(p.posted[name], fmt.Sprint(value))
+}
+
+// pager is the links under a paged list.
+type pager struct {
+	Page, Pages    int
+	Previous, Next string
+}
+
+func (p *page) Pager(name string, number, pages int) pager {
+	links := pager{Page: number, Pages: pages}
+	if number > 1 {
+		links.Previous = link(p.Here(), name, number-1)
+	}
+	if number < pages {
+		links.Next = link(p.Here(), name, number+1)
+	}
+	return links
+}
+
+// Beside returns the page's address for the month some months from a period's start.
+func (p *page) Beside(period books.Period, months ledger.Month) string {
+	return link(p.Here(), books.MonthPeriod(cmp.Or(period.From, period.To).Month()+months), "page", "", "after", "")
+}

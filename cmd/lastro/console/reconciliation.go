@@ -1,0 +1,113 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// reconciliation is a reconcile.Result with its long lists paged. The exceptions have a list of their own.
+type reconciliation struct {
+	Position schema.Position `json:"position"`
+	Stale    bool            `json:"stale"`
+	books.Period
+	Clean         bool                    `json:"clean"`
+	Matched       int                     `json:"matched"`
+	Exceptions    int                     `json:"open_exceptions"`
+	UncheckedDays int                     `json:"unchecked_days"`
+	Rules         []reconcile.RuleCount   `json:"rules"`
+	Coverage      []reconcile.Coverage    `json:"coverage"`
+	Unchecked     []uncheckedRun          `json:"unchecked"`
+	Bridges       []bridge                `json:"bridges"`
+	Timing        paged[reconcile.Timing] `json:"timing"`
+}
+
+type bridge struct {
+	reconcile.Bridge
+	Items paged[reconcile.OpenItem] `json:"items"`
+}
+
+// uncheckedRun is consecutive days of one wallet that nothing vouches for.
+type uncheckedRun struct {
+	ledger.Wallet
+	books.Period
+}
+
+func runsOf(days []reconcile.WalletDay) []uncheckedRun {
+	runs := []uncheckedRun{}
+	for _, day := range slices.SortedFunc(slices.Values(days), func(a, b reconcile.WalletDay) int { return cmp.Or(a.Compare(b.Wallet), int(a.Day-b.Day)) }) {
+		if last := len(runs) - 1; last >= 0 && runs[last].Wallet == day.Wallet && runs[last].To == day.Day-1 {
+			runs[last].To = day.Day
+		} else {
+			runs = append(runs, uncheckedRun{day.Wallet, books.Period{From: day.Day, To: day.Day}})
+		}
+	}
+	return runs
+}
+
+func (c *Console) reconciliation(r *request) (reconciliation, error) {
+	query := reconcile.Query{Period: r.period(), Wallets: r.wallets("")}
+	if query.Period == (books.Period{}) {
+		month, err := c.workingMonth(r)
+		if err != nil {
+			return reconciliation{}, err
+		}
+		query.Period = books.MonthPeriod(month)
+	}
+	result, err := c.Desk.Reconcile(r.view, query)
+	told := reconciliation{
+		Position: result.Position, Stale: result.Stale, Period: result.Period, Clean: result.Clean(),
+		Matched: result.Matched, Exceptions: len(result.Exceptions), Rules: result.Rules, Coverage: result.Coverage,
+		UncheckedDays: len(result.Unchecked), Unchecked: runsOf(result.Unchecked),
+		Bridges: []bridge{}, Timing: pageOf(&r.input, "timing_page", result.Timing),
+	}
+	r.count("page") // it is a field even where there is no bridge
+	for _, whole := range result.Bridges {
+		told.Bridges = append(told.Bridges, bridge{whole, pageOf(&r.input, "page", whole.Items)})
+	}
+	return told, err
+}
+
+// workingMonth is the one to close next or, if none has money, the present one.
+func (c *Console) workingMonth(r *request) (ledger.Month, error) {
+	month, err := reconcile.NextToClose(r.view)
+	return cmp.Or(month, c.now().Day().Month()), err
+}
+
+type closing struct {
+	// Month is the one to close next. Refusal says why it cannot be closed yet, whatever the reason given.
+	Month      ledger.Month   `json:"month"`
+	Refusal    *failure       `json:"refusal,omitempty"`
+	Exceptions []kindCount    `json:"exceptions"`
+	Unchecked  []uncheckedRun `json:"unchecked"`
+	// Closed are the closes so far, newest first.
+	Closed []decisionRow `json:"closed"`
+}
+
+func (c *Console) closing(r *request) (state closing, err error) {
+	if state.Month, err = c.workingMonth(r); err != nil {
+		return state, err
+	}
+	obstacles, err := c.Desk.Obstacles(r.view, state.Month)
+	if _, refused := errors.AsType[*reconcile.Refusal](err); refused {
+		_, state.Refusal = c.explain(r, err)
+	} else if err != nil {
+		return state, err
+	}
+	state.Exceptions, state.Unchecked = countKinds(obstacles.Exceptions), runsOf(obstacles.Unchecked)
+	state.Closed, err = decisionRows(r.view, schema.KindClose)
+	return state, err
+}
+
+func (c *Console) close(r *request) (books.Decision, error) {
+	// A close cannot be undone, so a page asks twice.
+	if r.need("month"); r.medium == asPage {
+		r.need("final")
+	}
+	return decide(r, c.Desk.Close, parsed[ledger.Month](&r.input, "month"))
+}

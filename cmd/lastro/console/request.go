@@ -1,0 +1,126 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+)
+
+// medium says whether a request is for a page or the API.
+type medium bool
+
+const (
+	asPage medium = false
+	asAPI  medium = true
+)
+
+// request is one visit. Its exported fields and methods are for templates.
+type request struct {
+	input
+	Who  access.Identity
+	Path string
+	// Failure is why the form that was just sent did not work, and posted is what it held.
+	Failure *failure
+	posted  url.Values
+
+	console  *Console
+	ctx      context.Context
+	http     *http.Request
+	writer   http.ResponseWriter
+	language *language
+	view     *books.View
+}
+
+func (c *Console) newRequest(w http.ResponseWriter, r *http.Request, form medium) *request {
+	return &request{input: newInput(r.URL.Query(), form), console: c, ctx: r.Context(), http: r, writer: w, language: c.languageOf(r)}
+}
+
+func (r *request) release() {
+	if r.view != nil {
+		r.view.Close()
+	}
+}
+
+// allowTime lifts the server's short deadlines, for someone who has signed in.
+func (r *request) allowTime() {
+	controller, deadline := http.NewResponseController(r.writer), time.Now().Add(transferTime)
+	_ = errors.Join(controller.SetReadDeadline(deadline), controller.SetWriteDeadline(deadline)) // a writer without deadlines needs none lifted
+}
+
+// readBody takes the fields of a form, or of the API's JSON object, in place of the query's.
+func (r *request) readBody() error {
+	body, err := io.ReadAll(http.MaxBytesReader(r.writer, r.http.Body, maxFormBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return refuse(http.StatusRequestEntityTooLarge, "form_too_large")
+	}
+	if err == nil && r.medium == asAPI {
+		r.values, err = jsonFields(body)
+	} else if err == nil {
+		r.values, err = url.ParseQuery(string(body))
+	}
+	if err != nil {
+		return refuse(http.StatusBadRequest, "bad_body")
+	}
+	return nil
+}
+
+// jsonFields refuses numbers, so that no amount has been a float on its way here.
+func jsonFields(body []byte) (url.Values, error) {
+	var object map[string]json.RawMessage
+	if err := json.Unmarshal(body, &object); err != nil {
+		return nil, err
+	}
+	fields := url.Values{}
+	for name, value := range object {
+		var text string
+		var texts []string
+		var flag bool
+		switch {
+		case json.Unmarshal(value, &text) == nil:
+			fields.Set(name, text)
+		case json.Unmarshal(value, &texts) == nil:
+			fields[name] = texts
+		case json.Unmarshal(value, &flag) == nil:
+			fields.Set(name, strconv.FormatBool(flag))
+		default:
+			return nil, errors.New("a value is not a string, a boolean or a list of strings")
+		}
+	}
+	return fields, nil
+}
+
+// by names the author. A form, or a call with an Idempotency-Key, that is sent twice unchanged is one decision.
+func (r *request) by() reconcile.By {
+	by := reconcile.By{Author: r.Who.Name, Reason: r.text("reason")}
+	if once := cmp.Or(r.values.Get("once"), r.http.Header.Get("Idempotency-Key")); once != "" {
+		by.ID = ledger.DeriveID(r.Who.Name, once, r.Path, r.values.Encode())
+	}
+	return by
+}
+
+// decide passes what was read to the desk, unless any field was wrong.
+func decide[T any](r *request, record func(context.Context, reconcile.By, T) (books.Decision, error), what T) (books.Decision, error) {
+	by := r.by()
+	if err := r.check(); err != nil {
+		return books.Decision{}, err
+	}
+	return record(r.ctx, by, what)
+}
+
+func (c *Console) now() ledger.Instant {
+	if c.Desk.Now != nil {
+		return ledger.InstantOf(c.Desk.Now())
+	}
+	return ledger.InstantOf(time.Now())
+}

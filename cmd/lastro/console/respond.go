@@ -1,0 +1,168 @@
+package console
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"regexp"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+)
+
+// refusal is a mistake that the console itself sees. Its code keys its words.
+type refusal struct {
+	status      int
+	code, field string
+}
+
+func refuse(status int, code string) error { return &refusal{status: status, code: code} }
+
+func (r *refusal) Error() string { return r.code }
+
+// failure is an error as a person or a program is told it.
+type failure struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	Field   string `json:"field,omitempty"`
+}
+
+// explain returns an error's status and words. What went wrong inside goes only to the log.
+func (c *Console) explain(r *request, err error) (int, *failure) {
+	say := func(code string) *failure { return &failure{Code: code, Message: r.language.text("refusal." + code)} }
+	if own, is := errors.AsType[*refusal](err); is {
+		told := say(own.code)
+		if told.Field = own.field; own.field != "" {
+			label := own.field
+			if r.medium == asPage {
+				label = r.language.wordOr("field."+label, label)
+			}
+			told.Message = label + ": " + told.Message
+		}
+		return own.status, told
+	}
+	if refused, is := errors.AsType[*reconcile.Refusal](err); is {
+		told := &failure{Code: refused.Code, Message: refused.Message}
+		if r.medium == asPage {
+			told.Message = r.language.wordOr("refusal."+refused.Code, refused.Message)
+		}
+		return map[reconcile.Cause]int{
+			reconcile.Invalid: http.StatusBadRequest, reconcile.NotFound: http.StatusNotFound, reconcile.Conflict: http.StatusConflict,
+		}[refused.Cause], told
+	}
+	if unread, is := errors.AsType[unreadable](err); is {
+		return http.StatusUnprocessableEntity, &failure{Code: "unreadable_file", Message: r.language.fileError(unread.error)}
+	}
+	switch _, unknownWallet := errors.AsType[*books.UnknownWalletError](err); {
+	case unknownWallet:
+		return http.StatusNotFound, say("unknown_wallet")
+	case errors.Is(err, access.ErrStranger) && r.medium == asAPI:
+		r.writer.Header().Set("WWW-Authenticate", "Bearer")
+		return http.StatusUnauthorized, say("bad_token")
+	case errors.Is(err, access.ErrStranger):
+		return http.StatusUnauthorized, say("bad_password")
+	case errors.Is(err, access.ErrTooManyAttempts):
+		r.writer.Header().Set("Retry-After", "60")
+		return http.StatusTooManyRequests, say("too_many_attempts")
+	}
+	if r.ctx.Err() == nil {
+		c.Logger.Error("a console request failed", "path", r.http.URL.Path, "error", ledger.MaskCPFs(err.Error()))
+	}
+	return http.StatusInternalServerError, say("internal")
+}
+
+func (c *Console) fail(r *request, err error) {
+	if r.medium == asPage && errors.Is(err, access.ErrStranger) {
+		next := r.http.URL.RequestURI()
+		if r.http.Method == http.MethodPost {
+			next = r.http.Referer()
+		}
+		http.Redirect(r.writer, r.http, "/sign-in?next="+url.QueryEscape(c.ownPage(next).String()), http.StatusSeeOther)
+		return
+	}
+	status, told := c.explain(r, err)
+	if r.medium == asAPI {
+		c.writeJSON(r, status, struct {
+			Error *failure `json:"error"`
+		}{told})
+		return
+	}
+	r.Failure = told
+	// A refused form comes back on its own page, with what was typed.
+	if back := r.values.Get("back"); back != "" && r.view != nil && r.http.Method == http.MethodPost {
+		address := c.ownPage(back)
+		page := c.pages[address.Path]
+		r.posted, r.input, r.Path = r.values, newInput(address.Query(), asPage), page.path
+		if !page.changes || r.Who.MayDecide() {
+			if result, err := page.run(r); err == nil && r.mistake == nil {
+				c.render(r, status, page.template, result)
+				return
+			}
+		}
+	}
+	c.render(r, status, "failure", status)
+}
+
+// leader is a result that knows which page comes next.
+type leader interface{ next() string }
+
+// moveOn sends a browser on from a change, so that reloading the page repeats nothing.
+func (r *request) moveOn(result any) {
+	address := r.values.Get("then")
+	if leads, does := result.(leader); does {
+		address = leads.next()
+	} else if address == "" {
+		address = r.values.Get("back")
+	}
+	page := r.console.ownPage(address)
+	if decision, is := result.(books.Decision); is {
+		query := page.Query()
+		query.Set("done", decision.ID)
+		page.RawQuery = query.Encode()
+	}
+	http.Redirect(r.writer, r.http, page.String(), http.StatusSeeOther)
+}
+
+func (c *Console) render(r *request, status int, template string, data any) {
+	var html bytes.Buffer
+	if err := r.language.templates[template].Execute(&html, &page{r, template, data}); err != nil {
+		_, told := c.explain(r, err)
+		http.Error(r.writer, told.Message, http.StatusInternalServerError)
+		return
+	}
+	r.writer.Header().Set("Content-Language", r.language.tag.String())
+	r.write(status, "text/html; charset=utf-8", html.Bytes())
+}
+
+// freeText matches the JSON fields that hold people's own words. Masking them here covers every answer, however nested.
+var freeText = regexp.MustCompile(`"(?:reference|description|detail|reason|file|message|name|type|status|sheet)":"(?:[^"\\]|\\.)*"`)
+
+func (c *Console) writeJSON(r *request, status int, result any) {
+	text, err := json.Marshal(result)
+	if err != nil {
+		c.fail(r, err)
+		return
+	}
+	if _, deliberate := result.(rawDelivery); !deliberate {
+		text = freeText.ReplaceAllFunc(text, maskField)
+	}
+	r.write(status, "application/json", append(text, '\n'))
+}
+
+func maskField(field []byte) []byte {
+	name, value, _ := bytes.Cut(field, []byte(":"))
+	var text string
+	_ = json.Unmarshal(value, &text)               // it was just encoded
+	value, _ = json.Marshal(ledger.MaskCPFs(text)) // a string always encodes
+	return bytes.Join([][]byte{name, value}, []byte(":"))
+}
+
+func (r *request) write(status int, contentType string, body []byte) {
+	r.writer.Header().Set("Content-Type", contentType)
+	r.writer.WriteHeader(status)
+	_, _ = r.writer.Write(body) // nobody is left to tell
+}

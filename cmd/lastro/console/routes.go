@@ -1,0 +1,145 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+)
+
+const apiPrefix = "/api/v1"
+
+// route is one function, served as a page at its path and as JSON under apiPrefix.
+type route struct {
+	method, path string
+	// changes is set where the role finance is needed.
+	changes bool
+	// template shows the result. Without one, a browser is sent on to the next page.
+	template string
+	run      func(*request) (any, error)
+}
+
+func newRoute[T any](method, path, template string, changes bool, run func(*request) (T, error)) route {
+	return route{method, path, changes, template, func(r *request) (any, error) { return run(r) }}
+}
+
+func reads[T any](path, template string, run func(*request) (T, error)) route {
+	return newRoute(http.MethodGet, path, template, false, run)
+}
+
+func changes[T any](path string, run func(*request) (T, error)) route {
+	return newRoute(http.MethodPost, path, "", true, run)
+}
+
+func (c *Console) routes() []route {
+	return []route{
+		reads("/overview", "overview", c.overview),
+		reads("/wallet", "wallet", c.wallet),
+		reads("/items", "items", c.items),
+		reads("/holds", "holds", c.holds),
+		reads("/operation", "story", c.operation),
+		reads("/search", "story", c.search),
+		// A POST, so that no link, preview or crawler can show personal data.
+		newRoute(http.MethodPost, "/delivery", "delivery", false, c.delivery),
+		changes("/delivery/void", c.void),
+
+		reads("/imports", "imports", c.imports),
+		changes(uploadPath, c.upload),
+		newRoute(http.MethodGet, "/imports/preview", "preview", true, c.preview),
+		changes("/imports/confirm", c.confirm),
+
+		reads("/reconciliation", "reconciliation", c.reconciliation),
+		reads("/exceptions", "exceptions", c.exceptions),
+		reads("/exception", "exception", c.exception),
+		changes("/exceptions/accept", c.accept),
+		changes("/exceptions/match", c.match),
+		changes("/exceptions/adopt", c.adopt),
+		changes("/exceptions/reopen", c.reopen),
+
+		reads("/adjustments", "adjustments", c.adjustments),
+		changes("/adjustments/opening", c.opening),
+		changes("/adjustments/transfer", c.transfer),
+		changes("/adjustments/correction", c.correction),
+		changes("/adjustments/event", c.event),
+		reads("/fees", "fees", c.fees),
+		changes("/fees", c.setFees),
+
+		reads("/decisions", "decisions", c.decisions),
+		reads("/decision", "decision", c.decision),
+		changes("/decision/undo", c.undo),
+
+		reads("/close", "close", c.closing),
+		changes("/close", c.close),
+		reads("/workbook", "", c.workbook),
+		reads("/report", "", c.report),
+	}
+}
+
+// mux leaves only the sign-in page and its stylesheet open to strangers.
+func (c *Console) mux() *http.ServeMux {
+	mux := http.NewServeMux()
+	for _, route := range c.routes() {
+		if route.method == http.MethodGet && route.template != "" {
+			c.pages[route.path] = route
+		}
+		mux.Handle(route.method+" "+route.path, c.serve(route, asPage))
+		mux.Handle(route.method+" "+apiPrefix+route.path, c.serve(route, asAPI))
+	}
+	missing := reads("", "", func(*request) (none, error) { return none{}, refuse(http.StatusNotFound, "no_such_page") })
+	mux.Handle("/", c.serve(missing, asPage))
+	mux.Handle("/api/", c.serve(missing, asAPI))
+	mux.Handle("GET /{$}", c.serve(c.pages["/overview"], asPage))
+	mux.Handle("GET "+apiPrefix+"/openapi.yaml", c.serve(reads("", "", c.specification), asAPI))
+
+	mux.HandleFunc("GET /sign-in", func(w http.ResponseWriter, r *http.Request) { c.showSignIn(c.newRequest(w, r, asPage), nil) })
+	mux.HandleFunc("POST /sign-in", c.signIn)
+	mux.HandleFunc("POST /sign-out", c.signOut)
+	mux.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "max-age=600")
+		http.ServeFileFS(w, r, files, "static/"+r.PathValue("file"))
+	})
+	return mux
+}
+
+type none struct{}
+
+func (c *Console) serve(route route, form medium) http.HandlerFunc {
+	return func(w http.ResponseWriter, httpRequest *http.Request) {
+		r := c.newRequest(w, httpRequest, form)
+		defer r.release()
+		result, err := c.run(route, r)
+		switch file, isFile := result.(download); {
+		case err != nil:
+			c.fail(r, err)
+		case isFile:
+			file.send(r)
+		case r.medium == asAPI:
+			c.writeJSON(r, http.StatusOK, result)
+		case route.template != "":
+			c.render(r, http.StatusOK, route.template, result)
+		default:
+			r.moveOn(result)
+		}
+	}
+}
+
+func (c *Console) run(route route, r *request) (result any, err error) {
+	if r.Who, err = c.identify(r); err != nil {
+		return nil, err
+	}
+	if route.changes && !r.Who.MayDecide() {
+		return nil, refuse(http.StatusForbidden, "read_only")
+	}
+	if route.changes || route.template == "" {
+		r.allowTime()
+	}
+	if route.method == http.MethodPost && route.path != uploadPath {
+		if err = r.readBody(); err != nil {
+			return nil, err
+		}
+	}
+	if r.view, err = c.Desk.Books.View(r.ctx); err != nil {
+		return nil, err
+	}
+	r.Path = route.path
+	result, err = route.run(r)
+	return result, cmp.Or(r.mistake, err, r.check())
+}

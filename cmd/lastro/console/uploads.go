@@ -1,0 +1,148 @@
+package console
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+)
+
+const (
+	uploadPath = "/imports/upload"
+	// maxUploadBytes has room for a statement of a million lines.
+	maxUploadBytes = 256 << 20
+	// An upload waits on disk for its confirmation until uploadLife ends, or mostUploads newer ones have come.
+	mostUploads = 8
+	uploadLife  = time.Hour
+	// mostUploadFields bounds the form around the file.
+	mostUploadFields = 64
+)
+
+// scratchFile has no name, so nobody else can open it and no crash leaves it behind.
+func (c *Console) scratchFile() (*os.File, error) {
+	file, err := os.CreateTemp(c.ScratchDir, "console")
+	if err != nil {
+		return nil, err
+	}
+	if err = os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// upload is a file that waits to be confirmed.
+type upload struct {
+	ID    string `json:"upload"`
+	Name  string `json:"file"`
+	Bytes int64  `json:"bytes"`
+
+	owner   string
+	file    *os.File
+	preview string
+}
+
+func (u *upload) next() string { return u.preview }
+
+type uploads struct {
+	lock    sync.Mutex
+	waiting []*upload
+}
+
+func (u *uploads) add(added *upload) {
+	u.lock.Lock()
+	defer u.lock.Unlock()
+	if u.waiting = append(u.waiting, added); len(u.waiting) > mostUploads {
+		_ = u.waiting[0].file.Close() // it was never to be kept
+		u.waiting = u.waiting[1:]
+	}
+	time.AfterFunc(uploadLife, func() { u.drop(added) })
+}
+
+func (u *uploads) drop(dropped *upload) {
+	u.lock.Lock()
+	defer u.lock.Unlock()
+	u.waiting = slices.DeleteFunc(u.waiting, func(other *upload) bool { return other == dropped })
+	_ = dropped.file.Close() // it was never to be kept
+}
+
+// read returns an upload and its bytes, to the one who sent it.
+func (u *uploads) read(id, owner string) (*upload, []byte, error) {
+	u.lock.Lock()
+	defer u.lock.Unlock()
+	for _, found := range u.waiting {
+		if found.ID == id && found.owner == owner {
+			data := make([]byte, found.Bytes)
+			_, err := found.file.ReadAt(data, 0)
+			return found, data, err
+		}
+	}
+	return nil, nil, refuse(http.StatusNotFound, "unknown_upload")
+}
+
+// upload streams a file to disk. A page's other fields go on to the preview.
+func (c *Console) upload(r *request) (*upload, error) {
+	r.view.Close() // a slow sender must not pin a snapshot
+	r.view = nil
+	file, err := c.scratchFile()
+	if err != nil {
+		return nil, err
+	}
+	received := &upload{ID: rand.Text(), owner: r.Who.Name, file: file}
+	err = r.receive(received)
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	_, ourFault := errors.AsType[*os.PathError](err)
+	switch {
+	case tooLarge:
+		err = refuse(http.StatusRequestEntityTooLarge, "upload_too_large")
+	case !ourFault && (err != nil || received.Name == ""):
+		err = refuse(http.StatusBadRequest, "no_file")
+	case err == nil:
+		err = r.check()
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	r.values.Del("back")
+	r.values.Del("once")
+	received.preview = link("/imports/preview?"+r.values.Encode(), "upload", received.ID)
+	c.uploads.add(received)
+	return received, nil
+}
+
+func (r *request) receive(received *upload) error {
+	const envelope = 16 << 10
+	if r.http.ContentLength > maxUploadBytes+envelope {
+		return new(http.MaxBytesError)
+	}
+	r.http.Body = http.MaxBytesReader(r.writer, r.http.Body, maxUploadBytes+envelope)
+	parts, err := r.http.MultipartReader()
+	if err != nil {
+		return err
+	}
+	for range mostUploadFields {
+		part, err := parts.NextPart()
+		if err == io.EOF { //nolint:errorlint // a wrapped one means that the form was cut short
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if part.FormName() == "file" && received.Name == "" {
+			received.Name = fmt.Sprintf("%.200s", part.FileName())
+			received.Bytes, err = io.Copy(received.file, part)
+		} else {
+			var value []byte
+			value, err = io.ReadAll(io.LimitReader(part, 1<<10))
+			r.values.Add(fmt.Sprintf("%.64s", part.FormName()), string(value))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return errors.New("too many fields")
+}

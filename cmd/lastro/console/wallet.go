@@ -1,0 +1,146 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/report"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// scope is what a report is about. A blank source or wallet means all.
+type scope struct {
+	ledger.Wallet
+	books.Period
+	// Position is what the books knew, and Closed says that the period's figures are final.
+	Position schema.Position `json:"position"`
+	Closed   bool            `json:"closed"`
+
+	knownAt string
+}
+
+// Link returns another page's address for the same scope.
+func (s scope) Link(path string) string { return link(path, s.Wallet, s.Period, "known_at", s.knownAt) }
+
+// Eve is the day before the period.
+func (s scope) Eve() ledger.Day { return s.From - 1 }
+
+// latestMonth is the period of a page that was asked for none.
+func (c *Console) latestMonth(r *request, wallets books.Selection) (books.Period, error) {
+	last, err := r.view.LastBooked(wallets, c.now().Day())
+	return books.MonthPeriod(cmp.Or(last, c.now().Day()).Month()), err
+}
+
+// reporter reads the fields that every report takes.
+func (c *Console) reporter(r *request) (reporter *report.Reporter, about scope, err error) {
+	wallets, view := r.wallets(""), r.view
+	about = scope{Wallet: ledger.Wallet(wallets), Period: r.period(), knownAt: r.text("known_at")}
+	if err = view.Check(wallets); err == nil && about.Period == (books.Period{}) {
+		about.Period, err = c.latestMonth(r, wallets)
+	}
+	if err == nil && about.knownAt != "" {
+		view, err = r.rewind(about.knownAt)
+	}
+	if err = cmp.Or(r.mistake, err); err != nil {
+		return nil, about, err
+	}
+	if reporter, err = report.New(view, report.Scope{Wallets: wallets, Period: about.Period}); err == nil {
+		reporter.Desk = c.Desk
+		about.Position, about.Closed = reporter.View.Position, reporter.Close != nil
+	}
+	return reporter, about, err
+}
+
+func (r *request) rewind(knownAt string) (*books.View, error) {
+	position, err := schema.ParsePosition(knownAt)
+	if err != nil {
+		position, err = r.view.ParsePosition(r.instant("known_at", knownAt).String())
+	}
+	if position > r.view.Position {
+		r.wrong("known_at", "bad_value")
+	}
+	if err = cmp.Or(r.mistake, err); err != nil {
+		return nil, err
+	}
+	return r.view.KnownAt(position)
+}
+
+type walletReport struct {
+	scope
+	// RollForward is the sum of Wallets.
+	RollForward report.RollForward   `json:"roll_forward"`
+	Wallets     []report.RollForward `json:"wallets"`
+	Flow        report.Flow          `json:"flow"`
+}
+
+func (c *Console) wallet(r *request) (w walletReport, err error) {
+	reporter, about, err := c.reporter(r)
+	if err != nil {
+		return w, err
+	}
+	var failures [3]error
+	w.scope = about
+	w.Wallets, failures[0] = reporter.RollForwards()
+	w.RollForward, failures[1] = report.Combined(w.Wallets)
+	w.Flow, failures[2] = reporter.Flow()
+	return w, errors.Join(failures[:]...)
+}
+
+// linkedSum is a total with the address of its rows.
+type linkedSum struct {
+	Amount ledger.Money
+	Rows   string
+}
+
+func (p *page) Sum(amount ledger.Money, rows string) linkedSum { return linkedSum{amount, rows} }
+
+type linkedFigures struct {
+	Count int64
+	Sums  []linkedSum
+}
+
+func (p *page) Sums(f report.Figures, rows string) linkedFigures {
+	return linkedFigures{f.Count, []linkedSum{{f.Gross, rows}, {f.Fee, rows}, {f.Split, rows}, {f.Available, rows}, {f.Held, rows}}}
+}
+
+type itemList struct {
+	scope
+	report.Page
+	Filter report.ItemFilter `json:"-"`
+}
+
+func (r *request) itemFilter() report.ItemFilter {
+	return report.ItemFilter{
+		Movement: oneOf(&r.input, "movement", ledger.Movements()...), Timing: oneOf(&r.input, "timing", report.OnTime, report.Late),
+		Moved: parsed[ledger.Day](&r.input, "moved"),
+	}
+}
+
+func (c *Console) items(r *request) (itemList, error) {
+	filter := r.itemFilter()
+	filter.After = parsed[report.Cursor](&r.input, "after")
+	reporter, about, err := c.reporter(r)
+	if err != nil {
+		return itemList{}, err
+	}
+	page, err := reporter.Page(filter, pageSize)
+	return itemList{about, page, filter}, err
+}
+
+func (c *Console) holds(r *request) (paged[report.Hold], error) {
+	wallets := r.wallets("")
+	if err := r.view.Check(wallets); err != nil {
+		return paged[report.Hold]{}, err
+	}
+	reporter, err := report.New(r.view, report.Scope{Wallets: wallets, Period: books.Period{From: c.now().Day() - endedHoldDays}})
+	if err != nil {
+		return paged[report.Hold]{}, err
+	}
+	holds, err := reporter.Holds()
+	return pageOf(&r.input, "page", holds), err
+}
+
+// endedHoldDays is how long a dispute stays listed after its outcome.
+const endedHoldDays = 120

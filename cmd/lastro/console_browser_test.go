@@ -1,0 +1,237 @@
+//go:build browser
+
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+
+	"github.com/lastro-ledger/lastro/fixtures/simulator"
+)
+
+var screenshots = flag.String("screenshots", "", "a `folder` for a picture and a PDF of every page")
+
+// tab is a Chromium window on a console.
+type tab struct {
+	t       *testing.T
+	ctx     context.Context
+	address string
+}
+
+func openTab(t *testing.T, address, language string) tab {
+	t.Helper()
+	program, err := exec.LookPath("chromium")
+	require.NoError(t, err, "the tag browser needs chromium on PATH")
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	for _, name := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "no-first-run", "disable-quic"} {
+		options = append(options, chromedp.Flag(name, true))
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 4*patience)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	b := tab{t, ctx, address}
+	b.do(chromedp.EmulateViewport(1360, 860))
+	_, err = chromedp.Call(ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "Chromium", AcceptLanguage: language})
+	require.NoError(t, err)
+	return b
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	require.NoError(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+func ask[T any](b tab, action chromedp.Action[T]) T {
+	b.t.Helper()
+	answer, err := chromedp.Run(b.ctx, action)
+	require.NoError(b.t, err)
+	return answer
+}
+
+// load runs steps that lead to a page, and returns its status.
+func (b tab) load(steps ...chromedp.Action[chromedp.Void]) int {
+	b.t.Helper()
+	response, err := chromedp.RunResponse(b.ctx, steps...)
+	require.NoError(b.t, err)
+	return int(response.Status)
+}
+
+func (b tab) open(path string) {
+	b.t.Helper()
+	require.Equal(b.t, http.StatusOK, b.load(chromedp.Navigate(b.address+path)), path)
+}
+
+// follow clicks the first link or button whose text holds the words, within an XPath.
+func (b tab) follow(within, words string) {
+	b.t.Helper()
+	target := fmt.Sprintf(`(%s//*[self::a or self::button][contains(., %q)])[1]`, within, words)
+	require.Equal(b.t, http.StatusOK, b.load(chromedp.Click(target)), b.text("main"))
+}
+
+func (b tab) text(selector chromedp.CSS) string { return ask(b, chromedp.Text(selector)) }
+
+func (b tab) write(selector chromedp.CSS, keys string) { b.do(chromedp.SendKeys(selector, keys)) }
+
+func (b tab) choose(selector chromedp.CSS, value string) { b.do(chromedp.SetValue(selector, value)) }
+
+// signIn uses the keyboard alone.
+func (b tab) signIn(name, password string) {
+	b.t.Helper()
+	b.open("/")
+	b.write("[name=name]", name)
+	require.Equal(b.t, http.StatusOK, b.load(chromedp.KeyEvent("\t"+password+"\r")))
+}
+
+func (b tab) upload(wallet, path string) {
+	b.t.Helper()
+	b.open("/imports")
+	b.choose("[name=choice]", "production/"+wallet)
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{path}))
+	b.follow(`//form[@enctype]`, "")
+}
+
+func TestFinanceDoesTheMonthInABrowser(t *testing.T) {
+	month := simulator.Options{Seed: 1, Operations: 400, Plant: true}
+	history := simulator.Simulate(month)
+	files, err := simulator.WriteFiles(t.TempDir(), month)
+	require.NoError(t, err)
+	f := newFolder(t, history.Config)
+	s := f.serve()
+	_, err = simulator.Sender{URL: s.URL}.Send(t.Context(), slices.Values(history.Deliveries))
+	require.NoError(t, err)
+	f.typePassword(consolePassword, "user", "add", "financeiro", "--role", "finance")
+
+	b := openTab(t, s.consoleURL(), "pt-BR")
+	_, err = chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	require.NoError(t, err)
+	b.signIn("financeiro", consolePassword)
+	assert.Equal(t, "Visão geral", b.text("h1"))
+
+	for _, file := range files.Statements {
+		b.upload(file.Wallet.Source+"/"+file.Wallet.Name, file.Path)
+		assert.NotEqual(t, "0", b.text("#added"))
+		b.follow("//main", "Confirmar importação")
+		assert.Contains(t, b.text("[role=status]"), "Arquivo importado")
+	}
+	b.follow("//aside", "Conciliação")
+	assert.Contains(t, b.text("main"), "Saldo no provedor")
+
+	before := f.balances()
+	b.follow(`//table[@class="bridge"]`, "Não consta no razão")
+	b.write("#adopt [name=reason]", "webhook perdido")
+	b.follow(`//form[@id="adopt"]`, "Lançar no razão")
+	assert.Contains(t, b.text("[role=status]"), "Lançado no razão")
+	assert.NotEqual(t, before, f.balances())
+	assert.Regexp(t, `adopt .*financeiro`, f.run("decisions"))
+
+	b.follow("//aside", "Carteiras")
+	b.follow(`//table[@id="roll-forward"]//tr[td[1] = "Pagamento"]/td[3]`, "")
+	b.follow(`//table[@id="items"]`, "")
+	id, position := b.text(".facts .id"), ask(b, chromedp.Value(chromedp.CSS("[name=position]")))
+	assert.Contains(t, b.text(".timeline"), "Assinatura válida")
+	b.follow("//main", "Ver o conteúdo original")
+	assert.Contains(t, b.text("#body"), id)
+	assert.Equal(t, f.run("explain", position, "--raw"), ask(b, chromedp.TextContent(chromedp.CSS("#body"))))
+
+	b.follow("//aside", "Fechamento")
+	b.write("[name=reason]", "pendências em apuração")
+	b.do(chromedp.Click(chromedp.CSS("[name=final]")))
+	b.follow("//main", "Fechar setembro de 2026")
+	assert.Contains(t, b.text("#closed"), "pendências em apuração")
+
+	downloads := t.TempDir()
+	_, err = chromedp.Call(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: downloads})
+	require.NoError(t, err)
+	b.do(chromedp.Click(chromedp.CSS(`#closed a[href^="/workbook"]`)))
+	path := filepath.Join(downloads, "lastro-2026-09.xlsx")
+	require.Eventually(t, func() bool { _, err := os.Stat(path); return err == nil }, patience, patience/10000)
+	workbook, err := excelize.OpenFile(path)
+	require.NoError(t, err)
+	defer workbook.Close()
+	assert.Subset(t, workbook.GetSheetList(), []string{"Movimentação", "Balancete", "Itens"})
+	items, err := workbook.GetRows("Itens")
+	require.NoError(t, err)
+	assert.Contains(t, slices.Concat(items...), id)
+}
+
+// inspect demands that the page has its stylesheet, labels its controls, and fits a desk's window and a phone's.
+func (b tab) inspect(name string) {
+	b.t.Helper()
+	save := func(suffix string, content chromedp.Action[[]byte]) {
+		if *screenshots != "" {
+			require.NoError(b.t, os.WriteFile(filepath.Join(*screenshots, filepath.Base(b.t.Name())+"-"+name+suffix), ask(b, content), 0o600))
+		}
+	}
+	assert.Equal(b.t, "14px", ask(b, chromedp.Evaluate[string](`getComputedStyle(document.documentElement).fontSize`)), name)
+	assert.Empty(b.t, ask(b, chromedp.Evaluate[[]string](
+		`[...document.querySelectorAll("select, input:not([type=hidden])")].filter(c => !c.labels.length && !c.ariaLabel).map(c => c.name)`)), name)
+	for _, width := range []int64{390, 1360} {
+		b.do(chromedp.EmulateViewport(width, 860))
+		assert.LessOrEqual(b.t, ask(b, chromedp.Evaluate[int64](`document.documentElement.scrollWidth`)), width, name)
+		save(fmt.Sprintf("-%d.png", width), chromedp.FullScreenshot(100))
+	}
+	save(".pdf", chromedp.PrintToPDF(chromedp.PDFPaper(chromedp.PaperA4)))
+}
+
+func TestEveryPageInABrowser(t *testing.T) {
+	f, address, name, password := serveDemo(t)
+	strange := filepath.Join(t.TempDir(), "planilha.csv")
+	require.NoError(t, os.WriteFile(strange, []byte("Quando;O quê;Quanto\n01/09/2026;Pix recebido;10,00\n02/09/2026;Tarifa;-0,50\n"), 0o600))
+	for _, language := range []string{"pt-BR", "en"} {
+		t.Run(language, func(t *testing.T) {
+			b := openTab(t, address, language)
+			b.open("/sign-in")
+			b.inspect("sign-in")
+			b.signIn(name, password)
+			for name, path := range map[string]string{
+				"overview": "/", "wallets": "/wallet", "sandbox": "/wallet?environment=sandbox", "items": "/items?from=2026-09-15&to=2026-09-15",
+				"holds": "/holds", "imports": "/imports", "reconciliation": "/reconciliation", "exceptions": "/exceptions",
+				"correction": "/adjustments", "transfer": "/adjustments?form=transfer", "opening": "/adjustments?form=opening",
+				"event": "/adjustments?form=event", "fees": "/fees", "decisions": "/decisions", "close": "/close", "search": "/search?q=nada",
+			} {
+				b.open(path)
+				b.inspect(name)
+			}
+			for _, step := range [][3]string{
+				{"decision", "/decisions", "//table"},
+				{"exception", "/exceptions?kind=missing_in_books", "//table"},
+				{"ambiguous", "/exceptions?kind=ambiguous_match", "//table"},
+				{"operation", "/items?movement=refund", "//table"},
+				{"delivery", "", "//ol//form"},
+			} {
+				if step[1] != "" {
+					b.open(step[1])
+				}
+				b.follow(step[2], "")
+				b.inspect(step[0])
+			}
+			b.upload("loja/principal", filepath.Join(f.dir, "files", "extrato-loja-principal.csv"))
+			b.inspect("preview")
+			b.upload("loja/principal", strange)
+			b.inspect("columns")
+			assert.Equal(t, http.StatusNotFound, b.load(chromedp.Navigate(address+"/nowhere")))
+			b.inspect("failure")
+
+			b.open("/exceptions")
+			b.do(chromedp.Click(chromedp.CSS("[data-all]")))
+			assert.Zero(t, ask(b, chromedp.Evaluate[int](`document.querySelectorAll("[name=exceptions]:not(:checked)").length`)))
+		})
+	}
+}
