@@ -82,7 +82,7 @@ func (w *writer) load(ctx context.Context, hashes []uint32) error {
 	}
 	view, err := w.view(ctx)
 	if err == nil && w.index == nil {
-		rows, err = view.HashedRows(hashes, 0)
+		rows, err = view.HashedRows(hashes)
 	}
 	if err != nil {
 		return err

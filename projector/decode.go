@@ -43,8 +43,9 @@ type item struct {
 }
 
 type importedLine struct {
-	day   ledger.Day
-	names []string
+	day ledger.Day
+	// names are the hashes of its ids plus one, or zero.
+	names [4]uint32
 	text  string
 }
 
@@ -135,12 +136,19 @@ func (i *item) decode(reader *schema.PayloadReader) {
 
 // decodeLines returns nil for a chunk that cannot be read.
 func decodeLines(chunk []byte) (lines []importedLine) {
+	var line schema.LineIndex
 	for text := range bytes.Lines(chunk) {
-		var line schema.KeyedLine
+		line = schema.LineIndex{}
 		if json.Unmarshal(text, &line) != nil {
 			return nil
 		}
-		lines = append(lines, importedLine{line.Day, line.Names(), string(bytes.TrimSpace(text))})
+		imported := importedLine{day: line.Day, text: string(bytes.TrimSpace(text))}
+		for i, name := range [...]string{line.ID, line.OperationID, line.EndToEndID, line.Reference} {
+			if name != "" {
+				imported.names[i] = books.NameHash(name) + 1
+			}
+		}
+		lines = append(lines, imported)
 	}
 	return lines
 }

@@ -53,6 +53,15 @@ func (w *writer) addName(name string, row int64) {
 	}
 }
 
+// addLineNames hands over the gathered keys in order, which makes writing them an append.
+func (w *writer) addLineNames() {
+	slices.Sort(w.lineNames)
+	for _, key := range w.lineNames {
+		w.rows.lineNames.add(key)
+	}
+	w.lineNames = w.lineNames[:0]
+}
+
 // writeIndex moves a build's names into the books.
 func (w *writer) writeIndex() error {
 	buckets := w.index.keys

@@ -41,12 +41,14 @@ type state struct {
 	sources map[string]*books.Source
 	// touched holds the names, since the last commit, whose claims need checking.
 	touched []string
+	// lineNames are the keys of the lines' block so far.
+	lineNames []int64
 }
 
 // rows are the tables' unwritten rows.
 type rows struct {
 	progress, frames, sources, wallets, accounts, operations, duplicates, claims, names table
-	entries, totals, clearedExceptions, exceptions, decisions, lines                    table
+	entries, totals, clearedExceptions, exceptions, decisions, lines, lineNames         table
 }
 
 func newRows() rows {
@@ -68,6 +70,7 @@ func newRows() rows {
 		exceptions:        table{statement: "INSERT OR REPLACE INTO exceptions ROWS"},
 		decisions:         table{statement: "INSERT OR FAIL INTO decisions ROWS"},
 		lines:             table{statement: "INSERT OR FAIL INTO lines ROWS"},
+		lineNames:         table{statement: "INSERT OR IGNORE INTO line_names ROWS"},
 	}
 }
 
@@ -166,6 +169,7 @@ func (w *writer) replay(ctx context.Context, end uint64, enough int) error {
 			break
 		}
 	}
+	w.addLineNames()
 	return w.flush()
 }
 
@@ -228,8 +232,13 @@ func (w *writer) addLines(ctx context.Context, chunk *item) error {
 	for _, line := range chunk.lines {
 		w.lastLine++
 		w.rows.lines.add(w.lastLine, chunk.ID, int64(line.day), line.text)
-		for _, name := range line.names {
-			w.addName(name, w.lastLine|books.LineBit)
+		if w.lastLine%books.LineBlock == 0 {
+			w.addLineNames()
+		}
+		for _, hash := range line.names {
+			if hash != 0 {
+				w.lineNames = append(w.lineNames, books.LineNameKey(hash-1, w.lastLine))
+			}
 		}
 	}
 	return w.flush()
@@ -249,7 +258,7 @@ func (w *writer) flush() error {
 	clear(w.sources)
 	r.progress.add(int64(w.position), int64(w.lastDecision))
 	return w.db.write(&r.progress, &r.frames, &r.sources, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
-		&r.names, &r.entries, &r.totals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.lines)
+		&r.names, &r.entries, &r.totals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.lines, &r.lineNames)
 }
 
 // view reads the rows flushed so far.

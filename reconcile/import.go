@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/goccy/go-json"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -52,9 +53,19 @@ const (
 	chunksPerAppend = 32
 )
 
+// pending is an import that has been checked, without its lines.
+type pending struct {
+	record   *schema.Import
+	keys     []schema.LineKey
+	lineDays books.Period
+}
+
 // Preview says what Import would do.
-func (d *Desk) Preview(view *books.View, file Import) (Imported, error) {
-	imported, _, err := d.compare(view, &file, file.Statement.Keys())
+func (d *Desk) Preview(view *books.View, file Import) (imported Imported, err error) {
+	checked, err := d.describe(view, &file)
+	if err == nil {
+		imported, err = d.compare(view, checked)
+	}
 	if errors.Is(err, errNothingToDo) {
 		err = nil
 	}
@@ -63,15 +74,20 @@ func (d *Desk) Preview(view *books.View, file Import) (Imported, error) {
 
 // Import records a file's lines, days and balances. It records nothing if all of them are known.
 func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Imported, err error) {
-	id, keys := schema.NewID(), file.Statement.Keys()
-	logged := false
-	decision, err := d.decideAs(ctx, id, schema.KindImport, by, func(view *books.View) (decision schema.Decision, err error) {
-		if imported, decision.Import, err = d.compare(view, &file, keys); err != nil || logged {
-			return decision, err
+	id := schema.NewID()
+	var checked *pending
+	decision, err := d.decideAs(ctx, id, schema.KindImport, by, func(view *books.View) (_ schema.Decision, err error) {
+		if checked == nil {
+			if checked, err = d.describe(view, &file); err != nil {
+				return schema.Decision{}, err
+			}
 		}
-		// Lines that another import has are logged too, so that either import can be withdrawn.
-		logged = true
-		return decision, d.appendLines(ctx, schema.Record{Kind: schema.KindLines, ID: id, Author: by.Author, At: d.now()}, file.Statement.Lines, keys)
+		if imported, err = d.compare(view, checked); err == nil {
+			// Lines that another import has are logged too, so that either import can be withdrawn.
+			err = d.appendLines(ctx, schema.Record{Kind: schema.KindLines, ID: id, Author: by.Author, At: d.now()}, file.Statement.Lines, checked.keys)
+		}
+		file.Statement.Lines = nil // a retry must not log them again, and their memory can go
+		return schema.Decision{Import: checked.record}, err
 	})
 	if errors.Is(err, errNothingToDo) {
 		err = nil
@@ -80,44 +96,47 @@ func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Importe
 	return imported, err
 }
 
+// appendLines encodes the next chunks while the last are being synced.
 func (d *Desk) appendLines(ctx context.Context, chunk schema.Record, lines []schema.Line, keys []schema.LineKey) error {
+	appending, ctx := errgroup.WithContext(ctx)
+	appending.SetLimit(1)
 	var chunks []schema.Record
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	var line schema.KeyedLine
 	for i := range lines {
 		line = schema.KeyedLine{Key: keys[i], Line: lines[i]}
-		if err := encoder.Encode(&line); err != nil {
-			return err
+		err := encoder.Encode(&line)
+		if body.Len() > schema.MaxDeliveryBytes {
+			err = Invalid.refuse("line_too_long", "line %d is too long to be a statement's", line.Number)
+		}
+		if err != nil {
+			return cmp.Or(appending.Wait(), err)
 		}
 		last := i == len(lines)-1
-		if body.Len() > schema.MaxDeliveryBytes {
-			return Invalid.refuse("line_too_long", "line %d is too long to be a statement's", line.Number)
-		}
 		if body.Len() >= chunkBytes || last {
 			chunk.Body = bytes.Clone(body.Bytes())
 			chunks = append(chunks, chunk)
 			body.Reset()
 		}
 		if len(chunks) == chunksPerAppend || last {
-			if err := d.Log.AppendAll(ctx, chunks); err != nil {
-				return err
+			if err := ctx.Err(); err != nil {
+				return cmp.Or(appending.Wait(), err)
 			}
+			full := chunks
 			chunks = nil
+			appending.Go(func() error { return d.Log.AppendAll(ctx, full) })
 		}
 	}
-	return nil
+	return appending.Wait()
 }
 
 // compare works out what a file adds to the standing imports. If it adds nothing, the error is errNothingToDo.
-func (d *Desk) compare(view *books.View, file *Import, keys []schema.LineKey) (Imported, *schema.Import, error) {
-	record, lineDays, err := d.describe(view, file)
-	if err != nil {
-		return Imported{}, nil, err
-	}
+func (d *Desk) compare(view *books.View, checked *pending) (Imported, error) {
+	record, keys := checked.record, checked.keys
 	imports, err := view.Standing(schema.KindImport)
 	if err != nil {
-		return Imported{}, nil, err
+		return Imported{}, err
 	}
 	knownKeys, knownBalances := map[schema.LineKey]struct{}{}, map[ledger.Instant]schema.StatedBalance{}
 	var knownDays spans
@@ -134,9 +153,9 @@ func (d *Desk) compare(view *books.View, file *Import, keys []schema.LineKey) (I
 		if len(keys) == 0 {
 			continue
 		}
-		for key, err := range view.LineKeys(earlier.ID, lineDays) {
+		for key, err := range view.LineKeys(earlier.ID, checked.lineDays) {
 			if err != nil {
-				return Imported{}, nil, err
+				return Imported{}, err
 			}
 			knownKeys[key] = struct{}{}
 		}
@@ -158,13 +177,14 @@ func (d *Desk) compare(view *books.View, file *Import, keys []schema.LineKey) (I
 	if imported.Added == 0 && !addsDays && !addsBalances {
 		err = errNothingToDo
 	}
-	return imported, record, err
+	return imported, err
 }
 
-// describe checks a file, and returns its record and the days of its lines.
-func (d *Desk) describe(view *books.View, file *Import) (record *schema.Import, lineDays books.Period, err error) {
+// describe checks a file and makes its record.
+func (d *Desk) describe(view *books.View, file *Import) (_ *pending, err error) {
+	var lineDays books.Period
 	statement := &file.Statement
-	record = &schema.Import{Subject: file.Subject, File: file.File, Lines: len(statement.Lines)}
+	record := &schema.Import{Subject: file.Subject, File: file.File, Lines: len(statement.Lines)}
 	switch file.Subject {
 	case schema.WalletStatement:
 		record.Wallet, record.Balances = file.Wallet, statement.Balances
@@ -178,27 +198,27 @@ func (d *Desk) describe(view *books.View, file *Import) (record *schema.Import, 
 		err = Invalid.refuse("bad_subject", "a file is a statement, bank or orders, not %q", file.Subject)
 	}
 	if err != nil {
-		return nil, lineDays, err
+		return nil, err
 	}
 	if len(statement.Lines) > schema.MaxStatementLines {
-		return nil, lineDays, Invalid.refuse("too_many", "an import may have %d lines; take a shorter period", schema.MaxStatementLines)
+		return nil, Invalid.refuse("too_many", "an import may have %d lines; take a shorter period", schema.MaxStatementLines)
 	}
 	for i := range statement.Lines {
 		line := &statement.Lines[i]
 		if line.Day <= 0 || line.Amount.Abs() > ledger.MaxAmount || file.Sightings && line.OperationID == "" {
-			return nil, lineDays, Invalid.refuse("bad_line", "line %d lacks a date, an amount within the limit, or a sighting's id", line.Number)
+			return nil, Invalid.refuse("bad_line", "line %d lacks a date, an amount within the limit, or a sighting's id", line.Number)
 		}
 		lineDays = books.Period{From: min(cmp.Or(lineDays.From, line.Day), line.Day), To: max(lineDays.To, line.Day)}
 	}
 	if !file.Sightings {
 		from, to := cmp.Or(statement.From, lineDays.From), cmp.Or(statement.To, lineDays.To)
 		if (from == 0) != (to == 0) || from > to {
-			return nil, lineDays, Invalid.refuse("bad_period", "give both the first and the last day that the file covers, in that order")
+			return nil, Invalid.refuse("bad_period", "give both the first and the last day that the file covers, in that order")
 		}
 		record.From, record.To = from, to
 	}
 	if file.Through != 0 {
 		record.Since, record.Through, record.From, record.To = file.Since, file.Through, file.Since.Day(), file.Through.Day()
 	}
-	return record, lineDays, nil
+	return &pending{record, statement.Keys(), lineDays}, nil
 }

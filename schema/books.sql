@@ -62,7 +62,7 @@ CREATE TABLE claims (
     PRIMARY KEY (target, operation)
 ) WITHOUT ROWID;
 
--- Finds operations and lines by id, end-to-end id or reference: the name's hash, then the row's id.
+-- Finds operations by id, end-to-end id or reference: the name's hash, then the row's id.
 -- New names go to the small table and move over in bulk, because a random insert
 -- into the large one costs a page written for each name.
 CREATE TABLE names (key INTEGER PRIMARY KEY);
@@ -126,6 +126,10 @@ CREATE TABLE lines (
     line   TEXT    NOT NULL  -- JSON, as in the log
 );
 CREATE INDEX lines_by_day ON lines (import, day);
+
+-- Finds lines by their ids: a block of consecutive lines, the name's hash, then the line's place in the block.
+-- An import only ever adds to the end, and a search looks once in each block.
+CREATE TABLE line_names (key INTEGER PRIMARY KEY);
 
 -- Every version keeps this view's columns as they are: a dry run reads them to report which operations changed.
 CREATE VIEW postings AS

@@ -47,6 +47,15 @@ type KeyedLine struct {
 	Line
 }
 
+// LineIndex is the part of a KeyedLine's JSON that the books index. It decodes in half the time.
+type LineIndex struct {
+	Day         ledger.Day `json:"date"`
+	ID          string     `json:"id"`
+	OperationID string     `json:"operation_id"`
+	EndToEndID  string     `json:"end_to_end_id"`
+	Reference   string     `json:"reference"`
+}
+
 // Names returns what a search may find the line by.
 func (l *Line) Names() []string { return []string{l.ID, l.OperationID, l.EndToEndID, l.Reference} }
 

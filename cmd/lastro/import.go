@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -61,17 +62,21 @@ or else its first line to its last. The limits are %d lines and %d MiB.`, short,
 						return err
 					}
 				}
+				// A file's lines are nearly all of the heap, and the default lets garbage grow as large again.
+				defer debug.SetGCPercent(debug.SetGCPercent(40))
 				read, err := readStatement(args[0], options)
 				if err != nil {
 					return err
 				}
-				file.File, file.Statement = filepath.Base(args[0]), read.Statement
+				whole := file
+				whole.File, whole.Statement = filepath.Base(args[0]), read.Statement
 				var imported reconcile.Imported
 				if dryRun {
-					imported, err = desk.Preview(view, file)
+					imported, err = desk.Preview(view, whole)
 				} else {
+					read.Statement = schema.Statement{}
 					view.Close() // an open snapshot would keep the books' journal growing
-					imported, err = desk.Import(command.Context(), by, file)
+					imported, err = desk.Import(command.Context(), by, whole)
 				}
 				if err != nil {
 					return asUsage(err)

@@ -42,7 +42,7 @@ const lineKey = `substr(line, length('{"key":"') + 1, 32)`
 
 // FindLines returns the lines that have one of the names, from any import, even one withdrawn or never committed.
 func (v *View) FindLines(names ...string) ([]Line, error) {
-	rows, err := v.NamedRows(names, LineBit)
+	rows, err := v.namedLines(names)
 	if err != nil {
 		return nil, err
 	}
