@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 )
@@ -25,6 +26,8 @@ type folder struct {
 	history     simulator.Options
 	want        expected
 }
+
+func (f *folder) firstDay() string { return f.history.Start.Format(time.DateOnly) }
 
 // emptyFolder makes a ledger with the default settings, but for a metrics port of its own.
 func (b *bench) emptyFolder(deliveries int) (*folder, error) {

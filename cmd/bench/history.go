@@ -39,6 +39,8 @@ type expected struct {
 	// Order and OrderAmount are a sale of middleDay or shortly before.
 	Order       string
 	OrderAmount int64
+	// Payment is the id of an early payment at BrazilPix in production.
+	Payment string
 	// CPF is an early payer's.
 	CPF string
 }
@@ -52,6 +54,11 @@ func rounds(history simulator.Options, want *expected) iter.Seq[[][]byte] {
 		Balance: func(at time.Time, wallet simulator.Wallet, balance simulator.Balance) {
 			if at.Before(afterMiddle) {
 				want.Middle[keyOf(wallet)] = balance
+			}
+		},
+		Transaction: func(t simulator.Transaction) {
+			if want.Payment == "" && t.Type == "payment" && t.Status == "completed" {
+				want.Payment = t.ID
 			}
 		},
 		Order: func(order simulator.Order) {

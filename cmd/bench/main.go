@@ -61,6 +61,7 @@ func sections() []section {
 		{"queries", (*bench).queries},
 		{"reconcile", (*bench).reconcile},
 		{"commands", (*bench).commands},
+		{"console", (*bench).console},
 	}
 }
 

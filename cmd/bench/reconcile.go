@@ -17,19 +17,12 @@ import (
 const deliveriesPer100Lines = 141
 
 // papers are the files that go with a ledger's history.
-type papers struct {
-	simulator.Files
-	dir string
-}
+type papers struct{ simulator.Files }
 
-// writePapers writes them to a new folder, which the caller removes.
-func (b *bench) writePapers(f *folder) (p papers, err error) {
-	if p.dir, err = os.MkdirTemp(b.scratch, "papers"); err != nil {
-		return p, err
-	}
-	p.Files, err = simulator.WriteFiles(p.dir, f.history)
+func (f *folder) writePapers(dir string) (papers, error) {
+	files, err := simulator.WriteFiles(dir, f.history)
 	syscall.Sync()
-	return p, err
+	return papers{files}, err
 }
 
 func (p papers) statementImports() (commands [][]string) {
@@ -44,11 +37,11 @@ func (p papers) otherImports() [][]string {
 }
 
 // feeSchedules enter the simulator's contracts.
-func (p papers) feeSchedules() (commands [][]string) {
+func (f *folder) feeSchedules() (commands [][]string) {
 	for _, source := range simulator.Sources() {
 		for kind, fee := range map[string]simulator.Fee{"payment": source.Fees.Payment, "withdrawal": source.Fees.Withdrawal} {
 			commands = append(commands, []string{
-				"fees", "set", kind, "--source", source.Name, "--from", p.From,
+				"fees", "set", kind, "--source", source.Name, "--from", f.firstDay(),
 				"--fixed", decimal.New(fee.Fixed, -2).String(), "--percent", decimal.New(fee.BasisPoints, -2).String(),
 			})
 		}
@@ -81,11 +74,11 @@ func (b *bench) reconcile(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(f.dir)
-	p, err := b.writePapers(f)
+	defer os.RemoveAll(f.dir + "-files")
+	p, err := f.writePapers(f.dir + "-files")
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(p.dir)
 	period := []string{"reconcile", "--from", p.From, "--to", p.To}
 
 	imported, lines, err := f.record(ctx, p.statementImports())
@@ -96,7 +89,7 @@ func (b *bench) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	importedRest, more, err := f.record(ctx, slices.Concat(p.otherImports(), p.feeSchedules()))
+	importedRest, more, err := f.record(ctx, slices.Concat(p.otherImports(), f.feeSchedules()))
 	if err != nil {
 		return err
 	}
