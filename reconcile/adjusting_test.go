@@ -169,10 +169,10 @@ func TestClosing(t *testing.T) {
 	}
 	assert.Equal(t, rows{"2026-09-12 -5.00", "2026-09-15 30.00", "2026-09-20 49.00", "2026-09-30 0.01"}, late)
 
-	// The closed month can still be reconciled, and its exceptions found, though they no longer ask for attention.
+	// The closed month can still be reconciled, and its exceptions found. Only a late item's asks for attention.
 	result := o.september()
 	assert.Equal(t, "matched 2; missing_in_books 5.00; missing_in_statement 30.00", outline(result))
-	assert.Empty(t, o.kinds())
+	assert.Equal(t, rows{"missing_in_statement"}, o.kinds())
 	must(o.Accept(o.ctx, finance, result.Exceptions[0].ID))
 
 	forced := must(o.Close(o.ctx, finance, september+1))
@@ -200,4 +200,20 @@ func TestAnAcceptedDifferenceIsBroughtForwardThroughCloses(t *testing.T) {
 
 	must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{lost}}))
 	assert.Zero(t, o.reconcile(reconcile.Query{}).Bridges[0].Earlier)
+}
+
+func TestACorrectionEndsADifferenceBroughtForward(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("06-10 12:00", "a", "11"))
+	for _, when := range []string{"06-11 12:00", "09-11 12:00", "10-11 12:00"} {
+		o.pulled(when, "510.00")
+	}
+	must(o.Accept(o.ctx, finance, must(o.Exceptions(o.view()))[0].ID))
+	for month := september - 3; month <= september; month++ {
+		must(o.Close(o.ctx, finance, month))
+	}
+	assert.Empty(t, o.kinds(), "what was accepted is not raised again")
+	must(o.Correct(o.ctx, finance, reconcile.Correction{Wallet: principal, Amount: money("500"), At: at("10-12 12:00")}))
+	o.pulled("10-13 12:00", "510.00")
+	assert.Empty(t, o.kinds())
 }

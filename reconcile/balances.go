@@ -19,8 +19,6 @@ type balances struct {
 	base        books.Balance
 	heldChanges []change
 	points      []point
-	// forward is the difference that closed months left, whose causes were not read again.
-	forward ledger.Money
 	// agreed is the time between balances that agree with the books.
 	agreed spans
 }
@@ -36,6 +34,8 @@ type point struct {
 	ours, held ledger.Money
 	// open is what the open items explain, reserved what money in flight does, such as a withdrawal yet to be announced.
 	open, reserved, unexplained ledger.Money
+	// forward is the difference that closed months left, whose causes were not read again.
+	forward ledger.Money
 }
 
 // readPoints gathers the stated balances in order. Of two files that share a day, the one with more of its lines counts.
@@ -136,24 +136,32 @@ func (s *surveyor) checkBalances(c *check) error {
 	for n := range c.points {
 		p := &c.points[n]
 		p.ours, p.held, p.open = last.ours+ours[n], last.held+held[n], last.open+open[n]
-		gap := p.Available - p.ours - p.open - c.forward
-		if n == 0 && p.At.Day() < firstOpen && len(c.covered) > 0 && c.covered[0].from.Day() < s.start {
-			c.forward, gap = gap, 0
+		// A difference brought forward lasts until the balances agree without it.
+		p.forward = last.forward
+		if whole := p.Available - p.ours - p.open; whole == 0 || n == 0 && p.At.Day() < firstOpen && c.beganBefore(s.start) {
+			p.forward = whole
 		}
-		if gap != last.unexplained && gap != 0 {
+		if gap := p.Available - p.ours - p.open - p.forward; gap != last.unexplained && gap != 0 {
 			// A day's last row, once dropped, shows only in the next day's balance.
 			p.open -= c.discount(slices.Concat(suspects[max(n-1, 0):n+1]...), last.unexplained-gap, p.At)
-			rest := p.Available - p.ours - p.open - c.forward - last.unexplained
+			rest := p.Available - p.ours - p.open - p.forward - last.unexplained
 			if p.reserved = c.reserved(early[n], rest); p.pulled() && p.reserved != rest && nearby.explain(p, early[n], rest) {
 				p.reserved = rest
 			}
 		}
-		p.unexplained = p.Available - p.ours - p.open - p.reserved - c.forward
+		p.unexplained = p.Available - p.ours - p.open - p.reserved - p.forward
 		last = *p
 	}
 	c.forgiveReservations(s.lead(c.wallet.Source, ledger.Withdrawal))
 	s.raiseBalances(c, nearby)
 	return err
+}
+
+// beganBefore reports whether the provider gave any line or balance before a day.
+func (c *check) beganBefore(day ledger.Day) bool {
+	return len(c.covered) > 0 && c.covered[0].from.Day() < day || slices.ContainsFunc(c.imports, func(imported importedLines) bool {
+		return len(imported.Import.Balances) > 0 && imported.Import.Balances[0].At.Day() < day
+	})
 }
 
 // discount finds open items that add up to an excess: a row that was dropped from a file, or typed

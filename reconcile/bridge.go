@@ -36,7 +36,6 @@ func (r *reading) bridges() ([]Bridge, error) {
 // cross fills in a bridge from a wallet's check.
 func (r *reading) cross(c *check, bridge *Bridge) error {
 	stated := r.lastPoint(c, bridge)
-	bridge.Earlier = c.forward
 	var lagging []int
 	var amounts []ledger.Money
 	for t := range c.Ties {
@@ -73,6 +72,7 @@ func (r *reading) cross(c *check, bridge *Bridge) error {
 	if stated.reserved != 0 && stated.At == bridge.At {
 		bridge.Items = append(bridge.Items, OpenItem{Kind: string(InFlight), Since: stated.At, Amount: stated.reserved})
 	}
+	bridge.Earlier += stated.forward
 	provider := bridge.Books + bridge.Earlier + stated.unexplained
 	for _, item := range bridge.Items {
 		provider += item.Amount

@@ -206,6 +206,7 @@ func TestMatchingByHand(t *testing.T) {
 	pairing := reconcile.Pairing{Lines: []schema.LineKey{doubt.Lines[0].Key}, Operations: []ledger.Key{b}}
 	must(o.Match(o.ctx, finance, pairing))
 	refused(t, "already_matched")(o.Match(o.ctx, finance, pairing))
+	refused(t, "already_matched")(o.Match(o.ctx, finance, reconcile.Pairing{Lines: []schema.LineKey{doubt.Lines[1].Key}, Operations: pairing.Operations}))
 	assert.Equal(t, []reconcile.RuleCount{
 		{Subject: schema.WalletStatement, Rule: reconcile.ByAmount, Count: 1}, {Subject: schema.WalletStatement, Rule: reconcile.ByHand, Count: 1},
 	}, o.september().Rules)

@@ -71,7 +71,7 @@ func (r *reading) holds() (findings []*finding, err error) {
 	return findings, nil
 }
 
-// Find returns the exception with that id, open or accepted, whatever its period.
+// Find returns the exception with that id, whatever its period. One of reconciliation is found even once accepted.
 func (d *Desk) Find(view *books.View, id string) (Finding, error) {
 	found, _, err := d.find(view, []string{id}, recent)
 	if err != nil {
@@ -149,7 +149,7 @@ func (d *Desk) Candidates(view *books.View, id string) (Sides, error) {
 		const week = ledger.Instant(7 * 24 * time.Hour / time.Microsecond)
 		apart := func(i int32) ledger.Instant { return max(members[i].At-f.Since, f.Since-members[i].At) }
 		for i := range members {
-			if t := members[i].Tie; (t == match.Free || t > 0 && c.Ties[t-1].Verdict == match.Alone) && apart(int32(i)) <= week {
+			if t := members[i].Tie; (t == match.Free || t > 0 && (c.Ties[t-1].Verdict == match.Alone || c.Ties[t-1].Rule == match.ByAdoption && f.Problem == NotOnStatement)) && apart(int32(i)) <= week {
 				indexes = append(indexes, int32(i))
 			}
 		}

@@ -121,7 +121,7 @@ func (s *surveyor) checkFee(move *books.Move, names ledger.Names) {
 	}
 	key := move.Operation.Key
 	item := Item{key, names, fee.Wallet, move.Movement, move.At, move.EffectOn(fee.Wallet).Available, false}
-	s.findings = append(s.findings, &finding{during: span{move.At, move.At}, Finding: Finding{
+	s.findings = append(s.findings, &finding{during: span{move.At, max(move.At, move.Booked.Start())}, Finding: Finding{
 		ledger.Exception{
 			ID: ledger.DeriveID(FeeDiffers.Code, key.String()), Problem: FeeDiffers, Wallet: fee.Wallet, Amount: fee.Charged - fee.Due,
 			Reference: key.ID, Since: move.At, Detail: fmt.Sprintf("charged %s on %s, contract %s", fee.Charged, fee.Base, fee.Due),

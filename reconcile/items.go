@@ -19,6 +19,9 @@ func (s *surveyor) addMove(move *books.Move) {
 		return
 	}
 	day := move.At.Day()
+	if move.Booked > day {
+		s.late[int32(move.Row)] = max(s.late[int32(move.Row)], move.Booked)
+	}
 	item := match.Member{
 		Names: [4]match.Name{match.NameOf(operation.ID), match.NameOf(names.EndToEndID), match.NameOf(names.Reference), match.NameOf(names.Original)},
 		At:    move.At, From: after(move.At, -eventLag).Day(), To: s.calendar.windowEnd(day), Row: int32(move.Row),

@@ -156,6 +156,10 @@ func (s *surveyor) describe(c *check, t int, sides Sides) *finding {
 	if len(items) > 0 {
 		item := &sides.Items[0]
 		f.Wallet, f.Reference, f.Amount, f.Detail = item.Wallet, item.Operation.ID, item.Amount, string(item.Movement)
+		// A late item is also the business of the month that it is booked in.
+		if booked := s.late[c.Items[items[0]].Row]; booked != 0 {
+			f.during.to = max(f.during.to, booked.Start())
+		}
 		if len(lines) == 0 {
 			about = append(about, item.Operation.String(), string(item.Movement))
 		}

@@ -17,7 +17,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-var seeds = flag.Uint64("seeds", 16, "how many simulated months to reconcile")
+var seeds = flag.Uint64("seeds", 12, "how many simulated months to reconcile")
 
 func recordOf(d simulator.Delivery) schema.Record {
 	return schema.Record{

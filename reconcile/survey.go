@@ -94,6 +94,8 @@ type surveyor struct {
 	leads        map[string]schema.EarlyDebiter
 	// repaid sums the refunds and reversals of each operation that they name.
 	repaid map[match.Name]ledger.Money
+	// late has the booking day of each operation that moved money in a month that was already closed.
+	late map[int32]ledger.Day
 	// standIns finds the items that people supplied.
 	standIns map[suppliedAt][]int32
 	// idForms are the forms of the providers' ids.
@@ -143,7 +145,7 @@ func (d *Desk) newSurveyor(view *books.View, start ledger.Day) (*surveyor, error
 	s := &surveyor{
 		survey: &survey{position: view.Position, start: start}, desk: d, view: view, calendar: newCalendar(d.Window),
 		movements: ledger.Movements(), walletNumber: map[ledger.Wallet]int32{}, leads: map[string]schema.EarlyDebiter{},
-		repaid: map[match.Name]ledger.Money{}, standIns: map[suppliedAt][]int32{}, idForms: map[string]bool{},
+		late: map[int32]ledger.Day{}, repaid: map[match.Name]ledger.Money{}, standIns: map[suppliedAt][]int32{}, idForms: map[string]bool{},
 	}
 	imports, err := view.Standing(schema.KindImport)
 	if err != nil {

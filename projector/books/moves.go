@@ -14,7 +14,9 @@ import (
 // Move is an entry that no reversal has cancelled, with its operation.
 type Move struct {
 	ledger.Entry
-	Row int64
+	// Booked is its own day, or the first open one if its month was closed by then.
+	Booked ledger.Day
+	Row    int64
 	// Operation has only the events that stand.
 	Operation ledger.Operation
 }
@@ -65,19 +67,19 @@ func (p Period) instants() (from, to ledger.Instant) {
 func (v *View) moves(condition string, args ...any) iter.Seq2[*Move, error] {
 	return func(yield func(*Move, error) bool) {
 		var move Move
-		var id, at int64
+		var id, at, booked int64
 		var movement, postings string
 		var reversal bool
 		var stored storedOperation
 		var raw []RawPosting
-		columns := append([]any{&id, &at, &movement, &reversal, &postings}, stored.columns()...)
+		columns := append([]any{&id, &at, &booked, &movement, &reversal, &postings}, stored.columns()...)
 		scan := func(rows *sql.Rows) (_ *Move, err error) {
 			if err = rows.Scan(columns...); err != nil {
 				return nil, err
 			}
 			operation, operationErr := v.operation(&stored)
 			raw, err = parsePostings(raw[:0], postings)
-			move = Move{ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: move.Postings[:0]}, operation.Row, operation.Standing()}
+			move = Move{ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: move.Postings[:0]}, ledger.Day(booked), operation.Row, operation.Standing()}
 			for i := 0; i < len(raw) && err == nil; i++ {
 				var posting ledger.Posting
 				posting, err = v.Chart.posting(raw[i])
@@ -88,7 +90,7 @@ func (v *View) moves(condition string, args ...any) iter.Seq2[*Move, error] {
 
 		// Going backwards, a reversal comes before the entry that it cancels.
 		cancelled := map[int64][]ledger.Entry{}
-		for _, err := range each(v, scan, "SELECT e.id, e.at, e.movement, e.reversal, e.postings, "+operationColumns+
+		for _, err := range each(v, scan, "SELECT e.id, e.at, e.booked, e.movement, e.reversal, e.postings, "+operationColumns+
 			" FROM entries e CROSS JOIN operations o ON o.id = e.operation WHERE "+condition+" ORDER BY e.id DESC", args...) {
 			if err != nil {
 				yield(nil, err)

@@ -13,42 +13,6 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Accept closes exceptions, of the books or of reconciliation, for as long as their amounts do not grow.
-func (d *Desk) Accept(ctx context.Context, by By, ids ...string) (books.Decision, error) {
-	return d.decide(ctx, schema.KindAccept, by, func(view *books.View) (decision schema.Decision, err error) {
-		// An acceptance states its own amount, so one taken from slightly older books misleads nobody.
-		findings, _, err := d.find(view, ids, recent)
-		if err != nil {
-			return decision, err
-		}
-		remaining, err := open(view, findings)
-		for _, f := range remaining {
-			decision.Accepted = append(decision.Accepted, schema.Acceptance{Exception: f.ID, Amount: f.Amount})
-		}
-		if err == nil && len(remaining) == 0 {
-			err = Conflict.refuse("already_accepted", "exception %s is already accepted", ids[0])
-		}
-		return decision, err
-	})
-}
-
-// Reopen takes back the acceptance of exceptions. To take back a match or an adoption, use Undo.
-func (d *Desk) Reopen(ctx context.Context, by By, ids ...string) (books.Decision, error) {
-	return d.decide(ctx, schema.KindAccept, by, func(view *books.View) (decision schema.Decision, err error) {
-		accepted, err := view.Accepted()
-		if err != nil {
-			return decision, err
-		}
-		for _, id := range ids {
-			if _, is := accepted[id]; !is {
-				return decision, Conflict.refuse("not_accepted", "exception %.80q is not accepted; a match or an adoption is taken back with `lastro undo`", id)
-			}
-			decision.Accepted = append(decision.Accepted, schema.Acceptance{Exception: id, Reopens: true})
-		}
-		return decision, nil
-	})
-}
-
 // Pairing is a person's word that lines and operations are the same money.
 type Pairing struct {
 	// Exceptions supply their lines if Lines is empty, and their operations if Operations is.
@@ -148,6 +112,9 @@ func checkMembers(view *books.View, m *schema.Match) error {
 // placeMatch finds the one statement, bank or shop whose lines a match names.
 func placeMatch(view *books.View, m *schema.Match) error {
 	if len(m.Lines) == 0 {
+		if m.Subject == "" && len(m.Replaces) == 0 {
+			return Invalid.refuse("nothing_to_match", "name a line, or the exceptions of operations that cancel out")
+		}
 		return nil
 	}
 	imports, err := view.Standing(schema.KindImport)
@@ -181,30 +148,43 @@ func placeMatch(view *books.View, m *schema.Match) error {
 		return Conflict.refuse("choose", "several statements have such lines; name the exception as well")
 	}
 	m.Subject, m.Wallet = places[0].subject, places[0].wallet
+	matches, err := view.Standing(schema.KindMatch)
+	if err != nil {
+		return err
+	}
 	for _, key := range m.Operations {
 		operation, err := operationWithKey(view, key)
 		if err != nil {
 			return err
 		}
-		if !places[0].shows(operation) {
+		spare := places[0].shows(operation)
+		for _, other := range matches {
+			if other.Match.Subject == m.Subject && other.Match.Wallet == m.Wallet && slices.Contains(other.Match.Operations, key) {
+				if spare--; spare == 0 {
+					return Conflict.refuse("already_matched", "decision %s already matches %s %s; undo it first", other.ID, key.Kind, key.ID)
+				}
+			}
+		}
+		if spare <= 0 {
 			return Conflict.refuse("cannot_match", "%s %s moved no money that those lines could show", key.Kind, key.ID)
 		}
 	}
 	return nil
 }
 
-// shows reports whether an operation has an entry that a target's lines could be about.
-func (t target) shows(operation ledger.Operation) bool {
-	return slices.ContainsFunc(ledger.Settle(operation, nil).Entries, func(entry ledger.Entry) bool {
-		switch t.subject {
-		case schema.WalletStatement:
-			return entry.EffectOn(t.wallet).Available != 0
-		case schema.BankStatement:
-			return operation.Environment == ledger.Production && (entry.Movement == ledger.WithdrawalPaid || entry.Movement == ledger.WithdrawalReturn)
-		default:
-			return operation.Environment == ledger.Production && (entry.Movement == ledger.PaymentReceived || entry.Movement == ledger.DepositReceived)
+// shows counts an operation's entries that a target's lines could be about.
+func (t target) shows(operation ledger.Operation) (count int) {
+	movements := []ledger.Movement{ledger.PaymentReceived, ledger.DepositReceived}
+	if t.subject == schema.BankStatement {
+		movements = []ledger.Movement{ledger.WithdrawalPaid, ledger.WithdrawalReturn}
+	}
+	for _, entry := range ledger.Settle(operation, nil).Entries {
+		if entry.EffectOn(t.wallet).Available != 0 ||
+			t.subject != schema.WalletStatement && operation.Environment == ledger.Production && slices.Contains(movements, entry.Movement) {
+			count++
 		}
-	})
+	}
+	return count
 }
 
 // replaceAdoptions refuses lines that are matched by hand already, and names the decisions that adopted any.
