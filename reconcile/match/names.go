@@ -156,7 +156,9 @@ func (p *Pool) Namesakes(visit func(lines []int32)) {
 // CancelOut ties free lines of one id that took money out and then put it all back, as a failed refund's do.
 func (p *Pool) CancelOut() {
 	p.Namesakes(func(lines []int32) {
-		if p.Lines[lines[0]].Amount < 0 && Sum(p.Lines, lines) == 0 {
+		// Lines of different imports are in no order.
+		first := slices.MinFunc(lines, func(a, b int32) int { return cmp.Compare(p.Lines[a].At, p.Lines[b].At) })
+		if p.Lines[first].Amount < 0 && Sum(p.Lines, lines) == 0 {
 			p.Tie(ByProviderID, Cancelled, lines, nil)
 		}
 	})
