@@ -106,7 +106,9 @@ func findHeader(t table, options Options) (header, error) {
 			return h, h.checkTwins()
 		}
 		candidate := &ColumnsError{Missing: missing, HeaderRow: r.number, Header: r.cells, Found: h.found()}
-		if candidate.likelierThan(best) {
+		// A line described as "Tarifa" names a column too, but no header has a date in it.
+		isData := len(r.cells) <= len(best.Header) && slices.ContainsFunc(r.cells, t.holdsDate)
+		if !isData && candidate.likelierThan(best) {
 			for _, sample := range top[i+1 : min(i+1+sampleRows, len(top))] {
 				candidate.Samples = append(candidate.Samples, sample.cells)
 			}
