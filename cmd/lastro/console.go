@@ -11,6 +11,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console"
 	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/reconcile"
 )
@@ -60,7 +61,13 @@ func (a *app) serveConsole(ctx context.Context, w *workspace, desk *reconcile.De
 	}
 	server, err := console.New(console.Options{
 		Desk: desk, Credentials: a.credentials(), ScratchDir: a.dataDir, URL: site.url, Logger: a.logger,
-		Sources: func() []string { return current().SourceNames() },
+		Sources: func() map[string]ledger.Environment {
+			environments := map[string]ledger.Environment{}
+			for name, source := range current().Sources {
+				environments[name] = source.Environment
+			}
+			return environments
+		},
 		Secrets: func() audit.Secrets { return (&workspace{config: current()}).auditSecrets() },
 	})
 	if err == nil {

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/reconcile"
 )
@@ -36,8 +37,8 @@ const (
 type Options struct {
 	Desk        *reconcile.Desk
 	Credentials access.Store
-	// Sources are the configured ones, which may not have delivered yet.
-	Sources func() []string
+	// Sources gives each configured source's own environment. Some may not have delivered yet.
+	Sources func() map[string]ledger.Environment
 	Secrets func() audit.Secrets
 	// ScratchDir holds uploads and downloads, as files without a name.
 	ScratchDir string

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ func (p *page) Select(name, blank string, terms any) *field {
 
 // Sources returns a list of the configured sources and those that have delivered.
 func (p *page) Sources(name string) *field {
-	names := p.console.Sources()
+	names := slices.Collect(maps.Keys(p.console.Sources()))
 	for _, wallet := range p.view.Wallets(books.Selection{}) {
 		names = append(names, wallet.Source)
 	}
@@ -54,7 +55,7 @@ func (p *page) Sources(name string) *field {
 	return list
 }
 
-// Wallets returns a list of the wallets, for input.wallets to read. It starts on the one that the address names.
+// Wallets returns a list of the wallets, for request.wallets to read. It starts on the one that the address names.
 func (p *page) Wallets(prefix, blank string) *field {
 	list := p.Select(prefix+"choice", blank, []string{})
 	for _, wallet := range p.view.Wallets(books.Selection{}) {
@@ -69,7 +70,7 @@ type walletFields struct{ List, Source, Name, Environment *field }
 func (p *page) WalletFields(prefix string) walletFields {
 	fields := walletFields{
 		p.Wallets(prefix, "form.choose"), p.Sources("source"), p.Field("wallet", "text"),
-		p.Select("environment", "", []ledger.Environment{ledger.Production, ledger.Sandbox}),
+		p.Select("environment", "form.automatic", []ledger.Environment{ledger.Production, ledger.Sandbox}),
 	}
 	for _, f := range []*field{fields.Source, fields.Name, fields.Environment} {
 		f.Name = prefix + f.Name

@@ -27,7 +27,8 @@ func (r *request) readingOptions(file *reconcile.Import) statement.Options {
 		return strings.FieldsFunc(strings.ReplaceAll(r.text(name), ", ", ","), func(c rune) bool { return c == ',' })
 	}
 	options := statement.Options{
-		Purpose: statement.Purpose(file.Subject), Only: r.text("only"), Columns: map[statement.Field]string{},
+		Purpose: statement.Purpose(file.Subject), Wallet: file.Wallet.Name, Environment: file.Wallet.Environment,
+		Only: r.text("only"), Columns: map[statement.Field]string{},
 		Decimal: r.text("decimal"), DateOrder: r.text("date_order"), Separator: r.text("separator"), Sheet: r.text("sheet"), Encoding: r.text("encoding"),
 		Centavos: oneOf(&r.input, "centavos", "true", "false") == "true", From: period.From, To: period.To, Paid: words("paid"), Unpaid: words("unpaid"),
 	}
@@ -35,9 +36,6 @@ func (r *request) readingOptions(file *reconcile.Import) statement.Options {
 		if column := r.text("column_" + string(field)); column != "" {
 			options.Columns[field] = column
 		}
-	}
-	if file.Subject == schema.WalletStatement {
-		options.Wallet, options.Environment = file.Wallet.Name, file.Wallet.Environment
 	}
 	return options
 }
@@ -47,6 +45,13 @@ func (c *Console) withUpload(r *request, use func(*upload, reconcile.Import, sta
 	r.need("upload", "subject")
 	id := r.text("upload")
 	file := reconcile.Import{Subject: oneOf(&r.input, "subject", decisionList{}.Subjects()...), Wallet: ledger.Wallet(r.wallets("")), Account: r.text("account")}
+	// A page sends the fields that it hides, too.
+	if file.Subject != schema.WalletStatement {
+		file.Wallet = ledger.Wallet{}
+	}
+	if file.Subject != schema.BankStatement {
+		file.Account = ""
+	}
 	options := r.readingOptions(&file)
 	if err := r.check(); err != nil {
 		return err
@@ -96,10 +101,7 @@ func (c *Console) preview(r *request) (p preview, err error) {
 	err = c.withUpload(r, func(sent *upload, file reconcile.Import, result statement.Result, err error) error {
 		lines := file.Statement.Lines
 		p = preview{File: sent.Name, Reading: result, Count: len(lines), Lines: append([]schema.Line{}, lines[:min(len(lines), previewLines)]...)}
-		p.Target = schema.Import{Subject: file.Subject, Account: file.Account}
-		if file.Subject == schema.WalletStatement {
-			p.Target.Wallet, p.Target.Account = file.Wallet, ""
-		}
+		p.Target = schema.Import{Subject: file.Subject, Wallet: file.Wallet, Account: file.Account}
 		p.Lines = append(p.Lines, lines[max(len(p.Lines), len(lines)-previewLines):]...)
 		for i := range lines { // the limits on lines and amounts leave no room for overflow
 			p.In, p.Out = p.In+max(lines[i].Amount, 0), p.Out+min(lines[i].Amount, 0)
@@ -113,7 +115,10 @@ func (c *Console) preview(r *request) (p preview, err error) {
 					row[i] = fmt.Sprintf("%.80s", shown(row[i]))
 				}
 			}
-			p.Choose = choose
+			p.Choose = &statement.ColumnsError{
+				Missing: choose.Missing, HeaderRow: choose.HeaderRow, Header: append([]string{}, choose.Header...),
+				Samples: append([][]string{}, choose.Samples...), Found: append([]statement.Column{}, choose.Found...),
+			}
 		}
 		_, ofFile := errors.AsType[unreadable](err)
 		if _, ofDesk := errors.AsType[*reconcile.Refusal](err); ofFile || ofDesk {
@@ -125,7 +130,7 @@ func (c *Console) preview(r *request) (p preview, err error) {
 	return p, err
 }
 
-// ColumnFields returns a control for each field: a list of the header where it is known, the missing fields first.
+// ColumnFields returns a control for each field, which lists the header where that is known.
 func (p preview) ColumnFields(on *page) (fields []*field) {
 	found := p.Reading.Columns
 	if p.Choose != nil {
@@ -142,7 +147,9 @@ func (p preview) ColumnFields(on *page) (fields []*field) {
 			for i, title := range p.Choose.Header {
 				f.Options = append(f.Options, option{strconv.Itoa(i + 1), fmt.Sprintf("%d · %s", i+1, title)})
 			}
-			f.Wrong = slices.Contains(p.Choose.Missing, name)
+			if f.Wrong = slices.Contains(p.Choose.Missing, name); f.Wrong {
+				f.Options[0].Label = on.language.text("form.choose")
+			}
 		}
 		fields = append(fields, f)
 	}

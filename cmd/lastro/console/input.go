@@ -142,22 +142,6 @@ func (in *input) period() books.Period {
 	return period
 }
 
-// wallets reads the fields source, environment and wallet, after a prefix. A page's list gives all three as one choice.
-func (in *input) wallets(prefix string) books.Selection {
-	wallet := books.Selection{
-		Source: in.text(prefix + "source"), Name: in.text(prefix + "wallet"),
-		Environment: cmp.Or(parsed[ledger.Environment](in, prefix+"environment"), ledger.Production),
-	}
-	if chosen := strings.SplitN(in.values.Get(prefix+"choice"), "/", 3); len(chosen) == 3 && wallet.Name == "" {
-		return books.Selection{Environment: ledger.Environment(chosen[0]), Source: chosen[1], Name: chosen[2]}
-	}
-	return wallet
-}
-
-func choiceOf(wallet ledger.Wallet) string {
-	return string(wallet.Environment) + "/" + wallet.Source + "/" + wallet.Name
-}
-
 // paged is one page of a list that is in memory.
 type paged[T any] struct {
 	Rows  []T `json:"rows"`

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -44,7 +45,7 @@ func (c *Console) overview(r *request) (o overview, err error) {
 	if o.DueToClose, failures[3] = reconcile.NextToClose(view); o.DueToClose >= today.Month() {
 		o.DueToClose = 0
 	}
-	for _, name := range c.Sources() {
+	for _, name := range slices.Sorted(maps.Keys(c.Sources())) {
 		if !slices.ContainsFunc(o.Sources, func(s books.Source) bool { return s.Name == name }) {
 			o.Sources = append(o.Sources, books.Source{Name: name})
 		}

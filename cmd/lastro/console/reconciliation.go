@@ -52,6 +52,9 @@ func runsOf(days []reconcile.WalletDay) []uncheckedRun {
 
 func (c *Console) reconciliation(r *request) (reconciliation, error) {
 	query := reconcile.Query{Period: r.period(), Wallets: r.wallets("")}
+	if err := r.view.Check(query.Wallets); err != nil { // or a misspelt wallet would be reconciled
+		return reconciliation{}, err
+	}
 	if query.Period == (books.Period{}) {
 		month, err := c.workingMonth(r)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
@@ -98,6 +99,29 @@ func jsonFields(body []byte) (url.Values, error) {
 		}
 	}
 	return fields, nil
+}
+
+// wallets reads the fields source, environment and wallet, after a prefix. A page's list gives all three as one choice.
+func (r *request) wallets(prefix string) books.Selection {
+	wallet := books.Selection{Source: r.text(prefix + "source"), Name: r.text(prefix + "wallet")}
+	wallet.Environment = r.environment(prefix, wallet.Source)
+	if chosen := strings.SplitN(r.values.Get(prefix+"choice"), "/", 3); len(chosen) == 3 && wallet.Name == "" {
+		return books.Selection{Environment: ledger.Environment(chosen[0]), Source: chosen[1], Name: chosen[2]}
+	}
+	return wallet
+}
+
+func choiceOf(wallet ledger.Wallet) string {
+	return string(wallet.Environment) + "/" + wallet.Source + "/" + wallet.Name
+}
+
+// environment defaults to the source's own, so that a sandbox source gets no production money by omission.
+func (r *request) environment(prefix, source string) ledger.Environment {
+	named := parsed[ledger.Environment](&r.input, prefix+"environment")
+	if named == "" && source != "" {
+		named = r.console.Sources()[source]
+	}
+	return cmp.Or(named, ledger.Production)
 }
 
 // by names the author. A form, or a call with an Idempotency-Key, that is sent twice unchanged is one decision.

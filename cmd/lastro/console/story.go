@@ -32,7 +32,7 @@ func (c *Console) explainer(r *request) audit.Explainer {
 func (c *Console) operation(r *request) (story, error) {
 	r.need("source", "kind", "id")
 	told, err := c.explainer(r).ExplainOperation(r.ctx, ledger.Key{
-		Source: r.text("source"), Environment: cmp.Or(parsed[ledger.Environment](&r.input, "environment"), ledger.Production),
+		Source: r.text("source"), Environment: r.environment("", r.text("source")),
 		Kind: ledger.Kind(r.text("kind")), ID: r.text("id"), Scope: r.text("scope"),
 	})
 	if errors.Is(err, audit.ErrNotFound) {

@@ -1,0 +1,204 @@
+package console
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// contract is a client that holds each request and answer to the OpenAPI file.
+type contract struct {
+	*visitor
+	document  *openapi3.T
+	succeeded map[string]bool
+}
+
+func newContract(s *site) contract {
+	program := s.program(access.Finance)
+	document, err := openapi3.NewLoader().LoadFromData([]byte(program.get(apiPrefix + "/openapi.yaml").is(http.StatusOK).body))
+	require.NoError(s.t, err)
+	require.NoError(s.t, document.Validate(s.t.Context()))
+	// Clients must put up with new fields, but the file must list every one.
+	for _, schema := range document.Components.Schemas {
+		schema.Value.AdditionalProperties.Has = new(false)
+	}
+	return contract{program, document, map[string]bool{}}
+}
+
+func (c contract) check(a answer, method, body string) answer {
+	c.t.Helper()
+	path := strings.TrimPrefix(a.Request.URL.Path, apiPrefix)
+	item := c.document.Paths.Value(path)
+	request := &openapi3filter.RequestValidationInput{
+		Request: a.Request, Route: &routers.Route{Spec: c.document, Path: path, PathItem: item, Method: method, Operation: item.GetOperation(method)},
+		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, ExcludeRequestBody: body == ""},
+	}
+	if a.StatusCode == http.StatusOK {
+		c.succeeded[method+" "+path] = true
+		a.Request.Body = io.NopCloser(strings.NewReader(body))
+		assert.NoError(c.t, openapi3filter.ValidateRequest(c.t.Context(), request))
+		for name := range a.Request.URL.Query() {
+			assert.NotNil(c.t, request.Route.Operation.Parameters.GetByInAndName("query", name), "%s takes %s", path, name)
+		}
+	}
+	assert.NoError(c.t, openapi3filter.ValidateResponse(c.t.Context(), &openapi3filter.ResponseValidationInput{
+		RequestValidationInput: request, Status: a.StatusCode, Header: a.Header, Body: io.NopCloser(strings.NewReader(a.body)),
+	}), path)
+	return a
+}
+
+func (c contract) read(path string) answer {
+	c.t.Helper()
+	return c.check(c.get(apiPrefix+path), http.MethodGet, "").is(http.StatusOK)
+}
+
+func (c contract) try(path, format string, args ...any) answer {
+	c.t.Helper()
+	body := fmt.Sprintf(format, args...)
+	return c.check(c.send(http.MethodPost, apiPrefix+path, "application/json", strings.NewReader(body)), http.MethodPost, body)
+}
+
+func (c contract) do(path, format string, args ...any) answer {
+	c.t.Helper()
+	return c.try(path, format, args...).is(http.StatusOK)
+}
+
+func (c contract) readEverything() {
+	for _, path := range []string{
+		"/overview", "/wallet", "/items", "/holds", "/search?q=pix-2", "/search?q=pix-4", "/imports", "/reconciliation", "/exceptions",
+		"/adjustments", "/fees", "/decisions", "/close", "/workbook", "/report?kind=items",
+	} {
+		c.read(path)
+	}
+}
+
+const principal = `"source": "loja", "wallet": "principal"`
+
+func TestTheAPIKeepsToItsOpenAPIFile(t *testing.T) {
+	s := newSite(t)
+	c := newContract(s)
+	c.readEverything()
+	s.receive(paid("pix-1", "2026-09-01", "100.50"), paid("pix-2", "2026-09-02", "20.50"), paid("pix-3", "2026-09-03", "1234.50"), paid("pix-5", "2026-09-30", "9.50"))
+	s.deliver(`{"event":"novo"}`)
+	c.readEverything()
+
+	send := func(content string) string {
+		return c.check(c.upload(apiPrefix+uploadPath, "extrato.csv", content, nil), http.MethodPost, "").find(`"upload":"(\w+)"`)
+	}
+	for _, unreadable := range []string{"a;b\n1;2\n", "a;b\n", "%PDF"} {
+		upload := send(unreadable)
+		assert.Contains(t, c.read("/imports/preview?subject=orders&upload="+upload).body, `"unreadable_file"`)
+		c.try("/imports/confirm", `{"upload": %q, "subject": "orders"}`, upload).is(http.StatusUnprocessableEntity)
+	}
+	upload := send(septemberStatement)
+	assert.Contains(t, c.read("/imports/preview?subject=statement&source=loja&wallet=principal&upload="+upload).body, `"added":3`)
+	assert.Contains(t, c.do("/imports/confirm", `{"upload": %q, "subject": "statement", %s, "centavos": false}`, upload, principal).body, `"added":3`)
+	c.readEverything()
+
+	oldest := func(kind string) string { return c.read("/exceptions?kind=" + kind).find(`"id":"(\w+)"`) }
+	c.read("/exception?id=" + oldest("unknown_event"))
+	assert.Contains(t, c.read("/search?q="+oldest("unknown_event")).body, `"open":true`)
+	line := c.read("/exception?id=" + oldest("missing_in_books")).find(`"key":"(\w+)"`)
+	c.do("/exceptions/match", `{"lines": [%q], "operations": ["pix-2"], "reason": "r"}`, line)
+	c.do("/exceptions/adopt", `{"exceptions": [%q], "as": "deposit", "reason": "r"}`, oldest("missing_in_books"))
+	id := oldest("missing_in_statement")
+	assert.Contains(t, c.do("/exceptions/accept", `{"exceptions": [%q], "reason": "r"}`, id).body, `"author":"token:finance"`)
+	c.do("/exceptions/reopen", `{"exceptions": [%q], "reason": "r"}`, id)
+	position := c.read("/operation?source=loja&kind=payment&id=pix-3").find(`"deliveries":\[{"position":"([\d:]+)"`)
+	assert.Contains(t, c.do("/delivery", `{"position": %q}`, position).body, "payment_completed")
+	c.do("/delivery/void", `{"position": %q, "reason": "r"}`, position)
+
+	c.do("/adjustments/opening", `{%s, "at": "2026-08-31", "available": "5.00", "hold_ids": ["m"], "hold_causes": ["med"], "hold_amounts": ["3.00"], "reason": "r"}`, principal)
+	c.do("/adjustments/transfer", `{%s, "to_source": "loja", "to_wallet": "sul", "at": "2026-09-05T10:00:00-03:00", "amount": "1.00", "reason": "r"}`, principal)
+	c.do("/adjustments/event", `{%s, "at": "2026-09-06", "kind": "refund", "id": "r-1", "original": "pix-1", "amount": "2.00", "reason": "r"}`, principal)
+	correction := c.do("/adjustments/correction", `{%s, "at": "2026-09-07", "amount": "-1.00", "reason": "r"}`, principal).find(`"id":"(\w+)"`)
+	c.do("/decision/undo", `{"id": %q, "reason": "r"}`, correction)
+	assert.Contains(t, c.read("/decision?id="+correction).body, "undone_by")
+	c.do("/fees", `{"source": "loja", "kind": "payment", "from": "2026-09-01", "fixed": "0.50", "cap": "9.00"}`)
+	assert.Contains(t, c.try("/close", `{"month": "2026-09"}`).is(http.StatusConflict).body, `"month_not_clean"`)
+	c.do("/close", `{"month": "2026-09", "reason": "r"}`)
+	s.receive(paid("pix-6", "2026-09-08", "1.50"))
+	c.readEverything()
+	assert.Contains(t, c.read("/overview").body, `"total":{"available":"140.00","held":"3.00"}`)
+
+	var served, documented []string
+	for _, route := range s.console.routes() {
+		served = append(served, route.method+" "+route.path)
+	}
+	for path, item := range c.document.Paths.Map() {
+		for method := range item.Operations() {
+			documented = append(documented, method+" "+path)
+		}
+	}
+	assert.ElementsMatch(t, served, documented)
+	assert.ElementsMatch(t, served, slices.Collect(maps.Keys(c.succeeded)))
+}
+
+func TestEveryDocumentedFieldIsRead(t *testing.T) {
+	s := newSite(t)
+	c := newContract(s)
+	view, err := s.console.Desk.Books.View(t.Context())
+	require.NoError(t, err)
+	defer view.Close()
+	for _, route := range s.console.routes() {
+		if route.path == uploadPath {
+			continue
+		}
+		r := &request{input: newInput(nil, asAPI), console: s.console, ctx: t.Context(), http: new(http.Request), language: s.console.languages[0], view: view}
+		_, _ = route.run(r) // it reads its fields before it misses any
+		var documented []string
+		operation := c.document.Paths.Value(route.path).GetOperation(route.method)
+		if body := operation.RequestBody; body != nil {
+			documented = slices.Collect(maps.Keys(body.Value.Content["application/json"].Schema.Value.Properties))
+		}
+		for _, parameter := range operation.Parameters {
+			if parameter.Value.In == "query" {
+				documented = append(documented, parameter.Value.Name)
+			}
+		}
+		assert.ElementsMatch(t, documented, slices.Collect(maps.Keys(r.read)), route.path)
+	}
+}
+
+func TestTheAPIRefusesWhatItMightMisread(t *testing.T) {
+	s := newSite(t)
+	c := newContract(s)
+	const correction = `{` + principal + `, "at": "2026-09-07", "reason": "r", %s}`
+	for fields, code := range map[string]string{
+		`"amount": 1.1`: "bad_body", `"amount": "1.00",`: "bad_body", `"amount": "1.000"`: "bad_money", `"amount": null`: "missing_field",
+		`"amount": ["1.00", "2.00"]`: "bad_value", `"amount": "1.00", "agianst": "income:other"`: "unknown_field",
+	} {
+		assert.Contains(t, c.try("/adjustments/correction", correction, fields).is(http.StatusBadRequest).body, `"`+code+`"`)
+	}
+	c.try("/adjustments/correction", correction, strings.Repeat(" ", maxFormBytes)).is(http.StatusRequestEntityTooLarge)
+	c.get(apiPrefix + "/wallet?walet=principal").is(http.StatusBadRequest)
+	c.get(apiPrefix + "/reconciliation?wallet=principl").is(http.StatusNotFound)
+	c.get(apiPrefix + "/nothing").is(http.StatusNotFound)
+	assert.Zero(t, s.logEnd())
+
+	c.visitor = c.with("Idempotency-Key", "1")
+	first := c.do("/adjustments/correction", correction, `"amount": "1.00"`)
+	assert.JSONEq(t, first.body, c.do("/adjustments/correction", correction, `"amount": "1.00"`).body)
+	assert.EqualValues(t, 1, s.logEnd())
+}
+
+func TestASandboxSourceGetsNoProductionMoneyByOmission(t *testing.T) {
+	c := newContract(newSite(t, func(o *Options) {
+		o.Sources = func() map[string]ledger.Environment { return map[string]ledger.Environment{"loja": ledger.Sandbox} }
+	}))
+	c.do("/adjustments/opening", `{%s, "at": "2026-08-31", "available": "5.00", "reason": "r"}`, principal)
+	assert.Contains(t, c.read("/overview").body, `"environment":"sandbox","wallet":"principal","available":"5.00"`)
+}

@@ -1,0 +1,218 @@
+package console
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
+)
+
+// crawl follows every link, to every operation, exception and decision but to few lists of each shape.
+// Each page must work, with no key left untranslated and nothing that the content policy would block.
+func (v *visitor) crawl() (pages []answer) {
+	v.t.Helper()
+	seen, queue := map[string]bool{}, []string{"/overview"}
+	for ; len(queue) > 0; queue = queue[1:] {
+		address, err := url.Parse(queue[0])
+		require.NoError(v.t, err)
+		query := address.Query()
+		shape := fmt.Sprint(address.Path, slices.Sorted(maps.Keys(query)), query["id"], query["form"], query["kind"], query["environment"])
+		if seen[shape] || address.Path == "" {
+			continue
+		}
+		seen[shape] = true
+		require.Empty(v.t, address.Host)
+		page := v.get(queue[0])
+		if address.Path == "/exception" && page.StatusCode == http.StatusNotFound {
+			continue // an acceptance outlives its exception
+		}
+		if !strings.HasPrefix(page.is(http.StatusOK).Header.Get("Content-Type"), "text/html") {
+			continue
+		}
+		pages = append(pages, page)
+		assert.NotRegexp(v.t, `%!|ZgotmplZ|\b(done|kind|rule|what|advice|field|column|report|story|adjustments|left_out|\w+\.title)\.\w`, page.body, queue[0])
+		assert.NotRegexp(v.t, `<style|<script>|<[^>]* (style|on\w+)="`, page.body, queue[0])
+		for _, link := range page.elements("a") {
+			queue = append(queue, valueOf(link, "href"))
+		}
+	}
+	return pages
+}
+
+func TestAnEmptyLedgerSaysWhatToDo(t *testing.T) {
+	person := newSite(t).person(access.Finance)
+	assert.Greater(t, len(person.crawl()), 10)
+	for path, advice := range map[string]string{
+		"/": "Point the provider at /webhooks/loja", "/imports": "Start with each wallet's statement",
+		"/reconciliation": "Import each wallet's statement", "/close": "once it has ended", "/search?q=nothing": "Paste a whole",
+	} {
+		assert.Contains(t, person.get(path).is(http.StatusOK).text(), advice)
+	}
+}
+
+func TestAPayersTextStaysTextAndCPFsAreMasked(t *testing.T) {
+	s := newSite(t)
+	person, program := s.person(access.Finance), s.program(access.Finance)
+	const markup, cpf = `"><marquee onstart=alert(1)>'{{.}}`, "52998224725"
+	hostile := paid("pix-1"+markup, "2026-09-01", "100.50")
+	hostile.Name, hostile.Document, hostile.Reference = markup+" "+cpf, cpf, markup+"\n"+cpf
+	s.receive(hostile)
+	s.deliver(`{"event":"<marquee> ` + cpf + `"}`)
+	statement := "Data;Descrição;Valor;Referência\n01/09/2026;<marquee> CPF 529.982.247-25;9,00;" + cpf + "\n02/09/2026;x;-1,00;\n"
+	preview := person.upload(uploadPath, "<marquee> "+cpf+".csv", statement, principalStatement()).is(http.StatusOK)
+	preview.press("Confirm the import").is(http.StatusOK)
+	person.get("/exceptions").follow("Unknown event").press("Accept", "reason="+markup+" "+cpf).is(http.StatusOK)
+
+	operation := person.get("/items").follow(hostile.ID)
+	assert.Contains(t, operation.text(), markup+" ***.982.247-**")
+	pages := append(person.crawl(), preview, person.get("/search?q="+url.QueryEscape(markup)),
+		person.upload(uploadPath, "a.csv", "Quem;<marquee>\nx;"+cpf+"\n", principalStatement()),
+		person.upload(uploadPath, "a.csv", "Data;Valor\n<marquee> "+cpf+";1,00\n", principalStatement()))
+	for _, page := range pages {
+		assert.Empty(t, page.elements("marquee"), page.Request.URL)
+		assert.NotRegexp(t, `529\.?982`, page.body, page.Request.URL)
+		if address := page.Request.URL; address.Path != "/imports/preview" && !address.Query().Has("form") {
+			assert.NotRegexp(t, `529\.?982`, program.get(apiPrefix+address.RequestURI()).body, address)
+		}
+	}
+
+	raw := operation.press("Show the raw body").is(http.StatusOK)
+	assert.Empty(t, raw.elements("marquee"))
+	assert.Contains(t, raw.text(), `"counterpartDocument":"`+cpf)
+	person.get("/delivery?position=1:0").is(http.StatusNotFound)
+}
+
+func TestAMonthWithoutATerminalOrAScript(t *testing.T) {
+	s := newSite(t)
+	person := s.person(access.Finance)
+	page := person.september()
+	assert.Contains(t, page.text(), "The file is imported")
+	assert.Contains(t, page.follow("See the reconciliation").text(), "Balance in the books 1.354,00")
+	again := person.upload(uploadPath, "cópia.csv", septemberStatement, principalStatement())
+	assert.Contains(t, again.text(), "New lines 0 Already imported 3")
+	assert.Contains(t, again.press("Confirm the import").text(), "nothing was recorded")
+
+	exceptions := person.get("/exceptions")
+	assert.Contains(t, exceptions.text(), "4 exceptions")
+	assert.Contains(t, exceptions.press("Apply", "min_amount=20,00", "sort=largest").text(), "3 exceptions")
+	assert.Contains(t, exceptions.press("Apply", "min_days=33").text(), "2 exceptions")
+	assert.Contains(t, exceptions.press("Accept", "reason=sem marcar").is(http.StatusBadRequest).body, `value="sem marcar"`)
+	page = exceptions.follow("Missing in the books").press("Match by hand", "operations=payment:pix-2", "reason=mesmo Pix").is(http.StatusOK)
+	page = page.follow("Missing in the books").press("Adopt into the books", "reason=webhook perdido").is(http.StatusOK)
+	id := page.find(`name="exceptions" value="(\w+)"`)
+	page = page.press("Accept", "exceptions="+id, "reason=em apuração").is(http.StatusOK)
+	assert.Contains(t, page.text(), "No exception is open")
+	page = page.follow("See the record").follow(id).press("Reopen", "reason=era um teste").is(http.StatusOK)
+	page = page.follow("Missing in the statement").follow("pix-3").press("Show the raw body").press("Disown this delivery", "reason=teste").is(http.StatusOK)
+	assert.Contains(t, page.text(), "Disowned")
+	assert.Contains(t, person.get("/search?q=pix-2").text(), "By hand")
+
+	page = person.get("/close")
+	assert.Contains(t, page.text(), "No exception is open, and statements cover every day")
+	page.press("Close September 2026").is(http.StatusBadRequest)
+	page = page.press("Close September 2026", "final=true").is(http.StatusOK)
+	assert.Contains(t, page.follow("Download the workbook").Header.Get("Content-Disposition"), "lastro-2026-09.xlsx")
+
+	s.receive(paid("pix-5", "2026-09-20", "5.50"))
+	assert.Contains(t, page.follow("September 2026").text(), "Closing balance 127,00")
+	october := person.get("/wallet")
+	assert.Contains(t, october.text(), "Late, from 20 Sep 2026")
+	assert.Contains(t, october.follow("5,50").text(), "pix-5")
+	person.with("Accept-Language", "pt-BR").crawl()
+}
+
+func TestChoosingColumnsAndWithdrawingAnImport(t *testing.T) {
+	person := newSite(t).person(access.Finance).with("Accept-Language", "pt-BR,pt;q=0.9,en;q=0.8")
+	page := person.upload(uploadPath, "banco.csv", "Quando;O quê;Quanto\n13/09/2026;Pix recebido;1.000\n14/09/2026;Tarifa;-2.000\n", url.Values{"subject": {"bank"}})
+	assert.Contains(t, page.text(), "Dê um nome curto à conta")
+	page = page.press("Ler de novo", "account=itaú")
+	assert.Contains(t, page.text(), "coluna de: Data, Valor")
+	assert.Contains(t, page.text(), "1 · Quando 2 · O quê 3 · Quanto 13/09/2026")
+	page = page.press("Ler de novo", "column_date=1", "column_description=2", "column_amount=3")
+	assert.Contains(t, page.text(), "Linha 2, “1.000”: pode ser milhar ou decimal")
+	page = page.press("Ler de novo", "decimal=comma")
+	assert.Contains(t, page.text(), "Linhas novas 2 Já importadas 0 Entradas R$ 1.000,00 Saídas −R$ 2.000,00")
+	assert.Zero(t, person.logEnd())
+
+	page = page.press("Confirmar importação").is(http.StatusOK)
+	assert.Contains(t, page.text(), "Extrato bancário · itaú 13/09/2026 a 14/09/2026 2")
+	page.follow("Desfazer").press("Desfazer importação", "reason=conta errada").is(http.StatusOK)
+	assert.Contains(t, person.get("/imports").text(), "Desfeita")
+}
+
+func TestAdjustments(t *testing.T) {
+	s := newSite(t)
+	person := s.person(access.Finance)
+	const principal = "choice=production/loja/principal"
+	page := person.get("/adjustments").follow("Opening balance").press("Record", "wallet=principal", "at=2026-08-31", "available=R$ 1.000,00",
+		"hold_causes=med", "hold_ids=med-1", "hold_amounts=30", "hold_causes=med", "hold_ids=", "hold_amounts=", "reason=início").is(http.StatusOK)
+	assert.Contains(t, person.get("/holds").text(), "med-1")
+	page = page.follow("Transfer").press("Record", principal, "to_wallet=reserva", "at=2026-09-02", "time=23:30", "amount=100", "fee=0.30", "reason=reserva").is(http.StatusOK)
+	page = page.follow("Missing event").press("Record", principal, "at=2026-09-03", "kind=dispute", "step=won", "id=med-1", "reason=painel").is(http.StatusOK)
+
+	form := page.follow("Correction")
+	refused := form.press("Record", principal, "at=2026-09-04", "amount=1.234", "reason=tarifa mensal").is(http.StatusBadRequest)
+	assert.Contains(t, refused.text(), "Amount (R$): write it with two decimals")
+	for range 2 {
+		page = refused.press("Record", "amount=-9,70").is(http.StatusOK)
+	}
+	assert.Contains(t, person.get("/").text(), "loja/ principal R$ 920,00 – loja/ reserva R$ 100,00", "a double click counts once")
+	assert.Contains(t, person.get("/items?from=2026-09-02&to=2026-09-02").text(), "2 Sep 2026 23:30")
+	refused.press("Record", "amount=-20,00").is(http.StatusOK)
+	page.follow("See the record").press("Undo", "reason=valor errado").is(http.StatusOK)
+	assert.Contains(t, person.get("/").text(), "loja/ principal R$ 909,70", "the same form with another amount is another decision")
+
+	s.receive(paid("pix-1", "2026-09-10", "100.00"))
+	page = person.get("/fees").press("Record the schedule", "from=2026-09-01", "fixed=0,10", "percent=0,25%").is(http.StatusOK)
+	assert.Contains(t, page.text(), "0,25%")
+	assert.Contains(t, person.with("Accept-Language", "pt").get("/exceptions").text(), "cobrado R$ 0,50 sobre R$ 100,00, contrato R$ 0,35")
+	person.crawl()
+}
+
+func TestTotalsOpenIntoPagedRowsAsKnownAtAnyTime(t *testing.T) {
+	s := newSite(t)
+	person := s.person(access.ReadOnly)
+	var payments []payment
+	for i := range pageSize + 20 {
+		payments = append(payments, paid(fmt.Sprint("pix-", i), "2026-09-01", "10.50"))
+		payments[i].Reference = "doação"
+	}
+	s.receive(payments...)
+	then := person.get("/").find(`log position (\d+:\d+)`)
+	test := paid("pix-teste", "2026-09-02", "777.50")
+	test.Where = "sandbox"
+	s.receive(paid("pix-novo", "2026-09-02", "1.50"), test)
+
+	wallet := person.get("/").follow("loja/ principal")
+	assert.Contains(t, wallet.text(), "Closing balance 1.201,00")
+	assert.NotContains(t, wallet.text(), "test money")
+	sandbox := wallet.press("Apply", "choice=sandbox/loja/principal")
+	assert.Regexp(t, "test money.*Closing balance 777,00", sandbox.text())
+	assert.Regexp(t, "test money.*pix-teste", sandbox.follow("777,00").text())
+
+	first := wallet.press("Apply", "known_at="+then).is(http.StatusOK).follow("1.260,00")
+	second := first.follow("Next")
+	assert.Len(t, first.elements("tr"), 1+pageSize)
+	assert.Len(t, second.elements("tr"), 1+20)
+	assert.Equal(t, 1+pageSize+20, strings.Count(second.follow("Download CSV").body, "\n"))
+	assert.Contains(t, wallet.press("Apply", "known_at=2020-01-01T10:00").is(http.StatusOK).text(), "No money moved")
+	assert.Len(t, person.get("/search?q=doação").elements("article"), mostTold)
+
+	for _, wrong := range []string{"from=ontem", "from=2026-09-02&to=2026-09-01", "known_at=999:0", "known_at=ontem", "after=x", "movement=x", "environment=x"} {
+		person.get("/items?" + wrong).is(http.StatusBadRequest)
+	}
+	person.get("/wallet?wallet=outra").is(http.StatusNotFound)
+	for _, odd := range []string{"from=0001-01-01&to=9999-12-31", "from=9999-12-31", "to=1960-01-01", "from=1969-12-31&to=1970-01-02"} {
+		for _, path := range []string{"/wallet?", "/items?", "/reconciliation?"} {
+			assert.Less(t, person.get(path+odd).StatusCode, http.StatusInternalServerError, path+odd)
+		}
+	}
+}
