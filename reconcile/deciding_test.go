@@ -55,7 +55,14 @@ func TestAnImportOfManyChunks(t *testing.T) {
 	}
 	assert.Equal(t, 6000, o.statement(many...).Added)
 	assert.Greater(t, must(o.log.End(o.ctx)), uint64(2))
-	assert.Len(t, o.september().Exceptions, 6000)
+	exceptions := o.september().Exceptions
+	require.Len(t, exceptions, 6000)
+
+	last := exceptions[len(exceptions)-1]
+	assert.Empty(t, last.Lines, "only so many are kept in full")
+	assert.Equal(t, last.Reference, must(o.Find(o.view(), last.ID)).Lines[0].OperationID)
+	must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{last.ID}}))
+	assert.Equal(t, last.Amount.String(), o.balance(principal))
 }
 
 func TestAcceptAndReopen(t *testing.T) {

@@ -131,7 +131,23 @@ func (d *Desk) find(view *books.View, ids []string, need freshness) ([]*finding,
 	if r == nil {
 		return found, nil, nil
 	}
-	return found, r.survey, nil
+	return found, r.survey, r.detail(found)
+}
+
+// detail replaces each finding that was kept without its sides by a copy that has them.
+func (r *reading) detail(findings []*finding) error {
+	for i, f := range findings {
+		if f.check == nil || len(f.Lines)+len(f.Items) > 0 {
+			continue
+		}
+		sides, err := r.sides(r.view, f.check, []int{f.tie}, MostListed)
+		if err != nil {
+			return err
+		}
+		detailed := *f
+		detailed.Sides, findings[i] = sides[0], &detailed
+	}
+	return nil
 }
 
 // mostCandidates is how many lines or items Candidates offers.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -57,6 +58,10 @@ func (s *surveyor) judge(c *check) error {
 			if inFlight[t] {
 				// Its line is taken to open the next day.
 				f.lag, f.ripe, c.ends[t] = InFlight, never, f.Since.Day().End()+1
+			}
+			if len(findings) >= MostDetailed && f.lag == "" && !f.mayUndoRefund() {
+				// The names are cloned because they share memory with the whole line.
+				f.Lines, f.Items, f.Reference, f.Detail = []books.Line{}, []Item{}, strings.Clone(f.Reference), strings.Clone(f.Detail)
 			}
 			findings = append(findings, f)
 		}
@@ -233,7 +238,7 @@ func (c *check) cancelFailedRefunds(findings []*finding) []*finding {
 	for _, f := range findings {
 		if f.lag == RefundPending {
 			debits[-f.Amount] = append(debits[-f.Amount], f)
-		} else if f.Problem == LineNotBooked && f.Amount > 0 && saysRefund(&f.Lines[0].Line) {
+		} else if f.mayUndoRefund() {
 			credits[f.Amount] = append(credits[f.Amount], f)
 		}
 	}
@@ -250,6 +255,10 @@ func (c *check) cancelFailedRefunds(findings []*finding) []*finding {
 		}
 	}
 	return slices.DeleteFunc(findings, func(f *finding) bool { return cancelled[f] })
+}
+
+func (f *finding) mayUndoRefund() bool {
+	return f.Problem == LineNotBooked && f.Amount > 0 && len(f.Lines) > 0 && saysRefund(&f.Lines[0].Line)
 }
 
 func namedApart(a, b *books.Line) bool {

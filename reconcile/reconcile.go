@@ -125,14 +125,12 @@ func (r *reading) differences() (findings []*finding, timing []Timing, err error
 
 // open drops the findings that were accepted, and sorts the rest oldest first.
 func open(view *books.View, findings []*finding) ([]Finding, error) {
-	exceptions, byID := make([]ledger.Exception, len(findings)), make(map[string]*finding, len(findings))
+	accepted, err := view.Accepted()
+	findings = slices.DeleteFunc(findings, func(f *finding) bool { return accepted.Cover(&f.Exception) })
+	slices.SortFunc(findings, func(a, b *finding) int { return books.OldestFirst(&a.Exception, &b.Exception) })
+	remaining := make([]Finding, len(findings))
 	for i, f := range findings {
-		exceptions[i], byID[f.ID] = f.Exception, f
-	}
-	exceptions, err := view.Open(exceptions)
-	remaining := make([]Finding, len(exceptions))
-	for i, exception := range exceptions {
-		remaining[i] = Finding{exception, byID[exception.ID].Sides}
+		remaining[i] = f.Finding
 	}
 	return remaining, err
 }

@@ -96,6 +96,10 @@ type Match struct {
 	Sides
 }
 
+// MostDetailed is how many findings against one wallet, the bank or the orders keep their lines and items
+// in a Result. Desk.Find gives those of any. It keeps a million unmatched lines from all being held in memory.
+const MostDetailed = 5000
+
 // Finding is an exception with what it is about. Any can be accepted.
 type Finding struct {
 	ledger.Exception
@@ -106,7 +110,7 @@ type Finding struct {
 func (f *Finding) CanAdopt() bool { return f.Problem == LineNotBooked || f.Problem == LineDiffers }
 
 // CanMatch reports whether Desk.Match takes the finding.
-func (f *Finding) CanMatch() bool { return f.Subject != "" && len(f.Lines)+len(f.Items) > 0 }
+func (f *Finding) CanMatch() bool { return f.Subject != "" }
 
 // Lag is why the books and the outside differ for a while.
 type Lag string

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -29,6 +30,8 @@ Sandbox wallets are reconciled only with --environment sandbox.`,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
+				// Most of the heap holds no pointers, so collecting sooner costs little.
+				defer debug.SetGCPercent(debug.SetGCPercent(50))
 				desk := a.windowed(w, window).Cached(command.Context())
 				query.Wallets = books.Selection(w.inSource(ledger.Wallet(query.Wallets)))
 				result, err := desk.Reconcile(view, query)
@@ -159,29 +162,34 @@ func uncheckedTable(days []reconcile.WalletDay) sheet.Table {
 }
 
 func bridgeTables(bridges []reconcile.Bridge) []sheet.Table {
-	var steps [][]sheet.Cell
-	open := map[ledger.Wallet]ledger.Money{}
-	for _, bridge := range bridges {
-		items := bridge.Items
-		if bridge.Earlier != 0 {
-			items = append([]reconcile.OpenItem{{Kind: "earlier_periods", Amount: bridge.Earlier}}, items...)
-		}
-		for _, item := range items {
-			open[bridge.Wallet] += item.Amount
-			steps = append(steps, append(sheet.Wallet(bridge.Wallet),
-				sheet.Text(item.Kind), sheet.Money(item.Amount), sheet.Instant(item.Since), sheet.Text(item.Reference), sheet.Text(item.Exception)))
+	steps := func(yield func([]sheet.Cell, error) bool) {
+		for _, bridge := range bridges {
+			items := bridge.Items
+			if bridge.Earlier != 0 {
+				items = append([]reconcile.OpenItem{{Kind: "earlier_periods", Amount: bridge.Earlier}}, items...)
+			}
+			for _, item := range items {
+				if !yield(append(sheet.Wallet(bridge.Wallet),
+					sheet.Text(item.Kind), sheet.Money(item.Amount), sheet.Instant(item.Since), sheet.Text(item.Reference), sheet.Text(item.Exception)), nil) {
+					return
+				}
+			}
 		}
 	}
 	return []sheet.Table{{
 		Key: "open_items", Title: "Open items: what the provider has and the books do not",
 		Columns: append(sheet.WalletColumns(), sheet.Columns("kind", "amount", "since", "reference", "exception")...),
-		Rows:    sheet.RowsOf(steps, func(row *[]sheet.Cell) []sheet.Cell { return *row }),
+		Rows:    steps,
 	}, {
 		Key: "bridges", Title: "Bridge: books + open items + unexplained = the provider's available balance",
 		Columns: append(sheet.WalletColumns(), sheet.Columns("at", "books", "open_items", "unexplained", "provider")...),
 		Rows: sheet.RowsOf(bridges, func(b *reconcile.Bridge) []sheet.Cell {
+			open := b.Earlier
+			for _, item := range b.Items {
+				open += item.Amount
+			}
 			return append(sheet.Wallet(b.Wallet),
-				sheet.Instant(b.At), sheet.Money(b.Books), sheet.Money(open[b.Wallet]), sheet.Figure(b.Unexplained), sheet.Figure(b.Provider))
+				sheet.Instant(b.At), sheet.Money(b.Books), sheet.Money(open), sheet.Figure(b.Unexplained), sheet.Figure(b.Provider))
 		}),
 	}}
 }

@@ -80,10 +80,24 @@ func (v *View) overdrawn() ([]ledger.Exception, error) {
 	return exceptions, err
 }
 
-// Accepted returns, by id, the amount up to which each exception is accepted.
-func (v *View) Accepted() (map[string]ledger.Money, error) {
+// Acceptances has, by id, the amount up to which each exception is accepted.
+type Acceptances map[string]ledger.Money
+
+// Cover reports whether an exception is accepted at its present amount.
+func (a Acceptances) Cover(e *ledger.Exception) bool {
+	limit, accepted := a[e.ID]
+	return accepted && e.Amount.Abs() <= limit
+}
+
+// OldestFirst is the order in which exceptions are listed.
+func OldestFirst(a, b *ledger.Exception) int {
+	return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.ID, b.ID))
+}
+
+// Accepted returns the acceptances that stand.
+func (v *View) Accepted() (Acceptances, error) {
 	acceptances, err := v.Standing(schema.KindAccept)
-	accepted := map[string]ledger.Money{}
+	accepted := Acceptances{}
 	for _, decision := range acceptances {
 		for _, acceptance := range decision.Accepted {
 			if acceptance.Reopens {
@@ -106,10 +120,8 @@ func (v *View) Open(exceptions []ledger.Exception) ([]ledger.Exception, error) {
 	openings, err := v.Standing(schema.KindOpening)
 
 	exceptions = slices.DeleteFunc(exceptions, func(e ledger.Exception) bool {
-		limit, isAccepted := accepted[e.ID]
-		return isAccepted && e.Amount.Abs() <= limit ||
-			slices.ContainsFunc(openings, func(d Decision) bool { return d.Opening.Explains(e) })
+		return accepted.Cover(&e) || slices.ContainsFunc(openings, func(d Decision) bool { return d.Opening.Explains(e) })
 	})
-	slices.SortFunc(exceptions, func(a, b ledger.Exception) int { return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(exceptions, func(a, b ledger.Exception) int { return OldestFirst(&a, &b) })
 	return exceptions, err
 }

@@ -49,7 +49,7 @@ func (j *job) listOpenItems(ctx context.Context) (leftOut, err error) {
 	}
 	sighted := map[string]bool{}
 	for _, f := range open.Exceptions {
-		if f.Problem == reconcile.LineNotBooked {
+		if f.Problem == reconcile.LineNotBooked && len(f.Lines) > 0 {
 			sighted[f.Lines[0].Reference] = true
 		}
 	}
@@ -57,8 +57,11 @@ func (j *job) listOpenItems(ctx context.Context) (leftOut, err error) {
 		if !sights || f.Problem != reconcile.OrderUnpaid {
 			continue
 		}
-		order := &f.Lines[0]
-		if name := cmp.Or(order.Reference, order.OperationID, order.ID); name != "" && !sighted[name] {
+		name := f.Reference // all that is kept of an order past reconcile.MostDetailed
+		if len(f.Lines) > 0 {
+			name = cmp.Or(f.Lines[0].Reference, f.Lines[0].OperationID, f.Lines[0].ID)
+		}
+		if name != "" && !sighted[name] {
 			j.unpaid, sighted[name] = append(j.unpaid, name), true
 		}
 	}
