@@ -38,8 +38,7 @@ const (
 /close`
 
 	// otherRoutes are the rest of the API. The fields of a POST go as JSON, or with the file named by "file".
-	otherRoutes = `GET /search?q=$CPF
-GET /items?movement=dispute_loss
+	otherRoutes = `GET /items?movement=dispute_loss
 GET /report?kind=items
 GET /workbook
 POST /delivery position=$POSITION

@@ -17,7 +17,7 @@ import (
 const postgresSettings = "-c listen_addresses= -c fsync=on -c synchronous_commit=on -c shared_buffers=1GB " +
 	"-c wal_buffers=64MB -c min_wal_size=4GB -c max_wal_size=8GB -c checkpoint_timeout=1h -c autovacuum=off"
 
-// tuning is one way to run the inserts.
+// tuning is pgbench's threads, and the microseconds for which a commit waits for others to share its sync.
 type tuning struct{ threads, commitDelay int }
 
 // cluster is a throw-away PostgreSQL that listens only on a socket in its own folder.
@@ -61,7 +61,8 @@ func (b *bench) measurePostgres(ctx context.Context) (best float64, err error) {
 
 	body, seconds := typicalBody(b.seed), max(1, 10*b.base()/million)
 	var chosen tuning
-	for _, t := range []tuning{{1, 0}, {2, 0}, {1, 200}, {1, 1000}, {2, 1000}} {
+	tunings := []tuning{{1, 0}, {2, 0}, {2, 200}, {1, 1000}, {2, 1000}, {2, 2500}}
+	for _, t := range tunings {
 		rate, err := c.insert(ctx, body, t, seconds)
 		if err != nil {
 			return 0, err
@@ -72,8 +73,8 @@ func (b *bench) measurePostgres(ctx context.Context) (best float64, err error) {
 	}
 	version, err := c.sql(ctx, "SHOW server_version")
 	b.report.note("PostgreSQL %s: pgbench inserts a %d-byte body into a table with no index, prepared and synced, over %d Unix sockets. "+
-		"The figure is the best of five tunings run for %d s each: `--jobs=%d` and `commit_delay=%d`.",
-		version, len(body), connections, seconds, chosen.threads, chosen.commitDelay)
+		"The figure is the best of %d tunings run for %d s each: `--jobs=%d` and `commit_delay=%d`.",
+		version, len(body), connections, len(tunings), seconds, chosen.threads, chosen.commitDelay)
 	return best, err
 }
 
