@@ -57,7 +57,7 @@ func TestFaultsOnOneMachine(t *testing.T) {
 			makeRoom()
 		}},
 		fault{name: "start on a full disk", times: 1, fillsDisk: true, inflict: func() {
-			follower.stop()
+			r.kill(follower)
 			serve.stop()
 			makeRoom := fillDisk(t, m.dir)
 			r.watch()

@@ -159,7 +159,7 @@ func (m *machine) launch(args ...string) *process {
 	p.start()
 	m.t.Cleanup(func() {
 		<-p.exited // the test's context has ended it
-		if printed := p.printed(); m.t.Failed() {
+		if printed := p.printed(); m.t.Failed() && printed != "" {
 			m.t.Logf("lastro %v in %s last printed:\n%s", args, m.dir, printed[max(0, len(printed)-4000):])
 		}
 		output.Close()
