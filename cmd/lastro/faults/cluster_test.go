@@ -39,13 +39,12 @@ func TestFaultsOnACluster(t *testing.T) {
 	c.trial = newTrial(t, 12_000, 300_000, receivers, projectors)
 
 	faults := []fault{
-		{name: "kill ingest", times: 2, inflict: func() { c.crash(pick(c.trial, receivers)) }},
-		{name: "kill a projector", times: 2, inflict: func() { c.crash(pick(c.trial, projectors)) }},
+		{name: "kill ingest", times: 3, inflict: func() { c.crash(pick(c.trial, receivers)) }},
+		{name: "kill a projector", times: 3, inflict: func() { c.crash(pick(c.trial, projectors)) }},
 		{name: "kill the leader", times: 1, inflict: c.killLeader},
 		{name: "pause a node", times: 1, inflict: c.pauseNode},
 		{name: "take the cluster away", times: 1, inflict: c.takeClusterAway},
 		{name: "fill the disks of ingest and a projector", times: 1, fillsDisk: true, inflict: c.fillDisks},
-		{name: "fill the spool's disk", times: 1, fillsDisk: true, inflict: c.fillSpoolDisk},
 	}
 	if *long {
 		c.outage = longOutage
@@ -119,6 +118,9 @@ func (c *clusterTrial) takeClusterAway() {
 	c.outage = shortOutage
 	c.crash(pick(c.trial, c.receivers))
 	c.awaitService()
+	if isolated() {
+		c.fillSpoolDisk()
+	}
 	c.startNodes()
 	c.cluster.Leader(stream)
 	c.linger(500 * time.Millisecond)
@@ -145,18 +147,15 @@ func (c *clusterTrial) fillDisks() {
 // fillSpoolDisk leaves one ingest with nowhere to put a delivery, and gives it room before the cluster returns.
 func (c *clusterTrial) fillSpoolDisk() {
 	receiver := pick(c.trial, c.receivers)
-	c.killNodes("node", c.cluster.Nodes...)
-	c.awaitService()
 	makeRoom := fillDisk(c.t, receiver.dir)
 	c.awaitMore(receiver, http.StatusServiceUnavailable)
 	receiver.awaitReadiness(http.StatusServiceUnavailable)
 	makeRoom()
 	c.awaitMore(receiver, http.StatusOK)
 	receiver.awaitReadiness(http.StatusOK)
-	c.startNodes()
 }
 
-// fillNodeDisk ends with a restart, since a node whose write has failed stays out until then.
+// fillNodeDisk leaves the other two to carry on, then frees the room and restarts the node.
 func (c *clusterTrial) fillNodeDisk() {
 	c.awaitDrained()
 	c.unnoticed(func() {

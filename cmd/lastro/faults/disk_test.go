@@ -3,11 +3,15 @@
 package faults
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -27,6 +31,7 @@ func (t onOwnDisks) TempDir() string {
 }
 
 // fillDisk shrinks a folder's tmpfs to a little over what it holds, and takes the rest to the last byte.
+// Like a runaway program, it also takes whatever is freed afterwards.
 func fillDisk(t *testing.T, dir string) (makeRoom func()) {
 	const slack = 2 << 20
 	resize := func(size string) error { return syscall.Mount("", dir, "", syscall.MS_REMOUNT, size) }
@@ -37,13 +42,25 @@ func fillDisk(t *testing.T, dir string) (makeRoom func()) {
 	})
 	ballast, err := os.Create(filepath.Join(dir, "ballast"))
 	require.NoError(t, err)
-	defer ballast.Close()
-	for chunk := make([]byte, 64<<10); err == nil; {
-		_, err = ballast.Write(chunk)
+	chunk := make([]byte, 4096)
+	fill := func() (err error) {
+		for err == nil {
+			_, err = ballast.Write(chunk)
+		}
+		return err
 	}
-	require.ErrorIs(t, err, syscall.ENOSPC)
+	require.ErrorIs(t, fill(), syscall.ENOSPC)
+
+	full, stop := context.WithCancel(t.Context())
+	var filling sync.WaitGroup
+	filling.Go(func() {
+		for ; full.Err() == nil; time.Sleep(time.Millisecond) {
+			_ = fill() // always for want of room
+		}
+	})
 	return func() {
-		require.NoError(t, os.Remove(ballast.Name()))
-		require.NoError(t, resize(roomy))
+		stop()
+		filling.Wait()
+		require.NoError(t, errors.Join(ballast.Close(), os.Remove(ballast.Name()), resize(roomy)))
 	}
 }

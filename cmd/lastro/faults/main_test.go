@@ -33,11 +33,9 @@ const (
 
 func TestMain(m *testing.M) {
 	clustertest.Main()
-	if flag.Parse(); testing.Short() {
-		return
-	}
+	flag.Parse()
 	var err error
-	if os.Getenv(binaryVariable) == "" {
+	if os.Getenv(binaryVariable) == "" && !testing.Short() {
 		err = supervise()
 	} else if err = furnish(); err == nil {
 		m.Run()
@@ -100,6 +98,9 @@ func furnish() error {
 // begin starts a test. It lists the source folders, since go test would otherwise
 // reuse a cached result after a change to code that only the binary imports.
 func begin(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs real processes for most of a minute")
+	}
 	t.Parallel()
 	_ = filepath.WalkDir("../../..", func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && strings.HasPrefix(entry.Name(), ".git") && entry.IsDir() {
