@@ -164,7 +164,7 @@ func TestClosing(t *testing.T) {
 	view := o.view()
 	assert.Equal(t, closed.Close.Totals, must(view.ClosedTotals(0, september)), "a closed month never changes")
 	var late []string
-	for entry := range view.Entries(books.EntryFilter{Booked: books.MonthPeriod(september + 1), LateOnly: true}) {
+	for _, entry := range must(books.Collect(view.Entries(books.EntryFilter{Booked: books.MonthPeriod(september + 1), LateOnly: true}))) {
 		late = append(late, entry.At.Day().String()+" "+entry.EffectOn(principal).Available.String())
 	}
 	assert.Equal(t, rows{"2026-09-12 -5.00", "2026-09-15 30.00", "2026-09-20 49.00", "2026-09-30 0.01"}, late)

@@ -50,7 +50,7 @@ func (r *reading) holds() (findings []*finding, err error) {
 			item := Item{settled.Key, settled.Names, hold.Wallet, ledger.HoldPlaced, hold.Since, -hold.Amount, settled.StandIn}
 			f := &finding{during: span{hold.Since, never}, Finding: Finding{Sides: Sides{Lines: []books.Line{}, Items: []Item{item}}}}
 			f.Exception = ledger.Exception{
-				ID: ledger.DeriveID(problem.Code, settled.Key.String(), detail), Problem: problem,
+				ID: ledger.DeriveID(problem.Code, operation.String(), detail), Problem: problem,
 				Wallet: hold.Wallet, Amount: hold.Amount, Reference: settled.ID, Since: hold.Since, Detail: detail,
 			}
 			findings = append(findings, f)

@@ -212,13 +212,11 @@ func (o *office) adoptAll() books.Decision {
 
 // balance returns "AVAILABLE", and " held HELD" if any, at an instant or with all that is known.
 func (o *office) balance(wallet ledger.Wallet, when ...ledger.Instant) string {
-	for _, b := range must(o.view().Balances(books.Selection(wallet), append(when, 0)[0])) {
-		if b.Held != 0 {
-			return fmt.Sprint(b.Available, " held ", b.Held)
-		}
-		return b.Available.String()
+	b := append(must(o.view().Balances(books.Selection(wallet), append(when, 0)[0])), books.Balance{})[0]
+	if b.Held != 0 {
+		return fmt.Sprint(b.Available, " held ", b.Held)
 	}
-	return "0.00"
+	return b.Available.String()
 }
 
 func (o *office) kinds() (kinds []string) {
