@@ -111,6 +111,20 @@ func (d *Desk) survey(view *books.View, from ledger.Day, need freshness) (s *sur
 	return s, false, err
 }
 
+// Behind reports whether a Cached desk's readers are still answered from before the view's last decision.
+func (d *Desk) Behind(view *books.View) (bool, error) {
+	if d.cache == nil {
+		return false, nil
+	}
+	now, err := basisOf(view)
+	if err != nil {
+		return false, err
+	}
+	firstOpen, err := firstOpenDay(view)
+	kept, found := d.cache.find(startFor(firstOpen, 0))
+	return found && kept.basis.decision < now.decision, err
+}
+
 func (c *cache) find(from ledger.Day) (keptSurvey, bool) {
 	c.lock.Lock()
 	defer c.lock.Unlock()

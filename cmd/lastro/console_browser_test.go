@@ -202,7 +202,7 @@ func TestEveryPageInABrowser(t *testing.T) {
 			b.signIn(name, password)
 			for name, path := range map[string]string{
 				"overview": "/", "wallets": "/wallet", "sandbox": "/wallet?environment=sandbox", "items": "/items?from=2026-09-15&to=2026-09-15",
-				"holds": "/holds", "imports": "/imports", "reconciliation": "/reconciliation", "exceptions": "/exceptions",
+				"holds": "/holds", "disputes": "/disputes", "imports": "/imports", "reconciliation": "/reconciliation", "exceptions": "/exceptions",
 				"correction": "/adjustments", "transfer": "/adjustments?form=transfer", "opening": "/adjustments?form=opening",
 				"event": "/adjustments?form=event", "fees": "/fees", "decisions": "/decisions", "close": "/close", "search": "/search?q=nada",
 			} {

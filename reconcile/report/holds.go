@@ -53,6 +53,48 @@ func (r *Reporter) Holds() ([]Hold, error) {
 	if err != nil {
 		return nil, err
 	}
+	holds, err := r.holdsOf(operations)
+	if err != nil {
+		return nil, err
+	}
+	return r.withUnassigned(holds)
+}
+
+// OpenHolds is Holds of the present without the disputes that ended, so it reads only what is open.
+func (r *Reporter) OpenHolds() ([]Hold, error) {
+	operations, err := books.Collect(r.View.Holding())
+	if err != nil {
+		return nil, err
+	}
+	holds, err := r.holdsOf(operations)
+	if err != nil {
+		return nil, err
+	}
+	return r.withUnassigned(holds)
+}
+
+// EndedDisputes returns a page of the disputes that are over, newest first, and the before of the next page, or zero.
+func (r *Reporter) EndedDisputes(before int64, size int) (holds []Hold, next int64, err error) {
+	var operations []books.Operation
+	for operation, err := range r.View.Disputes(cmp.Or(before, math.MaxInt64)) {
+		if err != nil {
+			return nil, 0, err
+		}
+		if settled := operation.Settled(); settled.Hold.Open || !r.Wallets.Has(settled.Result.Wallet) {
+			continue
+		}
+		if len(operations) == size {
+			next = operations[size-1].Row
+			break
+		}
+		operations = append(operations, operation)
+	}
+	holds, err = r.holdsOf(operations)
+	slices.Reverse(holds)
+	return holds, next, err
+}
+
+func (r *Reporter) holdsOf(operations []books.Operation) ([]Hold, error) {
 	rows := make([]int64, len(operations))
 	byRow := make(map[int64]*Hold, len(operations))
 	for i, operation := range operations {
@@ -82,7 +124,7 @@ func (r *Reporter) Holds() ([]Hold, error) {
 		return cmp.Or(cmp.Compare(a.Ended, b.Ended), cmp.Compare(cmp.Or(a.Deadline, math.MaxInt64), cmp.Or(b.Deadline, math.MaxInt64)),
 			cmp.Compare(a.Since, b.Since), cmp.Compare(a.Operation.String(), b.Operation.String()))
 	})
-	return r.withUnassigned(holds)
+	return holds, nil
 }
 
 // holdCandidates returns every dispute, and the withdrawals that were holding money.

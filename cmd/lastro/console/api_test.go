@@ -78,7 +78,7 @@ func (c contract) do(path, format string, args ...any) answer {
 
 func (c contract) readEverything() {
 	for _, path := range []string{
-		"/overview", "/wallet", "/items", "/holds", "/search?q=pix-2", "/search?q=pix-4", "/imports", "/reconciliation", "/exceptions",
+		"/overview", "/wallet", "/items", "/holds", "/disputes", "/search?q=pix-2", "/search?q=pix-4", "/imports", "/reconciliation", "/exceptions",
 		"/adjustments", "/fees", "/decisions", "/close", "/workbook", "/report?kind=items",
 	} {
 		c.read(path)
@@ -124,6 +124,11 @@ func TestTheAPIKeepsToItsOpenAPIFile(t *testing.T) {
 	c.do("/adjustments/opening", `{%s, "at": "2026-08-31", "available": "5.00", "hold_ids": ["m"], "hold_causes": ["med"], "hold_amounts": ["3.00"], "reason": "r"}`, principal)
 	c.do("/adjustments/transfer", `{%s, "to_source": "loja", "to_wallet": "sul", "at": "2026-09-05T10:00:00-03:00", "amount": "1.00", "reason": "r"}`, principal)
 	c.do("/adjustments/event", `{%s, "at": "2026-09-06", "kind": "refund", "id": "r-1", "original": "pix-1", "amount": "2.00", "reason": "r"}`, principal)
+	for _, step := range []string{"open", "lost"} {
+		c.do("/adjustments/event", `{%s, "at": "2026-09-06", "kind": "dispute", "step": %q, "id": "d-1", "amount": "4.00", "reason": "r"}`, principal, step)
+	}
+	assert.Contains(t, c.read("/disputes").body, `"lost":"4.00"`)
+	assert.NotContains(t, c.read("/holds").body, "d-1")
 	correction := c.do("/adjustments/correction", `{%s, "at": "2026-09-07", "amount": "-1.00", "reason": "r"}`, principal).find(`"id":"(\w+)"`)
 	c.do("/decision/undo", `{"id": %q, "reason": "r"}`, correction)
 	assert.Contains(t, c.read("/decision?id="+correction).body, "undone_by")
@@ -132,7 +137,7 @@ func TestTheAPIKeepsToItsOpenAPIFile(t *testing.T) {
 	c.do("/close", `{"month": "2026-09", "reason": "r"}`)
 	s.receive(paid("pix-6", "2026-09-08", "1.50"))
 	c.readEverything()
-	assert.Contains(t, c.read("/overview").body, `"total":{"available":"140.00","held":"3.00"}`)
+	assert.Contains(t, c.read("/overview").body, `"total":{"available":"136.00","held":"3.00"}`)
 
 	var served, documented []string
 	for _, route := range s.console.routes() {

@@ -16,13 +16,17 @@ type exceptionList struct {
 	paged[ledger.Exception]
 	// Kinds counts all that are open, whatever the filter.
 	Kinds []kindCount `json:"kinds"`
+	// Stale is set while the latest decision is still being matched.
+	Stale bool `json:"stale"`
 }
 
 func (exceptionList) Orders() []string { return []string{"oldest", "newest", "largest"} }
 
 func (c *Console) exceptions(r *request) (list exceptionList, err error) {
 	open, err := c.Desk.Exceptions(r.view)
-	list.Kinds = countKinds(open)
+	if list.Kinds = countKinds(open); err == nil {
+		list.Stale, err = c.Desk.Behind(r.view)
+	}
 	kind, least, age := ledger.ExceptionKind(r.text("kind")), r.figure("min_amount"), r.count("min_days")
 	open = slices.DeleteFunc(open, func(e ledger.Exception) bool {
 		return kind != "" && e.Kind != kind || e.Amount.Abs() < least.Value || age > 0 && e.Since.Day() > c.now().Day()-ledger.Day(age)

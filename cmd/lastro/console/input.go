@@ -93,7 +93,7 @@ func oneOf[T ~string](in *input, name string, allowed ...T) T {
 }
 
 func (in *input) count(name string) int {
-	number, err := strconv.ParseUint(cmp.Or(in.text(name), "0"), 10, 24)
+	number, err := strconv.ParseUint(cmp.Or(in.text(name), "0"), 10, 31)
 	if err != nil {
 		in.wrong(name, "bad_value")
 		return 0

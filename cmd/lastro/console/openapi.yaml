@@ -53,7 +53,7 @@ paths:
   /holds:
     get:
       operationId: listHolds
-      summary: "Open holds by deadline, then the disputes that ended in the last 120 days"
+      summary: "The open holds, by deadline"
       parameters:
         - $ref: "#/components/parameters/source"
         - $ref: "#/components/parameters/environment"
@@ -61,6 +61,18 @@ paths:
         - $ref: "#/components/parameters/page"
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/HoldList"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+  /disputes:
+    get:
+      operationId: listDisputes
+      summary: "The disputes that have ended, newest first"
+      parameters:
+        - $ref: "#/components/parameters/source"
+        - $ref: "#/components/parameters/environment"
+        - $ref: "#/components/parameters/wallet"
+        - {name: before, in: query, schema: {type: integer, minimum: 0}, description: "The previous page's next"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/DisputeList"}}}}
         default: {$ref: "#/components/responses/Refused"}
   /operation:
     get:
@@ -832,6 +844,12 @@ components:
         lost: {$ref: "#/components/schemas/Money"}
         fee: {$ref: "#/components/schemas/Money"}
         returned: {$ref: "#/components/schemas/Money"}
+    DisputeList:
+      type: object
+      required: [rows]
+      properties:
+        rows: {type: array, items: {$ref: "#/components/schemas/Hold"}}
+        next: {type: integer}
     Story:
       type: object
       required: [reference, position, operations, lines, decisions, matches, exceptions]
@@ -1398,13 +1416,14 @@ components:
         items: {type: array, items: {$ref: "#/components/schemas/MatchItem"}}
     ExceptionList:
       type: object
-      required: [rows, total, page, pages, kinds]
+      required: [rows, total, page, pages, kinds, stale]
       properties:
         rows: {type: array, items: {$ref: "#/components/schemas/Exception"}}
         total: {type: integer}
         page: {type: integer}
         pages: {type: integer}
         kinds: {type: array, items: {$ref: "#/components/schemas/KindCount"}}
+        stale: {type: boolean}
     ExceptionDetail:
       type: object
       required: [id, kind, problem, what, advice, source, environment, wallet, amount, reference, since, detail, lines, items, accepted, can_adopt, can_match, candidates]

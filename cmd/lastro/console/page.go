@@ -26,8 +26,8 @@ func (p *page) Now() ledger.Instant { return p.console.now() }
 // Books is nil on the pages that strangers see.
 func (p *page) Books() *books.View { return p.view }
 
-// Sandbox reports whether the page was asked about test money.
-func (p *page) Sandbox() bool { return p.wallets("").Environment == ledger.Sandbox }
+// Selection is the wallets that the page was asked about.
+func (p *page) Selection() ledger.Wallet { return ledger.Wallet(p.wallets("")) }
 
 // Here is the page's own address.
 func (p *page) Here() string {

@@ -216,3 +216,19 @@ func TestTotalsOpenIntoPagedRowsAsKnownAtAnyTime(t *testing.T) {
 		}
 	}
 }
+
+func TestEndedDisputesArePaged(t *testing.T) {
+	s := newSite(t)
+	var bodies []string
+	for i := range pageSize + 2 {
+		const block = `{"event":"balance_block_%s","data":{"blockId":"med-%d","amount":1,"createdAt":"2026-09-01T12:00:00Z","resolvedAt":"2026-09-02T12:00:00Z"}}`
+		bodies = append(bodies, fmt.Sprintf(block, "created", i), fmt.Sprintf(block, "rejected", i))
+	}
+	s.deliver(bodies[:len(bodies)-1]...)
+	open := s.person(access.ReadOnly).get("/holds")
+	assert.Len(t, open.elements("tr"), 1+1)
+	first := open.follow("Ended disputes")
+	assert.Len(t, first.elements("tr"), 1+pageSize)
+	assert.NotContains(t, first.text(), "med-0")
+	assert.Regexp(t, "Returned 2 Sep 2026 09:00 Released .* med-0 1,00 – – 1,00 First page", first.follow("Next").text())
+}

@@ -35,6 +35,7 @@ func (c *Console) routes() []route {
 		reads("/wallet", "wallet", c.wallet),
 		reads("/items", "items", c.items),
 		reads("/holds", "holds", c.holds),
+		reads("/disputes", "disputes", c.disputes),
 		reads("/operation", "story", c.operation),
 		reads("/search", "story", c.search),
 		// A POST, so that no link, preview or crawler can show personal data.
@@ -140,6 +141,8 @@ func (c *Console) run(route route, r *request) (result any, err error) {
 		return nil, err
 	}
 	r.Path = route.path
-	result, err = route.run(r)
+	if result, err = route.run(r); err == nil && route.changes && route.method == http.MethodPost && r.medium == asPage {
+		c.matchAhead(r.ctx)
+	}
 	return result, cmp.Or(r.mistake, err, r.check())
 }

@@ -128,19 +128,3 @@ func (c *Console) items(r *request) (itemList, error) {
 	page, err := reporter.Page(filter, pageSize)
 	return itemList{about, page, filter}, err
 }
-
-func (c *Console) holds(r *request) (paged[report.Hold], error) {
-	wallets := r.wallets("")
-	if err := r.view.Check(wallets); err != nil {
-		return paged[report.Hold]{}, err
-	}
-	reporter, err := report.New(r.view, report.Scope{Wallets: wallets, Period: books.Period{From: c.now().Day() - endedHoldDays}})
-	if err != nil {
-		return paged[report.Hold]{}, err
-	}
-	holds, err := reporter.Holds()
-	return pageOf(&r.input, "page", holds), err
-}
-
-// endedHoldDays is how long a dispute stays listed after its outcome.
-const endedHoldDays = 120

@@ -1,0 +1,35 @@
+package console
+
+import "github.com/lastro-ledger/lastro/reconcile/report"
+
+// present reports on the wallets asked for as they are now.
+func (r *request) present() (*report.Reporter, error) {
+	wallets := r.wallets("")
+	if err := r.view.Check(wallets); err != nil {
+		return nil, err
+	}
+	return report.New(r.view, report.Scope{Wallets: wallets})
+}
+
+func (c *Console) holds(r *request) (paged[report.Hold], error) {
+	reporter, err := r.present()
+	if err != nil {
+		return paged[report.Hold]{}, err
+	}
+	holds, err := reporter.OpenHolds()
+	return pageOf(&r.input, "page", holds), err
+}
+
+type disputeList struct {
+	Rows []report.Hold `json:"rows"`
+	// Next is the field before of the following page.
+	Next int64 `json:"next,omitempty"`
+}
+
+func (c *Console) disputes(r *request) (list disputeList, err error) {
+	reporter, err := r.present()
+	if err == nil {
+		list.Rows, list.Next, err = reporter.EndedDisputes(int64(r.count("before")), pageSize)
+	}
+	return list, err
+}
