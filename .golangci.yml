@@ -3,6 +3,7 @@ version: "2"
 run:
   tests: true
   timeout: 10m
+  build-tags: [browser]
 
 linters:
   default: standard

@@ -7,6 +7,7 @@ import (
 	"net/http/cookiejar"
 	"net/url"
 	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -147,4 +148,12 @@ func TestTheDemoPrintsAWayIn(t *testing.T) {
 	t.Parallel()
 	_, address, name, password := serveDemo(t)
 	assert.Equal(t, "/overview", consoleVisitor(t, address, name, password)())
+}
+
+func TestTheAPIGuide(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("curl"); err != nil && os.Getenv("CI") == "" {
+		t.Skip("the guide needs curl")
+	}
+	assert.Regexp(t, `"closed":true.*"closing":{"available":"120.00"`, runPage(t, "api.md"))
 }

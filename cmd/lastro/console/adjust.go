@@ -108,10 +108,14 @@ func (feeList) Kinds() []ledger.Kind { return reconcile.FeeKinds() }
 
 func (c *Console) fees(r *request) (feeList, error) {
 	schedules, err := r.view.Standing(schema.KindFees)
+	order := func(a, b books.Decision) int {
+		return cmp.Or(cmp.Compare(b.Fees.From, a.Fees.From), cmp.Compare(a.Fees.Source, b.Fees.Source), cmp.Compare(a.Fees.Kind, b.Fees.Kind))
+	}
 	slices.SortFunc(schedules, func(a, b books.Decision) int {
-		return cmp.Or(cmp.Compare(b.Fees.From, a.Fees.From), cmp.Compare(b.Position, a.Position))
+		return cmp.Or(order(a, b), cmp.Compare(b.Position, a.Position))
 	})
-	return feeList{schedules}, err
+	// The latest for one source, kind and day replaces the others.
+	return feeList{slices.CompactFunc(schedules, func(a, b books.Decision) bool { return order(a, b) == 0 })}, err
 }
 
 func (c *Console) setFees(r *request) (books.Decision, error) {

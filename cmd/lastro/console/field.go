@@ -64,6 +64,16 @@ func (p *page) Wallets(prefix, blank string) *field {
 	return list.Or(choiceOf(ledger.Wallet(p.wallets(prefix))))
 }
 
+// WalletFilter is Wallets with all of production first and, if the address asks for several others, those too.
+func (p *page) WalletFilter() *field {
+	list := p.Wallets("", "term.all_production")
+	if asked := p.Selection(); asked.Name == "" && asked != (ledger.Wallet{Environment: ledger.Production}) {
+		label := cmp.Or(asked.Source, p.language.term("all_wallets")) + " · " + p.language.term(asked.Environment)
+		list.Options = append(list.Options, option{list.Value, label})
+	}
+	return list
+}
+
 // walletFields is a wallet's list, and the fields that name one that is not on it yet.
 type walletFields struct{ List, Source, Name, Environment *field }
 

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -115,9 +116,11 @@ func (c *Console) signIn(w http.ResponseWriter, httpRequest *http.Request) {
 	if err == nil {
 		secret, err = c.gate.SignIn(r.ctx, r.text("name"), r.values.Get("password"), c.addressOf(r.http))
 	}
-	if err != nil {
+	if errors.Is(err, access.ErrStranger) {
 		// The name stays out of the log: people type passwords into that box.
-		c.Logger.Warn("a sign-in failed", "address", c.addressOf(r.http), "cause", err)
+		c.Logger.Warn("a sign-in failed", "address", c.addressOf(r.http))
+	}
+	if err != nil {
 		c.showSignIn(r, err)
 		return
 	}

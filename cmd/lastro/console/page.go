@@ -46,6 +46,14 @@ func (p *page) Back() string {
 	return p.console.ownPage(cmp.Or(p.Value("back"), p.http.Referer())).String()
 }
 
+// Worklist is the list to return to once an exception is dealt with: the one that led here, with its filter.
+func (p *page) Worklist() string {
+	if from := p.console.ownPage(cmp.Or(p.Value("then"), p.http.Referer())); from.Path == "/exceptions" || from.Path == "/reconciliation" {
+		return from.String()
+	}
+	return "/exceptions"
+}
+
 type tab struct {
 	Name    string
 	Current bool

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -165,6 +166,7 @@ func TestAdjustments(t *testing.T) {
 		page = refused.press("Record", "amount=-9,70").is(http.StatusOK)
 	}
 	assert.Contains(t, person.get("/").text(), "loja/ principal R$ 920,00 – loja/ reserva R$ 100,00", "a double click counts once")
+	assert.Contains(t, person.get("/").text(), "In, 30 days to 4 Sep 2026 R$ 100,00 Out, 30 days to 4 Sep 2026 −R$ 110,00", "an opening balance is no flow")
 	assert.Contains(t, person.get("/items?from=2026-09-02&to=2026-09-02").text(), "2 Sep 2026 23:30")
 	refused.press("Record", "amount=-20,00").is(http.StatusOK)
 	page.follow("See the record").press("Undo", "reason=valor errado").is(http.StatusOK)
@@ -172,7 +174,8 @@ func TestAdjustments(t *testing.T) {
 
 	s.receive(paid("pix-1", "2026-09-10", "100.00"))
 	page = person.get("/fees").press("Record the schedule", "from=2026-09-01", "fixed=0,10", "percent=0,25%").is(http.StatusOK)
-	assert.Contains(t, page.text(), "0,25%")
+	page = page.press("Record the schedule", "from=2026-09-01", "fixed=0,10", "percent=0,25").is(http.StatusOK)
+	assert.Equal(t, 1, strings.Count(page.text(), "0,25%"))
 	assert.Contains(t, person.with("Accept-Language", "pt").get("/exceptions").text(), "cobrado R$ 0,50 sobre R$ 100,00, contrato R$ 0,35")
 	person.crawl()
 }
@@ -196,6 +199,7 @@ func TestTotalsOpenIntoPagedRowsAsKnownAtAnyTime(t *testing.T) {
 	assert.NotContains(t, wallet.text(), "test money")
 	sandbox := wallet.press("Apply", "choice=sandbox/loja/principal")
 	assert.Regexp(t, "test money.*Closing balance 777,00", sandbox.text())
+	assert.Contains(t, person.get("/wallet?environment=sandbox").press("Apply").text(), "Closing balance 777,00")
 	assert.Regexp(t, "test money.*pix-teste", sandbox.follow("777,00").text())
 
 	first := wallet.press("Apply", "known_at="+then).is(http.StatusOK).follow("1.260,00")
@@ -230,5 +234,27 @@ func TestEndedDisputesArePaged(t *testing.T) {
 	first := open.follow("Ended disputes")
 	assert.Len(t, first.elements("tr"), 1+pageSize)
 	assert.NotContains(t, first.text(), "med-0")
-	assert.Regexp(t, "Returned 2 Sep 2026 09:00 Released .* med-0 1,00 – – 1,00 First page", first.follow("Next").text())
+	assert.Regexp(t, "To available 2 Sep 2026 09:00 Released .* med-0 1,00 – – 1,00 First page", first.follow("Next").text())
+}
+
+func TestAnAdoptedLinesLateWebhookIsMatchedFromItsPage(t *testing.T) {
+	s := newSite(t, func(o *Options) { o.Desk = o.Desk.Cached(t.Context()) })
+	person := s.person(access.Finance)
+	person.upload(uploadPath, "extrato.csv", "Data;Valor\n15/09/2026;7,00\n", url.Values{"subject": {"statement"}, "source": {"loja"}, "wallet": {"principal"}}).
+		press("Confirm the import").is(http.StatusOK)
+	list := person.get("/exceptions")
+	list.press("Adopt into the books", "exceptions="+list.find(`name="exceptions" value="(\w+)"`), "reason=sem webhook").is(http.StatusOK)
+	s.receive(paid("pix-1", "2026-09-15", "7.50"))
+
+	// A slow machine matches in the background.
+	shows := func(words string) {
+		require.Eventually(t, func() bool {
+			list = person.get("/exceptions")
+			return strings.Contains(list.text(), words) && !strings.Contains(list.text(), "still being matched")
+		}, time.Minute, 10*time.Millisecond)
+	}
+	shows("Counted twice")
+	list.follow("Counted twice").press("Match by hand", "reason=o mesmo Pix").is(http.StatusOK)
+	shows("No exception is open")
+	assert.Contains(t, person.get("/").text(), "Available R$ 7,00")
 }
