@@ -56,8 +56,9 @@ func OpenDatabase(path, options string) (*sql.DB, error) {
 
 // Books is one database, open for reading. It is safe for concurrent use.
 type Books struct {
-	Path string
-	db   *sql.DB
+	Path   string
+	db     *sql.DB
+	parsed parsedDecisions
 }
 
 // Open opens books of this program's version.
@@ -89,7 +90,7 @@ func (b *Books) View(ctx context.Context) (*View, error) {
 	if err != nil {
 		return nil, errors.Join(err, tx.Rollback())
 	}
-	view.end = tx.Rollback
+	view.end, view.parsed = tx.Rollback, &b.parsed
 	return view, nil
 }
 

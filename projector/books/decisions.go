@@ -3,6 +3,8 @@ package books
 import (
 	"database/sql"
 	"slices"
+	"sort"
+	"sync/atomic"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
@@ -23,26 +25,45 @@ type Decision struct {
 // CanBeUndone reports whether the decision stands and is neither a close nor an undo.
 func (d *Decision) CanBeUndone() bool { return d.UndoneBy == "" && d.Close == nil && d.Undoes == "" }
 
+// parsedDecisions is the first so many decisions of one database, which never change. Views share it,
+// because each close takes milliseconds to parse and nearly every query needs the decisions.
+type parsedDecisions = atomic.Pointer[[]Decision]
+
 // Decisions returns every decision, undone ones too, oldest first. The caller must not change the result.
 func (v *View) Decisions() ([]Decision, error) {
 	if v.decisions != nil {
 		return v.decisions, nil
 	}
-	decisions, err := collect(v, func(rows *sql.Rows) (d Decision, err error) {
+	var known []Decision
+	if kept := v.parsed.Load(); kept != nil {
+		known = (*kept)[:sort.Search(len(*kept), func(i int) bool { return (*kept)[i].Position > v.Position })]
+	}
+	var after schema.Position
+	if len(known) > 0 {
+		after = known[len(known)-1].Position
+	}
+	newer, err := collect(v, func(rows *sql.Rows) (d Decision, err error) {
 		var body []byte
 		if err = rows.Scan(&d.Position, &d.ID, &d.Kind, &d.Author, &d.At, &body); err == nil {
 			d.Decision, err = schema.ParseDecision(d.Kind, body)
 		}
 		return d, err
-	}, "SELECT position, id, kind, author, at, body FROM decisions WHERE position <= ? ORDER BY position", v.Position)
+	}, "SELECT position, id, kind, author, at, body FROM decisions WHERE position > ? AND position <= ? ORDER BY position", after, v.Position)
+	if err != nil {
+		return nil, err
+	}
+	if len(newer) > 0 {
+		v.parsed.Store(new(slices.Concat(known, newer)))
+	}
 
+	decisions := append(append([]Decision{}, known...), newer...)
 	undoneBy := map[string]string{}
 	for i := range slices.Backward(decisions) {
 		decisions[i].UndoneBy = undoneBy[decisions[i].ID]
 		undoneBy[decisions[i].Undoes] = decisions[i].ID
 	}
 	v.decisions = decisions
-	return decisions, err
+	return decisions, nil
 }
 
 // Standing returns the decisions of one kind that have not been undone, oldest first.

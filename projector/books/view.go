@@ -35,11 +35,12 @@ type View struct {
 	rewound   bool
 	lastBlock Tally
 	decisions []Decision
+	parsed    *parsedDecisions
 }
 
 // Over returns a view that reads through an open transaction.
 func Over(ctx context.Context, querier Querier) (*View, error) {
-	v := &View{ctx: ctx, sql: querier}
+	v := &View{ctx: ctx, sql: querier, parsed: new(parsedDecisions)}
 	err := v.row("SELECT position, last_decision, (SELECT ifnull(max(id), 0) FROM entries) FROM progress").
 		Scan(&v.Position, &v.LastDecision, &v.lastEntry)
 	if err != nil {
@@ -76,7 +77,7 @@ func (v *View) KnownAt(position schema.Position) (*View, error) {
 		failure = errors.Join(failure, v.row("SELECT position FROM entries WHERE id = ?", before+1).Scan(&next))
 		return next > position
 	})
-	return &View{Position: position, Chart: v.Chart, ctx: v.ctx, sql: v.sql, lastEntry: int64(known), rewound: true}, failure
+	return &View{Position: position, Chart: v.Chart, ctx: v.ctx, sql: v.sql, lastEntry: int64(known), rewound: true, parsed: v.parsed}, failure
 }
 
 // ParsePosition reads a position, or a time or date, which stands for the last record appended by then.
