@@ -17,7 +17,7 @@ type Hold struct {
 func (s *settlement) openHold(cause Cause, outcomes []*Event, amount func(*Event) Money) *Event {
 	var source *Event
 	var since Instant
-	if openings := s.standing(Opened); openings != nil {
+	if openings := s.withAmounts(s.standing(Opened)); openings != nil {
 		source, since = openings[0], openings[0].At
 		s.Hold = Hold{Wallet: s.wallet(source), Cause: cmp.Or(source.Cause, cause), Since: since, Open: true}
 		if outcomes == nil {
@@ -45,6 +45,23 @@ func (s *settlement) openHold(cause Cause, outcomes []*Event, amount func(*Event
 	return source
 }
 
+// withAmounts returns a step's standing events, or its stand-ins where only they give an amount.
+func (s *settlement) withAmounts(standing []*Event) []*Event {
+	if standing == nil || standing[0].hasAmount() {
+		return standing
+	}
+	var supplied []*Event
+	for i := range s.events {
+		if e := &s.events[i]; e.StandIn && e.Step == standing[0].Step && e.hasAmount() {
+			supplied = append(supplied, e)
+		}
+	}
+	if supplied == nil {
+		return standing
+	}
+	return supplied
+}
+
 func (s *settlement) withdrawal() {
 	outcomes := s.outcome(Completed, Failed)
 	held := s.openHold(ForWithdrawal, outcomes, func(e *Event) Money { return e.figures().gross })
@@ -66,7 +83,7 @@ func (s *settlement) withdrawal() {
 			s.post(withdrawal(s.Hold.Wallet, s.At, Held(s.Hold.Cause), held.figures()))
 		}
 	default:
-		for _, e := range outcomes {
+		for _, e := range s.withAmounts(outcomes) {
 			s.payOutUnheld(e)
 		}
 	}
