@@ -34,15 +34,26 @@ func (s *settlement) openHold(cause Cause, outcomes []*Event, amount func(*Event
 	s.post(placeHold(s.Hold))
 	s.Amount = source.Amount.Value
 
-	if outcomes != nil && !source.StandIn && !outcomes[0].StandIn {
-		outcome := outcomes[0]
-		// A dispute's fee is charged at the end, so only a withdrawal's belongs to the hold.
-		otherFee := s.key.Kind == Withdrawal && outcome.Fee.Given && outcome.Fee.Value != source.Fee.Value
-		if outcome.Wallet != source.Wallet || differ(outcome.Amount, source.Amount) || otherFee {
-			s.raise(OutcomeDiffers, outcome, s.Hold.Amount)
-		}
+	if outcomes != nil && !outcomes[0].StandIn && s.differsFromHold(outcomes[0], source) {
+		s.raise(OutcomeDiffers, outcomes[0], s.Hold.Amount)
 	}
 	return source
+}
+
+// differsFromHold reports whether an outcome gives other figures than the event that booked the hold.
+func (s *settlement) differsFromHold(outcome, held *Event) bool {
+	switch f := outcome.figures(); {
+	case outcome.Wallet != held.Wallet:
+		return true
+	case s.key.Kind == Dispute: // its fee is charged at the end, and is no part of the hold
+		return differ(outcome.Amount, held.Amount)
+	case !held.StandIn:
+		return differ(outcome.Amount, held.Amount) || outcome.Fee.Given && outcome.Fee.Value != held.Fee.Value
+	case f.feeMissing && !outcome.FeeInside: // a person knows the total, of which the rest may be the fee
+		return f.gross > s.Hold.Amount
+	default:
+		return outcome.hasAmount() && f.gross != s.Hold.Amount
+	}
 }
 
 // withAmounts returns a step's standing events, or its stand-ins where only they give an amount.

@@ -52,3 +52,23 @@ func TestAStandInGivesTheAmountThatItsWebhookLacks(t *testing.T) {
 	assert.Equal(t, "-52.50 held 0.00", withdrawal(completed, line))
 	assert.Equal(t, "-52.00 held 0.00", withdrawal(ledger.Event{Step: ledger.Opened, Amount: ledger.Given(50_00), Fee: ledger.Given(2_00)}, completed, line))
 }
+
+func TestAnOutcomeThatDiffersFromASuppliedHoldIsAConflict(t *testing.T) {
+	ending := func(kind ledger.Kind, outcome ledger.Event) string {
+		return describe(ledger.Settle(operationOf("s", kind, supplied(ledger.Opened, 52_50), outcome), nil))
+	}
+	paid := func(amount ledger.Money, fee ledger.Figure, inside bool) string {
+		return ending(ledger.Withdrawal, ledger.Event{Step: ledger.Completed, Amount: ledger.Given(amount), Fee: fee, FeeInside: inside})
+	}
+	const agrees, differs = "-52.50 held 0.00", "-52.50 held 0.00 outcome_differs"
+	assert.Equal(t, agrees, paid(50_00, ledger.Given(2_50), false))
+	assert.Equal(t, agrees, paid(52_50, ledger.Given(2_50), true))
+	assert.Equal(t, agrees, paid(50_00, ledger.Figure{}, false), "the rest may be the fee")
+	assert.Equal(t, differs, paid(50_00, ledger.Given(1_00), false))
+	assert.Equal(t, differs, paid(50_00, ledger.Figure{}, true))
+	assert.Equal(t, differs, paid(150_00, ledger.Figure{}, false))
+
+	assert.Equal(t, agrees, ending(ledger.Dispute, ledger.Event{Step: ledger.Lost}))
+	assert.Equal(t, agrees, ending(ledger.Dispute, ledger.Event{Step: ledger.Lost, Amount: ledger.Given(52_50)}))
+	assert.Equal(t, differs, ending(ledger.Dispute, ledger.Event{Step: ledger.Lost, Amount: ledger.Given(50_00)}))
+}
