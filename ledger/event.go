@@ -66,6 +66,12 @@ func (k Key) Wallet(name string) Wallet {
 	return Wallet{Source: k.Source, Environment: k.Environment, Name: name}
 }
 
+// IsTwin reports whether two keys differ in nothing but, perhaps, their source.
+func (k Key) IsTwin(other Key) bool {
+	other.Source = k.Source
+	return other == k
+}
+
 // String joins the key's parts; it is distinct for distinct keys and feeds derived ids.
 func (k Key) String() string {
 	return strings.Join([]string{k.Source, string(k.Environment), string(k.Kind), k.Scope, k.ID}, "\x00")

@@ -257,9 +257,9 @@ func (s *settlement) note() {
 // checkSources raises one conflict for each extra source that delivered this same operation.
 func (s *settlement) checkSources(namesakes []Operation) {
 	for _, other := range namesakes {
-		twin := other.Key
-		twin.Source = s.key.Source
-		if twin == s.key && other.Source < s.key.Source && len(other.Events) > 0 && s.key.Kind != Note {
+		// The two legs of a transfer between sources are not the same thing twice.
+		repeats := func(e Event) bool { return s.key.Kind != Transfer || hasStep(s.events, e.Step) }
+		if s.key.IsTwin(other.Key) && other.Source < s.key.Source && s.key.Kind != Note && slices.ContainsFunc(other.Events, repeats) {
 			s.raise(TwoSources, &s.events[0], s.Amount)
 		}
 	}

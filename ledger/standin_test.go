@@ -72,3 +72,12 @@ func TestAnOutcomeThatDiffersFromASuppliedHoldIsAConflict(t *testing.T) {
 	assert.Equal(t, agrees, ending(ledger.Dispute, ledger.Event{Step: ledger.Lost, Amount: ledger.Given(52_50)}))
 	assert.Equal(t, differs, ending(ledger.Dispute, ledger.Event{Step: ledger.Lost, Amount: ledger.Given(50_00)}))
 }
+
+func TestATransfersTwoLegsUnderTwoSourcesAreNoConflict(t *testing.T) {
+	beside := func(other ledger.Step) string {
+		namesake := operationOf("first", ledger.Transfer, supplied(other, 5_00))
+		return describe(ledger.Settle(operationOf("second", ledger.Transfer, supplied(ledger.Received, 5_00)), []ledger.Operation{namesake}))
+	}
+	assert.Equal(t, "5.00 held 0.00", beside(ledger.Sent))
+	assert.Equal(t, "5.00 held 0.00 two_sources", beside(ledger.Received))
+}
