@@ -1,0 +1,83 @@
+package providers_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/fixtures"
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
+)
+
+func delivery(provider string, body []byte) *schema.Record {
+	return &schema.Record{Kind: schema.KindDelivery, At: 1, Source: "s", Provider: provider, Body: body}
+}
+
+func TestAnUnknownProviderIsToldTheKnownOnes(t *testing.T) {
+	_, err := providers.Named("PayZu")
+	assert.EqualError(t, err, `unknown provider "PayZu"; Lastro knows brazilpix and payzu`)
+}
+
+func TestEverySampleIsReadByItsProviderAndByNoOther(t *testing.T) {
+	var reader schema.PayloadReader
+	for _, sample := range fixtures.Payloads() {
+		for _, name := range append(providers.Names(), "nobody") {
+			fact := providers.Read(&reader, delivery(name, sample.Body))
+			assert.Equal(t, name != sample.Provider, fact.Key.Kind == ledger.Note, "%s read as %s", sample.Name, name)
+		}
+	}
+}
+
+func TestCounterpart(t *testing.T) {
+	body := []byte(`{"data":{"counterpartName":"Maria Silva","counterpartDocument":12345678900}}`)
+	assert.Equal(t, schema.Counterpart{Name: "Maria Silva", Document: "12345678900"}, providers.Counterpart(delivery("brazilpix", body)))
+	assert.Zero(t, providers.Counterpart(delivery("nobody", body)))
+	assert.Zero(t, providers.Counterpart(delivery("brazilpix", body[1:])))
+}
+
+// FuzzRead takes two bodies, because a reader reuses its memory and an outcome depends on its opening event.
+func FuzzRead(f *testing.F) {
+	samples := fixtures.Payloads()
+	for i, sample := range samples {
+		f.Add(sample.Body, samples[(i+1)%len(samples)].Body)
+	}
+	f.Add([]byte(`{"event":"payment_completed","data":{"transactionId":1,"amount":1e999999999,"split":[7]}}`), []byte("[]"))
+
+	f.Fuzz(func(t *testing.T, first, second []byte) {
+		for _, name := range providers.Names() {
+			var reader schema.PayloadReader
+			bodies := [][]byte{first, second}
+			facts := []schema.Fact{providers.Read(&reader, delivery(name, first)), providers.Read(&reader, delivery(name, second))}
+			for i, fact := range facts {
+				require.Equal(t, providers.Read(new(schema.PayloadReader), delivery(name, bodies[i])), fact)
+				require.NotEmpty(t, fact.Key.ID)
+				providers.Counterpart(delivery(name, bodies[i]))
+
+				events := []ledger.Event{fact.Event}
+				stored, _, err := schema.UnpackEvents(schema.PackEvents(nil, events, make([]schema.Arrival, 1)))
+				require.NoError(t, err)
+				require.Equal(t, events, stored)
+				requireBalanced(t, ledger.Operation{Key: fact.Key, Events: events})
+			}
+			if facts[0].Key.Kind == facts[1].Key.Kind {
+				requireBalanced(t, ledger.Operation{Key: facts[0].Key, Events: []ledger.Event{facts[0].Event, facts[1].Event}})
+			}
+		}
+	})
+}
+
+func requireBalanced(t *testing.T, operation ledger.Operation) {
+	t.Helper()
+	for _, entry := range ledger.Settle(operation, nil).Entries {
+		var sum ledger.Money
+		for _, posting := range entry.Postings {
+			require.NotEmpty(t, posting.Wallet.Name)
+			require.LessOrEqual(t, posting.Amount.Abs(), (schema.MaxShares+1)*ledger.MaxAmount)
+			sum += posting.Amount
+		}
+		require.Zero(t, sum, "%+v", entry)
+	}
+}
