@@ -106,8 +106,11 @@ func (w *writer) count(ctx context.Context, family *family, o *operation, event,
 	if w.position != arrival.Position {
 		arrival.Turns = append(arrival.Turns, w.position)
 	}
+	legChanged := o.Kind == ledger.Transfer && !family.hasLegBesides(o, o.Events[event].Step)
 	for _, member := range family.members {
-		w.resettle(family, member)
+		if member == o || legChanged || member.IsTwin(o.Key) {
+			w.resettle(family, member)
+		}
 	}
 	w.touch(o)
 	for _, standIn := range w.terms.replacedBy(o.Key, &o.Events[event], arrival.Position) {

@@ -2,6 +2,7 @@ package projector
 
 import (
 	"context"
+	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -118,11 +119,19 @@ func (f *family) find(key ledger.Key) *operation {
 func (f *family) settle(member *operation) ledger.Result {
 	var namesakes []ledger.Operation
 	for _, other := range f.members {
-		if other != member && other.ID == member.ID {
+		if other != member && other.ID == member.ID && (member.Kind == ledger.Transfer || other.IsTwin(member.Key)) {
 			namesakes = append(namesakes, other.Standing())
 		}
 	}
 	return ledger.Settle(member.Standing(), namesakes)
+}
+
+// hasLegBesides reports whether a namesake has that leg of a transfer too, so that the rest cannot tell if o has.
+func (f *family) hasLegBesides(o *operation, leg ledger.Step) bool {
+	return slices.ContainsFunc(f.members, func(other *operation) bool {
+		return other != o && other.ID == o.ID && other.Environment == o.Environment &&
+			slices.ContainsFunc(other.Standing().Events, func(e ledger.Event) bool { return e.Step == leg })
+	})
 }
 
 func (w *writer) markChanged(o *operation) {
