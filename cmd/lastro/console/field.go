@@ -68,7 +68,7 @@ func (p *page) Wallets(prefix, blank string) *field {
 func (p *page) WalletFilter() *field {
 	list := p.Wallets("", "term.all_production")
 	if asked := p.Selection(); asked.Name == "" && asked != (ledger.Wallet{Environment: ledger.Production}) {
-		label := cmp.Or(asked.Source, p.language.term("all_wallets")) + " · " + p.language.term(asked.Environment)
+		label := cmp.Or(asked.Source, p.language.text("exceptions.all")) + " · " + p.language.term(asked.Environment)
 		list.Options = append(list.Options, option{list.Value, label})
 	}
 	return list
