@@ -251,3 +251,9 @@ func TestEndToEndIDInADescription(t *testing.T) {
 		assert.Equal(t, want, endToEndIDIn(description))
 	}
 }
+
+func TestNamesOfTheProvidersID(t *testing.T) {
+	for _, name := range []string{"provider_id", "PROVIDER ID", "ID do provedor", "Identificador da transação", "withdrawalId"} {
+		assert.Equal(t, "t1", mustRead(t, "Data;Valor;"+name+"\n13/09/2026;5;t1\n", asWallet).Statement.Lines[0].OperationID, name)
+	}
+}

@@ -24,7 +24,7 @@ const (
 		"valor da movimentação, transaction amount, montante, quantia"
 	grossNames     = "valor bruto, vlr bruto, bruto, gross amount, gross value, gross"
 	referenceNames = "referência externa, external reference, external ref, external id, id externo, merchant reference, referência, reference, ref, " +
-		"referência do pedido, order reference, order ref, pedido, número do pedido, nº do pedido, no pedido, nr pedido, num pedido, id do pedido, pedido id, código do pedido, order id, order number, order"
+		"sua referência, código de referência, reference id, referência do pedido, order reference, order ref, pedido, número do pedido, nº do pedido, no pedido, nr pedido, num pedido, id do pedido, pedido id, código do pedido, order id, order number, order"
 	descriptionNames = "histórico, lançamento, lançamentos, título, descrição, description, descrição do lançamento, descrição da transação, desc, " +
 		"detalhes, detalhe, details, complemento, memo, narrative"
 	statusNames = "status do pagamento, situação do pagamento, payment status, financial status, status financeiro, pago, paid, " +
@@ -41,7 +41,7 @@ var statementColumns = columnNames(map[Field]string{
 	Direction: "d/c, c/d, débito/crédito, crédito/débito, déb/créd, créd/déb, debit/credit, credit/debit, dr/cr, cr/dr, " +
 		"entrada/saída, e/s, sinal, sentido, direction",
 	Balance: "saldo, balance, saldo após, balance after, running balance, saldo final, saldo atual, saldo disponível, available balance",
-	ID:      "id, identificador, identifier, fitid, id do lançamento, line id, documento, nº documento, no documento, nr documento, num documento, número do documento, docto, doc, document, código",
+	ID:      "id, identificador, identifier, fitid, id do lançamento, line id, txid, txn id, documento, nº documento, no documento, nr documento, num documento, número do documento, docto, doc, document, código",
 	Type: "tipo de lançamento, tipo de transação, tipo de operação, tipo de movimento, tipo de movimentação, transaction type, " +
 		"tipo, type, natureza, trigger, operação",
 	Reference: referenceNames,
@@ -60,8 +60,10 @@ var orderColumns = columnNames(map[Field]string{
 func columnNames(lists map[Field]string) vocabulary[columnName] {
 	lists[Time] = "hora, horário, time, hora do lançamento, hora da transação, hora do pagamento"
 	lists[Description] = descriptionNames
-	lists[Transaction] = "id da transação, transação id, código da transação, transaction id, id da operação, operation id, origin id, id do pagamento, payment id"
-	lists[EndToEnd] = "end to end id, end to end, id end to end, e2e id, id e2e, e2e, id fim a fim, fim a fim"
+	lists[Transaction] = "provider id, id do provedor, id no provedor, provider transaction id, provider reference, provider ref, " +
+		"id da transação, transação id, identificador da transação, código da transação, transaction id, id da operação, operation id, origin id, " +
+		"id do pagamento, payment id, id do saque, withdrawal id, withdraw id"
+	lists[EndToEnd] = "end to end id, end to end, id end to end, pix end to end id, pix e2e id, código e2e, e2e id, id e2e, e2e, id fim a fim, fim a fim"
 	lists[Status] = statusNames
 	lists[Environment] = "ambiente, environment"
 	lists[Currency] = "moeda, currency"
