@@ -168,6 +168,11 @@ func TestPayZusRefunds(t *testing.T) {
 		{"requested", nil, rows{payZuLines(requested("09-10 12:00", "PROCESSING"))}, "matched 0; (refund_pending -31.00)"},
 		{"settled with no webhook", nil, rows{payZuLines(requested("09-10 12:00", "COMPLETED"))}, "matched 0; missing_in_books -31.00"},
 		{"settled", settled("09-11 12:00"), rows{payZuLines(requested("09-10 12:00", "COMPLETED"))}, "matched 1"},
+		{"under the payment's end-to-end id", deliveries{
+			pz("09-09 12:00", "PAYMENT_PAID", `"paymentId":"p1","amount":5000,"serviceFee":100,"endToEndId":"`+e2e("p")+`"`),
+			pz("09-11 12:00", "REFUND_COMPLETED", `"refundId":"r1","paymentId":"p1","amount":3000,"serviceFee":100,"endToEndId":"D`+e2e("r")[1:]+`"`),
+		}, rows{payZuLines([3]string{"09-09 12:00", "4900", `"endToEndId":"` + e2e("p") + `"`},
+			[3]string{"09-10 12:00", "-3100", `"endToEndId":"` + e2e("p") + `"`})}, "matched 2"},
 		{"settled the next month", settled("10-01 12:00"), rows{payZuLines(requested("09-30 12:00", "COMPLETED"))}, "matched 1; (refund_pending -31.00)"},
 		{"requested before the statement", settled("09-01 12:00"), rows{"[]"}, "matched 0; (in_flight -31.00)"},
 		{"failed", nil, rows{payZuLines(requested("09-10 12:00", "FAILED"), [3]string{"09-10 13:00", "3100", `"originId":"r1"`})}, "matched 0"},

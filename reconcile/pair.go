@@ -35,6 +35,7 @@ func (s *surveyor) pair(c *check) error {
 		return nil
 	}
 	c.ByNames()
+	c.ByOriginals()
 	c.ByNamesLoosely()
 	if c.subject == schema.WalletStatement {
 		s.vouchForIDs(c)

@@ -18,16 +18,53 @@ func (s Sort) rule() Rule {
 // ByNames matches free lines and items that share a name and agree in amount, one to one or in their sum.
 func (p *Pool) ByNames() {
 	for _, sort := range passes() {
-		p.eachName(sort, func(lines, items []int32) {
-			if len(lines) > 1 || len(items) > 1 {
-				p.eachAmount(lines, items, func(lines, items []int32) { p.pairNamesakes(sort, lines, items) })
-				p.pairRuns(sort, stillFree(p.Lines, slices.Clone(lines)), items)
-				lines, items = stillFree(p.Lines, lines), stillFree(p.Items, items)
-			}
-			if len(lines) > 0 && len(items) > 0 && Sum(p.Lines, lines) == Sum(p.Items, items) {
-				p.Tie(sort.rule(), Matched, lines, items)
-			}
-		})
+		p.byName(sort)
+	}
+}
+
+func (p *Pool) byName(sort Sort) {
+	p.eachName(sort, func(lines, items []int32) {
+		if len(lines) > 1 || len(items) > 1 {
+			p.eachAmount(lines, items, func(lines, items []int32) { p.pairNamesakes(sort, lines, items) })
+			p.pairRuns(sort, stillFree(p.Lines, slices.Clone(lines)), items)
+			lines, items = stillFree(p.Lines, lines), stillFree(p.Items, items)
+		}
+		if len(lines) > 0 && len(items) > 0 && Sum(p.Lines, lines) == Sum(p.Items, items) {
+			p.Tie(sort.rule(), Matched, lines, items)
+		}
+	})
+}
+
+// ByOriginals matches what ByNames left of refunds and returns whose lines carry the end-to-end id
+// of the operation that they take from, and not their own.
+func (p *Pool) ByOriginals() {
+	wanted := map[Name]bool{}
+	for _, i := range FreeOf(p.Items) {
+		if original := p.Items[i].Names[Other]; original != 0 {
+			wanted[original] = true
+		}
+	}
+	if len(wanted) == 0 {
+		return
+	}
+	originals := map[Name]Name{}
+	for i := range p.Items {
+		if names := &p.Items[i].Names; names[EndToEndID] != 0 && wanted[names[ProviderID]] {
+			originals[names[EndToEndID]] = names[ProviderID]
+		}
+	}
+	// For one pass, such a line carries the original's id in place of its end-to-end id.
+	renamed := map[int32]Name{}
+	for _, l := range FreeOf(p.Lines) {
+		if name := &p.Lines[l].Names[EndToEndID]; originals[*name] != 0 {
+			renamed[l], *name = *name, originals[*name]
+		}
+	}
+	if len(renamed) > 0 {
+		p.byName(Other)
+	}
+	for l, name := range renamed {
+		p.Lines[l].Names[EndToEndID] = name
 	}
 }
 
