@@ -58,13 +58,15 @@ type pending struct {
 	record   *schema.Import
 	keys     []schema.LineKey
 	lineDays books.Period
+	// addsNames is set when it gives ids to lines that are already known.
+	addsNames bool
 }
 
 // Preview says what Import would do.
 func (d *Desk) Preview(view *books.View, file Import) (imported Imported, err error) {
 	checked, err := d.describe(view, &file)
 	if err == nil {
-		imported, err = d.compare(view, checked)
+		imported, err = d.compare(view, checked, file.Statement.Lines)
 	}
 	if errors.Is(err, errNothingToDo) {
 		err = nil
@@ -82,7 +84,7 @@ func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Importe
 				return schema.Decision{}, err
 			}
 		}
-		if imported, err = d.compare(view, checked); err == nil {
+		if imported, err = d.compare(view, checked, file.Statement.Lines); err == nil {
 			// Lines that another import has are logged too, so that either import can be withdrawn.
 			err = d.appendLines(ctx, schema.Record{Kind: schema.KindLines, ID: id, Author: by.Author, At: d.now()}, file.Statement.Lines, checked.keys)
 		}
@@ -132,7 +134,7 @@ func (d *Desk) appendLines(ctx context.Context, chunk schema.Record, lines []sch
 }
 
 // compare works out what a file adds to the standing imports. If it adds nothing, the error is errNothingToDo.
-func (d *Desk) compare(view *books.View, checked *pending) (Imported, error) {
+func (d *Desk) compare(view *books.View, checked *pending, lines []schema.Line) (Imported, error) {
 	record, keys := checked.record, checked.keys
 	imports, err := view.Standing(schema.KindImport)
 	if err != nil {
@@ -140,6 +142,7 @@ func (d *Desk) compare(view *books.View, checked *pending) (Imported, error) {
 	}
 	knownKeys, knownBalances := map[schema.LineKey]struct{}{}, map[ledger.Instant]schema.StatedBalance{}
 	var knownDays spans
+	var overlapping []string
 	for _, earlier := range imports {
 		if targetOf(earlier.Import) != targetOf(record) {
 			continue
@@ -153,12 +156,18 @@ func (d *Desk) compare(view *books.View, checked *pending) (Imported, error) {
 		if len(keys) == 0 {
 			continue
 		}
+		if earlier.Import.From != 0 && record.From != 0 { // a sighting is no statement's line
+			overlapping = append(overlapping, earlier.ID)
+		}
 		for key, err := range view.LineKeys(earlier.ID, checked.lineDays) {
 			if err != nil {
 				return Imported{}, err
 			}
 			knownKeys[key] = struct{}{}
 		}
+	}
+	if err := checked.recognise(view, overlapping, knownKeys, lines); err != nil {
+		return Imported{}, err
 	}
 
 	imported := Imported{Added: len(keys), Period: books.Period{From: record.From, To: record.To}, Balances: len(record.Balances)}
@@ -174,7 +183,7 @@ func (d *Desk) compare(view *books.View, checked *pending) (Imported, error) {
 	during, coversDays := covers(record, d.now())
 	addsDays := coversDays && !knownDays.contain(during)
 	addsBalances := slices.ContainsFunc(record.Balances, func(b schema.StatedBalance) bool { return knownBalances[b.At] != b })
-	if imported.Added == 0 && !addsDays && !addsBalances {
+	if imported.Added == 0 && !addsDays && !addsBalances && !checked.addsNames {
 		err = errNothingToDo
 	}
 	return imported, err
@@ -220,5 +229,5 @@ func (d *Desk) describe(view *books.View, file *Import) (_ *pending, err error) 
 	if file.Through != 0 {
 		record.Since, record.Through, record.From, record.To = file.Since, file.Through, file.Since.Day(), file.Through.Day()
 	}
-	return &pending{record, statement.Keys(), lineDays}, nil
+	return &pending{record: record, keys: statement.Keys(), lineDays: lineDays}, nil
 }
