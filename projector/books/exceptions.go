@@ -117,10 +117,15 @@ func (v *View) Open(exceptions []ledger.Exception) ([]ledger.Exception, error) {
 	if err != nil {
 		return nil, err
 	}
-	openings, err := v.Standing(schema.KindOpening)
+	decisions, err := v.Standing(schema.KindOpening)
+	openings := map[ledger.Wallet]*ledger.Opening{}
+	for _, d := range decisions {
+		openings[d.Opening.Wallet] = d.Opening
+	}
 
 	exceptions = slices.DeleteFunc(exceptions, func(e ledger.Exception) bool {
-		return accepted.Cover(&e) || slices.ContainsFunc(openings, func(d Decision) bool { return d.Opening.Explains(e) })
+		opening := openings[e.Wallet]
+		return accepted.Cover(&e) || opening != nil && opening.Explains(e)
 	})
 	slices.SortFunc(exceptions, func(a, b ledger.Exception) int { return OldestFirst(&a, &b) })
 	return exceptions, err
