@@ -189,7 +189,10 @@ func (d *Desk) supply(view *books.View, wallet *ledger.Wallet, kind ledger.Kind,
 	if err != nil {
 		return standIn, err
 	}
-	if slices.ContainsFunc(operation.Events, func(e ledger.Event) bool { return e.Step == standIn.Step }) {
+	if slices.ContainsFunc(operation.Events, func(e ledger.Event) bool {
+		addsAmount := standIn.Amount.Given && !e.StandIn && !e.Amount.Given && !e.Net.Given
+		return e.Step == standIn.Step && !addsAmount
+	}) {
 		return standIn, Conflict.refuse("already_booked", "%s %s is already %s in the books", kind, id, standIn.Step)
 	}
 	before := ledger.Settle(operation, nil)

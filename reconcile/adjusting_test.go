@@ -86,6 +86,20 @@ func TestTransfersAndCorrections(t *testing.T) {
 	refused(t, "no_effect")(o.Supply(o.ctx, finance, reconcile.MissingEvent{Wallet: principal, Kind: ledger.Payment, ID: "new", At: transfer.At}))
 }
 
+func TestSupplyingTheAmountThatAWebhookLacks(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(pz("09-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":9000,"serviceFee":0,"endToEndId":"E1"`),
+		pz("09-02 12:00", "INFRACTION_OPENED", `"protocol":"m","endToEndId":"E1"`))
+	hold := reconcile.MissingEvent{Wallet: conta, Kind: ledger.Dispute, ID: "m", Step: ledger.Opened, At: at("09-02 12:00"), Amount: ledger.Given(30_00)}
+	must(o.Supply(o.ctx, finance, hold))
+	assert.NotContains(t, o.kinds(), "hold_unknown")
+	refused(t, "already_booked")(o.Supply(o.ctx, finance, hold))
+
+	o.deliver(pz("09-03 12:00", "INFRACTION_CLOSED", `"protocol":"m","analysisResult":"AGREED"`))
+	assert.Equal(t, "60.00", o.balance(conta))
+	assert.Empty(t, o.kinds())
+}
+
 func TestAMatchReplacesAnAdjustment(t *testing.T) {
 	o := newOffice(t)
 	correction := must(o.Correct(o.ctx, finance, reconcile.Correction{Wallet: principal, Amount: money("99"), At: at("09-10 12:00")}))
