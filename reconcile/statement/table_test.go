@@ -257,3 +257,8 @@ func TestNamesOfTheProvidersID(t *testing.T) {
 		assert.Equal(t, "t1", mustRead(t, "Data;Valor;"+name+"\n13/09/2026;5;t1\n", asWallet).Statement.Lines[0].OperationID, name)
 	}
 }
+
+func TestAnAbbreviatedNetOutranksTheGross(t *testing.T) {
+	line := mustRead(t, "Data de liquidação;Valor;Valor Líq.;Ref. externa\n13/09/2026;100,00;99,00;p1\n", asWallet).Statement.Lines[0]
+	assert.Equal(t, "99.00 p1", line.Amount.String()+" "+line.Reference)
+}

@@ -14,17 +14,17 @@ type columnName struct {
 
 // Each list is in order of preference.
 const (
-	paidDateNames = "data do pagamento, pago em, paid at, paid date, date paid, payment date, data de aprovação, completed at"
+	paidDateNames = "data do pagamento, pago em, paid at, paid on, paid date, date paid, payment date, data de aprovação, completed at"
 	dateNames     = "data de lançamento, dt lançamento, data lanç, posted at, posting date, posted date, date posted, data do movimento, data mov, " +
-		"data da movimentação, data da transação, transaction date, data da operação, data hora, data e hora, date time, date and time, " +
+		"data da movimentação, data da transação, transaction date, data da operação, data hora, data hora da transação, data e hora, date time, date and time, " +
 		"data, date, dt, timestamp, data contábil, booking date, value date"
 	createdDateNames = "data do pedido, order date, data da venda, data da compra, data de criação, criado em, created at, created, date created, dia, day"
-	netNames         = "valor líquido, vlr líquido, líquido, net amount, net value, net"
+	netNames         = "valor líquido, vlr líquido, valor líq, vlr líq, líquido, net amount, net value, net"
 	amountNames      = "valor, amount, value, vlr, valor do lançamento, valor da transação, valor da operação, valor do movimento, " +
 		"valor da movimentação, transaction amount, montante, quantia"
 	grossNames     = "valor bruto, vlr bruto, bruto, gross amount, gross value, gross"
-	referenceNames = "referência externa, external reference, external ref, external id, id externo, merchant reference, referência, reference, ref, " +
-		"sua referência, código de referência, reference id, referência do pedido, order reference, order ref, pedido, número do pedido, nº do pedido, no pedido, nr pedido, num pedido, id do pedido, pedido id, código do pedido, order id, order number, order"
+	referenceNames = "referência externa, ref externa, external reference, external ref, external id, id externo, merchant reference, merchant ref, referência, reference, ref, " +
+		"sua referência, código de referência, reference id, referência do pedido, order reference, order ref, pedido, número do pedido, nº do pedido, no pedido, nr pedido, num pedido, id do pedido, pedido id, pedido nº, código do pedido, cód pedido, order id, order number, order no, order"
 	descriptionNames = "histórico, lançamento, lançamentos, título, descrição, description, descrição do lançamento, descrição da transação, desc, " +
 		"detalhes, detalhe, details, complemento, memo, narrative"
 	statusNames = "status do pagamento, situação do pagamento, payment status, financial status, status financeiro, pago, paid, " +
@@ -32,7 +32,7 @@ const (
 )
 
 var statementColumns = columnNames(map[Field]string{
-	Date:   dateNames + "," + paidDateNames + "," + createdDateNames,
+	Date:   dateNames + "," + paidDateNames + "," + createdDateNames + ", occurred at, posted, data de liquidação, data do crédito, settled at",
 	Amount: netNames + "," + amountNames,
 	Gross:  grossNames,
 	Fee:    "tarifa, tarifas, taxa, taxas, valor da tarifa, valor da taxa, fee, fees, fee amount, service fee",
@@ -41,7 +41,7 @@ var statementColumns = columnNames(map[Field]string{
 	Direction: "d/c, c/d, débito/crédito, crédito/débito, déb/créd, créd/déb, debit/credit, credit/debit, dr/cr, cr/dr, " +
 		"entrada/saída, e/s, sinal, sentido, direction",
 	Balance: "saldo, balance, saldo após, balance after, running balance, saldo final, saldo atual, saldo disponível, available balance",
-	ID:      "id, identificador, identifier, fitid, id do lançamento, line id, txid, txn id, documento, nº documento, no documento, nr documento, num documento, número do documento, docto, doc, document, código",
+	ID:      "id, identificador, identifier, fitid, id do lançamento, line id, txid, txn id, id pix, documento, nº documento, no documento, nr documento, num documento, número do documento, docto, doc, document, código",
 	Type: "tipo de lançamento, tipo de transação, tipo de operação, tipo de movimento, tipo de movimentação, transaction type, " +
 		"tipo, type, natureza, trigger, operação",
 	Reference: referenceNames,
@@ -61,9 +61,9 @@ func columnNames(lists map[Field]string) vocabulary[columnName] {
 	lists[Time] = "hora, horário, time, hora do lançamento, hora da transação, hora do pagamento"
 	lists[Description] = descriptionNames
 	lists[Transaction] = "provider id, id do provedor, id no provedor, provider transaction id, provider reference, provider ref, " +
-		"id da transação, transação id, identificador da transação, código da transação, transaction id, id da operação, operation id, origin id, " +
+		"id da transação, transação id, identificador da transação, código da transação, cód transação, transaction id, id da operação, operation id, origin id, " +
 		"id do pagamento, payment id, id do saque, withdrawal id, withdraw id"
-	lists[EndToEnd] = "end to end id, end to end, id end to end, pix end to end id, pix e2e id, código e2e, e2e id, id e2e, e2e, id fim a fim, fim a fim"
+	lists[EndToEnd] = "end to end id, end to end, end2end, id end to end, pix end to end id, pix e2e id, código e2e, e2e id, id e2e, e2e, id fim a fim, fim a fim"
 	lists[Status] = statusNames
 	lists[Environment] = "ambiente, environment"
 	lists[Currency] = "moeda, currency"
