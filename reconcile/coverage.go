@@ -126,6 +126,17 @@ func (c *calendar) windowEnd(day ledger.Day) ledger.Day {
 	return end
 }
 
+// awaitsBusinessDay reports whether a weekend's or holiday's lines may still be to come: the statements
+// date nothing on that day, and stop short of its window's end. An API dates each line by its instant.
+func (s *surveyor) awaitsBusinessDay(c *check, day ledger.Day) bool {
+	if c.covered.have(s.calendar.windowEnd(day).Start()) || s.calendar.business.IsWorkday(day.UTC()) {
+		return false
+	}
+	return !slices.ContainsFunc(c.imports, func(i importedLines) bool {
+		return i.Import.Through != 0 || slices.ContainsFunc(i.days, func(d statementDay) bool { return d.day == day })
+	})
+}
+
 func after(at ledger.Instant, wait time.Duration) ledger.Instant {
 	return at + ledger.Instant(wait.Microseconds())
 }

@@ -104,6 +104,8 @@ func (s *surveyor) tieLeftovers(c *check) (inFlight map[int]bool) {
 			inFlight[t] = !c.covered.contain(span{item.At, item.To.End()})
 		case !c.covered.have(s.earliestLine(c, i)):
 			inFlight[t], facts.trusted = true, true
+		case c.subject == schema.WalletStatement && s.awaitsBusinessDay(c, item.At.Day()):
+			inFlight[t] = true
 		default:
 			inFlight[t] = !c.covered.have(after(item.At, lateEvening).Day().Start())
 		}

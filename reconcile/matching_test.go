@@ -210,6 +210,20 @@ func (o *office) pulled(when, available string, sightings ...schema.Line) reconc
 	}}))
 }
 
+func TestAWeekendThatEndsAStatement(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("09-11 12:00", "friday", "10"), paid("09-12 12:00", "saturday", "20"), paid("09-12 13:00", "lost", "30"))
+	o.statement("Período: 07/09/2026 a 13/09/2026", plain, "09-11,Pix,9.00")
+	assert.Equal(t, "matched 1; (in_flight 19.00); (in_flight 29.00)", outline(o.september()))
+
+	monday := o.statement(plain, "09-14,Pix,19.00")
+	assert.Equal(t, "matched 2; missing_in_statement 29.00", outline(o.september()))
+
+	must(o.Undo(o.ctx, finance, monday.Decision))
+	o.statement(plain, "09-12,Pix,19.00")
+	assert.Equal(t, "matched 2; missing_in_statement 29.00", outline(o.september()), "this provider dates lines on Saturdays")
+}
+
 func TestAStatementKnowsNothingAfterItWasImported(t *testing.T) {
 	o := newOffice(t)
 	o.now = at("09-10 15:00").Time()
