@@ -23,6 +23,9 @@ const (
 	bulk mode = "_journal_mode=OFF&_synchronous=OFF"
 )
 
+// livePragmas give back the disk that the write-ahead log took while a long reader held it open.
+const livePragmas = "PRAGMA journal_size_limit = 67108864;"
+
 // bulkPragmas set the cache after the page size, because SQLite counts it in pages at once.
 const bulkPragmas = "PRAGMA page_size = 16384; PRAGMA cache_size = -65536;"
 

@@ -107,7 +107,7 @@ func (w *writer) build(ctx context.Context, end uint64) error {
 
 // advance commits one transaction's worth of the messages up to end.
 func (w *writer) advance(ctx context.Context, end uint64) error {
-	if err := w.db.exec("BEGIN IMMEDIATE"); err != nil {
+	if err := w.db.exec(livePragmas + "BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
 	if err := w.restore(ctx); err != nil {

@@ -157,7 +157,7 @@ func (d *Desk) decideAs(ctx context.Context, id string, kind schema.Kind, by By,
 		if err != nil {
 			return books.Decision{}, err
 		}
-		if err = d.withView(ctx, func(*books.View) error { return nil }); err != nil {
+		if err = d.catchUp(ctx); err != nil {
 			err = fmt.Errorf("decision %s is recorded, but the books have not caught up with it: %w", id, err)
 		}
 		return decision, err
@@ -231,4 +231,8 @@ func decisionWithID(view *books.View, id string) (*books.Decision, error) {
 		return &decisions[i], nil
 	}
 	return nil, NotFound.refuse("unknown_decision", "there is no decision %.80q; `lastro decisions` lists them", id)
+}
+
+func (d *Desk) catchUp(ctx context.Context) error {
+	return d.withView(ctx, func(*books.View) error { return nil })
 }

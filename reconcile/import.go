@@ -85,6 +85,7 @@ func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Importe
 			}
 		}
 		if imported, err = d.compare(view, checked, file.Statement.Lines); err == nil {
+			view.Close() // an open snapshot would keep the books' journal growing
 			// Lines that another import has are logged too, so that either import can be withdrawn.
 			err = d.appendLines(ctx, schema.Record{Kind: schema.KindLines, ID: id, Author: by.Author, At: d.now()}, file.Statement.Lines, checked.keys)
 		}
@@ -98,9 +99,14 @@ func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Importe
 	return imported, err
 }
 
-// appendLines encodes the next chunks while the last are being synced.
+// appendLines encodes the next chunks while the last are being synced, and earlier ones booked.
 func (d *Desk) appendLines(ctx context.Context, chunk schema.Record, lines []schema.Line, keys []schema.LineKey) error {
-	appending, ctx := errgroup.WithContext(ctx)
+	var booking errgroup.Group
+	booking.SetLimit(1)
+	defer booking.Wait() //nolint:errcheck // the decision catches the books up again, and reports what fails
+	book := func() error { return d.catchUp(ctx) }
+
+	appending, failed := errgroup.WithContext(ctx)
 	appending.SetLimit(1)
 	var chunks []schema.Record
 	var body bytes.Buffer
@@ -122,12 +128,15 @@ func (d *Desk) appendLines(ctx context.Context, chunk schema.Record, lines []sch
 			body.Reset()
 		}
 		if len(chunks) == chunksPerAppend || last {
-			if err := ctx.Err(); err != nil {
+			if err := failed.Err(); err != nil {
 				return cmp.Or(appending.Wait(), err)
 			}
 			full := chunks
 			chunks = nil
-			appending.Go(func() error { return d.Log.AppendAll(ctx, full) })
+			appending.Go(func() error {
+				defer booking.TryGo(book)
+				return d.Log.AppendAll(failed, full)
+			})
 		}
 	}
 	return appending.Wait()

@@ -104,3 +104,17 @@ func FuzzReadStatement(f *testing.F) {
 		}
 	})
 }
+
+func TestAStatementCutAnywhereIsRefused(t *testing.T) {
+	const line = `{"id":"%d","amount":-1250,"description":"Pix \"é\"","postedAt":"2026-09-30T21:00:00Z"}`
+	page := fmt.Sprintf(`{"data":[`+line+`,`+line+`],"nextCursor":"c"}`, 1, 2)
+	for _, whole := range []string{page, "[" + page + "," + page + "]", fmt.Sprintf("["+line+","+line+"]", 1, 2)} {
+		statement, err := payzu.Provider{}.ReadStatement([]byte(whole))
+		require.NoError(t, err)
+		require.Len(t, statement.Lines, 2)
+		for cut := range len(whole) {
+			_, err := payzu.Provider{}.ReadStatement([]byte(whole[:cut]))
+			require.Error(t, err, whole[:cut])
+		}
+	}
+}

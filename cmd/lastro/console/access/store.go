@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
@@ -108,7 +109,7 @@ func (s Store) change(ctx context.Context, edit func(*Credentials) error) error 
 }
 
 // validName has no colon, so that no person can pose as a token.
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._@+'-]{0,63}$`)
+var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._@+'-]*$`)
 
 // canonical makes a name the same however it was typed.
 func canonical(name string) string {
@@ -116,7 +117,7 @@ func canonical(name string) string {
 }
 
 func newIdentity(name string, role Role) (Identity, error) {
-	if name = canonical(name); !validName.MatchString(name) {
+	if name = canonical(name); !validName.MatchString(name) || utf8.RuneCountInString(name) > 64 {
 		return Identity{}, fmt.Errorf("%.80q cannot be a name: use up to 64 letters, digits, spaces and . _ @ + ' -", name)
 	}
 	return Identity{name, role}, role.UnmarshalText([]byte(role))
