@@ -69,5 +69,5 @@ func CheckBalance(wallet Wallet, available Money, since Instant) []Exception {
 	if available >= 0 {
 		return nil
 	}
-	return []Exception{BelowZero.about(Key{Source: wallet.Source, Environment: wallet.Environment, ID: wallet.Name}, wallet, since, available)}
+	return []Exception{BelowZero.aboutWallet(wallet, since, available)}
 }

@@ -67,6 +67,9 @@ var (
 	TwoSources = Problem{"conflict", "two_sources",
 		"The same operation came under two sources and is booked in both.",
 		"Give each provider account one source, and void the deliveries under the other."}
+	OpeningHoldsWrong = Problem{"conflict", "opening_holds_wrong",
+		"The held balance is not the sum of the open holds, so the opening balance left out or misstated a hold.",
+		"Undo the opening balance, and enter it again with exactly the holds that were open at its instant."}
 	NoResult = Problem{"outcome_unknown", "no_result",
 		"A dispute closed with no readable result, so its hold stays.",
 		"Look the result up at the provider, and adopt the statement line that ends the hold."}
@@ -88,7 +91,7 @@ var (
 func Problems() []Problem {
 	return []Problem{
 		BodyUnreadable, NoAmount, EventUnknown, NoFee, NoHoldAmount, FiguresDoNotAdd, NetExceeded, OtherFigures,
-		RivalOutcomes, OutcomeDiffers, TwoSources, NoResult, NoLossAmount, NoOriginal, TooMuchTaken, BelowZero,
+		RivalOutcomes, OutcomeDiffers, TwoSources, OpeningHoldsWrong, NoResult, NoLossAmount, NoOriginal, TooMuchTaken, BelowZero,
 	}
 }
 
@@ -109,4 +112,8 @@ func (s *settlement) raise(problem Problem, e *Event, amount Money) {
 
 func (p Problem) about(key Key, wallet Wallet, since Instant, amount Money) Exception {
 	return Exception{ID: DeriveID(p.Code, key.String()), Problem: p, Wallet: wallet, Amount: amount, Reference: key.ID, Since: since}
+}
+
+func (p Problem) aboutWallet(wallet Wallet, since Instant, amount Money) Exception {
+	return p.about(Key{Source: wallet.Source, Environment: wallet.Environment, ID: wallet.Name}, wallet, since, amount)
 }

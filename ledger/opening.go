@@ -67,3 +67,23 @@ const refundDays = 90
 func (o Opening) Explains(exception Exception) bool {
 	return exception.Problem == NoOriginal && exception.Wallet == o.Wallet && exception.Since.Day() <= o.At.Day()+refundDays
 }
+
+// Supersedes reports whether the opening says that an older hold was over by then, by leaving it out.
+func (o Opening) Supersedes(operation Key, wallet Wallet, since Instant) bool {
+	return wallet == o.Wallet && since <= o.At &&
+		!slices.ContainsFunc(o.Holds, func(asserted OpenedHold) bool { return asserted.Operation == operation })
+}
+
+// CheckHeld raises an exception if the wallet's held balance is not the sum of its open holds.
+// Only an opening that left out or misstated a hold can part the two.
+func (o Opening) CheckHeld(held Money, holding []*Settled) []Exception {
+	for _, operation := range holding {
+		if hold := operation.Hold; hold.Wallet == o.Wallet && !o.Supersedes(operation.Key, hold.Wallet, hold.Since) {
+			held -= hold.Amount
+		}
+	}
+	if held == 0 {
+		return nil
+	}
+	return []Exception{OpeningHoldsWrong.aboutWallet(o.Wallet, o.At, held)}
+}

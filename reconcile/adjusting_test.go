@@ -44,6 +44,24 @@ func TestAnOpeningBalance(t *testing.T) {
 	refused(t, "bad_time")(o.Open(o.ctx, finance, ledger.Opening{Wallet: filial, At: day("12-15").End()}))
 }
 
+func TestAnOpeningBalanceThatLeavesOutAHold(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(bp("08-30 12:00", "balance_block_created", `"blockId":"blk","amount":30,"blockType":"med"`))
+	opening := ledger.Opening{Wallet: principal, At: day("08-31").End(), Available: money("100")}
+	opened := must(o.Open(o.ctx, finance, opening))
+	assert.NotContains(t, o.kinds(), "conflict", "the hold may have ended unseen")
+
+	o.deliver(bp("09-05 12:00", "balance_block_rejected", `"blockId":"blk","amount":30,"blockType":"med"`))
+	assert.Equal(t, "130.00 held -30.00", o.balance(principal))
+	assert.Equal(t, rows{"conflict"}, o.kinds())
+
+	must(o.Undo(o.ctx, finance, opened.ID))
+	opening.Holds = []ledger.OpenedHold{{Operation: ledger.Key{Kind: ledger.Dispute, ID: "blk"}, Amount: money("30")}}
+	must(o.Open(o.ctx, finance, opening))
+	assert.Equal(t, "130.00", o.balance(principal))
+	assert.Empty(t, o.kinds())
+}
+
 func TestAnOpeningWithdrawalEndsByItsWebhook(t *testing.T) {
 	o := newOffice(t)
 	must(o.Open(o.ctx, finance, ledger.Opening{Wallet: conta, At: day("08-31").End(), Available: money("10"),

@@ -16,11 +16,16 @@ func (v *View) Exceptions() ([]ledger.Exception, error) {
 	if err != nil {
 		return nil, err
 	}
-	overdrawn, err := v.overdrawn()
+	balances, err := v.Balances(Selection{}, 0)
 	if err != nil {
 		return nil, err
 	}
-	return v.Open(append(exceptions, overdrawn...))
+	overdrawn, overdrawnErr := v.overdrawn(balances)
+	misopened, misopenedErr := v.misopened(balances)
+	if err = cmp.Or(overdrawnErr, misopenedErr); err != nil {
+		return nil, err
+	}
+	return v.Open(slices.Concat(exceptions, overdrawn, misopened))
 }
 
 // ExceptionsOf returns the exceptions that the operations in those rows raise, accepted or not.
@@ -51,10 +56,9 @@ func (v *View) storedExceptions(condition string, args ...any) ([]ledger.Excepti
 }
 
 // overdrawn raises an exception for each wallet that is below zero, since the day it last went there.
-func (v *View) overdrawn() ([]ledger.Exception, error) {
-	balances, err := v.Balances(Selection{}, 0)
-	if err != nil || !slices.ContainsFunc(balances, func(b Balance) bool { return b.Available < 0 }) {
-		return nil, err
+func (v *View) overdrawn(balances []Balance) ([]ledger.Exception, error) {
+	if !slices.ContainsFunc(balances, func(b Balance) bool { return b.Available < 0 }) {
+		return nil, nil
 	}
 	totals, err := v.Totals(Selection{}, Period{})
 	slices.SortStableFunc(totals, func(a, b Total) int { return cmp.Compare(a.Day, b.Day) })
@@ -78,6 +82,37 @@ func (v *View) overdrawn() ([]ledger.Exception, error) {
 		exceptions = append(exceptions, ledger.CheckBalance(balance.Wallet, balance.Available, trails[balance.Wallet].since.Start())...)
 	}
 	return exceptions, err
+}
+
+// misopened raises an exception for each wallet whose opening balance disagrees with its holds.
+func (v *View) misopened(balances []Balance) (exceptions []ledger.Exception, err error) {
+	openings, err := v.openings()
+	if len(openings) == 0 {
+		return nil, err
+	}
+	holding := map[ledger.Wallet][]*ledger.Settled{}
+	for operation, err := range v.Holding() {
+		if err != nil {
+			return nil, err
+		}
+		settled := operation.Settled()
+		holding[settled.Hold.Wallet] = append(holding[settled.Hold.Wallet], settled)
+	}
+	for _, balance := range balances {
+		if opening := openings[balance.Wallet]; opening != nil {
+			exceptions = append(exceptions, opening.CheckHeld(balance.Held, holding[balance.Wallet])...)
+		}
+	}
+	return exceptions, nil
+}
+
+func (v *View) openings() (map[ledger.Wallet]*ledger.Opening, error) {
+	decisions, err := v.Standing(schema.KindOpening)
+	openings := map[ledger.Wallet]*ledger.Opening{}
+	for _, d := range decisions {
+		openings[d.Opening.Wallet] = d.Opening
+	}
+	return openings, err
 }
 
 // Acceptances has, by id, the amount up to which each exception is accepted.
@@ -117,12 +152,7 @@ func (v *View) Open(exceptions []ledger.Exception) ([]ledger.Exception, error) {
 	if err != nil {
 		return nil, err
 	}
-	decisions, err := v.Standing(schema.KindOpening)
-	openings := map[ledger.Wallet]*ledger.Opening{}
-	for _, d := range decisions {
-		openings[d.Opening.Wallet] = d.Opening
-	}
-
+	openings, err := v.openings()
 	exceptions = slices.DeleteFunc(exceptions, func(e ledger.Exception) bool {
 		opening := openings[e.Wallet]
 		return accepted.Cover(&e) || opening != nil && opening.Explains(e)

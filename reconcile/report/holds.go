@@ -114,7 +114,9 @@ func (r *Reporter) holdsOf(operations []books.Operation) ([]Hold, error) {
 
 	holds := []Hold{}
 	for _, hold := range byRow {
-		open := hold.State == Open && !slices.ContainsFunc(openings, func(d books.Decision) bool { return r.supersedes(d.Opening, hold) })
+		open := hold.State == Open && !slices.ContainsFunc(openings, func(d books.Decision) bool {
+			return r.byEnd(d.Opening.At) && d.Opening.Supersedes(hold.Operation, hold.Wallet, hold.Since)
+		})
 		ended := hold.Ended != 0 && hold.Operation.Kind == ledger.Dispute && r.Period.Has(hold.lastBooked)
 		if (open || ended) && r.Wallets.Has(hold.Wallet) {
 			holds = append(holds, *hold)
@@ -193,12 +195,6 @@ func (h *Hold) include(entry *books.Entry) {
 			h.Lost += posting.Amount
 		}
 	}
-}
-
-// supersedes reports whether an opening balance says that an older hold was over by then.
-func (r *Reporter) supersedes(opening *ledger.Opening, hold *Hold) bool {
-	return opening.Wallet == hold.Wallet && hold.Since <= opening.At && r.byEnd(opening.At) &&
-		!slices.ContainsFunc(opening.Holds, func(asserted ledger.OpenedHold) bool { return asserted.Operation == hold.Operation })
 }
 
 func (r *Reporter) withUnassigned(holds []Hold) ([]Hold, error) {
