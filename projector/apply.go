@@ -85,8 +85,9 @@ func (w *writer) addEvent(o *operation, event *ledger.Event) {
 		w.rows.claims.add(o.Kind.Target(event.Original, event.EndToEndID), o.Row)
 	}
 	// Wallets are charted on arrival, so which ones exist does not depend on which event stands.
-	w.walletID(o.Wallet(o.Scope))
-	w.walletID(o.Wallet(event.Wallet))
+	if w.scopeID(o); event.Wallet != o.Scope {
+		w.walletID(o.Wallet(event.Wallet))
+	}
 	for _, share := range event.Shares {
 		w.walletID(o.Wallet(share.Wallet))
 	}

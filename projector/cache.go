@@ -10,7 +10,7 @@ import (
 )
 
 // keptBatches is how long an unused family stays in memory. An operation's events mostly come close together.
-const keptBatches = 4
+const keptBatches = 8
 
 // family is every operation whose id has one hash. Those with the same id are settled together, as namesakes.
 type family struct {
@@ -21,6 +21,7 @@ type family struct {
 // operation is an operation with what its events have already caused.
 type operation struct {
 	books.Operation
+	scope   int64 // the id of its key's scope, once it has been looked up
 	entries []ledger.Entry
 	holding bool
 
@@ -37,11 +38,8 @@ type cache struct {
 	batch    int
 }
 
-// evict forgets idle families. Call it only just after a flush.
+// evict forgets idle families. Their rows and names must be flushed before anything more is fetched.
 func (c *cache) evict() {
-	if c.batch++; c.batch%keptBatches != 0 {
-		return
-	}
 	for hash, family := range c.families {
 		if family.used < c.batch-keptBatches {
 			delete(c.families, hash)
@@ -145,7 +143,7 @@ func (w *writer) addChangedOperations() {
 	for _, o := range w.cache.changed {
 		start := len(packed)
 		packed = schema.PackEvents(packed, o.Events, o.Arrivals)
-		w.rows.operations.add(o.Row, w.walletID(o.Wallet(o.Scope)), string(o.Kind), o.ID, o.holding, packed[start:])
+		w.rows.operations.add(o.Row, w.scopeID(o), string(o.Kind), o.ID, o.holding, packed[start:])
 		if o.raised || o.exceptions != nil {
 			w.setExceptions(o.Row, false, o.exceptions)
 		}

@@ -32,6 +32,13 @@ func (w *writer) walletID(wallet ledger.Wallet) int64 {
 	return id
 }
 
+func (w *writer) scopeID(o *operation) int64 {
+	if o.scope == 0 {
+		o.scope = w.walletID(o.Wallet(o.Scope))
+	}
+	return o.scope
+}
+
 func (w *writer) accountID(account ledger.Account) int64 {
 	id, known := w.chart.accounts[account]
 	if !known {

@@ -23,8 +23,9 @@ const (
 	bulk mode = "_journal_mode=OFF&_synchronous=OFF"
 )
 
-// livePragmas give back the disk that the write-ahead log took while a long reader held it open.
-const livePragmas = "PRAGMA journal_size_limit = 67108864;"
+// livePragmas keep each statement's undo journal off the disk, let several commits share the
+// writing of a page, and give back what the write-ahead log took while a long reader held it open.
+const livePragmas = "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 3000; PRAGMA journal_size_limit = 67108864;"
 
 // bulkPragmas set the cache after the page size, because SQLite counts it in pages at once.
 const bulkPragmas = "PRAGMA page_size = 16384; PRAGMA cache_size = -65536;"

@@ -16,9 +16,9 @@ import (
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
-// A batch ends at whichever of these it reaches first: about two thousand deliveries.
+// A batch ends at whichever of these it reaches first: under a thousand deliveries, which stay in the processor's cache.
 const (
-	batchBytes    = 512 << 10
+	batchBytes    = 192 << 10
 	batchMessages = 2048
 )
 

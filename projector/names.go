@@ -49,17 +49,17 @@ func (w *writer) addName(name string, row int64) {
 		bucket := &w.index.keys[key>>55]
 		*bucket = append(*bucket, key)
 	} else {
-		w.rows.names.add(key)
+		w.recentNames = append(w.recentNames, key)
 	}
 }
 
-// addLineNames hands over the gathered keys in order, which makes writing them an append.
-func (w *writer) addLineNames() {
-	slices.Sort(w.lineNames)
-	for _, key := range w.lineNames {
-		w.rows.lineNames.add(key)
+// addSorted hands gathered keys to their table in order, which makes them far quicker to insert.
+func addSorted(to *table, keys *[]int64) {
+	slices.Sort(*keys)
+	for _, key := range *keys {
+		to.add(key)
 	}
-	w.lineNames = w.lineNames[:0]
+	*keys = (*keys)[:0]
 }
 
 // writeIndex moves a build's names into the books.
@@ -67,11 +67,8 @@ func (w *writer) writeIndex() error {
 	buckets := w.index.keys
 	w.index = nil
 	names := table{statement: "INSERT OR IGNORE INTO names ROWS"}
-	for i, keys := range &buckets {
-		slices.Sort(keys)
-		for _, key := range keys {
-			names.add(key)
-		}
+	for i := range buckets {
+		addSorted(&names, &buckets[i])
 		buckets[i] = nil
 		if err := w.db.write(&names); err != nil {
 			return err

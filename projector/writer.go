@@ -41,8 +41,8 @@ type state struct {
 	sources map[string]*books.Source
 	// touched holds the names, since the last commit, whose claims need checking.
 	touched []string
-	// lineNames are the keys of the lines' block so far.
-	lineNames []int64
+	// recentNames wait until their operations may leave the cache; lineNames, until their block is full.
+	recentNames, lineNames []int64
 }
 
 // rows are the tables' unwritten rows.
@@ -169,7 +169,8 @@ func (w *writer) replay(ctx context.Context, end uint64, enough int) error {
 			break
 		}
 	}
-	w.addLineNames()
+	addSorted(&w.rows.names, &w.recentNames)
+	addSorted(&w.rows.lineNames, &w.lineNames)
 	return w.flush()
 }
 
@@ -196,10 +197,13 @@ func (w *writer) inBatch(ctx context.Context, items []item, apply func(context.C
 	if err := w.fetch(ctx, items); err != nil {
 		return err
 	}
+	if w.cache.batch++; w.cache.batch%keptBatches == 0 {
+		w.cache.evict()
+		addSorted(&w.rows.names, &w.recentNames)
+	}
 	if err := w.flush(); err != nil {
 		return err
 	}
-	w.cache.evict()
 	for i := range items {
 		if err := apply(ctx, &items[i]); err != nil {
 			return err
@@ -233,7 +237,7 @@ func (w *writer) addLines(ctx context.Context, chunk *item) error {
 		w.lastLine++
 		w.rows.lines.add(w.lastLine, chunk.ID, int64(line.day), line.text)
 		if w.lastLine%books.LineBlock == 0 {
-			w.addLineNames()
+			addSorted(&w.rows.lineNames, &w.lineNames)
 		}
 		for _, hash := range line.names {
 			if hash != 0 {

@@ -91,11 +91,20 @@ func (o Object) Text(name string) string {
 // Name returns a field that says whose money it is, or which operation: it is never cut or guessed.
 func (o Object) Name(name string) string {
 	text, _, isScalar := o.scalar(name)
-	if !isScalar || len(text) > MaxTextBytes || !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+	if !isScalar || len(text) > MaxTextBytes || !isPlain(text) {
 		o.Refuse(name, fmt.Errorf("not plain text of at most %d bytes", MaxTextBytes))
 		return ""
 	}
 	return strings.TrimSpace(text)
+}
+
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' { // nearly every id is ASCII, which needs no decoding
+			return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+		}
+	}
+	return true
 }
 
 // NeededName is Name for a field that must be there.

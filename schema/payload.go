@@ -39,6 +39,7 @@ func Digest(body []byte) uint64 {
 // PayloadReader turns deliveries into facts. It reuses memory, so each goroutine needs its own.
 type PayloadReader struct {
 	parser fastjson.Parser
+	fact   Fact
 	err    error
 	texts  strings.Builder
 }
@@ -57,7 +58,8 @@ func (r *PayloadReader) keep(text []byte) string {
 // Read never fails: a delivery that cannot be booked becomes a note that says why.
 // The provider is nil when the record names one that this program does not know.
 func (r *PayloadReader) Read(provider Provider, delivery *Record) Fact {
-	fact, err := r.read(provider, delivery.Body)
+	r.fact = Fact{}
+	fact, err := &r.fact, r.read(provider, delivery.Body)
 	fact.Key.Source = delivery.Source
 	fact.Key.Environment = cmp.Or(fact.Key.Environment, delivery.Environment, ledger.Production)
 	fact.Event.At = cmp.Or(fact.Event.At, delivery.At)
@@ -71,19 +73,19 @@ func (r *PayloadReader) Read(provider Provider, delivery *Record) Fact {
 	case fact.Key.ID == "":
 		return fact.Note(ledger.Noted, "an event that moves no money and names no operation")
 	}
-	return fact
+	return *fact
 }
 
-func (r *PayloadReader) read(provider Provider, body []byte) (Fact, error) {
+func (r *PayloadReader) read(provider Provider, body []byte) error {
 	if provider == nil {
-		return Fact{}, errors.New("its provider is unknown")
+		return errors.New("its provider is unknown")
 	}
 	root, err := r.Parse(body)
 	if err != nil {
-		return Fact{}, err
+		return err
 	}
-	fact, err := provider.Read(root)
-	return fact, cmp.Or(err, r.err)
+	err = provider.Read(root, &r.fact)
+	return cmp.Or(err, r.err)
 }
 
 // Parse returns a body's top object, which is good until the reader's next use.

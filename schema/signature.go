@@ -68,11 +68,11 @@ func (s Secret) ID() string { return s.id }
 // Format prints the ID under every verb.
 func (s Secret) Format(state fmt.State, _ rune) { _, _ = io.WriteString(state, "secret "+s.id) }
 
-const signaturePrefix = "sha256="
+const signatureAlgorithm = "sha256"
 
 // Sign returns "sha256=" and the hex HMAC-SHA256 of preamble followed by body.
 func (s Secret) Sign(preamble string, body []byte) string {
-	return signaturePrefix + hex.EncodeToString(s.mac(preamble, body))
+	return signatureAlgorithm + "=" + hex.EncodeToString(s.mac(preamble, body))
 }
 
 func (s Secret) mac(preamble string, body []byte) []byte {
@@ -86,9 +86,9 @@ func (s Secret) mac(preamble string, body []byte) []byte {
 
 // FindSigner returns the secret that made a signature, comparing in constant time.
 func FindSigner(secrets []Secret, signature, preamble string, body []byte) (Secret, error) {
-	digits, prefixed := strings.CutPrefix(strings.ToLower(signature), signaturePrefix)
+	algorithm, digits, _ := strings.Cut(signature, "=")
 	claimed, err := hex.DecodeString(digits)
-	if !prefixed || err != nil || len(claimed) != sha256.Size {
+	if !strings.EqualFold(algorithm, signatureAlgorithm) || err != nil || len(claimed) != sha256.Size {
 		return Secret{}, ErrNoSignature
 	}
 	for _, secret := range secrets {

@@ -34,7 +34,7 @@ func historyOf(seed uint64, deliveries int) simulator.Options {
 // expected is what the simulator says of a history.
 type expected struct {
 	Deliveries int
-	// Final and Middle are the balances at the end of lastDay and of middleDay.
+	// Final and Middle are the balances at the end of lastDay and just before noon on middleDay.
 	Final, Middle balances
 	// Order and OrderAmount are a sale of middleDay or shortly before.
 	Order       string
@@ -48,7 +48,7 @@ type expected struct {
 // rounds yields a history as signed requests, and fills in want as it goes.
 func rounds(history simulator.Options, want *expected) iter.Seq[[][]byte] {
 	_, end := history.Period()
-	afterMiddle := end.AddDate(0, 0, -15)
+	afterMiddle := end.AddDate(0, 0, -15).Add(-12 * time.Hour) // noon is the slowest time to ask about
 	*want = expected{Final: balances{}, Middle: balances{}}
 	run := simulator.Start(history, simulator.Observer{
 		Balance: func(at time.Time, wallet simulator.Wallet, balance simulator.Balance) {

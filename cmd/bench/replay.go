@@ -93,7 +93,7 @@ func (b *bench) queries(ctx context.Context) error {
 			check func([]byte) error
 			args  []string
 		}{
-			{"`balances --at`", f.want.Middle.checkBalances, []string{"balances", "--at", middleDay + "T23:59:59.999-03:00"}},
+			{"`balances --at`", f.want.Middle.checkBalances, []string{"balances", "--at", middleDay + "T11:59:59.999-03:00"}},
 			{"`explain`", f.want.checkExplained, []string{"explain", f.want.Order}},
 			{"A month's roll-forward", f.want.Final.production().checkRollForward, []string{"report", "roll-forward", "--month", lastMonth}},
 		} {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -26,12 +28,19 @@ type table struct {
 func (s *storedBooks) compare(ctx context.Context, rebuilt string, differences *Differences) error {
 	// An index can be made to disagree with its table, and queries would then miss rows.
 	var soundness string
-	if err := s.tx.QueryRowContext(ctx, "PRAGMA main.integrity_check(1)").Scan(&soundness); err != nil {
+	var checking errgroup.Group
+	checking.Go(func() error { return s.second.tx.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&soundness) })
+	err := s.compareTables(ctx, rebuilt, differences)
+	if err := checking.Wait(); err != nil {
 		return err
 	}
 	if soundness != "ok" {
 		differences.add(InBooks, 0, "the database is not sound: %s", soundness)
 	}
+	return err
+}
+
+func (s *storedBooks) compareTables(ctx context.Context, rebuilt string, differences *Differences) error {
 	if err := s.attach(ctx, rebuilt); err != nil {
 		return err
 	}

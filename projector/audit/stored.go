@@ -71,6 +71,13 @@ func (s *snapshot) attach(ctx context.Context, path string) error {
 type storedBooks struct {
 	*snapshot
 	view *books.View
+	// second lets another core check the file while the first compares its rows.
+	second *snapshot
+}
+
+func (s *storedBooks) close() {
+	s.second.close()
+	s.snapshot.close()
 }
 
 // openStored returns nil where there are no books.
@@ -88,11 +95,15 @@ func openStored(ctx context.Context, dir string) (*storedBooks, error) {
 	} else {
 		view, err = books.Over(ctx, s.tx)
 	}
+	var second *snapshot
+	if err == nil {
+		second, err = openSnapshot(ctx, dir)
+	}
 	if err != nil {
 		s.close()
 		return nil, err
 	}
-	return &storedBooks{s, view}, nil
+	return &storedBooks{s, view, second}, nil
 }
 
 // addUnreadable adds an error in reading the stored books as a difference, unless the fault is this machine's.

@@ -71,6 +71,7 @@ type examination struct {
 	// started is set by the first read. Later ones are the build's looking back for what a void covers.
 	started atomic.Bool
 
+	frames schema.FrameDecoder
 	*history
 	secrets    Secrets
 	signatures Tally
@@ -158,7 +159,7 @@ func (x *examination) examine(message schema.Message) error {
 	if x.seen != nil && message.Sequence <= x.booksPosition.Sequence() {
 		unseen = x.seen.check(message)
 	}
-	records, err := message.Records()
+	records, err := x.frames.Records(message)
 	if errors.Is(err, schema.ErrNewerFormat) && unseen != nil {
 		return unseen // it was of this format when the books were made
 	}

@@ -136,15 +136,21 @@ func (v *View) BookedBalances(selection Selection, through ledger.Day) ([]ledger
 
 // AccountBalances returns every account's balance at an instant, inclusive; at zero, with all that is known.
 func (v *View) AccountBalances(selection Selection, at ledger.Instant) ([]ledger.Posting, error) {
+	// Start from the nearer midnight, then add the entries since, or take away those until.
+	const halfDay = 12 * 60 * 60 * 1_000_000
 	wholeDays := ledger.Day(math.MaxInt32)
 	if at != 0 {
-		wholeDays = (at + 1).Day() - 1
+		wholeDays = (at + halfDay).Day() - 1
 	}
 	sums, err := v.balanceSums("day", wholeDays)
 	if err == nil && at != 0 {
-		var rest Tally
-		if rest, err = v.tally("at > ? AND at <= ? AND +id <= ?", wholeDays.End(), at, v.lastEntry); err == nil {
-			err = sums.merge(rest, func(key TotalKey) (TotalKey, bool) { return key.account(), true })
+		midnight := wholeDays.End()
+		var between Tally
+		if between, err = v.tally("at > ? AND at <= ? AND +id <= ?", min(midnight, at), max(midnight, at), v.lastEntry); err == nil {
+			for _, sum := range between {
+				sum.Amount *= ledger.Money(cmp.Compare(at, midnight))
+			}
+			err = sums.merge(between, func(key TotalKey) (TotalKey, bool) { return key.account(), true })
 		}
 	}
 	if err != nil {

@@ -39,12 +39,13 @@ var shapes = map[string]shape{
 }
 
 // Read implements schema.Provider.
-func (Provider) Read(payload schema.Object) (schema.Fact, error) {
+func (Provider) Read(payload schema.Object, fact *schema.Fact) error {
+	key, event := &fact.Key, &fact.Event
 	data := payload.Object("data")
 	name := payload.NeededName("event")
 	shape, known := shapes[name]
-	key := ledger.Key{Environment: environment(data), Kind: shape.kind}
-	event := ledger.Event{
+	*key = ledger.Key{Environment: environment(data), Kind: shape.kind}
+	*event = ledger.Event{
 		Step:       shape.step,
 		Wallet:     cmp.Or(payload.Name("subAccount"), mainWallet),
 		At:         data.Instant(shape.times...),
@@ -59,16 +60,16 @@ func (Provider) Read(payload schema.Object) (schema.Fact, error) {
 	case name == "":
 	case !known:
 		event.Detail = name
-		return schema.Fact{Key: key, Event: event}, schema.ErrUnknownEvent
+		return schema.ErrUnknownEvent
 	case shape.money == nil:
 		key.ID = data.Name(shape.id)
 		event.Amount, event.Detail = data.Shown("amount", ledger.ParseReais), data.Text("failureReason")
 	default:
 		key.ID = data.NeededName(shape.id)
 		data.RequireBRL("currency")
-		shape.money(data, &event)
+		shape.money(data, event)
 	}
-	return schema.Fact{Key: key, Event: event}, nil
+	return nil
 }
 
 func environment(data schema.Object) ledger.Environment {

@@ -57,11 +57,12 @@ var shapes = map[string]shape{
 }
 
 // Read implements schema.Provider.
-func (p Provider) Read(payload schema.Object) (schema.Fact, error) {
+func (p Provider) Read(payload schema.Object, fact *schema.Fact) error {
+	key, event := &fact.Key, &fact.Event
 	data := payload.Object("data")
 	name := payload.NeededName("event")
 	shape, known := shapes[name]
-	event := ledger.Event{
+	*event = ledger.Event{
 		Step:       shape.step,
 		Wallet:     payload.Name("accountId"),
 		At:         payload.Instant("sentAt"),
@@ -70,14 +71,14 @@ func (p Provider) Read(payload schema.Object) (schema.Fact, error) {
 	}
 	switch {
 	case name == "":
-		return schema.Fact{Event: event}, nil
+		return nil
 	case !known:
 		event.Detail = name
-		return schema.Fact{Event: event}, schema.ErrUnknownEvent
+		return schema.ErrUnknownEvent
 	}
 
-	shape.read(data, &event)
-	key := ledger.Key{Kind: shape.kind, Scope: p.Scope(event.Wallet)}
+	shape.read(data, event)
+	*key = ledger.Key{Kind: shape.kind, Scope: p.Scope(event.Wallet)}
 	switch {
 	case shape.kind == ledger.Restriction:
 		key.ID = event.At.String() // these events have no id
@@ -94,7 +95,7 @@ func (p Provider) Read(payload schema.Object) (schema.Fact, error) {
 		payload.NeededName("accountId")
 		data.RequireBRL("currency")
 	}
-	return schema.Fact{Key: key, Event: event}, nil
+	return nil
 }
 
 func readShown(data schema.Object, event *ledger.Event) {
