@@ -50,7 +50,7 @@ type Imported struct {
 
 const (
 	chunkBytes      = 256 << 10
-	chunksPerAppend = 32
+	chunksPerAppend = 8
 )
 
 // pending is an import that has been checked, without its lines.

@@ -3,7 +3,9 @@ package schema
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
@@ -77,19 +79,25 @@ type LineKey [16]byte
 // same keys for the same lines. Identical lines in one file differ by their occurrence.
 func (s Statement) Keys() []LineKey {
 	keys := make([]LineKey, len(s.Lines))
+	var hashing sync.WaitGroup
+	for core, cores := 0, runtime.GOMAXPROCS(0); core < cores; core++ {
+		hashing.Go(func() {
+			var content []byte
+			for i := len(keys) * core / cores; i < len(keys)*(core+1)/cores; i++ {
+				content = s.Lines[i].appendIdentity(content[:0])
+				keys[i] = keyOf(content)
+			}
+		})
+	}
+	hashing.Wait()
+
 	occurrences := make(map[LineKey]uint32, len(s.Lines))
-	var content []byte
-	for i := range s.Lines {
-		line := &s.Lines[i]
-		content = line.appendIdentity(content[:0])
-		keys[i] = keyOf(content)
-		if line.IDIsIdentity {
-			continue
-		}
-		earlier := occurrences[keys[i]]
-		occurrences[keys[i]] = earlier + 1
-		if earlier > 0 {
-			keys[i] = keyOf(binary.BigEndian.AppendUint32(content, earlier))
+	for i, key := range keys {
+		if line := &s.Lines[i]; !line.IDIsIdentity {
+			earlier := occurrences[key]
+			if occurrences[key] = earlier + 1; earlier > 0 {
+				keys[i] = keyOf(binary.BigEndian.AppendUint32(line.appendIdentity(nil), earlier))
+			}
 		}
 	}
 	return keys
