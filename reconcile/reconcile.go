@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -208,29 +209,38 @@ func (r *reading) timings(c *check, ties []int) ([]Timing, error) {
 	return timings, err
 }
 
-// Matches lists a period's matches, file by file: up to limit of them, after skipping offset.
-func (d *Desk) Matches(view *books.View, query Query, offset, limit int) ([]Match, error) {
-	r, err := d.readQuery(view, query, recent)
-	if err != nil {
-		return nil, err
-	}
-	matches := []Match{}
-	for _, c := range r.checks {
-		var ties []int
-		for t := 0; t < len(c.Ties) && len(matches)+len(ties) < limit; t++ {
-			if tie := &c.Ties[t]; r.picks(c, tie) && r.counts(tie) {
-				if offset--; offset < 0 {
+// matchesPerRead bounds how many matches have their lines and movements in memory at once.
+const matchesPerRead = 2000
+
+// Matches yields a period's matches, file by file.
+func (d *Desk) Matches(view *books.View, query Query) iter.Seq2[Match, error] {
+	return func(yield func(Match, error) bool) {
+		r, err := d.readQuery(view, query, recent)
+		if err != nil {
+			yield(Match{}, err)
+			return
+		}
+		for _, c := range r.checks {
+			var ties []int
+			for t := range c.Ties {
+				if tie := &c.Ties[t]; r.picks(c, tie) && r.counts(tie) {
 					ties = append(ties, t)
 				}
 			}
+			for some := range slices.Chunk(ties, matchesPerRead) {
+				matches, err := r.matches(view, c, some)
+				if err != nil {
+					yield(Match{}, err)
+					return
+				}
+				for _, match := range matches {
+					if !yield(match, nil) {
+						return
+					}
+				}
+			}
 		}
-		found, err := r.matches(view, c, ties)
-		if err != nil {
-			return nil, err
-		}
-		matches = append(matches, found...)
 	}
-	return matches, nil
 }
 
 func (s *survey) matches(view *books.View, c *check, ties []int) (matches []Match, err error) {

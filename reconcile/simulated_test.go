@@ -161,7 +161,7 @@ func TestMatchesOfAgreesWithReconcile(t *testing.T) {
 	o.simulate(3, true)
 	view := o.view()
 	expected := map[ledger.Key][]reconcile.Match{}
-	for _, m := range must(o.Matches(view, days("09-01", "09-30"), 0, 1_000_000)) {
+	for _, m := range must(books.Collect(o.Matches(view, days("09-01", "09-30")))) {
 		for _, item := range m.Items {
 			expected[item.Operation] = append(expected[item.Operation], m)
 		}

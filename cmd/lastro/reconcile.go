@@ -1,7 +1,7 @@
 package main
 
 import (
-	"math"
+	"iter"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -46,11 +46,7 @@ Sandbox wallets are reconciled only with --environment sandbox.`,
 				}
 				report := a.reconciliationReport(&result)
 				if listMatches {
-					matches, err := desk.Matches(view, query, 0, math.MaxInt)
-					if err != nil {
-						return err
-					}
-					report.Tables = slices.Insert(report.Tables, 0, matchesTable(matches))
+					report.Tables = slices.Insert(report.Tables, 0, matchesTable(desk.Matches(view, query)))
 				}
 				if err = a.print(report); err == nil && !result.Clean() {
 					return errDifferences
@@ -96,11 +92,11 @@ func rulesTable(rules []reconcile.RuleCount) sheet.Table {
 	}
 }
 
-func matchesTable(matches []reconcile.Match) sheet.Table {
+func matchesTable(matches iter.Seq2[reconcile.Match, error]) sheet.Table {
 	return sheet.Table{
 		Key: "matches", Title: "Each match",
 		Columns: slices.Concat(sheet.Columns("against", "rule"), sheet.WalletColumns(), sheet.Columns("at", "amount", "operations", "date", "lines")),
-		Rows: sheet.RowsOf(matches, func(m *reconcile.Match) []sheet.Cell {
+		Rows: sheet.RowsFrom(matches, func(m *reconcile.Match) []sheet.Cell {
 			var amount ledger.Money
 			var operations, lines []string
 			for _, item := range m.Items {

@@ -2,11 +2,13 @@ package sheet
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
@@ -80,20 +82,30 @@ type grid struct {
 func (g *grid) write(out *bufio.Writer) {
 	for _, row := range g.rows {
 		for i, field := range row {
-			g.widths[i] = max(g.widths[i], text.StringWidth(field))
+			g.widths[i] = max(g.widths[i], width(field))
 		}
 	}
+	var line []byte
 	for _, row := range g.rows {
+		line = line[:0]
 		for i, field := range row {
-			align := text.AlignLeft
+			padding := strings.Repeat(" ", g.widths[i]-width(field))
 			if g.numeric[i] {
-				align = text.AlignRight
+				field, padding = padding, field
 			}
-			row[i] = align.Apply(field, g.widths[i])
+			line = append(append(append(line, field...), padding...), "  "...)
 		}
-		fmt.Fprintln(out, strings.TrimRight(strings.Join(row, "  "), " "))
+		_, _ = out.Write(append(bytes.TrimRight(line, " "), '\n')) // a bufio.Writer keeps its first error for Flush
 	}
 	g.rows = g.rows[:0]
+}
+
+// width is how many columns of a terminal a printable text takes.
+func width(field string) int {
+	if utf8.RuneCountInString(field) == len(field) {
+		return len(field)
+	}
+	return text.StringWidth(field)
 }
 
 func terminalText(cell Cell, options Options) string {
