@@ -47,8 +47,8 @@ type state struct {
 
 // rows are the tables' unwritten rows.
 type rows struct {
-	progress, frames, sources, wallets, accounts, operations, duplicates, claims, names table
-	entries, totals, clearedExceptions, exceptions, decisions, lines, lineNames         table
+	progress, frames, sources, wallets, accounts, operations, duplicates, claims, names        table
+	entries, totals, monthlyTotals, clearedExceptions, exceptions, decisions, lines, lineNames table
 }
 
 func newRows() rows {
@@ -66,6 +66,7 @@ func newRows() rows {
 		entries:    table{statement: "INSERT OR FAIL INTO entries ROWS"},
 		totals: table{statement: `INSERT INTO totals ROWS ON CONFLICT DO UPDATE SET
 			amount = amount + excluded.amount, entries = entries + excluded.entries`},
+		monthlyTotals:     table{statement: "INSERT INTO monthly_totals ROWS ON CONFLICT DO UPDATE SET amount = amount + excluded.amount"},
 		clearedExceptions: table{statement: "DELETE FROM exceptions WHERE (operation, across) IN (SELECT * FROM (ROWS))"},
 		exceptions:        table{statement: "INSERT OR REPLACE INTO exceptions ROWS"},
 		decisions:         table{statement: "INSERT OR FAIL INTO decisions ROWS"},
@@ -254,6 +255,7 @@ func (w *writer) flush() error {
 	w.addChangedOperations()
 	for key, sum := range w.tally {
 		r.totals.add(int64(key.Booked), int64(key.Day), key.Wallet, string(key.Movement), key.Account, key.Block, int64(sum.Amount), sum.Entries)
+		r.monthlyTotals.add(int64(key.Booked.Month().First()), int64(key.Day.Month().First()), key.Wallet, key.Account, key.Block, int64(sum.Amount))
 	}
 	for name, source := range w.sources {
 		r.sources.add(name, source.Provider, source.Deliveries, int64(source.LastReceived))
@@ -262,7 +264,7 @@ func (w *writer) flush() error {
 	clear(w.sources)
 	r.progress.add(int64(w.position), int64(w.lastDecision))
 	return w.db.write(&r.progress, &r.frames, &r.sources, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
-		&r.names, &r.entries, &r.totals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.lines, &r.lineNames)
+		&r.names, &r.entries, &r.totals, &r.monthlyTotals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.lines, &r.lineNames)
 }
 
 // view reads the rows flushed so far.

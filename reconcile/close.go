@@ -3,7 +3,6 @@ package reconcile
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -59,16 +58,21 @@ func (d *Desk) obstacles(view *books.View, month ledger.Month, need freshness) (
 // NextToClose returns the oldest open month in which production money is booked, or zero if there is none.
 // An opening balance, and what it already includes, gives a month nothing to close.
 func NextToClose(view *books.View) (ledger.Month, error) {
-	firstOpen, err := firstOpenDay(view)
+	production := books.Selection{Environment: ledger.Production}
+	from, err := firstOpenDay(view)
 	if err != nil {
 		return 0, err
 	}
-	active, err := activeDays(view, books.Selection{Environment: ledger.Production}, firstOpen)
-	if len(active) == 0 {
-		return 0, err
+	for {
+		if from, err = view.FirstBooked(production, from); err != nil || from == 0 {
+			return 0, err
+		}
+		month := from.Month()
+		if active, err := activeDays(view, production, books.MonthPeriod(month)); err != nil || len(active) > 0 {
+			return month, err
+		}
+		from = month.Last() + 1
 	}
-	first := slices.MinFunc(active, func(a, b WalletDay) int { return int(a.Day - b.Day) })
-	return max(first.Day, firstOpen).Month(), nil
 }
 
 // Close fixes a month's figures for good. Whatever comes later is booked in the oldest open month, as late.

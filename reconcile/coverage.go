@@ -166,7 +166,12 @@ func (r *reading) coverage() ([]Coverage, error) {
 // unchecked returns the days on which a wallet's money moved and nothing from the provider vouches for it.
 func (r *reading) unchecked() ([]WalletDay, error) {
 	days := r.during.days()
-	active, err := activeDays(r.view, r.wallets, days.From)
+	firstOpen, err := firstOpenDay(r.view)
+	if err != nil {
+		return nil, err
+	}
+	// Nothing is booked later than its own day or the first open one.
+	active, err := activeDays(r.view, r.wallets, books.Period{From: days.From, To: max(days.To, firstOpen)})
 	return slices.DeleteFunc(active, func(day WalletDay) bool {
 		c := r.checkOn(day.Wallet)
 		return !days.Has(day.Day) || c != nil &&
@@ -175,8 +180,8 @@ func (r *reading) unchecked() ([]WalletDay, error) {
 }
 
 // activeDays returns, in order, the days on which each wallet's money moved after its opening balance.
-// It may leave out those before from.
-func activeDays(view *books.View, wallets books.Selection, from ledger.Day) ([]WalletDay, error) {
+// It looks only at what was booked in a period.
+func activeDays(view *books.View, wallets books.Selection, booked books.Period) ([]WalletDay, error) {
 	openings, err := view.Standing(schema.KindOpening)
 	if err != nil {
 		return nil, err
@@ -185,7 +190,7 @@ func activeDays(view *books.View, wallets books.Selection, from ledger.Day) ([]W
 	for _, decision := range openings {
 		opened[decision.Opening.Wallet] = (decision.Opening.At + 1).Day()
 	}
-	totals, err := view.Totals(wallets, books.Period{From: from})
+	totals, err := view.Totals(wallets, booked)
 	// A movement is summed over its booking days, since a void after a close cancels it from a later one.
 	type movementDay struct {
 		WalletDay

@@ -96,6 +96,17 @@ CREATE TABLE totals (
     PRIMARY KEY (booked, day, wallet, movement, account, block)
 ) WITHOUT ROWID;
 
+-- The same sums by month, each day given as its month's first, so that a balance stays quick as the years pass.
+CREATE TABLE monthly_totals (
+    booked  INTEGER NOT NULL,
+    day     INTEGER NOT NULL,
+    wallet  INTEGER NOT NULL,
+    account INTEGER NOT NULL,
+    block   INTEGER NOT NULL,
+    amount  INTEGER NOT NULL,
+    PRIMARY KEY (wallet, account, booked, day, block)
+) WITHOUT ROWID;
+
 CREATE TABLE exceptions (
     operation INTEGER NOT NULL,
     across    INTEGER NOT NULL, -- 1 if it comes from a check across operations

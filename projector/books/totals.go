@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
 )
@@ -110,7 +111,8 @@ type Total struct {
 
 // Totals returns the sums for a period of booking days, in order of those days.
 func (v *View) Totals(selection Selection, booked Period) ([]Total, error) {
-	sums, err := v.sums("booked, day, wallet, movement, account", "booked BETWEEN ? AND ?", booked.From, booked.last(),
+	sums, err := v.sums(`SELECT booked, day, wallet, movement, account, sum(amount), sum(entries) FROM totals
+		WHERE booked BETWEEN ?1 AND ?2 AND block < ?3 GROUP BY 1, 2, 3, 4, 5`, booked.From, booked.last(),
 		func(key TotalKey) (TotalKey, bool) { return key, booked.Has(key.Booked) })
 	if err != nil {
 		return nil, err
@@ -162,7 +164,13 @@ func (v *View) AccountBalances(selection Selection, at ledger.Instant) ([]ledger
 func (k TotalKey) account() TotalKey { return TotalKey{Wallet: k.Wallet, Account: k.Account} }
 
 func (v *View) balanceSums(dayColumn string, through ledger.Day) (Tally, error) {
-	return v.sums("0, 0, wallet, '', account", dayColumn+" BETWEEN ? AND ?", 0, through, func(key TotalKey) (TotalKey, bool) {
+	query := strings.ReplaceAll(`
+		SELECT 0, 0, wallet, '', account, sum(amount), 0 FROM (
+			SELECT wallet, account, sum(amount) AS amount FROM monthly_totals WHERE DAY < ?1 AND block < ?3 GROUP BY 1, 2
+			UNION ALL
+			SELECT wallet, account, amount FROM totals WHERE booked >= ?1 AND DAY BETWEEN ?1 AND ?2 AND block < ?3
+		) GROUP BY wallet, account`, "DAY", dayColumn)
+	return v.sums(query, through.Month().First(), through, func(key TotalKey) (TotalKey, bool) {
 		if dayColumn == "booked" {
 			return key.account(), key.Booked <= through
 		}
@@ -170,8 +178,8 @@ func (v *View) balanceSums(dayColumn string, through ledger.Day) (Tally, error) 
 	})
 }
 
-// sums groups the totals table by columns. For entries outside it, regroup does the same as the SQL.
-func (v *View) sums(columns, condition string, from, to ledger.Day, regroup func(TotalKey) (TotalKey, bool)) (Tally, error) {
+// sums runs a query of two days and a number of blocks. For the entries after those blocks, regroup does as the query does.
+func (v *View) sums(query string, from, to ledger.Day, regroup func(TotalKey) (TotalKey, bool)) (Tally, error) {
 	blocks, rest, err := v.wholeBlocks()
 	if err != nil {
 		return nil, err
@@ -183,7 +191,7 @@ func (v *View) sums(columns, condition string, from, to ledger.Day, regroup func
 		err = rows.Scan(&key.Booked, &key.Day, &key.Wallet, &key.Movement, &key.Account, &sum.Amount, &sum.Entries)
 		sums[key] = &sum
 		return
-	}, "SELECT "+columns+", sum(amount), sum(entries) FROM totals WHERE "+condition+" AND block < ? GROUP BY 1, 2, 3, 4, 5", from, to, blocks)
+	}, query, from, to, blocks)
 	if err != nil {
 		return nil, err
 	}
@@ -240,4 +248,11 @@ func (v *View) postings(selection Selection, sums Tally) ([]ledger.Posting, erro
 		return cmp.Or(a.Wallet.Compare(b.Wallet), cmp.Compare(a.Account, b.Account))
 	})
 	return postings, err
+}
+
+// FirstBooked returns the first booking day, from one on, on which anything was posted to the wallets, or zero.
+func (v *View) FirstBooked(selection Selection, from ledger.Day) (day ledger.Day, err error) {
+	err = v.row(`SELECT ifnull((SELECT booked FROM totals WHERE booked >= ? AND wallet IN (SELECT value FROM json_each(?))
+		ORDER BY booked LIMIT 1), 0)`, from, jsonList(v.Chart.ids(selection))).Scan(&day)
+	return day, err
 }
