@@ -25,9 +25,6 @@ const (
 	KindUndo    Kind = "undo"
 )
 
-// IsDecision reports whether records of this kind go on the decisions subject, one to a frame.
-func (k Kind) IsDecision() bool { return k != KindDelivery && k != KindLines }
-
 // Decision is the body of a person's record.
 type Decision struct {
 	Reason string `json:"reason,omitempty"`
