@@ -12,7 +12,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 )
 
-// Puller is a Provider with a REST API. It may also be a WalletLister, a StatementPager or a Sighter.
+// Puller is a Provider with a REST API. It may also be a CredentialReader, a WalletLister, a StatementPager or a Sighter.
 type Puller interface {
 	// BaseURL is production's address, or empty where each customer is given one.
 	BaseURL() string
@@ -20,8 +20,19 @@ type Puller interface {
 	TokenRequest(clientID, clientSecret string) Request
 	// ReadRefusal returns the code in an error's body, and what to do about it if that is known.
 	ReadRefusal(body Object) (code, advice string)
-	// Balance returns what a wallet has now. It leaves At to the caller.
+	// Balance returns what a wallet has now. It leaves At to the caller. The error may be an OutOfReachError.
 	Balance(ctx context.Context, api API, wallet string) (StatedBalance, error)
+}
+
+// OutOfReachError says that a credential lists a wallet, and is set up not to read it.
+type OutOfReachError struct{ Refusal *APIRefusal }
+
+func (e OutOfReachError) Error() string { return e.Refusal.Error() }
+
+// CredentialReader is a Puller at which the credential, and not the address, picks the environment.
+type CredentialReader interface {
+	// EnvironmentOf returns a credential's environment, or nothing if it does not say.
+	EnvironmentOf(clientID string) ledger.Environment
 }
 
 // WalletLister is a Puller that names a credential's wallets. At any other, a credential is one wallet.

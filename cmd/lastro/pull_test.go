@@ -97,3 +97,13 @@ func TestPullSaysWhatToConfigure(t *testing.T) {
 	assert.Contains(t, f.expect(exitFailed, "pull", "--source", "payzu").stderr, "add [sources.payzu.api]")
 	assert.Contains(t, f.expect(exitFailed, "pull", "--source", "typo").stderr, "unknown source")
 }
+
+func TestADefaultBrazilPixCredentialPullsTheMainWalletAndWarnsOnce(t *testing.T) {
+	t.Parallel()
+	history := simulator.Simulate(simulator.Options{Operations: 20})
+	f := newFolder(t, history.Config+apiTable(t, "loja", providerapi.BrazilPix(history, providerapi.BrazilPixSettings{})))
+	pulled := f.expect(exitFine, "pull")
+	assert.Contains(t, pulled.stdout, "principal")
+	assert.NotContains(t, pulled.stdout, "loja-centro")
+	assert.Regexp(t, `^loja principal: not pulled: loja-centro, loja-sul: .*\n$`, pulled.stderr)
+}

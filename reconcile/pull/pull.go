@@ -149,7 +149,7 @@ func (r *round) pull(ctx context.Context, s *source) (results []Result) {
 		return []Result{whole}
 	}
 	names, err := j.wallets(ctx)
-	if _, refused := errors.AsType[loginError](err); refused || names == nil {
+	if _, refused := errors.AsType[loginError](err); refused || len(names) == 0 {
 		whole.Failure = s.client.redact(err)
 		return []Result{whole}
 	}
@@ -160,14 +160,34 @@ func (r *round) pull(ctx context.Context, s *source) (results []Result) {
 	leftOut, followErr := j.listOpenItems(ctx)
 	warning, err = errors.Join(warning, leftOut), errors.Join(err, followErr)
 
+	var unreached []string
+	var why error
 	for _, name := range names {
 		result := whole
 		result.Name = name
-		err = errors.Join(err, j.pullWallet(ctx, &result))
-		result.Warning, result.Failure = s.client.redact(warning), s.client.redact(err)
-		results, warning, err = append(results, result), nil, nil
+		walletErr := j.pullWallet(ctx, &result)
+		// The first wallet always has a result, since it carries what concerns the whole source.
+		if _, is := errors.AsType[schema.OutOfReachError](walletErr); is && results != nil {
+			unreached, why = append(unreached, name), walletErr
+			continue
+		}
+		result.Failure = s.client.redact(errors.Join(err, walletErr))
+		results, err = append(results, result), nil
 	}
+	if unreached != nil {
+		warning = errors.Join(warning, fmt.Errorf("not pulled: %s: %w", firstNames(unreached), why))
+	}
+	results[0].Warning = s.client.redact(warning)
 	return results
+}
+
+// firstNames keeps a warning short at a marketplace, which has a wallet for each seller.
+func firstNames(names []string) string {
+	const most = 10
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }
 
 func (j *job) connect() error {
@@ -179,9 +199,21 @@ func (j *job) connect() error {
 	case j.BaseURL == "" && (provider.BaseURL() == "" || j.Environment != ledger.Production):
 		return fmt.Errorf("set base_url under [sources.%s.api]: Lastro knows no %s address for %s", j.Name, j.Environment, j.Provider.Name())
 	default:
-		j.client = newClient(provider, cmp.Or(j.BaseURL, provider.BaseURL()), j.Credentials, j.clock)
+		j.client = newClient(provider, cmp.Or(j.BaseURL, provider.BaseURL()), j.checkedCredentials, j.clock)
 	}
 	return nil
+}
+
+// checkedCredentials refuses a credential of the other environment, whose money would be recorded as this one's.
+// It runs for each token, because a credential can be replaced while serve runs.
+func (s *source) checkedCredentials() (clientID, clientSecret string, err error) {
+	clientID, clientSecret, err = s.Credentials()
+	if reader, reads := s.Provider.(schema.CredentialReader); reads && err == nil {
+		if theirs := reader.EnvironmentOf(clientID); theirs != "" && theirs != s.Environment {
+			return "", "", fmt.Errorf("this is a %s credential, and the source is %s: give a %[2]s one under [sources.%s.api]", theirs, s.Environment, s.Name)
+		}
+	}
+	return clientID, clientSecret, err
 }
 
 // wallets returns the names of the credential's wallets. With an error it may still return some.

@@ -1,13 +1,17 @@
 package pull_test
 
 import (
+	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/lastro-ledger/lastro/fixtures/providerapi"
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/pull"
 )
@@ -166,7 +170,78 @@ func TestWithoutSubAccountsTheMainWalletIsStillPulled(t *testing.T) {
 	w.deliver(w.pay(principal, "1", 101))
 	results := w.pullWith(pull.Options{})
 	require.Len(t, results, 1)
-	assert.Contains(t, results[0].Warning, "SUB_ACCOUNT_FORBIDDEN: to pull sub-accounts, turn on")
+	assert.Regexp(t, "^not pulled: loja-centro, loja-sul: .*SUB_ACCOUNT_FORBIDDEN: to pull sub-accounts, turn on[^\n]*$", results[0].Warning)
 	assert.Equal(t, "100.00", results[0].Balance.Available.String())
 	assert.NotEmpty(t, results[0].Decision)
+}
+
+func TestACredentialThatCannotListStillPullsTheMainWallet(t *testing.T) {
+	w := newWorld(t, "loja")
+	w.brazilPix.CannotList = true
+	w.publish()
+	results := w.pullWith(pull.Options{})
+	require.Len(t, results, 1)
+	assert.Contains(t, results[0].Warning, "only the main wallet is pulled")
+}
+
+func TestOnlyAForbiddenSubAccountIsLeftOutWithoutFailing(t *testing.T) {
+	for _, c := range []struct {
+		header, code string
+		failed       []bool
+	}{
+		{"loja-centro", "SUB_ACCOUNT_FORBIDDEN", []bool{false, false}},
+		{"loja-centro", "SUB_ACCOUNT_SUSPENDED", []bool{false, true, false}},
+		{"", "SUB_ACCOUNT_FORBIDDEN", []bool{true, false, false}},
+	} {
+		t.Run(c.header+c.code, func(t *testing.T) {
+			w := newWorld(t, "loja")
+			w.answer("/account", func(out http.ResponseWriter, r *http.Request) {
+				if r.Header.Get("X-Sub-Account") != c.header {
+					w.apis["loja"].ServeHTTP(out, r)
+					return
+				}
+				out.WriteHeader(http.StatusForbidden)
+				fmt.Fprintf(out, `{"details":{"code":%q}}`, c.code)
+			})
+			var failed []bool
+			for _, result := range w.try() {
+				failed = append(failed, result.Failure != "")
+			}
+			assert.Equal(t, c.failed, failed)
+		})
+	}
+}
+
+func TestACredentialMustBeOfTheSourcesEnvironment(t *testing.T) {
+	for _, c := range []struct {
+		id      string
+		source  ledger.Environment
+		refusal string
+	}{
+		{"mp_test_k81", ledger.Production, "a sandbox credential, and the source is production"},
+		{"mp_live_k81", ledger.Sandbox, "a production credential, and the source is sandbox"},
+		{"mp_test_k81", ledger.Sandbox, ""},
+		{"mp_live_k81", ledger.Production, ""},
+		{"unmarked_k81", ledger.Sandbox, ""},
+	} {
+		t.Run(c.id+" "+string(c.source), func(t *testing.T) {
+			w := newWorld(t)
+			w.brazilPix.ClientID, w.brazilPix.ClientSecret = c.id, providerapi.ClientSecret
+			w.publish()
+			source := w.source("loja")
+			source.Environment = c.source
+			source.Credentials = func() (string, string, error) { return c.id, providerapi.ClientSecret, nil }
+			w.puller = pull.New(w.desk, source)
+			if c.refusal == "" {
+				assert.NotEmpty(t, w.pull().Decision)
+				return
+			}
+			results := w.try()
+			require.Len(t, results, 1)
+			assert.Contains(t, results[0].Failure, c.refusal)
+			assert.NotRegexp(t, "k81|"+providerapi.ClientSecret, results[0].Failure)
+			assert.Empty(t, w.apis["loja"].Requests())
+			assert.Zero(t, w.view().Position)
+		})
+	}
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
+// subAccountForbidden answers X-Sub-Account until a credential is given access to sub-accounts. It can list them even so.
+const subAccountForbidden = "SUB_ACCOUNT_FORBIDDEN"
+
 // BaseURL implements schema.Puller. BrazilPix publishes none.
 func (Provider) BaseURL() string { return "" }
 
@@ -22,9 +25,20 @@ func (Provider) TokenRequest(clientID, clientSecret string) schema.Request {
 	return schema.Request{Path: "/auth", Body: body, Header: http.Header{"Content-Type": {"application/json"}}}
 }
 
+// EnvironmentOf implements schema.CredentialReader.
+func (Provider) EnvironmentOf(clientID string) ledger.Environment {
+	switch {
+	case strings.HasPrefix(clientID, "mp_live_"):
+		return ledger.Production
+	case strings.HasPrefix(clientID, "mp_test_"):
+		return ledger.Sandbox
+	}
+	return ""
+}
+
 // ReadRefusal implements schema.Puller.
 func (Provider) ReadRefusal(body schema.Object) (code, advice string) {
-	if code = body.Object("details").Text("code"); code == "SUB_ACCOUNT_FORBIDDEN" {
+	if code = body.Object("details").Text("code"); code == subAccountForbidden {
 		advice = "to pull sub-accounts, turn on this credential's access to them at BrazilPix"
 	}
 	return code, advice
@@ -60,6 +74,9 @@ func (Provider) Balance(ctx context.Context, api schema.API, wallet string) (bal
 		balance.Held = stated.Object("held").Figure("amount", ledger.ParseCentavos)
 		balance.Moved = stated.Instant("updatedAt")
 	})
+	if refusal, is := errors.AsType[*schema.APIRefusal](err); is && refusal.Code == subAccountForbidden && wallet != mainWallet {
+		err = schema.OutOfReachError{Refusal: refusal}
+	}
 	return balance, err
 }
 
