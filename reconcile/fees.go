@@ -19,15 +19,15 @@ func FeeKinds() []ledger.Kind {
 // SetFees records what the contract charges from a day on. It replaces a schedule of the same source, kind and day.
 func (d *Desk) SetFees(ctx context.Context, by By, schedule schema.FeeSchedule) (books.Decision, error) {
 	return d.decide(ctx, schema.KindFees, by, func(view *books.View) (_ schema.Decision, err error) {
-		amounts := []ledger.Money{schedule.Fixed, schedule.Floor.Value, schedule.Cap.Value}
+		amounts := []ledger.Money{schedule.Fixed, schedule.Floor.Value, schedule.Cap}
 		switch {
 		case !slices.Contains(FeeKinds(), schedule.Kind):
 			err = Invalid.refuse("bad_kind", "a schedule prices one of %v, not %q", FeeKinds(), schedule.Kind)
 		case schedule.From <= 0:
 			err = Invalid.refuse("no_day", "give the day from which the schedule holds")
-		case slices.Min(amounts) < 0 || slices.Max(amounts) > ledger.MaxAmount || schedule.BasisPoints < 0 || schedule.BasisPoints > schema.WholeInBasisPoints:
+		case slices.Min(amounts) < 0 || slices.Max(amounts) > ledger.MaxAmount || schedule.Rate < 0 || schedule.Rate > ledger.WholeRate:
 			err = Invalid.refuse("bad_amount", "no part of a fee may be negative, nor its percentage above 100")
-		case schedule.Cap.Given && schedule.Cap.Value < schedule.Floor.Value:
+		case schedule.Cap != 0 && schedule.Cap < schedule.Floor.Value:
 			err = Invalid.refuse("bad_amount", "the cap is below the floor")
 		default:
 			_, err = d.Provider(view, schedule.Source)

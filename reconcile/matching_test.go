@@ -281,9 +281,9 @@ func TestTheBridge(t *testing.T) {
 
 func TestFeeSchedules(t *testing.T) {
 	o := newOffice(t)
-	schedule := schema.FeeSchedule{Source: "loja", Kind: ledger.Payment, From: day("09-05"), BasisPoints: 99, Floor: ledger.Given(50), Cap: ledger.Given(500)}
+	schedule := schema.FeeSchedule{Source: "loja", Kind: ledger.Payment, From: day("09-05"), Rate: 99 * ledger.BasisPoint, Floor: ledger.Given(50), Cap: 500}
 	must(o.SetFees(o.ctx, finance, schedule))
-	schedule.From, schedule.BasisPoints = day("09-20"), 200
+	schedule.From, schedule.Rate = day("09-20"), 2*ledger.Percent
 	later := must(o.SetFees(o.ctx, finance, schedule))
 	charged := func(when, amount, fee string) schema.Record {
 		return bp(when, "payment_completed", fmt.Sprintf(`"transactionId":%q,"amount":%s,"feeAmount":%s`, when, amount, fee))
@@ -294,7 +294,7 @@ func TestFeeSchedules(t *testing.T) {
 	must(o.Undo(o.ctx, finance, later.ID))
 	assert.Equal(t, "matched 0; fee_mismatch 0.03", outline(o.september()))
 
-	schedule.BasisPoints = 10_001
+	schedule.Rate = ledger.WholeRate + 1
 	refused(t, "bad_amount")(o.SetFees(o.ctx, finance, schedule))
 }
 

@@ -43,7 +43,7 @@ func (o *office) simulate(seed uint64, plant bool) *simulator.History {
 		fees := source.Fees
 		for i, fee := range []simulator.Fee{fees.Payment, fees.Deposit, fees.Refund, fees.Withdrawal, fees.Transfer, fees.Dispute} {
 			must(o.SetFees(o.ctx, finance, schema.FeeSchedule{
-				Source: source.Name, Kind: reconcile.FeeKinds()[i], From: september.First(), Fixed: ledger.Money(fee.Fixed), BasisPoints: fee.BasisPoints,
+				Source: source.Name, Kind: reconcile.FeeKinds()[i], From: september.First(), Fixed: ledger.Money(fee.Fixed), Rate: ledger.Rate(fee.BasisPoints) * ledger.BasisPoint,
 			}))
 		}
 	}

@@ -90,33 +90,6 @@ func (m *Match) Reverses(standIn *StandIn) bool {
 	return standIn.Line == LineKey{} || slices.Contains(m.Lines, standIn.Line)
 }
 
-// FeeSchedule is what the contract says one kind of operation costs at a source, from a day on.
-type FeeSchedule struct {
-	Source      string        `json:"source"`
-	Kind        ledger.Kind   `json:"operation"`
-	From        ledger.Day    `json:"from"`
-	Fixed       ledger.Money  `json:"fixed"`
-	BasisPoints int64         `json:"basis_points"`
-	Floor       ledger.Figure `json:"floor,omitzero"`
-	Cap         ledger.Figure `json:"cap,omitzero"`
-}
-
-// WholeInBasisPoints is 100%.
-const WholeInBasisPoints = 10_000
-
-// Due returns the schedule's fee on an amount. Providers do not say how they round, so that is
-// the fee charged if either rounding gives it, and otherwise the nearest centavo.
-func (s *FeeSchedule) Due(amount, charged ledger.Money) ledger.Money {
-	rounded := func(bias ledger.Money) ledger.Money {
-		fee := max(s.Fixed+(amount*ledger.Money(s.BasisPoints)+bias)/WholeInBasisPoints, s.Floor.Value)
-		return min(fee, s.Cap.Or(fee))
-	}
-	if charged == rounded(0) || charged == rounded(WholeInBasisPoints-1) {
-		return charged
-	}
-	return rounded(WholeInBasisPoints / 2)
-}
-
 // EarlyDebiter is a Provider at which money can leave the available balance before any event says so.
 type EarlyDebiter interface {
 	// DebitLead returns how long before its event an operation of that kind may be debited.

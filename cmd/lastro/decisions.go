@@ -69,7 +69,7 @@ func summary(d *books.Decision) string {
 	case d.Void != nil:
 		return firstOf(d.Void.Positions, schema.Position.String)
 	case d.Fees != nil:
-		return fmt.Sprintf("%s %s from %s: %s + %s%%", d.Fees.Source, d.Fees.Kind, d.Fees.From, d.Fees.Fixed, percent(d.Fees))
+		return fmt.Sprintf("%s %s from %s: %s + %s%%", d.Fees.Source, d.Fees.Kind, d.Fees.From, d.Fees.Fixed, d.Fees.Rate)
 	case d.Close != nil:
 		return fmt.Sprintf("%s at position %s, open exceptions: %d, unchecked days: %d", d.Close.Month, d.Close.Position, d.Close.OpenExceptions, d.Close.UncheckedDays)
 	default:

@@ -67,7 +67,7 @@ func enterContracts(ctx context.Context, desk *reconcile.Desk, sources []simulat
 		}
 		for _, kind := range reconcile.FeeKinds() {
 			if fee := fees[kind]; fee != (simulator.Fee{}) {
-				schedule := schema.FeeSchedule{Source: source.Name, Kind: kind, From: from, Fixed: ledger.Money(fee.Fixed), BasisPoints: fee.BasisPoints}
+				schedule := schema.FeeSchedule{Source: source.Name, Kind: kind, From: from, Fixed: ledger.Money(fee.Fixed), Rate: ledger.Rate(fee.BasisPoints) * ledger.BasisPoint}
 				if _, err := desk.SetFees(ctx, demoAuthor, schedule); err != nil {
 					return err
 				}

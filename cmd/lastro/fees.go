@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,19 +37,15 @@ reconcile raises fee_mismatch for any other. It holds until a schedule with a la
 	textFlag(command, &schedule.From, "from", "the first `day` on which it holds")
 	moneyFlag(command, &schedule.Fixed, "fixed", "the fixed `amount`")
 	figureFlag(command, &schedule.Floor, "floor", "the least `amount` charged")
-	figureFlag(command, &schedule.Cap, "cap", "the greatest `amount` charged")
-	command.Flags().Func("percent", "the `percentage` of the amount, such as 0.99", func(text string) error {
-		// Basis points are to a percentage as centavos are to reais.
-		points, err := parseTyped(strings.TrimSuffix(text, "%"))
-		schedule.BasisPoints = int64(points)
+	moneyFlag(command, &schedule.Cap, "cap", "the greatest `amount` charged; 0 means no cap")
+	command.Flags().Func("percent", "the `percentage` of the amount, with up to four decimals, such as 0.995", func(text string) (err error) {
+		schedule.Rate, err = ledger.ParsePercent(text)
 		return err
 	})
 	required(command, "source", "from")
 	command.MarkFlagsOneRequired("fixed", "percent")
 	return command
 }
-
-func percent(schedule *schema.FeeSchedule) string { return ledger.Money(schedule.BasisPoints).String() }
 
 func (a *app) listFeesCommand() *cobra.Command {
 	return &cobra.Command{
@@ -70,8 +65,8 @@ func (a *app) listFeesCommand() *cobra.Command {
 					Rows: sheet.RowsOf(decisions, func(d *books.Decision) []sheet.Cell {
 						s := d.Fees
 						return []sheet.Cell{
-							sheet.Text(s.Source), sheet.Text(s.Kind), sheet.Day(s.From), sheet.Money(s.Fixed), sheet.Text(percent(s)),
-							sheet.Figure(s.Floor), sheet.Figure(s.Cap), sheet.Text(d.ID),
+							sheet.Text(s.Source), sheet.Text(s.Kind), sheet.Day(s.From), sheet.Money(s.Fixed), sheet.Rate(s.Rate),
+							sheet.Figure(s.Floor), sheet.Figure(s.CapFigure()), sheet.Text(d.ID),
 						}
 					}),
 				}}})

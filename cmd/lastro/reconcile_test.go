@@ -106,3 +106,17 @@ func TestAdjustVoidAndUndo(t *testing.T) {
 	assert.Equal(t, overcharged, runJSON[reconciled](f, exitFine, "exceptions").Exceptions)
 	f.run("verify")
 }
+
+func TestAFinePercentageAndACapOfZero(t *testing.T) {
+	t.Parallel()
+	f := paidFolder(t)
+	set := []string{"fees", "set", "payment", "--source", "brazilpix", "--from", "2026-09-01", "--floor", "0,10", "--cap", "0,00", "--percent"}
+	assert.Contains(t, f.expect(exitUsage, append(set, "0,99501")...).stderr, "four decimals")
+	f.run(append(set, "0,995")...)
+	assert.Contains(t, f.run("fees", "list", "--format", "csv"), ",0.995,0.10,,")
+	assert.Contains(t, f.run("report", "fees", "--format", "csv"), ",0.995,0.10,")
+	assert.Contains(t, f.run("decisions"), "0.995%")
+	overcharged := runJSON[reconciled](f, exitFine, "exceptions").Exceptions
+	require.Len(t, overcharged, 1)
+	assert.Equal(t, "0.50 pay-2", overcharged[0].Amount+" "+overcharged[0].Reference)
+}

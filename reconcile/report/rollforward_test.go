@@ -187,8 +187,8 @@ func TestFeesAgainstDatedSchedules(t *testing.T) {
 	r.deliver(paid("09-21", "twice", 100, 3))
 	r.void(forged)
 	for _, schedule := range []schema.FeeSchedule{
-		{From: at("09-02").Day(), Fixed: 1_00, BasisPoints: 100},
-		{From: at("09-15").Day(), BasisPoints: 300, Cap: ledger.Given(4_00)},
+		{From: at("09-02").Day(), Fixed: 1_00, Rate: ledger.Percent},
+		{From: at("09-15").Day(), Rate: 3 * ledger.Percent, Cap: 4_00},
 	} {
 		schedule.Source, schedule.Kind = "loja", ledger.Payment
 		must(r.desk.SetFees(r.Context(), finance, schedule))

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -23,9 +22,8 @@ func (r *Reporter) feeTables() ([]sheet.Table, error) {
 		Rows: sheet.RowsOf(lines, func(f *FeeLine) []sheet.Cell {
 			row := walletCells(f.Wallet, sheet.Term(f.Kind), sheet.Count(f.Count), sheet.Money(f.Charged))
 			if s := f.Schedule; s != nil {
-				percent := sheet.Money(ledger.Money(s.BasisPoints)) // hundredths, like centavos
 				row = append(amounts(row, f.Base, f.Due, f.Charged-f.Due), sheet.Count(f.Differing),
-					sheet.Day(s.From), sheet.Money(s.Fixed), percent, sheet.Figure(s.Floor), sheet.Figure(s.Cap))
+					sheet.Day(s.From), sheet.Money(s.Fixed), sheet.Rate(s.Rate), sheet.Figure(s.Floor), sheet.Figure(s.CapFigure()))
 			}
 			return append(row, make([]sheet.Cell, len(columns)-len(row))...)
 		}),

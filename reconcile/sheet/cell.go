@@ -15,6 +15,7 @@ const (
 	TextType
 	FreeTextType
 	MoneyType
+	RateType
 	CountType
 	DayType
 	InstantType
@@ -24,7 +25,7 @@ const (
 // Cell is one typed value.
 type Cell struct {
 	Type Type
-	// Number is centavos, a count, a ledger.Day, a ledger.Instant or a flag's 0 or 1.
+	// Number is centavos, a ledger.Rate, a count, a ledger.Day, a ledger.Instant or a flag's 0 or 1.
 	Number int64
 	text   string
 	// Only a workbook tells these apart.
@@ -53,6 +54,9 @@ func Money(amount ledger.Money) Cell { return Cell{Type: MoneyType, Number: int6
 
 // Figure returns a cell with an amount, blank if it is absent.
 func Figure(figure ledger.Figure) Cell { return blankUnless(figure.Given, Money(figure.Value)) }
+
+// Rate returns a cell with a percentage.
+func Rate(rate ledger.Rate) Cell { return Cell{Type: RateType, Number: int64(rate)} }
 
 // Count returns a cell with a whole number.
 func Count[T ~int | ~int64 | ~uint64](count T) Cell {
@@ -106,6 +110,8 @@ func (c Cell) Plain(options Options) string {
 		return c.text
 	case MoneyType:
 		return ledger.Money(c.Number).String()
+	case RateType:
+		return ledger.Rate(c.Number).String()
 	case CountType:
 		return strconv.FormatInt(c.Number, 10)
 	case DayType:

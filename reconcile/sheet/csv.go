@@ -41,7 +41,7 @@ func csvField(cell Cell, options Options) string {
 	switch brazilian := options.Format == BrazilianCSV; {
 	case cell.IsText():
 		return defuse(ledger.Printable(cell.Plain(options)))
-	case brazilian && cell.Type == MoneyType:
+	case brazilian && (cell.Type == MoneyType || cell.Type == RateType):
 		return strings.Replace(cell.Plain(options), ".", ",", 1)
 	case brazilian && cell.Type == DayType:
 		return ledger.Day(cell.Number).UTC().Format("02/01/2006")

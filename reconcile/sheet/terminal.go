@@ -56,7 +56,7 @@ func writeTable(out *bufio.Writer, table Table, options Options) error {
 		line := make([]string, 0, len(header))
 		for i, cell := range row {
 			if !table.Columns[i].Wide {
-				page.numeric[len(line)] = page.numeric[len(line)] || cell.Type == MoneyType || cell.Type == CountType
+				page.numeric[len(line)] = page.numeric[len(line)] || cell.Type == MoneyType || cell.Type == RateType || cell.Type == CountType
 				line = append(line, terminalText(cell, options))
 			}
 		}

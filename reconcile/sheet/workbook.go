@@ -114,6 +114,7 @@ const (
 	countStyle
 	dayStyle
 	instantStyle
+	rateStyle
 	headingStyle
 	numberHeadingStyle = headingStyle + 1
 )
@@ -121,7 +122,7 @@ const (
 func (w *workbook) styles() string {
 	// quotePrefix keeps text from turning into a formula when someone edits the cell.
 	var formats string
-	for _, format := range []string{`numFmtId="0"`, `numFmtId="0" quotePrefix="1"`, `numFmtId="4"`, `numFmtId="3"`, `numFmtId="164"`, `numFmtId="165"`} {
+	for _, format := range []string{`numFmtId="0"`, `numFmtId="0" quotePrefix="1"`, `numFmtId="4"`, `numFmtId="3"`, `numFmtId="164"`, `numFmtId="165"`, `numFmtId="166"`} {
 		for font := range 2 {
 			formats += fmt.Sprintf(`<xf %s fontId="%d" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1"/>`, format, font)
 		}
@@ -132,7 +133,8 @@ func (w *workbook) styles() string {
 	}
 	date := escapeXML.Replace(w.DateFormat)
 	return `<styleSheet xmlns="` + mainNamespace + `">` +
-		`<numFmts><numFmt numFmtId="164" formatCode="` + date + `"/><numFmt numFmtId="165" formatCode="` + date + ` hh:mm:ss"/></numFmts>` +
+		`<numFmts><numFmt numFmtId="164" formatCode="` + date + `"/><numFmt numFmtId="165" formatCode="` + date + ` hh:mm:ss"/>` +
+		`<numFmt numFmtId="166" formatCode="0.00##"/></numFmts>` +
 		`<fonts><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>` +
 		`<fills><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>` +
 		`<fill><patternFill patternType="solid"><fgColor rgb="FFE8ECF0"/></patternFill></fill></fills>` +

@@ -49,6 +49,13 @@ func TestMoneyNeverPassesThroughAFloat(t *testing.T) {
 	assert.Equal(t, "92233720368547758.07", rowsOf(t, file, "ROWS", true)[1][0])
 }
 
+func TestARateKeepsItsDecimals(t *testing.T) {
+	report := table(sheet.Columns("percent"), []sheet.Cell{sheet.Rate(ledger.Percent + 1)})
+	assert.Equal(t, "1.0001", rowsOf(t, opened(t, report, shouting), "ROWS", false)[1][0])
+	assert.Contains(t, written(t, report, sheet.BrazilianCSV), "\n1,0001\r")
+	assert.Contains(t, written(t, report, sheet.JSON), `"1.0001"`)
+}
+
 func TestTextInAWorkbookStaysText(t *testing.T) {
 	for _, text := range append(awkward, "\xff\x00\uffff", strings.Repeat("ç", 40_000)) {
 		file := opened(t, table(sheet.Columns("note"), []sheet.Cell{sheet.FreeText(text)}), shouting)

@@ -147,7 +147,7 @@ func (s *worksheets) writeRow(row []Cell) error {
 
 func styleOf(cell Cell) style {
 	format := [...]style{
-		TextType: textStyle, FreeTextType: textStyle, MoneyType: moneyStyle, CountType: countStyle,
+		TextType: textStyle, FreeTextType: textStyle, MoneyType: moneyStyle, RateType: rateStyle, CountType: countStyle,
 		DayType: dayStyle, InstantType: instantStyle, FlagType: plainStyle,
 	}[cell.Type]
 	if cell.bold {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -122,8 +121,6 @@ func (c *Console) setFees(r *request) (books.Decision, error) {
 	r.need("source", "kind", "from")
 	return decide(r, c.Desk.SetFees, schema.FeeSchedule{
 		Source: r.text("source"), Kind: ledger.Kind(r.text("kind")), From: parsed[ledger.Day](&r.input, "from"),
-		Fixed: r.figure("fixed").Value, Floor: r.figure("floor"), Cap: r.figure("cap"),
-		// Basis points are to a percentage as centavos are to reais.
-		BasisPoints: int64(r.amount("percent", strings.TrimSuffix(r.text("percent"), "%")).Value),
+		Fixed: r.figure("fixed").Value, Floor: r.figure("floor"), Cap: r.figure("cap").Value, Rate: r.rate("percent"),
 	})
 }

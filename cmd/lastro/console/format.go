@@ -20,11 +20,9 @@ func (l *language) functions() template.FuncMap {
 		"advice": func(code string) string { return l.text("advice." + code) },
 		"day":    l.day, "shortDay": l.shortDay, "month": l.month, "instant": l.instant, "period": l.period, "ago": l.ago,
 		"reais": reais, "amount": amount, "shown": shown, "link": link,
-		"count": func(number any) string { return grouped(fmt.Sprint(number)) },
-		"add":   func(a, b int) int { return a + b },
-		"percent": func(basisPoints int64) string {
-			return amount(ledger.Money(basisPoints)) + "%"
-		},
+		"count":   func(number any) string { return grouped(fmt.Sprint(number)) },
+		"add":     func(a, b int) int { return a + b },
+		"percent": func(rate ledger.Rate) string { return strings.Replace(rate.String(), ".", ",", 1) + "%" },
 		"list":    func(words ...string) []string { return words },
 		"between": func(from, to ledger.Day) books.Period { return books.Period{From: from, To: to} },
 		"days":    books.MonthPeriod,

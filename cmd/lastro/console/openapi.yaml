@@ -513,9 +513,9 @@ paths:
                 kind: {type: string}
                 from: {type: string, format: date}
                 fixed: {type: string}
-                percent: {type: string, description: "Such as 0.89"}
+                percent: {type: string, description: "Up to four decimals, with a point or a comma, such as 0.995"}
                 floor: {type: string}
-                cap: {type: string}
+                cap: {type: string, description: "Zero means no cap"}
                 reason: {type: string}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
@@ -1087,9 +1087,9 @@ components:
         operation: {type: string}
         from: {$ref: "#/components/schemas/Day"}
         fixed: {$ref: "#/components/schemas/Money"}
-        basis_points: {type: integer}
+        basis_points: {type: number, description: "Hundredths of a percent, exact, with up to two decimals: 99 is 0.99%, and 99.5 is 0.995%"}
         floor: {$ref: "#/components/schemas/Figure"}
-        cap: {$ref: "#/components/schemas/Figure"}
+        cap: {$ref: "#/components/schemas/Money"}
     Close:
       type: object
       required: [month, position, totals, checkpoint, open_exceptions, unchecked_days]

@@ -258,3 +258,14 @@ func TestAnAdoptedLinesLateWebhookIsMatchedFromItsPage(t *testing.T) {
 	shows("No exception is open")
 	assert.Contains(t, person.get("/").text(), "Available R$ 7,00")
 }
+
+func TestAFinePercentageAndACapOfZero(t *testing.T) {
+	s := newSite(t)
+	person, program := s.person(access.Finance), s.program(access.Finance)
+	s.receive(paid("pix-1", "2026-09-10", "44.44"))
+	refused := person.get("/fees").press("Record the schedule", "from=2026-09-01", "percent=1,12501").is(http.StatusBadRequest)
+	assert.Contains(t, refused.text(), "up to four decimals")
+	assert.Contains(t, refused.press("Record the schedule", "percent=1.125", "cap=0,00").is(http.StatusOK).text(), "1,125%")
+	assert.Contains(t, program.get(apiPrefix+"/fees").body, `"basis_points":112.5}`)
+	assert.Contains(t, program.get(apiPrefix+"/exceptions").body, `"total":0`)
+}
