@@ -19,9 +19,10 @@ type app struct {
 	dataDir string
 	output  sheet.Options
 
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	logger         *slog.Logger
+	stdin  io.Reader
+	stdout io.Writer
+	stderr maskingWriter
+	logger *slog.Logger
 }
 
 // workspace is an open data folder.

@@ -30,7 +30,7 @@ func (w *workspace) auditSecrets() (secrets audit.Secrets) {
 
 // progressBar follows a replay on a terminal, and clears itself at the end. Elsewhere it is nil.
 func (a *app) progressBar(doing string) projector.Progress {
-	if file, isFile := a.stderr.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
+	if file, isFile := a.stderr.to.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
 		return nil
 	}
 	var bar *progressbar.ProgressBar

@@ -31,8 +31,8 @@ func (a *app) decisionsCommand() *cobra.Command {
 					Columns: append(sheet.Columns("id", "kind", "at", "author", "what", "reason", "undone_by"), sheet.WideColumns("position")...),
 					Rows: sheet.RowsOf(decisions, func(d *books.Decision) []sheet.Cell {
 						return []sheet.Cell{
-							sheet.Text(d.ID), sheet.Text(d.Kind), sheet.Instant(d.At), sheet.Text(d.Author), sheet.FreeText(summary(d)),
-							sheet.FreeText(d.Reason), sheet.Text(d.UndoneBy), sheet.Text(d.Position.String()),
+							sheet.Text(d.ID), sheet.Text(d.Kind), sheet.Instant(d.At), sheet.Text(d.Author), sheet.Text(summary(d)),
+							sheet.Text(d.Reason), sheet.Text(d.UndoneBy), sheet.Text(d.Position.String()),
 						}
 					}),
 				}}})

@@ -49,7 +49,7 @@ func (a *app) deciding(command *cobra.Command, decide func(ctx context.Context, 
 			return a.print(sheet.Report{Facts: []sheet.Fact{
 				{Key: "decision", Value: sheet.Text(decision.ID)},
 				{Key: "kind", Value: sheet.Text(decision.Kind)},
-				{Key: "what", Value: sheet.FreeText(summary(&decision))},
+				{Key: "what", Value: sheet.Text(summary(&decision))},
 				{Key: "position", Value: sheet.Text(decision.Position.String())},
 			}})
 		})

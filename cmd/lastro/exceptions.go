@@ -48,7 +48,7 @@ func (a *app) exceptionTables(exceptions []ledger.Exception) []sheet.Table {
 			sheet.Columns("amount", "since", "reference", "detail"), sheet.WideColumns("problem", "what", "advice")),
 		Rows: sheet.RowsOf(exceptions, func(e *ledger.Exception) []sheet.Cell {
 			return slices.Concat([]sheet.Cell{sheet.Text(e.ID), sheet.Text(e.Kind)}, sheet.Wallet(e.Wallet), []sheet.Cell{
-				sheet.Money(e.Amount), sheet.Instant(e.Since), sheet.Text(e.Reference), sheet.FreeText(e.Detail),
+				sheet.Money(e.Amount), sheet.Instant(e.Since), sheet.Text(e.Reference), sheet.Text(e.Detail),
 				sheet.Text(e.Code), sheet.Text(e.What), sheet.Text(e.Advice),
 			})
 		}),

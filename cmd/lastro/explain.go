@@ -56,6 +56,7 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 		Example: "  lastro explain pedido-12345\n  lastro explain 123.456.789-09 --format json\n  lastro explain 1042:7 --raw > body.json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			a.output.ShowCPFs = a.output.ShowCPFs || raw
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
 				explainer := audit.Explainer{View: view, Log: w.log, Secrets: w.auditSecrets(), ShowCPFs: a.output.ShowCPFs, Thorough: true}
 				story, err := explainer.Explain(command.Context(), args[0])
@@ -96,10 +97,6 @@ func (a *app) matchesOf(desk *reconcile.Desk, view *books.View, story *audit.Sto
 			return nil, err
 		}
 		for _, match := range matches {
-			for i := 0; i < len(match.Lines) && !a.output.ShowCPFs; i++ {
-				line := &match.Lines[i]
-				line.Description, line.Reference = ledger.MaskCPFs(line.Description), ledger.MaskCPFs(line.Reference)
-			}
 			all = append(all, operationMatch{operation.Key, match.Subject, match.Rule, match.Lines})
 		}
 	}

@@ -53,7 +53,6 @@ func (a *app) timelineTable(title string, rows []happening) sheet.Table {
 			if h.under && a.output.Format == sheet.Terminal {
 				position, item = 0, "  "+item
 			}
-			// The story has masked its own text already.
 			return []sheet.Cell{sheet.Text(h.operation), positionCell(position), sheet.Instant(h.at), sheet.Text(item), sheet.Figure(h.amount), sheet.Text(h.detail)}
 		}),
 	}

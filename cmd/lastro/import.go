@@ -153,15 +153,15 @@ func importReport(imported reconcile.Imported, read *statement.Result, dryRun bo
 				sheet.WideColumns("at", "gross", "fee", "balance_after", "type", "status")),
 			Rows: sheet.RowsOf(read.Statement.Lines, func(l *schema.Line) []sheet.Cell {
 				return []sheet.Cell{
-					sheet.Count(l.Number), sheet.Day(l.Day), sheet.Money(l.Amount), sheet.FreeText(l.Description),
+					sheet.Count(l.Number), sheet.Day(l.Day), sheet.Money(l.Amount), sheet.Text(l.Description),
 					sheet.Text(l.ID), sheet.Text(l.OperationID), sheet.Text(l.EndToEndID), sheet.Text(l.Reference),
-					sheet.Instant(l.At), sheet.Figure(l.Gross), sheet.Figure(l.Fee), sheet.Figure(l.BalanceAfter), sheet.FreeText(l.Type), sheet.FreeText(l.Status),
+					sheet.Instant(l.At), sheet.Figure(l.Gross), sheet.Figure(l.Fee), sheet.Figure(l.BalanceAfter), sheet.Text(l.Type), sheet.Text(l.Status),
 				}
 			}),
 		}, {
 			Key: "columns", Title: "Columns used", Columns: sheet.Columns("field", "column", "name"),
 			Rows: sheet.RowsOf(read.Columns, func(c *statement.Column) []sheet.Cell {
-				return []sheet.Cell{sheet.Text(c.Field), sheet.Count(c.Number), sheet.FreeText(c.Name)}
+				return []sheet.Cell{sheet.Text(c.Field), sheet.Count(c.Number), sheet.Text(c.Name)}
 			}),
 		}, {
 			Key: "left_out", Title: "Rows that are not lines", Columns: sheet.Columns("reason", "count", "first_rows"),

@@ -89,7 +89,7 @@ func journalTable(view *books.View, filter books.EntryFilter) sheet.Table {
 					row = append(row[:0],
 						sheet.Instant(entry.At), sheet.Text(id), sheet.Text(entry.Movement), sheet.Text(entry.Operation.ID),
 						sheet.Text(p.Wallet.Environment), sheet.Text(p.Account.FullName(p.Wallet)), sheet.Money(p.Amount), sheet.Text(reverses),
-						sheet.Text(p.Wallet.Source), sheet.Text(p.Wallet.Name), sheet.FreeText(entry.Reference), sheet.Text(entry.EndToEndID),
+						sheet.Text(p.Wallet.Source), sheet.Text(p.Wallet.Name), sheet.Text(entry.Reference), sheet.Text(entry.EndToEndID),
 						sheet.Day(entry.Booked), sheet.Text(position), sheet.Instant(entry.Known),
 					)
 					if !yield(row, nil) {

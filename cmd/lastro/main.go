@@ -37,12 +37,14 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, logger: slog.New(slog.NewTextHandler(stderr, nil))}
+	a := &app{stdin: stdin, stdout: stdout}
+	a.stderr = maskingWriter{stderr, &a.output}
+	a.logger = slog.New(slog.NewTextHandler(a.stderr, nil))
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetErr(a.stderr)
 
 	// Whatever fails before a command's own code starts is wrong usage.
 	started := false
@@ -63,10 +65,10 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.Is(err, errDifferences):
 		return exitDifferences
 	case misused || !started:
-		fmt.Fprintf(stderr, "lastro: %v\nSee `%s --help`.\n", err, command.CommandPath())
+		fmt.Fprintf(a.stderr, "lastro: %v\nSee `%s --help`.\n", err, command.CommandPath())
 		return exitUsage
 	default:
-		fmt.Fprintf(stderr, "lastro: %v\n", err)
+		fmt.Fprintf(a.stderr, "lastro: %v\n", err)
 		return exitFailed
 	}
 }

@@ -77,7 +77,7 @@ func proofReport(proof *audit.Proof) sheet.Report {
 				return []sheet.Cell{
 					positionCell(d.Position), sheet.Instant(d.At), sheet.Text(d.Source), sheet.Text(d.Key.Environment), sheet.Text(d.Key.Kind), sheet.Text(d.Key.ID),
 					sheet.Text(d.Event.Step), sheet.Instant(d.Event.At), sheet.Figure(d.Event.Amount), sheet.Text(d.Event.EndToEndID),
-					sheet.FreeText(d.Counterpart.Name), sheet.FreeText(d.Counterpart.Document), sheet.Text(d.Event.Wallet), sheet.FreeText(d.Event.Reference),
+					sheet.Text(d.Counterpart.Name), sheet.Document(d.Counterpart.Document), sheet.Text(d.Event.Wallet), sheet.Text(d.Event.Reference),
 				}
 			}),
 		}},

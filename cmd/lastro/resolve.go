@@ -55,7 +55,7 @@ func linesTable(key, title string, lines []books.Line) sheet.Table {
 		Key: key, Title: title, Columns: sheet.Columns("key", "date", "amount", "description", "reference", "import", "line"),
 		Rows: sheet.RowsOf(lines, func(l *books.Line) []sheet.Cell {
 			return []sheet.Cell{
-				sheet.Text(l.Key.String()), sheet.Day(l.Day), sheet.Money(l.Amount), sheet.FreeText(l.Description),
+				sheet.Text(l.Key.String()), sheet.Day(l.Day), sheet.Money(l.Amount), sheet.Text(l.Description),
 				sheet.Text(l.Reference), sheet.Text(l.Import), sheet.Count(l.Number),
 			}
 		}),

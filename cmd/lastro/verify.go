@@ -123,7 +123,7 @@ func (a *app) printVerdict(report sheet.Report, differences audit.Differences) e
 		Empty:   "No differences.",
 		Columns: sheet.Columns("position", "in", "difference"),
 		Rows: sheet.RowsOf(differences, func(d *audit.Difference) []sheet.Cell {
-			return []sheet.Cell{positionCell(d.Position), sheet.Text(d.Subject), sheet.FreeText(d.Detail)}
+			return []sheet.Cell{positionCell(d.Position), sheet.Text(d.Subject), sheet.Text(d.Detail)}
 		}),
 	})
 	if err := a.print(report); err != nil || len(differences) == 0 {

@@ -71,18 +71,14 @@ func (e Explainer) tellDecisions(story *Story, ids []string, all []books.Decisio
 	for _, decision := range all {
 		if mentioned.concern(&decision) {
 			mentioned.decisions[decision.ID] = true
-			told = append(told, e.abridge(decision))
+			told = append(told, abridge(decision))
 		}
 	}
 	return told
 }
 
-// abridge masks a decision's text, and leaves out a close's figures, which are a whole month's.
-func (e Explainer) abridge(decision books.Decision) books.Decision {
-	decision.Reason, decision.StandIns = e.mask(decision.Reason), slices.Clone(decision.StandIns)
-	for i := range decision.StandIns {
-		decision.StandIns[i].Reference = e.mask(decision.StandIns[i].Reference)
-	}
+// abridge leaves out a close's figures, which are a whole month's.
+func abridge(decision books.Decision) books.Decision {
 	if decision.Close != nil {
 		closed := *decision.Close
 		closed.Totals, closed.Aging, decision.Close = []schema.ClosedTotal{}, nil, &closed

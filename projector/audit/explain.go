@@ -23,7 +23,7 @@ type Explainer struct {
 	View    *books.View
 	Log     schema.Log
 	Secrets Secrets
-	// ShowCPFs leaves CPFs unmasked.
+	// ShowCPFs leaves a counterpart's document unmasked.
 	ShowCPFs bool
 	// Thorough reads the whole log for an id that the books do not index, such as a webhook's own.
 	Thorough bool
@@ -52,7 +52,7 @@ func (e Explainer) ExplainOperation(ctx context.Context, key ledger.Key) (Story,
 }
 
 func (e Explainer) tell(ctx context.Context, reference string, found findings) (Story, error) {
-	story := Story{Reference: e.mask(reference), Position: e.View.Position, Operations: []Operation{}}
+	story := Story{Reference: reference, Position: e.View.Position, Operations: []Operation{}}
 	if found.empty() {
 		return Story{}, fmt.Errorf("%q: %w", story.Reference, ErrNotFound)
 	}
@@ -93,22 +93,14 @@ func atMost[T any](all []T, most int) (kept []T, cut bool) {
 	return all[:most], true
 }
 
-func (e Explainer) mask(text string) string {
-	if e.ShowCPFs {
-		return text
-	}
-	return ledger.MaskCPFs(text)
-}
-
 func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredRecord, decisions []books.Decision) (told Operation, err error) {
 	settled := o.Settled()
 	told = Operation{
 		Key: o.Key, Names: o.Names(), Row: o.Row,
 		State: settled.State, Wallet: cmp.Or(settled.Result.Wallet.Name, o.Events[0].Wallet), At: settled.At, Amount: settled.Amount,
-		Deadline: settled.Deadline, Detail: e.mask(settled.Detail),
+		Deadline: settled.Deadline, Detail: settled.Detail,
 		Deliveries: e.tellDeliveries(deliveries, decisions), StandIns: tellStandIns(o, decisions),
 	}
-	told.Reference = e.mask(told.Reference)
 	if settled.Hold.Open {
 		told.Held = settled.Hold.Amount
 	}
@@ -127,11 +119,14 @@ func (e Explainer) tellDeliveries(records []schema.StoredRecord, decisions []boo
 		record := &records[i]
 		event, counterpart, sum := providers.Read(&reader, &record.Record).Event, providers.Counterpart(&record.Record), bodyDigest(record)
 		digest := fmt.Sprintf("%x", sum[:])
+		if !e.ShowCPFs {
+			counterpart.Document = ledger.MaskDocument(counterpart.Document)
+		}
 		delivery := Delivery{
 			Position: record.Position, Received: record.At, Provider: record.Provider,
 			Step: event.Step, At: event.At, Amount: event.Amount, DuplicateOf: first[digest],
 			SecretID: record.SecretID, Signature: e.Secrets.recheck(&record.Record),
-			Counterpart: schema.Counterpart{Name: e.mask(counterpart.Name), Document: e.mask(counterpart.Document)},
+			Counterpart: counterpart,
 			Digest:      digest, Headers: record.Headers, Body: record.Body,
 		}
 		for j := range decisions {
@@ -197,9 +192,7 @@ func (e Explainer) tellExceptions(row int64) ([]Exception, error) {
 	open, err := e.View.Open(slices.Clone(raised))
 	exceptions := []Exception{}
 	for _, exception := range raised {
-		isOpen := slices.Contains(open, exception)
-		exception.Detail = e.mask(exception.Detail)
-		exceptions = append(exceptions, Exception{exception, isOpen})
+		exceptions = append(exceptions, Exception{exception, slices.Contains(open, exception)})
 	}
 	return exceptions, err
 }
@@ -215,7 +208,6 @@ func (e Explainer) tellLines(found []books.Line, decisions []books.Decision) []L
 	for _, d := range slices.Backward(decisions) {
 		for _, line := range found {
 			if d.ID == line.Import && d.Import != nil && d.UndoneBy == "" {
-				line.Description, line.Reference = e.mask(line.Description), e.mask(line.Reference)
 				distinct[identity{d.Import.Wallet, d.Import.Account, line.Key}] = Line{line, d.Import.Subject, d.Import.File}
 			}
 		}

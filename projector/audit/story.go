@@ -7,7 +7,8 @@ import (
 )
 
 // Story is all that the ledger knows about a reference. Its lists are never nil.
-// CPFs are masked unless they were asked for; other people's text is otherwise as they wrote it.
+// Other people's text is as they wrote it, for whatever shows it to mask. Only a counterpart's document
+// is masked already, since no later step could tell what it is.
 type Story struct {
 	Reference string          `json:"reference"`
 	Position  schema.Position `json:"position"`

@@ -29,6 +29,9 @@ func (c Codes) of(account string) string {
 // CSV writes a row for each debit and credit pair, in sheet.CSV or sheet.BrazilianCSV.
 // An account with no code is written under its own name, and returned so that the caller can say so.
 func CSV(to io.Writer, r *report.Reporter, codes Codes, format sheet.Format, options Options) (unmapped []string, err error) {
+	if err := checkAccountsDiffer(r, codes, options); err != nil {
+		return nil, err
+	}
 	missing := map[string]bool{}
 	code := func(account string) sheet.Cell {
 		if code := codes.of(account); code != "" {
@@ -57,7 +60,7 @@ func CSV(to io.Writer, r *report.Reporter, codes Codes, format sheet.Format, opt
 			}
 		},
 	}
-	err = sheet.Write(to, sheet.Report{Tables: []sheet.Table{table}}, sheet.Options{Format: format})
+	err = sheet.Write(to, sheet.Report{Tables: []sheet.Table{table}}, sheet.Options{Format: format, ShowCPFs: options.ShowCPFs})
 	return slices.Sorted(maps.Keys(missing)), err
 }
 

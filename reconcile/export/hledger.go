@@ -11,11 +11,14 @@ import (
 
 // Hledger writes a journal that hledger and ledger both read. All text from outside goes through ledger.Escape.
 func Hledger(to io.Writer, r *report.Reporter, options Options) error {
+	if err := checkAccountsDiffer(r, nil, options); err != nil {
+		return err
+	}
 	out := bufio.NewWriterSize(to, 64<<10)
 	fmt.Fprintf(out, "; Lastro, %s, at log position %s. Dates are booking days in %s.\n", r.Wallets.Environment, r.View.Position, ledger.ZoneName)
 	for entry, err := range journal(r, options) {
 		if err == nil {
-			_, err = out.Write(entry.appendTransaction(out.AvailableBuffer()))
+			_, err = out.Write(entry.appendTransaction(out.AvailableBuffer(), options))
 		}
 		if err != nil {
 			return err
@@ -24,12 +27,14 @@ func Hledger(to io.Writer, r *report.Reporter, options Options) error {
 	return out.Flush()
 }
 
-func (e *entry) appendTransaction(text []byte) []byte {
+func (e *entry) appendTransaction(text []byte, options Options) []byte {
 	add := func(parts ...string) {
 		for _, part := range parts {
-			text = append(text, part...)
+			text = append(text, options.mask(part)...)
 		}
 	}
+	// Escaping would part a CPF from its label.
+	escape := func(text string) string { return ledger.Escape(options.mask(text)) }
 	// ledger reads one tag to a line. The real date is not named "date", which hledger would obey.
 	tag := func(name, value string) {
 		if value != "" {
@@ -38,7 +43,7 @@ func (e *entry) appendTransaction(text []byte) []byte {
 	}
 	add("\n", e.booked.String(), " (", e.id, ") ", string(e.movement))
 	if e.providerID != "" {
-		add(" ", ledger.Escape(e.providerID))
+		add(" ", escape(e.providerID))
 	}
 	add("\n")
 	tag("moved", e.moved.String())
@@ -46,7 +51,7 @@ func (e *entry) appendTransaction(text []byte) []byte {
 		tag("late", "its own month was closed")
 	}
 	tag("reverses", e.reverses)
-	tag("reference", ledger.Escape(e.reference))
+	tag("reference", escape(e.reference))
 	for _, p := range e.postings {
 		add("    ", p.account, "  ", p.amount.String(), " BRL\n")
 	}

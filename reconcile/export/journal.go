@@ -3,11 +3,13 @@
 package export
 
 import (
+	"fmt"
 	"iter"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/report"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
 
 // Options say how to export.
@@ -20,11 +22,22 @@ type Options struct {
 	ShowCPFs bool
 }
 
-func (o Options) reference(text string) string {
-	if o.ShowCPFs {
-		return text
+func (o Options) mask(text string) string { return sheet.Options{ShowCPFs: o.ShowCPFs}.Mask(text) }
+
+// checkAccountsDiffer refuses an export in which masking would give two wallets one account. Those with a code are safe.
+func checkAccountsDiffer(r *report.Reporter, codes Codes, options Options) error {
+	seen := map[string]bool{}
+	for _, wallet := range r.View.Wallets(r.Wallets) {
+		account := ledger.Available.FullName(wallet)
+		if codes.of(account) != "" {
+			continue
+		}
+		if account = options.mask(account); seen[account] {
+			return fmt.Errorf("with their CPFs masked, two wallets would share the account %s; export with --show-cpf", account)
+		}
+		seen[account] = true
 	}
-	return ledger.MaskCPFs(text)
+	return nil
 }
 
 // broughtForward stands for the movement of the entry that Options.BroughtForward adds.
@@ -71,7 +84,7 @@ func journal(r *report.Reporter, options Options) iter.Seq2[entry, error] {
 			postings = names.appendPostings(postings[:0], r.Wallets, booked.Postings)
 			if !yield(entry{
 				booked.ID(), reverses, booked.Movement, booked.Booked, booked.At,
-				booked.Operation.ID, options.reference(booked.Reference), postings,
+				booked.Operation.ID, booked.Reference, postings,
 			}, nil) {
 				return
 			}

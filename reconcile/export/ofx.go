@@ -113,10 +113,10 @@ func writeTransaction(out *bufio.Writer, item *report.Item, options Options) err
 	}
 	described := entry{
 		reverses: item.Reverses, movement: item.Movement, booked: item.Booked, moved: item.Moved,
-		providerID: strings.TrimSpace(item.Operation.ID + " " + item.EndToEndID), reference: options.reference(item.Reference),
+		providerID: strings.TrimSpace(item.Operation.ID + " " + item.EndToEndID), reference: item.Reference,
 	}
 	_, err := fmt.Fprintf(out, ofxTransaction, kind, ofxTime(max(item.Moved, item.Booked.Start())), ofxTime(item.Moved),
-		item.Available, item.Entry, ofxText(described.narrative(options.Language)))
+		item.Available, item.Entry, ofxText(options.mask(described.narrative(options.Language))))
 	return err
 }
 

@@ -93,7 +93,7 @@ func (r *Reporter) itemTable(key string, filter ItemFilter) sheet.Table {
 		Rows: sheet.RowsFrom(r.Items(filter), func(i *Item) []sheet.Cell {
 			row := append(make([]sheet.Cell, 0, 20), sheet.Day(i.Booked), sheet.Instant(i.Moved), sheet.Text(i.Source), sheet.Text(i.Name), sheet.Term(i.Movement))
 			return append(i.cells(row),
-				sheet.Text(i.Operation.ID), sheet.FreeText(i.Reference), sheet.Text(i.EndToEndID), sheet.Text(i.Original), sheet.Text(i.Entry),
+				sheet.Text(i.Operation.ID), sheet.Text(i.Reference), sheet.Text(i.EndToEndID), sheet.Text(i.Original), sheet.Text(i.Entry),
 				sheet.Text(i.Reverses), sheet.Flag(i.Late), sheet.Instant(i.Known), sheet.Text(i.Position.String()))
 		}),
 	}
@@ -131,7 +131,7 @@ func (r *Reporter) holdTables() ([]sheet.Table, error) {
 		Rows: sheet.RowsOf(holds, func(h *Hold) []sheet.Cell {
 			row := walletCells(h.Wallet, sheet.Term(h.Cause), sheet.Term(h.State), sheet.Instant(h.Since), sheet.Instant(h.Deadline))
 			return append(amounts(row, h.Amount, h.Held, h.Lost, h.Fee, h.Returned), sheet.Text(h.Operation.ID),
-				sheet.Term(h.Operation.Kind), sheet.Instant(h.Ended), sheet.FreeText(h.Reference), sheet.Text(h.EndToEndID), sheet.Text(h.Original))
+				sheet.Term(h.Operation.Kind), sheet.Instant(h.Ended), sheet.Text(h.Reference), sheet.Text(h.EndToEndID), sheet.Text(h.Original))
 		}),
 	}}, err
 }
@@ -143,7 +143,7 @@ func (c *Comparison) tables() []sheet.Table {
 			sheet.WideColumns("gross_change", "fee_change", "split_change"), sheet.Columns("net_change"),
 			sheet.WideColumns("available_change", "held_change"), sheet.Columns("booked"), sheet.WideColumns("known_position")),
 		Rows: sheet.RowsOf(c.Changes, func(c *Change) []sheet.Cell {
-			row := walletCells(c.Wallet, sheet.Term(c.Movement), sheet.Text(c.Operation.ID), sheet.FreeText(c.Reference))
+			row := walletCells(c.Wallet, sheet.Term(c.Movement), sheet.Text(c.Operation.ID), sheet.Text(c.Reference))
 			row = c.Difference.cells(amounts(slices.Insert(row, 0, sheet.Instant(c.Moved)), c.Closed.Net, c.Now.Net))
 			return append(row, sheet.Day(c.Booked), sheet.Text(c.Position.String()))
 		}),

@@ -38,7 +38,7 @@ func (r *Reporter) feeDifferenceTable() sheet.Table {
 		Rows: sheet.RowsFrom(r.FeeDifferences(), func(f *ChargedFee) []sheet.Cell {
 			row := walletCells(f.Wallet, sheet.Instant(f.Entry.At), sheet.Term(f.Entry.Operation.Kind))
 			return append(amounts(row, f.Base, f.Charged, f.Due, f.Charged-f.Due),
-				sheet.Text(f.Entry.Operation.ID), sheet.FreeText(f.Entry.Reference), sheet.Text(f.Entry.ID()))
+				sheet.Text(f.Entry.Operation.ID), sheet.Text(f.Entry.Reference), sheet.Text(f.Entry.ID()))
 		}),
 	}
 }

@@ -13,7 +13,6 @@ type Type uint8
 const (
 	BlankType Type = iota
 	TextType
-	FreeTextType
 	MoneyType
 	RateType
 	CountType
@@ -26,13 +25,14 @@ const (
 type Cell struct {
 	Type Type
 	// Number is centavos, a ledger.Rate, a count, a ledger.Day, a ledger.Instant or a flag's 0 or 1.
-	Number int64
-	text   string
+	Number   int64
+	text     string
+	document bool
 	// Only a workbook tells these apart.
 	term, bold bool
 }
 
-// Text returns a cell with a name or an id.
+// Text returns a cell with a name, an id or someone's words. Every format masks the CPFs in it.
 func Text[T ~string](text T) Cell { return Cell{Type: TextType, text: string(text)} }
 
 // Term returns a cell with one of our own words, such as a movement, which a workbook translates.
@@ -46,8 +46,8 @@ func Bold(row []Cell) []Cell {
 	return row
 }
 
-// FreeText returns a cell with someone's own words, in which CPFs are masked.
-func FreeText(text string) Cell { return Cell{Type: FreeTextType, text: text} }
+// Document returns a cell with a CPF or a CNPJ, which is masked whatever its check digits.
+func Document(text string) Cell { return Cell{Type: TextType, text: text, document: true} }
 
 // Money returns a cell with an amount.
 func Money(amount ledger.Money) Cell { return Cell{Type: MoneyType, Number: int64(amount)} }
@@ -97,17 +97,17 @@ func Wallet(wallet ledger.Wallet) []Cell {
 // WalletColumns returns the columns that name a wallet.
 func WalletColumns() []Column { return Columns("source", "environment", "wallet") }
 
-// IsText reports whether the cell holds text of either type.
-func (c Cell) IsText() bool { return c.Type == TextType || c.Type == FreeTextType }
+// IsText reports whether the cell holds text.
+func (c Cell) IsText() bool { return c.Type == TextType }
 
 // Plain returns the cell as JSON and plain CSV spell it. It is not yet safe for a terminal or a spreadsheet.
 func (c Cell) Plain(options Options) string {
 	switch c.Type {
-	case FreeTextType:
-		if !options.ShowCPFs {
-			return ledger.MaskCPFs(c.text)
+	case TextType:
+		if c.document && !options.ShowCPFs {
+			return ledger.MaskDocument(c.text)
 		}
-		return c.text
+		return options.Mask(c.text)
 	case MoneyType:
 		return ledger.Money(c.Number).String()
 	case RateType:
@@ -121,6 +121,6 @@ func (c Cell) Plain(options Options) string {
 	case FlagType:
 		return strconv.FormatBool(c.Number != 0)
 	default:
-		return c.text
+		return ""
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"iter"
 	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
 )
 
 // Report is a few facts and some tables.
@@ -115,8 +117,16 @@ func (f *Format) UnmarshalText(name []byte) error {
 // Options say how to write a report.
 type Options struct {
 	Format Format
-	// ShowCPFs leaves the CPFs in free text unmasked.
+	// ShowCPFs leaves CPFs unmasked.
 	ShowCPFs bool
+}
+
+// Mask masks the CPFs in a text, unless they were asked for.
+func (o Options) Mask(text string) string {
+	if o.ShowCPFs {
+		return text
+	}
+	return ledger.MaskCPFs(text)
 }
 
 // Write writes a report, streaming its rows.

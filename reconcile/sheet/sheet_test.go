@@ -30,7 +30,7 @@ func everyType() sheet.Report {
 	return table(append(sheet.Columns("the_name", "amount", "count", "day", "moved", "late"), sheet.WideColumns("note")...),
 		[]sheet.Cell{
 			sheet.Text("João"), sheet.Money(-1499_20), sheet.Count(1200), sheet.Day(lateEvening.Day()),
-			sheet.Instant(lateEvening), sheet.Flag(true), sheet.FreeText("CPF 123.456.789-09"),
+			sheet.Instant(lateEvening), sheet.Flag(true), sheet.Text("CPF 123.456.789-09"),
 		},
 		[]sheet.Cell{sheet.Text("007"), sheet.Money(5), sheet.Count(0), sheet.Day(0), {}, sheet.Flag(false), sheet.Figure(ledger.Figure{})},
 	)
@@ -87,7 +87,7 @@ var awkward = []string{"=1+1", "+55 11", "-2", "@SUM(A1)", " =1", "\t=1", "a;=1"
 
 func TestTextStaysText(t *testing.T) {
 	for _, text := range awkward {
-		report := table(sheet.Columns("note"), []sheet.Cell{sheet.FreeText(text)})
+		report := table(sheet.Columns("note"), []sheet.Cell{sheet.Text(text)})
 		for _, format := range []sheet.Format{sheet.CSV, sheet.BrazilianCSV} {
 			// A spreadsheet splits on its own locale's separator, whichever the file has.
 			for _, separator := range ",;" {

@@ -39,7 +39,7 @@ func writeTerminal(out *bufio.Writer, report Report, options Options) error {
 
 func writeTable(out *bufio.Writer, table Table, options Options) error {
 	if table.Title != "" {
-		fmt.Fprintln(out, ledger.Printable(table.Title))
+		fmt.Fprintln(out, terminalText(Text(table.Title), options))
 	}
 	var header []string
 	for _, column := range table.Columns {
@@ -65,7 +65,7 @@ func writeTable(out *bufio.Writer, table Table, options Options) error {
 		}
 	}
 	if empty {
-		fmt.Fprintln(out, cmp.Or(table.Empty, "None."))
+		fmt.Fprintln(out, options.Mask(cmp.Or(table.Empty, "None.")))
 	} else {
 		page.write(out)
 	}

@@ -58,7 +58,7 @@ func TestARateKeepsItsDecimals(t *testing.T) {
 
 func TestTextInAWorkbookStaysText(t *testing.T) {
 	for _, text := range append(awkward, "\xff\x00\uffff", strings.Repeat("ç", 40_000)) {
-		file := opened(t, table(sheet.Columns("note"), []sheet.Cell{sheet.FreeText(text)}), shouting)
+		file := opened(t, table(sheet.Columns("note"), []sheet.Cell{sheet.Text(text)}), shouting)
 		kind, err := file.GetCellType("ROWS", "A2")
 		require.NoError(t, err)
 		assert.Equal(t, excelize.CellTypeInlineString, kind)

@@ -147,7 +147,7 @@ func (s *worksheets) writeRow(row []Cell) error {
 
 func styleOf(cell Cell) style {
 	format := [...]style{
-		TextType: textStyle, FreeTextType: textStyle, MoneyType: moneyStyle, RateType: rateStyle, CountType: countStyle,
+		TextType: textStyle, MoneyType: moneyStyle, RateType: rateStyle, CountType: countStyle,
 		DayType: dayStyle, InstantType: instantStyle, FlagType: plainStyle,
 	}[cell.Type]
 	if cell.bold {
@@ -162,7 +162,7 @@ func (s *worksheets) writeCell(column int, format style, cell Cell) {
 	var value string
 	before, after := `"><v>`, `</v></c>`
 	switch cell.Type {
-	case TextType, FreeTextType:
+	case TextType:
 		before, value, after = `" t="inlineStr"><is><t xml:space="preserve">`, escapeXML.Replace(s.text(cell)), `</t></is></c>`
 	case FlagType:
 		before, value = `" t="b"><v>`, strconv.FormatInt(cell.Number, 10)

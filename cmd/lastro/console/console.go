@@ -57,6 +57,7 @@ type Console struct {
 	languages []*language
 	pages     map[string]route
 	uploads   uploads
+	sealer    sealer
 	// heavy lets one file be read or written at a time, which bounds their memory.
 	heavy *semaphore.Weighted
 }
@@ -67,9 +68,13 @@ func New(options Options) (*Console, error) {
 	if err != nil {
 		return nil, err
 	}
+	sealer, err := newSealer()
+	if err != nil {
+		return nil, err
+	}
 	c := &Console{
 		Options: options, gate: access.NewGate(options.Credentials), languages: languages,
-		pages: map[string]route{}, heavy: semaphore.NewWeighted(1),
+		pages: map[string]route{}, heavy: semaphore.NewWeighted(1), sealer: sealer,
 	}
 	c.Handler = c.guard(c.mux())
 	return c, nil

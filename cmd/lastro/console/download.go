@@ -24,7 +24,7 @@ func (d download) send(r *request) {
 	defer d.content.Close()
 	r.release() // a slow reader must not pin a snapshot
 	r.writer.Header().Set("Content-Type", d.contentType)
-	r.writer.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.name}))
+	r.writer.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": ledger.MaskCPFs(d.name)}))
 	http.ServeContent(r.writer, r.http, "", time.Time{}, d.content)
 }
 

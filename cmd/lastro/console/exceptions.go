@@ -54,7 +54,7 @@ func (exceptionDetail) Kinds() []ledger.Kind { return reconcile.AdoptionKinds() 
 
 func (exceptionDetail) Accounts() []ledger.Account { return ledger.CounterAccounts() }
 
-// Search is the address of the exception's story, where it can have one that puts no CPF in a link.
+// Search is the address of the exception's story, where it can have one.
 func (e exceptionDetail) Search() string {
 	switch {
 	case len(e.Items) > 0:
@@ -63,10 +63,8 @@ func (e exceptionDetail) Search() string {
 		return ""
 	case len(e.Lines) == 0:
 		return link("/search", "q", e.ID)
-	case shown(e.Reference) == e.Reference:
-		return link("/search", "q", e.Reference)
 	}
-	return ""
+	return link("/search", "q", e.Reference)
 }
 
 // group is lines and items to show together. They start Ticked where there is nothing to choose between.

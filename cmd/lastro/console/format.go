@@ -29,8 +29,11 @@ func (l *language) functions() template.FuncMap {
 	}
 }
 
-// shown makes someone's own text fit to show: no CPF, and nothing that reorders the text around it.
-func shown(text string) string { return ledger.MaskCPFs(ledger.Printable(text)) }
+// shown keeps someone's own text from reordering the text around it.
+func shown(text string) string { return ledger.Printable(text) }
+
+// excerpt is the start of someone's text. It masks first, since a CPF that is cut short is no longer seen as one.
+func excerpt(text string) string { return fmt.Sprintf("%.80s", ledger.MaskCPFs(shown(text))) }
 
 // grouped puts points between the thousands of a whole number.
 func grouped(digits string) string {

@@ -126,7 +126,7 @@ func (c *Console) signIn(w http.ResponseWriter, httpRequest *http.Request) {
 	}
 	c.gate.SignOut(c.sessionOf(r.http))
 	http.SetCookie(w, c.sessionCookie(r.http, secret))
-	http.Redirect(w, r.http, c.ownPage(r.text("next")).String(), http.StatusSeeOther)
+	r.redirect(c.ownPage(r.text("next")).String())
 }
 
 func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {

@@ -112,7 +112,7 @@ func (c *Console) preview(r *request) (p preview, err error) {
 		if choose, is := errors.AsType[*statement.ColumnsError](err); is {
 			for _, row := range append(choose.Samples, choose.Header) {
 				for i := range row {
-					row[i] = fmt.Sprintf("%.80s", shown(row[i]))
+					row[i] = excerpt(row[i])
 				}
 			}
 			p.Choose = &statement.ColumnsError{

@@ -142,7 +142,7 @@ func (l *language) fileError(err error) string {
 	}
 	cause, prefix := err.Error(), ""
 	if line, is := errors.AsType[*statement.LineError](err); is {
-		cause, prefix = line.Cause, l.text("preview.at_line", line.Line, fmt.Sprintf("%.80s", shown(line.Value)))+" "
+		cause, prefix = line.Cause, l.text("preview.at_line", line.Line, excerpt(line.Value))+" "
 	}
 	best := ""
 	for key := range l.words {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
+	"github.com/lastro-ledger/lastro/projector/books"
 )
 
 // crawl follows every link, to every operation, exception and decision but to few lists of each shape.
@@ -89,6 +90,39 @@ func TestAPayersTextStaysTextAndCPFsAreMasked(t *testing.T) {
 	assert.Empty(t, raw.elements("marquee"))
 	assert.Contains(t, raw.text(), `"counterpartDocument":"`+cpf)
 	person.get("/delivery?position=1:0").is(http.StatusNotFound)
+}
+
+func TestLinksAndFormsKeepACPFWithoutShowingIt(t *testing.T) {
+	s := newSite(t)
+	person := s.person(access.Finance)
+	const cpf, id, wallet = "52998224725", "MARIA52998224725", "v52998224725"
+	clean := func(page answer, status int) answer {
+		t.Helper()
+		assert.NotContains(t, page.is(status).body+page.Request.URL.String(), cpf)
+		return page
+	}
+	last := func() books.Decision {
+		view, err := s.console.Desk.Books.View(t.Context())
+		require.NoError(t, err)
+		defer view.Close()
+		decisions, err := view.Decisions()
+		require.NoError(t, err)
+		return decisions[len(decisions)-1]
+	}
+	s.deliver(`{"event":"payment_completed","subAccount":"` + wallet + `","data":{"transactionId":"` + id + `","completedAt":"2026-09-01T15:00:00Z","amount":10,"feeAmount":1}}`)
+	clean(person.get("/items").follow("MARIA***.982.247-**"), http.StatusOK)
+
+	form := person.get("/adjustments?form=event&source=loja&kind=payment&wallet=" + wallet + "&id=2x" + id)
+	assert.NotContains(t, form.body, cpf)
+	refused := clean(form.press("Record", "at=2026-09-02", "step=completed", "amount=much", "reason=de "+cpf, "reference=r"+cpf), http.StatusBadRequest)
+	clean(refused.press("Record", "amount=5,00", "reference=edited"), http.StatusOK)
+	event := last().StandIns[0]
+	assert.Equal(t, []string{"2x" + id, wallet, "edited", "de " + cpf}, []string{event.Operation.ID, event.Wallet, event.Reference, last().Reason})
+
+	choice := person.get("/imports").find(`<option value="(sealed-\w+)"`)
+	preview := clean(person.upload(uploadPath, "a.csv", septemberStatement, url.Values{"subject": {"statement"}, "choice": {choice}}), http.StatusOK)
+	clean(preview.press("Confirm the import"), http.StatusOK)
+	assert.Equal(t, wallet, last().Import.Wallet.Name)
 }
 
 func TestAMonthWithoutATerminalOrAScript(t *testing.T) {

@@ -44,7 +44,7 @@ type request struct {
 }
 
 func (c *Console) newRequest(w http.ResponseWriter, r *http.Request, form medium) *request {
-	return &request{input: newInput(r.URL.Query(), form), console: c, ctx: r.Context(), http: r, writer: w, language: c.languageOf(r)}
+	return &request{input: newInput(c.sealer.openAll(r.URL.Query()), form), console: c, ctx: r.Context(), http: r, writer: w, language: c.languageOf(r)}
 }
 
 func (r *request) release() {
@@ -73,6 +73,7 @@ func (r *request) readBody() error {
 	if err != nil {
 		return refuse(http.StatusBadRequest, "bad_body")
 	}
+	r.values = r.console.sealer.openAll(r.values)
 	return nil
 }
 

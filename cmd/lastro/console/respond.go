@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
 	"github.com/lastro-ledger/lastro/ledger"
@@ -70,7 +69,7 @@ func (c *Console) explain(r *request, err error) (int, *failure) {
 		return http.StatusTooManyRequests, say("too_many_attempts")
 	}
 	if r.ctx.Err() == nil {
-		c.Logger.Error("a console request failed", "path", r.http.URL.Path, "error", ledger.MaskCPFs(err.Error()))
+		c.Logger.Error("a console request failed", "path", r.http.URL.Path, "error", err)
 	}
 	return http.StatusInternalServerError, say("internal")
 }
@@ -81,7 +80,7 @@ func (c *Console) fail(r *request, err error) {
 		if r.http.Method == http.MethodPost {
 			next = r.http.Referer()
 		}
-		http.Redirect(r.writer, r.http, "/sign-in?next="+url.QueryEscape(c.ownPage(next).String()), http.StatusSeeOther)
+		r.redirect("/sign-in?next=" + url.QueryEscape(c.ownPage(next).String()))
 		return
 	}
 	status, told := c.explain(r, err)
@@ -96,7 +95,7 @@ func (c *Console) fail(r *request, err error) {
 	if back := r.values.Get("back"); back != "" && r.view != nil && r.http.Method == http.MethodPost {
 		address := c.ownPage(back)
 		page := c.pages[address.Path]
-		r.posted, r.input, r.Path = r.values, newInput(address.Query(), asPage), page.path
+		r.posted, r.input, r.Path = r.values, newInput(c.sealer.openAll(address.Query()), asPage), page.path
 		if !page.changes || r.Who.MayDecide() {
 			if result, err := page.run(r); err == nil && r.mistake == nil {
 				c.render(r, status, page.template, result)
@@ -124,7 +123,7 @@ func (r *request) moveOn(result any) {
 		query.Set("done", decision.ID)
 		page.RawQuery = query.Encode()
 	}
-	http.Redirect(r.writer, r.http, page.String(), http.StatusSeeOther)
+	r.redirect(page.String())
 }
 
 func (c *Console) render(r *request, status int, template string, data any) {
@@ -135,11 +134,9 @@ func (c *Console) render(r *request, status int, template string, data any) {
 		return
 	}
 	r.writer.Header().Set("Content-Language", r.language.tag.String())
-	r.write(status, "text/html; charset=utf-8", html.Bytes())
+	_, deliberate := data.(rawDelivery)
+	r.write(status, "text/html; charset=utf-8", c.sealer.maskPage(html.Bytes(), deliberate))
 }
-
-// freeText matches the JSON fields that hold people's own words. Masking them here covers every answer, however nested.
-var freeText = regexp.MustCompile(`"(?:reference|description|detail|reason|file|message|name|type|status|sheet)":"(?:[^"\\]|\\.)*"`)
 
 func (c *Console) writeJSON(r *request, status int, result any) {
 	text, err := json.Marshal(result)
@@ -148,17 +145,14 @@ func (c *Console) writeJSON(r *request, status int, result any) {
 		return
 	}
 	if _, deliberate := result.(rawDelivery); !deliberate {
-		text = freeText.ReplaceAllFunc(text, maskField)
+		text = ledger.MaskCPFsInJSON(text)
 	}
 	r.write(status, "application/json", append(text, '\n'))
 }
 
-func maskField(field []byte) []byte {
-	name, value, _ := bytes.Cut(field, []byte(":"))
-	var text string
-	_ = json.Unmarshal(value, &text)               // it was just encoded
-	value, _ = json.Marshal(ledger.MaskCPFs(text)) // a string always encodes
-	return bytes.Join([][]byte{name, value}, []byte(":"))
+// redirect sends a browser to one of the console's pages.
+func (r *request) redirect(address string) {
+	http.Redirect(r.writer, r.http, r.console.sealer.sealLink(address), http.StatusSeeOther)
 }
 
 func (r *request) write(status int, contentType string, body []byte) {

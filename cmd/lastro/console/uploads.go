@@ -94,6 +94,7 @@ func (c *Console) upload(r *request) (*upload, error) {
 	}
 	received := &upload{ID: rand.Text(), owner: r.Who.Name, file: file}
 	err = r.receive(received)
+	r.values = c.sealer.openAll(r.values)
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	_, ourFault := errors.AsType[*os.PathError](err)
 	switch {
