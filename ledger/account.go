@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -50,6 +51,14 @@ func CounterAccounts() []Account {
 		PaymentFees, DepositFees, RefundFees, WithdrawalFees, TransferFees, DisputeFees, OtherFees, DisputeLosses,
 		Payouts, InTransit, ExternalTransfers, Suspense, OpeningBalances,
 	}
+}
+
+// FeeAccount returns the account of the fees on a kind of operation.
+func FeeAccount(kind Kind) Account {
+	if account := Account("expenses:fees:" + kind); slices.Contains(CounterAccounts(), account) {
+		return account
+	}
+	return OtherFees
 }
 
 // IsHeld reports whether the account holds money for some cause.

@@ -133,6 +133,14 @@ func (m Month) First() Day { return Date(int(m)/12, time.Month(m%12+1), 1) }
 // Last returns the month's last day.
 func (m Month) Last() Day { return (m + 1).First() - 1 }
 
+// DayAfter returns the first day of the next month, or zero for the zero month.
+func (m Month) DayAfter() Day {
+	if m == 0 {
+		return 0
+	}
+	return (m + 1).First()
+}
+
 // String writes 2026-09, or nothing for the zero month.
 func (m Month) String() string {
 	if m == 0 {

@@ -35,15 +35,19 @@ func (s *Settled) Claims(original *Settled) bool {
 		target != "" && (target == original.ID || target == original.EndToEndID)
 }
 
-// CheckClaim raises an orphan unless one of the candidates is the claim's original.
+// CheckClaim raises an orphan unless one of the candidates is the claim's original, and doubts a partial return where its reader does.
 func CheckClaim(claim *Settled, candidates []*Settled) []Exception {
 	if !claim.Taken.Given || claim.StandIn {
 		return nil
 	}
 	for _, candidate := range candidates {
-		if candidate.Returnable.Given && claim.Claims(candidate) {
-			return nil
+		if !candidate.Returnable.Given || !claim.Claims(candidate) {
+			continue
 		}
+		if claim.assumesWhole && claim.Taken.Value != candidate.Amount {
+			return []Exception{PartialReturn.about(claim.Key, claim.Result.Wallet, claim.At, claim.Amount)}
+		}
+		return nil
 	}
 	orphan := NoOriginal.about(claim.Key, claim.Result.Wallet, claim.At, claim.Amount)
 	orphan.Detail = claim.Target()

@@ -41,7 +41,7 @@ const (
 	Cancelled Step = "cancelled"
 	Closed    Step = "closed" // a dispute ended, and the result cannot be read
 	Sent      Step = "sent"
-	Received  Step = "received"
+	Received  Step = "received" // a transfer's second leg, or a wallet's share of a payment
 	Blocked   Step = "blocked"
 	Unblocked Step = "unblocked"
 
@@ -111,14 +111,18 @@ type Event struct {
 
 	// StandIn marks an event that a person supplied. Any delivered event of the same step replaces it.
 	StandIn bool
+	// Part marks a stand-in made from one wallet's statement. One that a person typed replaces it.
+	Part    bool
+	Assumed Assumption
 	// Digest is the first bytes of the body's SHA-256. It tells copies apart and breaks ties.
 	Digest uint64
 }
 
 // Share is the part of a payment that a split sends to another wallet.
 type Share struct {
-	Wallet string
-	Amount Money
+	// Wallet is empty where a statement shows the share leaving, and not where it went.
+	Wallet string `json:"wallet"`
+	Amount Money  `json:"amount"`
 }
 
 // Cause says why money is held.
@@ -139,16 +143,23 @@ type Operation struct {
 	Events []Event
 }
 
-// precedence orders events so that the one that stands is least:
-// delivered before stand-in, then the earliest, then the lowest body hash.
+// precedence orders events so that the one that stands is least: by rank, then the earliest, then the lowest body hash.
 func precedence(a, b *Event) int {
-	if a.StandIn != b.StandIn {
-		if a.StandIn {
-			return 1
-		}
-		return -1
+	return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.At, b.At), cmp.Compare(a.Digest, b.Digest))
+}
+
+// rank puts deliveries first, those with a readable time before the rest, then what people typed, then adopted lines.
+func (e *Event) rank() int {
+	switch {
+	case e.Part:
+		return 3
+	case e.StandIn:
+		return 2
+	case e.Assumed&AssumedTime != 0:
+		return 1
+	default:
+		return 0
 	}
-	return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Digest, b.Digest))
 }
 
 // Direction returns +1 for an event that by itself brings money into a wallet, -1 for one that takes

@@ -32,6 +32,11 @@ type Exception struct {
 	Detail string `json:"detail"`
 }
 
+// Is reports whether the exception shows one of the problems. Its advice may be more exact than theirs.
+func (e *Exception) Is(problems ...Problem) bool {
+	return slices.ContainsFunc(problems, func(p Problem) bool { return p.Code == e.Code })
+}
+
 // The problems that deliveries can show. Treat them as constants.
 var (
 	BodyUnreadable = Problem{"unreadable", "body_unreadable",
@@ -45,16 +50,31 @@ var (
 		"Check whether it moves money. If it does, adopt its statement line; then accept this."}
 	NoFee = Problem{"fee_missing", "no_fee",
 		"The event gave no fee, so it was booked with none.",
-		"Compare it with the statement and enter a correction if a fee was charged."}
+		"Import the wallet's statement: a line that agrees clears this, and adopting one that differs books the fee. Or give it with `lastro adjust event --fee`."}
+	AdoptedWithoutFee = Problem{"fee_missing", "adopted_without_fee",
+		"An adopted line gave no fee, and this source charges for such operations. It was booked with none.",
+		"Look it up at the provider and give its amount and fee with `lastro adjust event`, or accept this if it was free."}
+	TimeUnread = Problem{"time_unreadable", "time_unread",
+		"An event's time could not be read, so it is dated by when it was sent or received.",
+		"Import the wallet's statement: a line of the same day clears this. Otherwise give the right time with `lastro adjust event --at`."}
+	FiguresAssumed = Problem{"unconfirmed", "figures_assumed",
+		"A field that the provider does not document is absent, inconsistent or of unknown effect, so the figures booked are assumed.",
+		"Import the wallet's statement: a line that agrees clears this, and one that differs raises an exception to adopt."}
+	PartialReturn = Problem{"unconfirmed", "partial_return",
+		"A withdrawal came back with another amount than it sent. The provider does not document such an event's figures.",
+		"Import the wallet's statement: a line that agrees clears this, and one that differs raises an exception to adopt."}
+	SplitIncomplete = Problem{"split_incomplete", "split_incomplete",
+		"Only some wallets' lines of a split payment were adopted, and the difference is in suspense.",
+		"Import the other wallets' statements and adopt their lines of this payment. Or give all of it with `lastro adjust event payment --share`."}
 	NoHoldAmount = Problem{"hold_unknown", "no_hold_amount",
 		"A dispute is open and the provider did not say how much it holds.",
 		"Look the dispute up at the provider, and adopt the statement's block line if there is one."}
 	FiguresDoNotAdd = Problem{"amounts_disagree", "figures_do_not_add",
 		"The amount is not the fee plus the net. The wallet was booked as stated and the gap went to suspense.",
-		"Ask the provider which figure is right, and enter a correction against suspense if the wallet is off."}
+		"Ask the provider which figure is right, and enter a correction against suspense if the wallet is off; then accept this."}
 	NetExceeded = Problem{"amounts_disagree", "net_exceeded",
 		"The split or the fee takes more than the payment brought. The wallets were booked as stated.",
-		"Compare each wallet's statement with the books."}
+		"Import each wallet's statement and adopt any difference that it shows; then accept this."}
 	OtherFigures = Problem{"conflict", "other_figures",
 		"The same event came again with other figures. The earliest stands.",
 		"Compare the deliveries with `lastro explain`, and void the wrong one."}
@@ -63,7 +83,7 @@ var (
 		"Check the outcome at the provider, and void the wrong delivery."}
 	OutcomeDiffers = Problem{"conflict", "outcome_differs",
 		"The outcome's figures differ from what was held. Exactly the hold was released.",
-		"Compare the statement with the books, and enter a correction for any difference."}
+		"Import the wallet's statement and adopt any difference that it shows; then accept this."}
 	TwoSources = Problem{"conflict", "two_sources",
 		"The same operation came under two sources and is booked in both.",
 		"Give each provider account one source, and void the deliveries under the other."}
@@ -78,7 +98,7 @@ var (
 		"Look the amount up at the provider, and adopt its statement line."}
 	NoOriginal = Problem{"orphan", "no_original",
 		"A refund, reversal or dispute refers to an operation that is not in the books.",
-		"Its original's webhook may have been missed: reconcile that period, or enter the wallet's opening balance."}
+		"Import the statement that has its original and adopt that line; if the line does not give the id shown here, then accept this. If the original is older than the books, enter the wallet's opening balance."}
 	TooMuchTaken = Problem{"over_refunded", "too_much_taken",
 		"More was taken back than the operation moved.",
 		"Compare its refunds, disputes and reversals with `lastro explain`, and take it up with the provider."}
@@ -90,7 +110,8 @@ var (
 // Problems lists every problem that this package raises.
 func Problems() []Problem {
 	return []Problem{
-		BodyUnreadable, NoAmount, EventUnknown, NoFee, NoHoldAmount, FiguresDoNotAdd, NetExceeded, OtherFigures,
+		BodyUnreadable, NoAmount, EventUnknown, NoFee, AdoptedWithoutFee, TimeUnread, FiguresAssumed, PartialReturn, SplitIncomplete,
+		NoHoldAmount, FiguresDoNotAdd, NetExceeded, OtherFigures,
 		RivalOutcomes, OutcomeDiffers, TwoSources, OpeningHoldsWrong, NoResult, NoLossAmount, NoOriginal, TooMuchTaken, BelowZero,
 	}
 }

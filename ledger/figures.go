@@ -47,4 +47,17 @@ func (e *Event) contradicts(other *Event) bool {
 		!slices.Equal(e.Shares, other.Shares)
 }
 
+// Repeats reports whether two events are copies of one, such as those of two channels: only their times may differ.
+func (e *Event) Repeats(other *Event) bool { return e.Step == other.Step && !e.contradicts(other) }
+
+// Fingerprint is the same for events of one step and wallet that give exactly the same figures.
+// Voids store it, so the way it is made must never change.
+func (e *Event) Fingerprint() string {
+	parts := []string{string(e.Step), e.Wallet, e.Amount.String(), e.Fee.Or(0).String(), e.Net.String(), e.Settled.String()}
+	for _, share := range e.Shares {
+		parts = append(parts, share.Wallet, share.Amount.String())
+	}
+	return DeriveID(parts...)
+}
+
 func differ(a, b Figure) bool { return a.Given && b.Given && a.Value != b.Value }

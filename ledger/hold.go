@@ -1,6 +1,9 @@
 package ledger
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // Hold is money set aside for a withdrawal or a dispute.
 type Hold struct {
@@ -29,6 +32,9 @@ func (s *settlement) openHold(cause Cause, outcomes []*Event, amount func(*Event
 			return nil
 		}
 		source, since = outcomes[0], cmp.Or(outcomes[0].HeldAt, outcomes[0].At)
+		if source.Assumed&AssumedHoldTime != 0 {
+			s.raise(TimeUnread, source, source.Amount.Value)
+		}
 	}
 	s.Hold = Hold{s.wallet(source), cmp.Or(source.Cause, cause), amount(source), since, true}
 	s.post(placeHold(s.Hold))
@@ -70,7 +76,7 @@ func (s *settlement) withAmounts(standing []*Event) []*Event {
 	if supplied == nil {
 		return standing
 	}
-	return supplied
+	return slices.DeleteFunc(supplied, func(e *Event) bool { return e.Part != supplied[0].Part })
 }
 
 func (s *settlement) withdrawal() {

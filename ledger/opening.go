@@ -65,7 +65,7 @@ const refundDays = 90
 
 // Explains reports whether an exception is an orphan whose original can be older than the opening.
 func (o Opening) Explains(exception Exception) bool {
-	return exception.Problem == NoOriginal && exception.Wallet == o.Wallet && exception.Since.Day() <= o.At.Day()+refundDays
+	return exception.Is(NoOriginal) && exception.Wallet == o.Wallet && exception.Since.Day() <= o.At.Day()+refundDays
 }
 
 // Supersedes reports whether the opening says that an older hold was over by then, by leaving it out.

@@ -2,26 +2,35 @@ package ledger
 
 // RulesVersion changes whenever the same log would give other entries or exceptions,
 // whether the change is here or in a provider's reader. Books of another version are rebuilt.
-const RulesVersion = 1
+const RulesVersion = 2
 
 // Each rule below is one row of docs/posting-rules.md.
 
 // A payment or deposit credits its net, less the shares that a split sends to other wallets.
+// A share whose wallet is not known waits in suspense.
 func receipt(movement Movement, fees Account, w Wallet, e *Event) Entry {
 	f := e.figures()
 	entry := newEntry(movement, e.At,
 		w.debit(Available, f.net-e.shared()),
 		w.debit(fees, f.fee),
-		w.debit(Suspense, f.gap()),
+		w.debit(Suspense, f.gap()+e.unassigned()),
 		w.credit(Receipts, f.gross),
 	)
 	for _, share := range e.Shares {
-		if share.Amount != 0 {
+		if share.Amount != 0 && share.Wallet != "" {
 			recipient := Wallet{w.Source, w.Environment, share.Wallet}
 			entry.Postings = append(entry.Postings, recipient.debit(Available, share.Amount))
 		}
 	}
 	return entry
+}
+
+// A share whose payment is not known comes out of suspense.
+func shareReceived(w Wallet, e *Event) Entry {
+	return newEntry(PaymentReceived, e.At,
+		w.debit(Available, e.Amount.Value),
+		w.credit(Suspense, e.Amount.Value),
+	)
 }
 
 // A refund costs the merchant its amount and its fee; the payment's own fee stays spent.

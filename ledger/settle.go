@@ -26,6 +26,8 @@ type Result struct {
 	Returnable Figure
 	// Taken is how much a refund, dispute or reversal took back of its original.
 	Taken Figure
+	// assumesWhole marks a reversal that is in doubt unless it takes back all of its withdrawal.
+	assumesWhole bool
 
 	Entries    []Entry
 	Exceptions []Exception
@@ -122,18 +124,36 @@ func (s *settlement) post(entry Entry) {
 	}
 }
 
-// standing returns the one delivered event of a step that stands. Failing that it returns
-// every stand-in, since a statement may spread one operation over several lines.
+// standing returns the one delivered event of a step that stands. Failing that it returns its stand-ins.
 func (s *settlement) standing(step Step) []*Event {
-	var found []*Event
+	var found *Event
 	for i := range s.events {
 		switch e := &s.events[i]; {
-		case e.Step != step:
-		case len(found) == 0 || found[0].StandIn:
-			found = append(found, e)
-		case !e.StandIn && found[0].contradicts(e):
-			s.raise(OtherFigures, found[0], found[0].Amount.Value)
+		case e.Step != step || e.StandIn:
+		case found == nil:
+			found = e
+		case found.contradicts(e):
+			s.raise(OtherFigures, found, found.Amount.Value)
 		}
+	}
+	if found == nil {
+		return s.standIns(step)
+	}
+	found = s.completed(found)
+	s.checkAssumptions(found)
+	return []*Event{found}
+}
+
+// standIns returns a step's stand-ins of the highest rank. There may be several, since
+// a statement can spread one operation over several lines; a receipt's are joined into one.
+func (s *settlement) standIns(step Step) (found []*Event) {
+	for i := range s.events {
+		if e := &s.events[i]; e.StandIn && e.Step == step && (found == nil || e.Part == found[0].Part) {
+			found = append(found, e)
+		}
+	}
+	if found != nil && found[0].Part && step == Completed && (s.key.Kind == Payment || s.key.Kind == Deposit) {
+		return []*Event{joinParts(found, s.standIns(Received))}
 	}
 	return found
 }
@@ -164,15 +184,22 @@ func outranks(e, rival *Event) bool {
 	if e.StandIn != rival.StandIn {
 		return rival.StandIn
 	}
-	return e.At > rival.At
+	// Two lines of one day have one time, and the one that gives the money back came second.
+	return e.At > rival.At || e.At == rival.At && e.Part && e.Step == Failed
 }
 
 // checkFigures raises what is odd about the figures that an entry was made from.
 func (s *settlement) checkFigures(e *Event) {
+	f := e.figures()
 	if e.StandIn {
+		if e.Part && f.feeMissing {
+			s.raise(AdoptedWithoutFee, e, f.gross)
+		}
+		if e.unassigned() != 0 {
+			s.raise(SplitIncomplete, e, -e.unassigned())
+		}
 		return
 	}
-	f := e.figures()
 	if f.feeMissing {
 		s.raise(NoFee, e, f.gross)
 	}
@@ -195,6 +222,14 @@ func (s *settlement) receipt(movement Movement, fees Account) {
 		s.show(paid[0])
 		return
 	}
+	if shares := s.standIns(Received); shares != nil {
+		var sum Money
+		for _, e := range shares {
+			s.post(shareReceived(s.wallet(e), e))
+			sum += e.Amount.Value
+		}
+		s.raise(SplitIncomplete, shares[0], sum)
+	}
 	for i := range s.events {
 		if e := &s.events[i]; e.Step != Created {
 			s.show(e)
@@ -216,7 +251,7 @@ func (s *settlement) reversal() {
 	for _, e := range s.outcome(Completed) {
 		s.post(reversal(s.wallet(e), e))
 		s.checkFigures(e)
-		s.Taken = Given(s.Taken.Value + e.figures().gross)
+		s.Taken, s.assumesWhole = Given(s.Taken.Value+e.figures().gross), e.Assumed&(AssumedWhole|AssumedEffect) == AssumedWhole
 	}
 }
 
@@ -230,9 +265,11 @@ func (s *settlement) transfer(namesakes []Operation) {
 		}
 		return ExternalTransfers
 	}
-	for _, e := range s.standing(Sent) {
-		s.post(transferSent(s.wallet(e), e, via(Received)))
-		s.checkFigures(e)
+	for _, e := range s.outcome(Sent, Failed) {
+		if e.Step == Sent {
+			s.post(transferSent(s.wallet(e), e, via(Received)))
+			s.checkFigures(e)
+		}
 	}
 	for _, e := range s.standing(Received) {
 		s.post(transferReceived(s.wallet(e), e, via(Sent)))

@@ -85,11 +85,13 @@ func (w *writer) addEvent(o *operation, event *ledger.Event) {
 		w.rows.claims.add(o.Kind.Target(event.Original, event.EndToEndID), o.Row)
 	}
 	// Wallets are charted on arrival, so which ones exist does not depend on which event stands.
-	if w.scopeID(o); event.Wallet != o.Scope {
-		w.walletID(o.Wallet(event.Wallet))
+	wallet := w.scopeID(o)
+	if event.Wallet != o.Scope {
+		wallet = w.walletID(o.Wallet(event.Wallet))
 	}
+	w.nameWallet(wallet, !event.StandIn)
 	for _, share := range event.Shares {
-		w.walletID(o.Wallet(share.Wallet))
+		w.nameWallet(w.walletID(o.Wallet(share.Wallet)), !event.StandIn)
 	}
 	o.Events = append(o.Events, *event)
 	o.Arrivals = append(o.Arrivals, schema.Arrival{Position: w.position})
@@ -114,7 +116,7 @@ func (w *writer) count(ctx context.Context, family *family, o *operation, event,
 		}
 	}
 	w.touch(o)
-	for _, standIn := range w.terms.replacedBy(o.Key, &o.Events[event], arrival.Position) {
+	for _, standIn := range w.terms.standIns.replacedBy(o.Key, &o.Events[event], arrival.Position) {
 		if err := w.recount(ctx, &standIn, -change); err != nil {
 			return err
 		}

@@ -1,6 +1,8 @@
 package projector
 
 import (
+	"context"
+
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 )
@@ -9,10 +11,12 @@ import (
 type chart struct {
 	wallets  map[ledger.Wallet]int64
 	accounts map[ledger.Account]int64
+	// charted has each wallet's row, at its id less one.
+	charted []books.ChartedWallet
 }
 
 func newChart(stored *books.Chart) chart {
-	c := chart{map[ledger.Wallet]int64{}, map[ledger.Account]int64{}}
+	c := chart{map[ledger.Wallet]int64{}, map[ledger.Account]int64{}, stored.Wallets}
 	for i, wallet := range stored.Wallets {
 		c.wallets[wallet.Wallet] = int64(i + 1)
 	}
@@ -26,10 +30,59 @@ func (w *writer) walletID(wallet ledger.Wallet) int64 {
 	id, known := w.chart.wallets[wallet]
 	if !known {
 		id = int64(len(w.chart.wallets) + 1)
-		w.chart.wallets[wallet] = id
-		w.rows.wallets.add(id, wallet.Source, string(wallet.Environment), wallet.Name, int64(w.position))
+		w.chart.wallets[wallet], w.chart.charted = id, append(w.chart.charted, books.ChartedWallet{Wallet: wallet, Position: w.position})
+		w.writeWallet(id)
 	}
 	return id
+}
+
+func (w *writer) writeWallet(id int64) {
+	c := &w.chart.charted[id-1]
+	w.rows.wallets.add(id, c.Source, string(c.Environment), c.Name, int64(c.Position), c.Delivered, int64(c.Gone))
+}
+
+// nameWallet notes that a delivery or a decision names the wallet with that id.
+func (w *writer) nameWallet(id int64, byDelivery bool) {
+	if c := &w.chart.charted[id-1]; c.Gone != 0 || byDelivery && !c.Delivered {
+		c.Delivered, c.Gone = byDelivery, 0
+		w.writeWallet(id)
+	}
+}
+
+// dropWallets lets go of the wallets that only an undone decision named, unless a closed month has their money.
+func (w *writer) dropWallets(ctx context.Context, undone *books.Decision) error {
+	unnamed := map[ledger.Wallet]bool{}
+	for _, wallet := range undone.Wallets() {
+		if !w.chart.charted[w.walletID(wallet)-1].Delivered {
+			unnamed[wallet] = true
+		}
+	}
+	if len(unnamed) == 0 {
+		return nil
+	}
+	for _, d := range w.terms.decisions {
+		for _, wallet := range d.Wallets() {
+			if d.UndoneBy == "" {
+				delete(unnamed, wallet)
+			}
+		}
+	}
+	view, err := w.currentView(ctx)
+	if err != nil {
+		return err
+	}
+	for wallet := range unnamed {
+		id := w.walletID(wallet)
+		hasFigures, err := view.HasFigures(id)
+		if err != nil {
+			return err
+		}
+		if !hasFigures {
+			w.chart.charted[id-1].Gone = w.position
+			w.writeWallet(id)
+		}
+	}
+	return nil
 }
 
 func (w *writer) scopeID(o *operation) int64 {

@@ -12,7 +12,7 @@ import (
 // closeMonth makes the closed month add up to exactly the figures in its record, and
 // carries every difference into the next month as a late item.
 func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
-	closedBefore := w.terms.closedThrough
+	closedBefore := w.terms.closedThrough()
 	w.terms.add(d)
 
 	// Deliveries can reach the log between the taking of the figures and the close's own record.
@@ -26,7 +26,7 @@ func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
 	}
 	for _, entry := range stragglers {
 		if entry.Booked < w.terms.firstOpenDay() {
-			w.carryForward(entry.OperationRow, entry.Entry, entry.Reversal, entry.Booked)
+			w.rebook(entry.OperationRow, entry.Entry, entry.Reversal, entry.Booked)
 		}
 	}
 
@@ -43,13 +43,27 @@ func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
 		if err != nil {
 			return err
 		}
-		w.carryForward(row, entry, true, entry.At.Day())
+		w.rebook(row, entry, true, entry.At.Day())
 	}
 	return nil
 }
 
-// carryForward takes an entry out of the closed day on which it is booked, and books it on the first open one.
-func (w *writer) carryForward(row int64, entry ledger.Entry, reversal bool, booked ledger.Day) {
+// reopenMonth books again, on the days that are now open, whatever an undone close had made late. A command refuses
+// to undo such a close, but a delivery can overtake the undo, and new rules can make late what was not.
+func (w *writer) reopenMonth(ctx context.Context, undone *schema.Close) error {
+	view, err := w.currentView(ctx)
+	if err != nil {
+		return err
+	}
+	late, err := books.Collect(view.MadeLateBy(undone))
+	for _, entry := range late {
+		w.rebook(entry.OperationRow, entry.Entry, entry.Reversal, entry.Booked)
+	}
+	return err
+}
+
+// rebook takes an entry out of the day on which it is booked, and books it on its own or the first open one.
+func (w *writer) rebook(row int64, entry ledger.Entry, reversal bool, booked ledger.Day) {
 	w.addEntry(row, entry.Reversed(), !reversal, booked)
 	w.addEntry(row, entry, reversal, w.terms.firstOpenDay())
 }

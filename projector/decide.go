@@ -2,6 +2,7 @@ package projector
 
 import (
 	"context"
+	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -34,6 +35,8 @@ func (w *writer) decide(ctx context.Context, record *schema.StoredRecord) error 
 		err = w.open(ctx, d)
 	case d.Match != nil:
 		err = w.recountReplaced(ctx, d, -1)
+	case d.Import != nil && d.Import.Subject == schema.WalletStatement:
+		w.nameWallet(w.walletID(d.Import.Wallet), false)
 	}
 	w.terms.add(d)
 	for _, fact := range d.Facts(d.ID) {
@@ -82,22 +85,39 @@ func (w *writer) refuse(ctx context.Context, record *schema.StoredRecord, cause 
 	return err
 }
 
+// undo passes over what it cannot take back, such as an import that an audit file withholds.
 func (w *writer) undo(ctx context.Context, d *books.Decision) error {
-	undone := w.terms.decisions[d.Undoes]
-	// Stand-ins go first, while an opening balance is still there to absorb its holds.
-	if err := w.recountStandIns(ctx, undone, -1); err != nil {
-		return err
-	}
 	w.terms.add(d)
-	switch {
-	case undone.Void != nil:
-		return w.recountVoided(ctx, undone, +1)
-	case undone.Opening != nil:
-		return w.unopen(ctx, undone)
-	case undone.Match != nil:
-		return w.recountReplaced(ctx, undone, +1)
+	for _, id := range d.Undone() {
+		if !w.terms.canUndo(id) {
+			continue
+		}
+		if err := w.takeBack(ctx, w.terms.decisions[id], d); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+func (w *writer) takeBack(ctx context.Context, undone, by *books.Decision) error {
+	// Stand-ins go first, while an opening balance is still there to absorb its holds.
+	err := w.recountStandIns(ctx, undone, -1)
+	w.terms.withdraw(undone, by)
+	switch {
+	case err != nil:
+	case undone.Void != nil:
+		err = w.recountVoided(ctx, undone, +1)
+	case undone.Opening != nil:
+		err = w.unopen(ctx, undone)
+	case undone.Match != nil:
+		err = w.recountReplaced(ctx, undone, +1)
+	case undone.Close != nil:
+		err = w.reopenMonth(ctx, undone.Close)
+	}
+	if err != nil {
+		return err
+	}
+	return w.dropWallets(ctx, undone)
 }
 
 func (w *writer) recountStandIns(ctx context.Context, d *books.Decision, change int) error {
@@ -130,14 +150,9 @@ func (w *writer) recountReplaced(ctx context.Context, match *books.Decision, cha
 
 // recountVoided reads again the deliveries so far that only this void covers. The terms must not hold it.
 func (w *writer) recountVoided(ctx context.Context, d *books.Decision, change int) error {
-	spans := [][2]schema.Position{{0, w.position}}
-	if d.Void.SecretID == "" {
-		spans = nil
-		for _, position := range d.Void.Positions {
-			if position < w.position {
-				spans = append(spans, [2]schema.Position{position, position})
-			}
-		}
+	spans, err := w.voidedSpans(ctx, d.Void)
+	if err != nil {
+		return err
 	}
 	var reader schema.PayloadReader
 	var items []item
@@ -148,11 +163,13 @@ func (w *writer) recountVoided(ctx context.Context, d *books.Decision, change in
 	}
 	for _, span := range spans {
 		for record, err := range schema.ReadRecords(ctx, w.log, span[0], span[1]) {
-			if err == nil && d.Void.Covers(&record) && !w.terms.disowns(&record) {
-				items = append(items, item{StoredRecord: record})
-				if items[len(items)-1].decode(&reader); len(items) == batchMessages {
-					err = apply()
+			if delivery := (item{StoredRecord: record}); err == nil && d.Void.MayCover(&record) {
+				if delivery.decode(&reader); d.Void.Covers(&record, &delivery.fact) && !w.terms.disowns(&delivery) {
+					items = append(items, delivery)
 				}
+			}
+			if err == nil && len(items) == batchMessages {
+				err = apply()
 			}
 			if err != nil {
 				return err
@@ -162,6 +179,36 @@ func (w *writer) recountVoided(ctx context.Context, d *books.Decision, change in
 	return apply()
 }
 
+// voidedSpans returns the stretches of the log, before this record, that may hold what a void covers.
+func (w *writer) voidedSpans(ctx context.Context, void *schema.Void) (spans [][2]schema.Position, err error) {
+	if void.SecretID != "" {
+		return [][2]schema.Position{{0, w.position - 1}}, nil
+	}
+	positions := slices.Clone(void.Positions)
+	for _, event := range void.Events {
+		family, err := w.family(ctx, &schema.Fact{Key: event.Operation})
+		if err != nil {
+			return nil, err
+		}
+		view, err := w.currentView(ctx)
+		if o := family.find(event.Operation); err == nil && o != nil {
+			var delivered []schema.Position
+			delivered, err = view.Deliveries(o.Operation)
+			positions = append(positions, delivered...)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(positions)
+	for _, position := range slices.Compact(positions) {
+		if position < w.position {
+			spans = append(spans, [2]schema.Position{position, position})
+		}
+	}
+	return spans, nil
+}
+
 // open books an opening balance. The terms must not hold it yet.
 func (w *writer) open(ctx context.Context, d *books.Decision) error {
 	opening, wallet := d.Opening, books.Selection(d.Opening.Wallet)
@@ -169,7 +216,7 @@ func (w *writer) open(ctx context.Context, d *books.Decision) error {
 	if err != nil {
 		return err
 	}
-	w.walletID(opening.Wallet)
+	w.nameWallet(w.walletID(opening.Wallet), false)
 	view, err := w.currentView(ctx)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package projector_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -18,8 +19,24 @@ func TestOddDeliveries(t *testing.T) {
 		return bp(1, "refund_completed", `"refundTransactionId":"`+id+`","originalTransactionId":"p",`+data)
 	}
 	raw := func(body string) schema.Record { return delivery("loja", "brazilpix", body) }
-	closed := func(at int, data string) schema.Record { return pz(at, "INFRACTION_CLOSED", `"protocol":"i",`+data) }
+	closed := func(at int, data string) schema.Record {
+		return pz(at, "INFRACTION_CLOSED", `"protocol":"i","feeCharged":0,`+data)
+	}
 	withdrawal := func(at int, event string) schema.Record { return pz(at, event, `"withdrawId":"w"`) }
+	unsure := func(data string) schema.Record { return pz(2, "INFRACTION_CLOSED", `"protocol":"i",`+data) }
+	returned := func(at int, data string) schema.Record {
+		return pz(at, "WITHDRAW_REFUND_RECEIVED", `"withdrawId":"w",`+data)
+	}
+	paidOut := of(pzPaid, pzRequested, withdrawal(2, "WITHDRAW_COMPLETED"))
+	timed := func(at string) []schema.Record { return of(payment(`"amount":10,"feeAmount":0,"completedAt":` + at)) }
+	dated := func(want string) func(*testing.T, *books.View) {
+		return func(t *testing.T, view *books.View) {
+			entries, err := books.Collect(view.Entries(books.EntryFilter{Standing: true}))
+			assert.NoError(t, err)
+			assert.Equal(t, want, entries[0].At.Time().UTC().Format(time.RFC3339))
+		}
+	}
+	const noon, sent = "2026-09-09T12:00:00Z", "2026-09-10T15:00:00Z"
 	tied := of(payment(`"amount":10,"feeAmount":0`), payment(`"amount":20,"feeAmount":0`))
 
 	runScenarios(t, []scenario{
@@ -65,12 +82,44 @@ func TestOddDeliveries(t *testing.T) {
 		{"rival outcomes: the latest stands", of(pzPaid, pzRequested, withdrawal(2, "WITHDRAW_COMPLETED"), withdrawal(3, "WITHDRAW_FAILED")), "conta 99.00", "conflict", at(2, "conta 46.50 held 52.50")},
 		{"rival outcomes: on a tie money left", of(pzPaid, pzRequested, withdrawal(2, "WITHDRAW_COMPLETED"), withdrawal(2, "WITHDRAW_FAILED")), "conta 46.50", "conflict", nil},
 		{"rival outcomes of a refund", of(pzPaid, pz(1, "REFUND_COMPLETED", `"refundId":"r","paymentId":"p","amount":100,"serviceFee":0`), pz(2, "REFUND_FAILED", `"refundId":"r"`)), "conta 99.00", "conflict", nil},
-		{"rival outcomes of a dispute", of(pzPaid, pzDisputed, closed(2, `"analysisResult":"DISAGREED"`), closed(2, `"analysisResult":"AGREED"`)), "conta 69.00", "conflict", nil},
+		{"rival outcomes of a dispute", of(pzPaid, pzDisputed, closed(2, `"analysisResult":"DISAGREED"`), closed(2, `"analysisResult":"AGREED","settledAmount":3000`)), "conta 69.00", "conflict", nil},
 		{"two sources", of(bpPaid, under("outra", bpPaid)), "principal 99.00; principal 99.00", "conflict", nil},
 
 		{"no readable result", of(pzPaid, pzDisputed, closed(2, `"analysisResult":"MAYBE"`)), "conta 69.00 held 30.00", "outcome_unknown", nil},
 		{"a readable result clears that", of(pzPaid, pzDisputed, closed(3, `"status":"CLOSED"`), closed(2, `"analysisResult":"DISAGREED"`)), "conta 99.00", "", nil},
-		{"lost with no figure", of(pzPaid, closed(2, `"analysisResult":"AGREED","endToEndId":"E1"`)), "conta 99.00", "outcome_unknown", nil},
+		{"lost with no figure", of(pzPaid, closed(2, `"analysisResult":"AGREED","endToEndId":"E1"`)), "conta 99.00", "outcome_unknown unconfirmed", nil},
+
+		{"a time with a space", timed(`"2026-09-09 12:00:00Z"`), "principal 10.00", "", dated(noon)},
+		{"a zone with no colon", timed(`"2026-09-09T09:00:00.000-0300"`), "principal 10.00", "", dated(noon)},
+		{"a zone of hours", timed(`"2026-09-09 09:00-03"`), "principal 10.00", "", dated(noon)},
+		{"a zone by the name UTC", timed(`"2026-09-09 12:00:00 utc"`), "principal 10.00", "", dated(noon)},
+		{"seconds since 1970", timed(`1788955200`), "principal 10.00", "", dated(noon)},
+		{"milliseconds since 1970", timed(`"1788955200000"`), "principal 10.00", "", dated(noon)},
+		{"a blank time", timed(`""`), "principal 10.00", "", dated(sent)},
+		{"a time with no zone", timed(`"2026-09-09T12:00:00"`), "principal 10.00", "time_unreadable", dated(sent)},
+		{"a date alone", timed(`"2026-09-09"`), "principal 10.00", "time_unreadable", dated(sent)},
+		{"1970", timed(`"1970-01-01T00:00:00Z"`), "principal 10.00", "time_unreadable", dated(sent)},
+		{"2099", timed(`"2099-01-01T00:00:00Z"`), "principal 10.00", "time_unreadable", dated(sent)},
+		{"a time that is an object", timed(`{"seconds":1}`), "principal 10.00", "time_unreadable", dated(sent)},
+		{"an unreadable sentAt", of(edited(pzPaid, "-03:00", "")), "conta 99.00", "time_unreadable", dated("2026-09-10T15:59:00Z")},
+		{"a copy with a readable time clears that", append(timed(`"ontem"`), payment(`"amount":10,"feeAmount":0,"completedAt":"2026-09-10T15:30:00Z"`)),
+			"principal 10.00", "", dated("2026-09-10T15:30:00Z")},
+		{"an unreadable time where no money moves", of(bp(0, "payment_expired", `"transactionId":"p","expiredAt":"ontem"`)), "", "", nil},
+		{"an unreadable start of a hold", of(bpPaid, bp(2, "balance_block_rejected", `"blockId":"b","transactionId":"p","amount":30,"createdAt":"ontem"`)),
+			"principal 99.00", "time_unreadable", nil},
+
+		{"a dispute with no fee", of(pzPaid, pzDisputed, unsure(`"analysisResult":"DISAGREED"`)), "conta 99.00", "unconfirmed", nil},
+		{"a dispute with no loss", of(pzPaid, pzDisputed, closed(2, `"analysisResult":"AGREED"`)), "conta 69.00", "unconfirmed", nil},
+		{"a dispute won, and settled", of(pzPaid, pzDisputed, closed(2, `"analysisResult":"DISAGREED","settledAmount":100`)), "conta 99.00", "unconfirmed", nil},
+		{"a dispute cancelled, with a fee", of(pzPaid, pzDisputed, unsure(`"status":"CANCELLED","feeCharged":200`)), "conta 99.00", "unconfirmed", nil},
+		{"a deposit that is held", of(pz(0, "DEPOSIT_RECEIVED", `"depositId":"k","amount":1000,"netAmount":900,"blockedAmount":900`)), "conta 9.00", "unconfirmed", nil},
+		{"a deposit that is not", of(pz(0, "DEPOSIT_RECEIVED", `"depositId":"k","amount":1000,"netAmount":900,"blockedAmount":0`)), "conta 9.00", "", nil},
+		{"another total debited", of(pzPaid, pz(1, "REFUND_COMPLETED", `"refundId":"r","paymentId":"p","amount":100,"serviceFee":50,"totalDebited":100`)), "conta 97.50", "unconfirmed", nil},
+		{"a whole return", append(paidOut, returned(3, `"amount":5000,"endToEndId":"D1"`)), "conta 96.50", "", nil},
+		{"a partial return", append(paidOut, returned(3, `"amount":2000,"endToEndId":"D1"`)), "conta 66.50", "unconfirmed", nil},
+		{"a return with another net", append(paidOut, returned(3, `"amount":5000,"netAmount":2000,"endToEndId":"D1"`)), "conta 66.50", "unconfirmed", nil},
+		{"a return twice with the withdrawal's id", append(paidOut, returned(3, `"amount":2000,"endToEndId":"E9"`), returned(4, `"amount":2000,"endToEndId":"E9"`)),
+			"conta 86.50", "unconfirmed unconfirmed", nil},
 
 		{"orphans", of(edited(bpPaid, `"p"`, `"other"`), refund("r", `"amount":10,"feeAmount":0`), bpBlocked,
 			bp(2, "withdrawal_reversed", `"reversalTransactionId":"v","originalTransactionId":"w","amount":5,"feeAmount":0`)),
@@ -81,7 +130,7 @@ func TestOddDeliveries(t *testing.T) {
 			"principal 89.00; sandbox principal 99.00", "orphan", nil},
 
 		{"refunded in full", of(bpPaid, edited(bpPaid, `"p"`, `"q"`), refund("r", `"amount":100,"feeAmount":1`)), "principal 97.00", "", nil},
-		{"refunds and a lost dispute above the payment", of(pzPaid, edited(edited(pzPaid, `"p"`, `"q"`), "E1", "E2"), pzDisputed, closed(2, `"analysisResult":"AGREED"`),
+		{"refunds and a lost dispute above the payment", of(pzPaid, edited(edited(pzPaid, `"p"`, `"q"`), "E1", "E2"), pzDisputed, closed(2, `"analysisResult":"AGREED","settledAmount":3000`),
 			pz(3, "REFUND_COMPLETED", `"refundId":"r","paymentId":"p","amount":7001,"serviceFee":0`)), "conta 97.99", "over_refunded", func(t *testing.T, view *books.View) {
 			exceptions, err := view.Exceptions()
 			assert.NoError(t, err)

@@ -20,6 +20,7 @@ func recordsOf(history *simulator.History) []schema.Record {
 	records := make([]schema.Record, len(history.Deliveries))
 	for i, d := range history.Deliveries {
 		records[i] = delivery(d.Source, d.Provider, string(d.Body))
+		records[i].At = ledger.InstantOf(d.Arrival)
 	}
 	return records
 }
@@ -42,7 +43,7 @@ func requireBalances(t *testing.T, want map[simulator.Wallet]simulator.Balance, 
 func dump(t *testing.T, view *books.View) (lines []string) {
 	t.Helper()
 	for _, table := range []string{
-		"progress", "frames", "sources", "wallets", "accounts", "operations", "duplicates", "claims", "entries", "totals", "monthly_totals",
+		"progress", "frames", "sources", "wallets", "accounts", "operations", "duplicates", "claims", "entries", "totals", "monthly_totals", "overridden",
 		"exceptions", "decisions", "lines", "line_names", "(SELECT * FROM names UNION SELECT * FROM recent_names)",
 	} {
 		rows, err := view.SQL().QueryContext(t.Context(), "SELECT * FROM "+table)
@@ -109,7 +110,9 @@ func TestAnyOrderAndDuplicationGivesTheSimulatorsBalances(t *testing.T) {
 			}
 			exceptions, err := view.Exceptions()
 			require.NoError(t, err)
-			assert.Empty(t, exceptions)
+			for _, e := range exceptions {
+				assert.Equal(t, ledger.FiguresAssumed.Kind, e.Kind, "only a statement could settle what PayZu leaves open")
+			}
 
 			var entries, unbalanced int
 			require.NoError(t, view.SQL().QueryRowContext(t.Context(), `SELECT count(*), count(*) FILTER (WHERE total != 0)

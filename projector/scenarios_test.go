@@ -151,7 +151,7 @@ func TestPayZuRules(t *testing.T) {
 		{"withdrawal failed", of(pzPaid, pzRequested, pz(2, "WITHDRAW_FAILED", `"withdrawId":"w"`)), "conta 99.00", "", at(1, "conta 46.50 held 52.50")},
 		{"an outcome alone books its hold at its own time", of(pzPaid, edited(paidOut, `"w"`, `"w","amount":5000,"serviceFee":250`)), "conta 46.50", "", at(1, "conta 99.00")},
 		{"partial returns", of(pzPaid, pzRequested, paidOut, returned(3, `"amount":1000,"endToEndId":"D1"`), returned(4, `"amount":1000,"endToEndId":"D1"`),
-			returned(5, `"amount":1000,"netAmount":900,"endToEndId":"E7"`), returned(6, `"amount":1000,"netAmount":900,"endToEndId":"E7"`)), "conta 74.50", "", nil},
+			returned(5, `"amount":1000,"netAmount":900,"endToEndId":"E7"`), returned(6, `"amount":1000,"netAmount":900,"endToEndId":"E7"`)), "conta 74.50", "unconfirmed unconfirmed unconfirmed", nil},
 		{"transfer to a stranger", of(pzPaid, sent), "conta 78.90", "", account(ledger.ExternalTransfers, "20.00")},
 		{"transfer from a stranger", of(received), "outra 20.00", "", account(ledger.InTransit, "0.00")},
 		{"transfer between our accounts", of(pzPaid, sent, received), "conta 78.90; outra 20.00", "", func(t *testing.T, view *books.View) {
@@ -162,11 +162,11 @@ func TestPayZuRules(t *testing.T) {
 		}},
 		{"dispute", of(pzPaid, pzDisputed), "conta 69.00 held 30.00", "", nil},
 		{"dispute that holds nothing", of(pzPaid, edited(pzDisputed, "3000", "0")), "conta 99.00", "", state("i", ledger.Opened)},
-		{"agreed", of(pzPaid, pzDisputed, closed(`"analysisResult":"AGREED"`)), "conta 69.00", "", nil},
+		{"agreed", of(pzPaid, pzDisputed, closed(`"analysisResult":"AGREED"`)), "conta 69.00", "unconfirmed", nil},
 		{"agreed in part, with a fee", of(pzPaid, pzDisputed, closed(`"analysisResult":"AGREED","settledAmount":1000,"feeCharged":200`)), "conta 87.00", "", nil},
-		{"agreed with nothing held", of(pzPaid, edited(pzDisputed, "3000", "0"), closed(`"analysisResult":"AGREED","settledAmount":1000`)), "conta 89.00", "", nil},
+		{"agreed with nothing held", of(pzPaid, edited(pzDisputed, "3000", "0"), closed(`"analysisResult":"AGREED","settledAmount":1000`)), "conta 89.00", "unconfirmed", nil},
 		{"disagreed", of(pzPaid, pzDisputed, closed(`"analysisResult":"DISAGREED","feeCharged":200`)), "conta 97.00", "", nil},
-		{"cancelled outranks the analysis", of(pzPaid, pzDisputed, closed(`"status":"CANCELLED","analysisResult":"AGREED","feeCharged":200`)), "conta 99.00", "", nil},
+		{"cancelled outranks the analysis", of(pzPaid, pzDisputed, closed(`"status":"CANCELLED","analysisResult":"AGREED","feeCharged":200`)), "conta 99.00", "unconfirmed", nil},
 		{"deadlines", of(pzPaid, pzDisputed, pz(2, "INFRACTION_DEADLINE", `"protocol":"i","hoursRemaining":48`), pz(3, "INFRACTION_DEADLINE", `"protocol":"i","hoursRemaining":6`)),
 			"conta 69.00 held 30.00", "", func(t *testing.T, view *books.View) {
 				holding, err := books.Collect(view.Holding())

@@ -49,6 +49,7 @@ type state struct {
 type rows struct {
 	progress, frames, sources, wallets, accounts, operations, duplicates, claims, names        table
 	entries, totals, monthlyTotals, clearedExceptions, exceptions, decisions, lines, lineNames table
+	overridden                                                                                 table
 }
 
 func newRows() rows {
@@ -57,7 +58,7 @@ func newRows() rows {
 		frames:   table{statement: "INSERT OR FAIL INTO frames ROWS"},
 		sources: table{statement: `INSERT INTO sources ROWS ON CONFLICT DO UPDATE SET provider = excluded.provider,
 			deliveries = deliveries + excluded.deliveries, last_received = max(last_received, excluded.last_received)`},
-		wallets:    table{statement: "INSERT OR FAIL INTO wallets ROWS"},
+		wallets:    table{statement: "INSERT OR REPLACE INTO wallets ROWS"},
 		accounts:   table{statement: "INSERT OR FAIL INTO accounts ROWS"},
 		operations: table{statement: "INSERT OR REPLACE INTO operations ROWS"},
 		duplicates: table{statement: "INSERT OR FAIL INTO duplicates ROWS"},
@@ -70,6 +71,7 @@ func newRows() rows {
 		clearedExceptions: table{statement: "DELETE FROM exceptions WHERE (operation, across) IN (SELECT * FROM (ROWS))"},
 		exceptions:        table{statement: "INSERT OR REPLACE INTO exceptions ROWS"},
 		decisions:         table{statement: "INSERT OR FAIL INTO decisions ROWS"},
+		overridden:        table{statement: "INSERT OR FAIL INTO overridden ROWS"},
 		lines:             table{statement: "INSERT OR FAIL INTO lines ROWS"},
 		lineNames:         table{statement: "INSERT OR IGNORE INTO line_names ROWS"},
 	}
@@ -170,6 +172,11 @@ func (w *writer) replay(ctx context.Context, end uint64, enough int) error {
 			break
 		}
 	}
+	return w.flushAll()
+}
+
+// flushAll is flush with the names that it leaves to gather.
+func (w *writer) flushAll() error {
 	addSorted(&w.rows.names, &w.recentNames)
 	addSorted(&w.rows.lineNames, &w.lineNames)
 	return w.flush()
@@ -186,11 +193,16 @@ func (w *writer) applyNext(ctx context.Context, items []item) (int, error) {
 	}
 	record := &items[0]
 	w.position = record.Position
-	if record.Kind == schema.KindLines {
+	switch record.Kind {
+	case schema.KindLines:
 		return 1, w.addLines(ctx, record)
+	case schema.KindOverridden:
+		w.rows.overridden.add(int64(record.Position), record.ID, string(record.Body))
+		return 1, nil
+	default:
+		w.lastDecision = record.Position.Sequence()
+		return 1, w.decide(ctx, &record.StoredRecord)
 	}
-	w.lastDecision = record.Position.Sequence()
-	return 1, w.decide(ctx, &record.StoredRecord)
 }
 
 // inBatch fetches the items' operations, then applies each while the previous batch's rows are written.
@@ -224,7 +236,7 @@ func (w *writer) deliver(ctx context.Context, delivery *item) error {
 	source.Deliveries++
 
 	copies := 1
-	if w.terms.disowns(&delivery.StoredRecord) {
+	if w.terms.disowns(delivery) {
 		copies = 0
 	}
 	return w.arrive(ctx, delivery.family, &delivery.fact, copies)
@@ -264,7 +276,7 @@ func (w *writer) flush() error {
 	clear(w.sources)
 	r.progress.add(int64(w.position), int64(w.lastDecision))
 	return w.db.write(&r.progress, &r.frames, &r.sources, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
-		&r.names, &r.entries, &r.totals, &r.monthlyTotals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.lines, &r.lineNames)
+		&r.names, &r.entries, &r.totals, &r.monthlyTotals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.overridden, &r.lines, &r.lineNames)
 }
 
 // view reads the rows flushed so far.

@@ -2,43 +2,91 @@ package reconcile
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Accept closes exceptions, of the books or of reconciliation, for as long as their amounts do not grow.
-func (d *Desk) Accept(ctx context.Context, by By, ids ...string) (books.Decision, error) {
-	return d.decide(ctx, schema.KindAccept, by, func(view *books.View) (decision schema.Decision, err error) {
+// Accept closes exceptions for as long as their causes last and their amounts do not grow.
+func (d *Desk) Accept(ctx context.Context, by By, ids ...string) (Decided, error) {
+	return d.decide(ctx, schema.KindAccept, by, func(view *books.View, decided *Decided) error {
 		// An acceptance states its own amount, so one taken from slightly older books misleads nobody.
 		findings, _, err := d.find(view, ids, recent)
 		if err != nil {
-			return decision, err
+			return err
 		}
 		remaining, err := open(view, findings)
 		for _, f := range remaining {
-			decision.Accepted = append(decision.Accepted, schema.Acceptance{Exception: f.ID, Amount: f.Amount})
+			decided.Accepted = append(decided.Accepted, schema.Acceptance{Exception: f.ID, Amount: f.Amount, Since: f.Since.Day()})
 		}
 		if err == nil && len(remaining) == 0 {
 			err = Conflict.refuse("already_accepted", "exception %s is already accepted", ids[0])
 		}
-		return decision, err
+		return err
 	})
 }
 
 // Reopen takes back the acceptance of exceptions. To take back a match or an adoption, use Undo.
-func (d *Desk) Reopen(ctx context.Context, by By, ids ...string) (books.Decision, error) {
-	return d.decide(ctx, schema.KindAccept, by, func(view *books.View) (decision schema.Decision, err error) {
+func (d *Desk) Reopen(ctx context.Context, by By, ids ...string) (Decided, error) {
+	return d.decide(ctx, schema.KindAccept, by, func(view *books.View, decided *Decided) error {
 		accepted, err := view.Accepted()
 		if err != nil {
-			return decision, err
+			return err
 		}
 		for _, id := range ids {
 			if _, is := accepted[id]; !is {
-				return decision, Conflict.refuse("not_accepted", "exception %.80q is not accepted; a match or an adoption is taken back with `lastro undo`", id)
+				return Conflict.refuse("not_accepted", "exception %.80q is not accepted; a match or an adoption is taken back with `lastro undo`", id)
 			}
-			decision.Accepted = append(decision.Accepted, schema.Acceptance{Exception: id, Reopens: true})
+			decided.Accepted = append(decided.Accepted, schema.Acceptance{Exception: id, Reopens: true})
 		}
-		return decision, nil
+		return nil
 	})
+}
+
+// An exception keeps its id when it comes back. So a decision that can bring one back, or take its cause
+// away until it does, records which acceptances had no cause before it or have none after it.
+
+// watchAcceptances notes those that have already lapsed, and returns the rest.
+func (d *Desk) watchAcceptances(view *books.View, decided *Decided) (map[string]bool, error) {
+	kinds := []schema.Kind{schema.KindUndo, schema.KindVoid, schema.KindOpening, schema.KindFees, schema.KindSettings}
+	if decided.DryRun || !slices.Contains(kinds, decided.Kind) {
+		return nil, nil
+	}
+	accepted, err := view.Accepted()
+	watched := map[string]bool{}
+	for id := range accepted {
+		watched[id] = true
+	}
+	if err != nil {
+		return nil, err
+	}
+	return watched, d.dropLapsed(view, watched, decided)
+}
+
+// noteLapsed looks at books on which the decision was only tried, which no cache may keep.
+func (d *Desk) noteLapsed(tried *books.View, watched map[string]bool, decided *Decided) error {
+	uncached := *d
+	uncached.cache, uncached.Window = nil, 0
+	return uncached.dropLapsed(tried, watched, decided)
+}
+
+func (d *Desk) dropLapsed(view *books.View, watched map[string]bool, decided *Decided) error {
+	if len(watched) == 0 {
+		return nil
+	}
+	r, err := d.read(view, exact)
+	if err != nil {
+		return err
+	}
+	gone := maps.Clone(watched)
+	for _, f := range r.all {
+		delete(gone, f.ID)
+	}
+	for _, id := range slices.Sorted(maps.Keys(gone)) {
+		decided.Lapsed = append(decided.Lapsed, id)
+		delete(watched, id)
+	}
+	return nil
 }

@@ -12,19 +12,19 @@ import (
 
 // Open asserts what a wallet had at an instant: what was available, and each open hold.
 // A hold's operation needs only its kind and id. A wallet has one opening balance.
-func (d *Desk) Open(ctx context.Context, by By, opening ledger.Opening) (books.Decision, error) {
-	return d.decide(ctx, schema.KindOpening, by, func(view *books.View) (decision schema.Decision, err error) {
-		provider, err := d.checkWallet(view, &opening.Wallet)
+func (d *Desk) Open(ctx context.Context, by By, opening ledger.Opening) (Decided, error) {
+	return d.decide(ctx, schema.KindOpening, by, func(view *books.View, decided *Decided) error {
+		provider, err := d.checkWallet(view, by, &opening.Wallet)
 		if err != nil {
-			return decision, err
+			return err
 		}
 		if opening.At <= 0 || opening.At > d.now() {
 			// It would swallow every payment until then.
-			return decision, Invalid.refuse("bad_time", "an opening balance is of a time that has passed; a date stands for its end, so for today give the time too")
+			return Invalid.refuse("bad_time", "an opening balance is of a time that has passed; a date stands for its end, so for today give the time too")
 		}
-		openings, err := view.Standing(schema.KindOpening)
-		if i := slices.IndexFunc(openings, func(other books.Decision) bool { return other.Opening.Wallet == opening.Wallet }); i >= 0 {
-			return decision, Conflict.refuse("already_opened", "%s has an opening balance; undo decision %s to enter another", opening.Wallet, openings[i].ID)
+		openings, err := view.Openings()
+		if earlier := openings[opening.Wallet]; earlier != nil {
+			return Conflict.refuse("already_opened", "%s has an opening balance; undo decision %s to enter another", opening.Wallet, earlier.ID)
 		}
 		opening.Holds = slices.Clone(opening.Holds)
 		for i := range opening.Holds {
@@ -36,20 +36,17 @@ func (d *Desk) Open(ctx context.Context, by By, opening ledger.Opening) (books.D
 			repeated := slices.ContainsFunc(opening.Holds[:i], func(other ledger.OpenedHold) bool { return other.Operation == hold.Operation })
 			if hold.Operation.Kind != ledger.Withdrawal && (hold.Operation.Kind != ledger.Dispute || !slices.Contains(DisputeCauses(), hold.Cause)) ||
 				hold.Operation.ID == "" || hold.Amount <= 0 || repeated {
-				return decision, Invalid.refuse("bad_hold", "each hold is a withdrawal or one of %v, with an id of its own and an amount above zero", DisputeCauses())
+				return Invalid.refuse("bad_hold", "each hold is a withdrawal or one of %v, with an id of its own and an amount above zero", DisputeCauses())
 			}
 		}
-		return schema.Decision{Opening: &opening}, err
+		decided.Opening = &opening
+		return err
 	})
 }
 
 // DisputeCauses lists why a dispute may hold money.
 func DisputeCauses() []ledger.Cause {
 	return []ledger.Cause{ledger.ForMED, ledger.ForJudicial, ledger.ForAdministrative, ledger.ForOther}
-}
-
-func keyIn(wallet ledger.Wallet, provider schema.Provider, kind ledger.Kind, id string) ledger.Key {
-	return ledger.Key{Source: wallet.Source, Environment: wallet.Environment, Kind: kind, ID: id, Scope: provider.Scope(wallet.Name)}
 }
 
 // checkTime allows any time up to the end of today, which is what today's date stands for.
@@ -73,11 +70,10 @@ type Transfer struct {
 }
 
 // Transfer books a transfer that no webhook announced.
-func (d *Desk) Transfer(ctx context.Context, by By, transfer Transfer) (books.Decision, error) {
-	id := by.id()
-	return d.decideAs(ctx, id, schema.KindAdjust, by, func(view *books.View) (schema.Decision, error) {
+func (d *Desk) Transfer(ctx context.Context, by By, transfer Transfer) (Decided, error) {
+	return d.decide(ctx, schema.KindAdjust, by, func(view *books.View, decided *Decided) error {
 		leg := func(wallet *ledger.Wallet, step ledger.Step, fee ledger.Money) (schema.StandIn, error) {
-			return d.supply(view, wallet, ledger.Transfer, cmp.Or(transfer.ID, id),
+			return d.supply(view, by, wallet, ledger.Transfer, cmp.Or(transfer.ID, decided.ID),
 				schema.StandIn{Step: step, At: transfer.At, Amount: ledger.Given(transfer.Amount), Fee: fee})
 		}
 		sent, sentErr := leg(&transfer.From, ledger.Sent, transfer.Fee)
@@ -89,7 +85,8 @@ func (d *Desk) Transfer(ctx context.Context, by By, transfer Transfer) (books.De
 		case err == nil && (transfer.From == transfer.To || transfer.From.Environment != transfer.To.Environment):
 			err = Invalid.refuse("bad_transfer", "a transfer is between two wallets of one environment")
 		}
-		return schema.Decision{StandIns: []schema.StandIn{sent, received}}, err
+		decided.StandIns = []schema.StandIn{sent, received}
+		return err
 	})
 }
 
@@ -105,79 +102,26 @@ type Correction struct {
 }
 
 // Correct books a correction.
-func (d *Desk) Correct(ctx context.Context, by By, correction Correction) (books.Decision, error) {
-	id := by.id()
-	return d.decideAs(ctx, id, schema.KindAdjust, by, func(view *books.View) (schema.Decision, error) {
+func (d *Desk) Correct(ctx context.Context, by By, correction Correction) (Decided, error) {
+	return d.decide(ctx, schema.KindAdjust, by, func(view *books.View, decided *Decided) error {
 		against := cmp.Or(correction.Against, ledger.Suspense)
 		if !slices.Contains(ledger.CounterAccounts(), against) {
-			return schema.Decision{}, Invalid.refuse("bad_account", "a correction posts against one of %v", ledger.CounterAccounts())
+			return Invalid.refuse("bad_account", "a correction posts against one of %v", ledger.CounterAccounts())
 		}
 		if correction.Amount == 0 {
-			return schema.Decision{}, Invalid.refuse("bad_amount", "give the amount: negative to take money out")
+			return Invalid.refuse("bad_amount", "give the amount: negative to take money out")
 		}
-		standIn, err := d.supply(view, &correction.Wallet, ledger.Correction, id, schema.StandIn{
+		standIn, err := d.supply(view, by, &correction.Wallet, ledger.Correction, decided.ID, schema.StandIn{
 			Step: ledger.Completed, At: correction.At, Amount: ledger.Given(correction.Amount), Against: against, Reference: correction.Reference,
 		})
-		return schema.Decision{StandIns: []schema.StandIn{standIn}}, err
+		decided.StandIns = []schema.StandIn{standIn}
+		return err
 	})
 }
 
-// MissingEvent is an event whose webhook never came, as the provider's dashboard shows it.
-type MissingEvent struct {
-	Wallet ledger.Wallet `json:"wallet"`
-	Kind   ledger.Kind   `json:"kind"`
-	// ID is the provider's id for the operation.
-	ID string `json:"id"`
-	// Step is one of StepsOf the kind. The default is the first.
-	Step ledger.Step    `json:"step"`
-	At   ledger.Instant `json:"at"`
-	// Amount includes Fee where money comes in, and excludes it where money goes out.
-	// The outcome of a hold needs none; for a lost dispute it is what was paid, if that is not the hold.
-	Amount ledger.Figure `json:"amount"`
-	Fee    ledger.Money  `json:"fee"`
-	// Original is the id of what a refund, reversal or dispute takes from.
-	Original  string `json:"original,omitempty"`
-	Reference string `json:"reference,omitempty"`
-}
-
-// StepsOf lists the steps that a person can supply for a kind of operation.
-func StepsOf(kind ledger.Kind) []ledger.Step {
-	switch kind {
-	case ledger.Payment, ledger.Deposit, ledger.Refund, ledger.Reversal:
-		return []ledger.Step{ledger.Completed}
-	case ledger.Withdrawal:
-		return []ledger.Step{ledger.Completed, ledger.Failed, ledger.Opened}
-	case ledger.Dispute:
-		return []ledger.Step{ledger.Opened, ledger.Won, ledger.Lost, ledger.Cancelled}
-	case ledger.Transfer:
-		return []ledger.Step{ledger.Sent, ledger.Received}
-	default:
-		return nil
-	}
-}
-
-// Supply books a missing event. It joins its operation as the weakest event, so the real webhook replaces it.
-func (d *Desk) Supply(ctx context.Context, by By, event MissingEvent) (books.Decision, error) {
-	return d.decide(ctx, schema.KindAdjust, by, func(view *books.View) (schema.Decision, error) {
-		steps := StepsOf(event.Kind)
-		if len(steps) == 0 || event.ID == "" || event.Step != "" && !slices.Contains(steps, event.Step) {
-			return schema.Decision{}, Invalid.refuse("bad_event", "give the provider's id, the operation's kind and a step that it can take; a %s has %v", event.Kind, steps)
-		}
-		if event.Amount.Value < 0 || event.Fee < 0 {
-			return schema.Decision{}, Invalid.refuse("bad_amount", "give the amount and the fee without a sign: the kind says which way they go")
-		}
-		standIn := schema.StandIn{Step: cmp.Or(event.Step, steps[0]), At: event.At, Amount: event.Amount, Fee: event.Fee, Original: event.Original, Reference: event.Reference}
-		if standIn.Step == ledger.Lost {
-			standIn.Amount, standIn.Settled = ledger.Figure{}, event.Amount
-		}
-		standIn, err := d.supply(view, &event.Wallet, event.Kind, event.ID, standIn)
-		return schema.Decision{StandIns: []schema.StandIn{standIn}}, err
-	})
-}
-
-// supply completes a stand-in, and refuses one that would change nothing or repeat an event.
-func (d *Desk) supply(view *books.View, wallet *ledger.Wallet, kind ledger.Kind, id string, standIn schema.StandIn) (schema.StandIn, error) {
-	provider, err := d.checkWallet(view, wallet)
+// supply completes a stand-in, and refuses one that cannot be right or would not do what it says.
+func (d *Desk) supply(view *books.View, by By, wallet *ledger.Wallet, kind ledger.Kind, id string, standIn schema.StandIn) (schema.StandIn, error) {
+	provider, err := d.checkWallet(view, by, wallet)
 	if err = cmp.Or(err, d.checkTime(standIn.At)); err != nil {
 		return standIn, err
 	}
@@ -189,22 +133,32 @@ func (d *Desk) supply(view *books.View, wallet *ledger.Wallet, kind ledger.Kind,
 	if err != nil {
 		return standIn, err
 	}
-	if slices.ContainsFunc(operation.Events, func(e ledger.Event) bool {
-		addsAmount := standIn.Amount.Given && !e.StandIn && !e.Amount.Given && !e.Net.Given
-		return e.Step == standIn.Step && !addsAmount
-	}) {
-		return standIn, Conflict.refuse("already_booked", "%s %s is already %s in the books", kind, id, standIn.Step)
+	completes, err := checkRepeat(operation, &standIn)
+	if err != nil {
+		return standIn, err
 	}
+	if !completes {
+		// Only an event that is being completed keeps its own fee, or may be older than the books.
+		standIn.NoFee, err = false, checkAfterOpening(view, *wallet, standIn.At)
+	}
+	if err = cmp.Or(err, checkSequence(view, operation, &standIn)); err != nil {
+		return standIn, err
+	}
+
 	before := ledger.Settle(operation, nil)
-	operation.Events = append(slices.Clone(operation.Events), eventOf(standIn))
+	operation.Events = append(slices.Clone(operation.Events), standIn.Event())
 	result := ledger.Settle(operation, nil)
-	if slices.EqualFunc(before.Entries, result.Entries, ledger.Entry.Equal) && (!before.Hold.Open || result.Hold.Open) {
+	if slices.EqualFunc(before.Entries, result.Entries, ledger.Entry.Equal) && (!before.Hold.Open || result.Hold.Open) && len(result.Exceptions) >= len(before.Exceptions) {
 		return standIn, Conflict.refuse("no_effect", "that would change nothing in %s %s; check its amount and its state with `lastro explain`", kind, id)
 	}
 	return standIn, nil
 }
 
-// eventOf returns the event that a stand-in would add to its operation.
-func eventOf(standIn schema.StandIn) ledger.Event {
-	return (&schema.Decision{StandIns: []schema.StandIn{standIn}}).Facts(standIn.Line.String())[0].Event
+func checkAfterOpening(view *books.View, wallet ledger.Wallet, at ledger.Instant) error {
+	openings, err := view.Openings()
+	if opened := openings[wallet]; opened != nil && at <= opened.Opening.At {
+		return Conflict.refuse("before_opening", "the opening balance of %s at %s already includes that time; date this after it, or undo decision %s and enter the right opening balance",
+			wallet, timeArgument(opened.Opening.At), opened.ID)
+	}
+	return err
 }

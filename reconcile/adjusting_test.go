@@ -93,7 +93,7 @@ func TestTransfersAndCorrections(t *testing.T) {
 	for _, posting := range must(o.view().AccountBalances(books.Selection{}, 0)) {
 		assert.False(t, posting.Account == ledger.ExternalTransfers && posting.Amount != 0, "both adopted legs are ours")
 	}
-	assert.Equal(t, "matched 4", outline(o.september()))
+	assert.Equal(t, "matched 4; fee_missing 5.00", outline(o.september()))
 	o.rebuilds()
 
 	transfer.To = principal
@@ -113,7 +113,7 @@ func TestSupplyingTheAmountThatAWebhookLacks(t *testing.T) {
 	assert.NotContains(t, o.kinds(), "hold_unknown")
 	refused(t, "already_booked")(o.Supply(o.ctx, finance, hold))
 
-	o.deliver(pz("09-03 12:00", "INFRACTION_CLOSED", `"protocol":"m","analysisResult":"AGREED"`))
+	o.deliver(pz("09-03 12:00", "INFRACTION_CLOSED", `"protocol":"m","analysisResult":"AGREED","settledAmount":3000,"feeCharged":0`))
 	assert.Equal(t, "60.00", o.balance(conta))
 	assert.Empty(t, o.kinds())
 }
@@ -130,15 +130,13 @@ func TestAMatchReplacesAnAdjustment(t *testing.T) {
 
 func TestVoids(t *testing.T) {
 	o := newOffice(t)
-	void := func(void schema.Void) (books.Decision, error) {
-		decision, _, err := o.Void(o.ctx, finance, void)
-		return decision, err
+	void := func(void schema.Void) (reconcile.Decided, error) {
+		return o.Void(o.ctx, finance, void)
 	}
 	test := paid("09-10 12:00", "test", "101")
 	position := o.deliver(paid("09-09 12:00", "real", "11"), test, test)
-	byPosition, covered, err := o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{position}})
-	require.NoError(t, err)
-	assert.Equal(t, 2, covered, "both copies")
+	byPosition := must(void(schema.Void{Positions: []schema.Position{position}}))
+	assert.Equal(t, 2, byPosition.Disowned, "both copies")
 	assert.Equal(t, "10.00", o.balance(principal))
 	assert.Len(t, o.september().Unchecked, 1)
 	refused(t, "nothing_to_void")(void(schema.Void{Positions: []schema.Position{position}}))
@@ -163,7 +161,7 @@ func TestVoidingAWebhookBringsBackTheLineThatItReplaced(t *testing.T) {
 	o.adoptAll()
 	wrong := o.deliver(paid("09-10 12:00", "pay-1", "500", withE2E("a")))
 	assert.Equal(t, "matched 0; amount_mismatch -400.00", outline(o.september()))
-	_, _, err := o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{wrong}})
+	_, err := o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{wrong}})
 	require.NoError(t, err)
 	assert.Equal(t, "99.00", o.balance(principal))
 	assert.Equal(t, "matched 1", outline(o.september()))
@@ -190,7 +188,7 @@ func TestClosing(t *testing.T) {
 	refused(t, "close_is_final")(o.Undo(o.ctx, finance, closed.ID))
 
 	o.deliver(paid("09-20 12:00", "lost", "50"))
-	_, _, err := o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{test}})
+	_, err := o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{test}})
 	require.NoError(t, err)
 	must(o.Correct(o.ctx, finance, reconcile.Correction{Wallet: principal, Amount: 1, At: at("09-30 12:00")}))
 	view := o.view()
@@ -201,10 +199,10 @@ func TestClosing(t *testing.T) {
 	}
 	assert.Equal(t, rows{"2026-09-12 -5.00", "2026-09-15 30.00", "2026-09-20 49.00", "2026-09-30 0.01"}, late)
 
-	// The closed month can still be reconciled, and its exceptions found. Only a late item's asks for attention.
+	// The closed month can still be reconciled, and what is found in it stays on the list.
 	result := o.september()
 	assert.Equal(t, "matched 2; missing_in_books 5.00; missing_in_statement 30.00", outline(result))
-	assert.Equal(t, rows{"missing_in_statement"}, o.kinds())
+	assert.Equal(t, rows{"missing_in_books", "missing_in_statement"}, o.kinds())
 	must(o.Accept(o.ctx, finance, result.Exceptions[0].ID))
 
 	forced := must(o.Close(o.ctx, finance, september+1))
@@ -223,6 +221,7 @@ func TestAnAcceptedDifferenceIsBroughtForwardThroughCloses(t *testing.T) {
 	}
 	o.statement(append(rows{running, "2026-06-01,Pix,30.00,lost,30.00"}, lines...)...)
 	lost := must(o.Exceptions(o.view()))[0].ID
+	must(o.Accept(o.ctx, finance, lost))
 	for month := september - 3; month <= september; month++ {
 		must(o.Close(o.ctx, finance, month))
 	}

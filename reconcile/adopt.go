@@ -28,222 +28,175 @@ func AdoptionKinds() []ledger.Kind {
 	}
 }
 
-// Adopt books lines as stand-ins. Each moves its wallet's available balance by exactly the
-// exception's amount, and gives way to its webhook if that comes.
-func (d *Desk) Adopt(ctx context.Context, by By, adoption Adoption) (books.Decision, error) {
-	return d.decide(ctx, schema.KindAdopt, by, func(view *books.View) (decision schema.Decision, err error) {
+// Adopt books lines as the events whose webhooks never came. Each moves its wallet's available
+// balance by exactly the exception's amount, and gives way to its webhook if that comes.
+func (d *Desk) Adopt(ctx context.Context, by By, adoption Adoption) (Decided, error) {
+	return d.decide(ctx, schema.KindAdopt, by, func(view *books.View, decided *Decided) error {
 		if adoption.Against != "" {
 			adoption.As = cmp.Or(adoption.As, ledger.Correction)
 		}
 		if adoption.As != "" && !slices.Contains(AdoptionKinds(), adoption.As) || adoption.Against != "" && adoption.As != ledger.Correction {
-			return decision, Invalid.refuse("bad_kind", "a line is adopted as one of %v, and only a correction takes an account", AdoptionKinds())
+			return Invalid.refuse("bad_kind", "a line is adopted as one of %v, and only a correction takes an account", AdoptionKinds())
 		}
-		findings, _, err := d.find(view, adoption.Exceptions, exact)
+		findings, s, err := d.find(view, adoption.Exceptions, exact)
 		if err != nil {
-			return decision, err
+			return err
 		}
-		a := adopter{Adoption: adoption, view: view, now: d.now(), operations: map[ledger.Key]ledger.Operation{}}
+		if i := slices.IndexFunc(findings, func(f *finding) bool { return !f.CanAdopt() || len(f.Lines) == 0 }); i >= 0 {
+			return Conflict.refuse("cannot_adopt", "exception %s is a %s, which has no statement line to adopt", findings[i].ID, findings[i].Kind)
+		}
+		if adoption.As == "" {
+			findings = s.withBlocks(findings)
+		}
+		a, err := d.newAdopter(view, adoption, s, findings)
+		if err = cmp.Or(err, s.detail(view, findings)); err != nil {
+			return err
+		}
 		for _, f := range findings {
-			if !f.CanAdopt() || len(f.Lines) == 0 {
-				return decision, Conflict.refuse("cannot_adopt", "exception %s is a %s, which has no statement line to adopt", f.ID, f.Kind)
+			if err := a.adopt(f); err != nil {
+				return err
 			}
-			if a.provider, err = d.Provider(view, f.Source); err != nil {
-				return decision, err
-			}
-			standIn, err := a.standIn(f)
-			if err != nil {
-				return decision, err
-			}
-			decision.StandIns = append(decision.StandIns, standIn)
 		}
-		return decision, nil
+		decided.StandIns = a.made
+		return nil
 	})
+}
+
+// withBlocks adds, to the line of a dispute's outcome, the earlier lines of that dispute: what the outcome cost depends on what was held.
+func (s *survey) withBlocks(findings []*finding) []*finding {
+	type dispute struct {
+		check *check
+		id    string
+	}
+	chosen, ends := map[string]bool{}, map[dispute]ledger.Instant{}
+	for _, f := range findings {
+		if chosen[f.ID] = true; f.Is(LineNotBooked) && kindOf(&f.Lines[0].Line) == ledger.Dispute {
+			ends[dispute{f.check, f.Reference}] = f.Since
+		}
+	}
+	for _, f := range s.findings {
+		if f.Is(LineNotBooked) && !chosen[f.ID] && f.Since <= ends[dispute{f.check, f.Reference}] {
+			findings = append(findings, f)
+		}
+	}
+	// Where times are equal, the survey has the file's order.
+	slices.SortStableFunc(findings, func(a, b *finding) int { return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.tie, b.tie)) })
+	return findings
 }
 
 // adopter makes the stand-ins of one decision.
 type adopter struct {
 	Adoption
-	view     *books.View
-	provider schema.Provider
-	now      ledger.Instant
-	// operations have the stand-ins made so far, since one line may open what the next one ends.
-	operations map[ledger.Key]ledger.Operation
+	*related
+	desk     *Desk
+	calendar *calendar
+	contract Contract
+	// charged has the accounts in which each source has had fees.
+	charged map[ledger.Posting]bool
+	// rivals are the lines that the books lack and that stay unadopted, by wallet and amount.
+	rivals map[ledger.Line][]*finding
+	made   []schema.StandIn
 }
 
-// standIn returns the first way of booking a finding that the posting rules turn into exactly its amount.
-func (a *adopter) standIn(f *finding) (schema.StandIn, error) {
-	line := combined(f.Lines)
-	base := schema.StandIn{Wallet: f.Name, At: line.At, Line: f.Lines[0].Key}
-	if base.At == 0 {
-		if base.At = line.Day.End(); a.now.Day() == line.Day {
-			base.At = a.now
+func (d *Desk) newAdopter(view *books.View, adoption Adoption, s *survey, chosen []*finding) (*adopter, error) {
+	calendar, calendarErr := d.calendar(view)
+	contract, contractErr := ContractOf(view)
+	balances, err := view.AccountBalances(books.Selection{}, 0)
+	a := &adopter{
+		Adoption: adoption, related: newRelated(view), desk: d, calendar: calendar, contract: contract,
+		charged: map[ledger.Posting]bool{}, rivals: map[ledger.Line][]*finding{},
+	}
+	for _, balance := range balances {
+		if balance.Wallet.Name = ""; balance.Account.IsFee() && balance.Amount != 0 {
+			a.charged[ledger.Posting{Wallet: balance.Wallet, Account: balance.Account}] = true
 		}
 	}
-	key := ledger.Key{Source: f.Source, Environment: f.Environment, Scope: a.provider.Scope(f.Name)}
-	if f.Problem == LineDiffers {
-		key.Kind, key.ID = ledger.Correction, differencePrefix+base.Line.String()
-		base.Operation, base.Step, base.Amount, base.Against = key, ledger.Completed, ledger.Given(f.Amount), cmp.Or(a.Against, ledger.Suspense)
-		return base, nil
+	adopting := map[string]bool{}
+	for _, f := range chosen {
+		adopting[f.ID] = true
 	}
-	for _, other := range f.Lines[1:] {
-		base.With = append(base.With, other.Key)
+	for _, f := range s.findings {
+		if line := (ledger.Line{Wallet: f.Wallet, Amount: f.Amount}); f.Is(LineNotBooked) && !adopting[f.ID] {
+			a.rivals[line] = append(a.rivals[line], f)
+		}
 	}
-	base.Reference = line.Reference
+	return a, cmp.Or(calendarErr, contractErr, err)
+}
 
-	lines, _ := f.check.Members(&f.check.Ties[f.tie])
-	id := line.OperationID
-	// An id of unknown origin is still worth a try where there is no better: if it is the provider's, the webhook finds it.
-	if f.check.Lines[lines[0]].Vouches.Has(match.ProviderID) || line.EndToEndID == "" && !line.IDIsIdentity {
-		id = cmp.Or(id, line.ID)
-	}
-	key.ID = cmp.Or(id, line.EndToEndID)
-	ways, err := a.ways(key, base, &line)
+// placed is a movement with where it is to be booked.
+type placed struct {
+	movement
+	wallet   ledger.Wallet
+	provider schema.Provider
+	// base is a stand-in with all but its operation, step and figures.
+	base schema.StandIn
+	// id is the provider's id for the operation, if the lines may give one, and trusted says that they do.
+	id      string
+	trusted bool
+}
+
+func (p *placed) key(kind ledger.Kind, id string) ledger.Key {
+	return keyIn(p.wallet, p.provider, kind, id)
+}
+
+// ownKey names an operation after its line, for want of a better id.
+func (p *placed) ownKey(kind ledger.Kind) ledger.Key { return p.key(kind, p.base.Line.String()) }
+
+func (a *adopter) adopt(f *finding) error {
+	provider, err := a.desk.Provider(a.view, f.Source)
 	if err != nil {
-		return base, err
+		return err
 	}
+	lines, _ := f.check.Members(&f.check.Ties[f.tie])
+	vouched := f.check.Lines[lines[0]].Vouches.Has(match.ProviderID)
+	for n, m := range movementsIn(f.Lines) {
+		p := &placed{movement: m, wallet: f.Wallet, provider: provider, id: m.OperationID, trusted: vouched}
+		p.base = schema.StandIn{Wallet: f.Name, At: cmp.Or(m.At, min(m.Day.End(), max(a.desk.now(), m.Day.Start()))), Line: m.keys[0], With: m.keys[1:], Part: true}
+		// An id of unknown origin is still worth a try where there is no better: if it is the provider's, the webhook finds it.
+		if vouched || m.EndToEndID == "" && !m.IDIsIdentity {
+			p.id = cmp.Or(p.id, m.ID)
+		}
+		if n == 0 {
+			p.kind = cmp.Or(a.As, p.kind)
+		}
+
+		var ways []schema.StandIn
+		amount := m.Amount
+		if f.Is(LineDiffers) {
+			amount = f.Amount
+			ways, err = a.differenceWays(p, f)
+		} else {
+			ways, err = a.ways(p, n == 0 && a.As != "")
+		}
+		if err != nil {
+			return err
+		}
+		if taken, err := a.take(ways, p.wallet, amount); err != nil || !taken {
+			return cmp.Or(err, Conflict.refuse("wrong_kind", "exception %s is of %s, which a %s cannot be", f.ID, amount, p.kind))
+		}
+		if f.Is(LineDiffers) {
+			break
+		}
+	}
+	return nil
+}
+
+// take books the first way that the posting rules turn into exactly the amount.
+func (a *adopter) take(ways []schema.StandIn, wallet ledger.Wallet, amount ledger.Money) (bool, error) {
 	for _, way := range ways {
 		operation, err := a.operation(way.Operation)
 		if err != nil {
-			return base, err
+			return false, err
 		}
-		before := available(operation, f.Wallet)
-		operation.Events = append(slices.Clone(operation.Events), eventOf(way))
-		if available(operation, f.Wallet)-before == line.Amount {
-			a.operations[way.Operation] = operation
-			return way, nil
-		}
-	}
-	return base, Conflict.refuse("wrong_kind", "exception %s is a line of %s, which a %s cannot be", f.ID, line.Amount, a.As)
-}
-
-// combined returns several lines of one movement as one.
-func combined(lines []books.Line) schema.Line {
-	line := slices.MaxFunc(lines, func(a, b books.Line) int { return cmp.Compare(a.Amount.Abs(), b.Amount.Abs()) }).Line
-	if len(lines) > 1 {
-		line.Amount, line.Fee = 0, ledger.Figure{}
-		for _, part := range lines {
-			if line.Amount += part.Amount; accountOf(&part.Line) == ledger.OtherFees {
-				line.Fee = ledger.Given(line.Fee.Value - part.Amount)
-			}
+		with := ledger.Operation{Key: operation.Key, Events: append(slices.Clone(operation.Events), way.Event())}
+		changes := !slices.EqualFunc(ledger.Settle(operation, nil).Entries, ledger.Settle(with, nil).Entries, ledger.Entry.Equal)
+		if changes && available(with, wallet)-available(operation, wallet) == amount {
+			a.made = append(a.made, way)
+			a.note(with, way)
+			return true, nil
 		}
 	}
-	return line
-}
-
-// ways lists how a line could be booked, best first. Key has the name that the line gives its operation, if any.
-func (a *adopter) ways(key ledger.Key, base schema.StandIn, line *schema.Line) (ways []schema.StandIn, err error) {
-	kind := cmp.Or(a.As, kindOf(line))
-	if key.ID != "" && a.As != ledger.Correction {
-		if ways, err = a.endings(key, base, line, kind); err != nil {
-			return nil, err
-		}
-	}
-	switch {
-	case line.Amount == 0 && ways == nil:
-		return nil, Conflict.refuse("hold_not_open", "the books have no open hold %s to end; adopt the line that opened it first", key.ID)
-	case line.Amount == 0:
-		return ways, nil
-	case kind != "":
-	case line.Amount > 0 && (key.ID != "" || line.Reference != "" || says(line.Type+" "+line.Description, "pix")):
-		kind = ledger.Payment
-	case key.ID != "":
-		kind = ledger.Withdrawal
-	default:
-		kind = ledger.Correction
-	}
-
-	own := key
-	own.ID = base.Line.String()
-	if kind != ledger.Correction {
-		if key.ID != "" {
-			named := asKind(kind, key, base, line)
-			named.EndToEndID = line.EndToEndID
-			ways = append(ways, named)
-		}
-		// Where its operation is already booked, the line is money besides that.
-		ways = append(ways, asKind(kind, own, base, line))
-	}
-	if kind == ledger.Correction || a.As == "" {
-		base.Operation, base.Step, base.Amount, base.Against = own, ledger.Completed, ledger.Given(line.Amount), cmp.Or(a.Against, accountOf(line))
-		base.Operation.Kind = ledger.Correction
-		ways = append(ways, base)
-	}
-	return ways, nil
-}
-
-func asKind(kind ledger.Kind, key ledger.Key, standIn schema.StandIn, line *schema.Line) schema.StandIn {
-	key.Kind = kind
-	standIn.Operation, standIn.Step = key, ledger.Completed
-	standIn.Fee = line.Fee.Value
-	if line.Amount > 0 && line.Gross.Given && !line.Fee.Given {
-		standIn.Fee = max(line.Gross.Value-line.Amount, 0)
-	}
-	switch {
-	case kind == ledger.Dispute:
-		standIn.Step, standIn.Fee = ledger.Opened, 0
-	case kind == ledger.Transfer && line.Amount > 0:
-		standIn.Step, standIn.Fee = ledger.Received, 0
-	case kind == ledger.Transfer:
-		standIn.Step = ledger.Sent
-	}
-	if line.Amount < 0 {
-		standIn.Fee = min(standIn.Fee, -line.Amount)
-	}
-	standIn.Amount = ledger.Given((line.Amount + standIn.Fee).Abs())
-	return standIn
-}
-
-// endings lists the outcomes that a line could be of a withdrawal or dispute that it names and that is still open.
-func (a *adopter) endings(key ledger.Key, base schema.StandIn, line *schema.Line, kind ledger.Kind) (ways []schema.StandIn, err error) {
-	found, err := a.view.Find(key.ID)
-	var keys []ledger.Key
-	for _, operation := range found {
-		keys = append(keys, operation.Key)
-	}
-	key.Kind = ledger.Dispute // this very decision may have opened it
-	for _, named := range append(keys, key) {
-		operation, err := a.operation(named)
-		if err != nil {
-			return nil, err
-		}
-		hold := ledger.Settle(operation, nil).Hold
-		if !hold.Open || hold.Wallet != key.Wallet(base.Wallet) {
-			continue
-		}
-		way, kept := base, hold.Amount-line.Amount
-		way.Operation = named
-		switch {
-		case named.Kind == ledger.Withdrawal:
-			way.Step = ledger.Failed
-		case named.ID != key.ID && kind != ledger.Dispute, kept < 0:
-			continue
-		case hold.Amount == 0 && !says(line.Type, "settled released"):
-			way.Step, way.Amount = ledger.Opened, ledger.Given(kept)
-		case kept == line.Fee.Value || says(line.Type+" "+line.Description, "released desbloque liberad"):
-			way.Step, way.Fee = ledger.Won, kept
-		default:
-			way.Step, way.Fee = ledger.Lost, min(line.Fee.Value, kept)
-			way.Settled = ledger.Given(kept - way.Fee)
-		}
-		ways = append(ways, way)
-	}
-	return ways, err
-}
-
-func (a *adopter) operation(key ledger.Key) (ledger.Operation, error) {
-	if operation, known := a.operations[key]; known {
-		return operation, nil
-	}
-	return operationWithKey(a.view, key)
-}
-
-// operationWithKey returns an operation's standing events. It has none if the books do not know it.
-func operationWithKey(view *books.View, key ledger.Key) (ledger.Operation, error) {
-	found, err := view.Find(key.ID)
-	if i := slices.IndexFunc(found, func(o books.Operation) bool { return o.Key == key }); i >= 0 {
-		return found[i].Standing(), nil
-	}
-	return ledger.Operation{Key: key}, err
+	return false, nil
 }
 
 // available returns what an operation does to a wallet's available balance in all.

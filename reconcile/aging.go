@@ -21,30 +21,15 @@ type Aging struct {
 // Aging returns the exceptions and timing differences that arose by the end of a day, or by now
 // if that is zero, and are still open. Exceptions come first and, within a wallet, the oldest.
 func (d *Desk) Aging(view *books.View, wallets books.Selection, through ledger.Day) (Aging, error) {
-	wallets.Environment = cmp.Or(wallets.Environment, ledger.Production)
 	result, err := d.Reconcile(view, Query{Wallets: wallets, Period: books.Period{To: through}})
 	if err != nil {
 		return Aging{}, err
 	}
-	exceptions, err := withOwnExceptions(view, wallets, &result)
-	if err != nil {
-		return Aging{}, err
-	}
-	items, err := aged(exceptions, &result)
+	items, err := aged(&result)
 	return Aging{result.AsOf, items}, err
 }
 
-// withOwnExceptions returns the books' own exceptions up to a result's last day, and then the result's.
-func withOwnExceptions(view *books.View, wallets books.Selection, result *Result) ([]ledger.Exception, error) {
-	all, err := view.Exceptions()
-	all = slices.DeleteFunc(all, func(e ledger.Exception) bool { return !wallets.Has(e.Wallet) || e.Since > result.To.End() })
-	for _, f := range result.Exceptions {
-		all = append(all, f.Exception)
-	}
-	return all, err
-}
-
-func aged(exceptions []ledger.Exception, result *Result) (items []schema.AgedItems, err error) {
+func aged(result *Result) (items []schema.AgedItems, err error) {
 	sums := map[schema.AgedItems]schema.AgedItems{}
 	add := func(key schema.AgedItems, amount ledger.Money, since ledger.Instant) {
 		key.Age = ageOf(result.AsOf.Time().Sub(since.Time()))
@@ -53,7 +38,7 @@ func aged(exceptions []ledger.Exception, result *Result) (items []schema.AgedIte
 		sum.Count, sum.Amount, sum.Oldest = sum.Count+1, total, min(cmp.Or(sum.Oldest, since), since)
 		sums[key], err = sum, cmp.Or(err, overflow)
 	}
-	for _, e := range exceptions {
+	for _, e := range result.Exceptions {
 		add(schema.AgedItems{Wallet: e.Wallet, Kind: string(e.Kind)}, e.Amount, e.Since)
 	}
 	for _, t := range result.Timing {

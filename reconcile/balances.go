@@ -34,12 +34,10 @@ type point struct {
 	ours, held ledger.Money
 	// open is what the open items explain, reserved what money in flight does, such as a withdrawal yet to be announced.
 	open, reserved, unexplained ledger.Money
-	// forward is the difference that closed months left, whose causes were not read again.
-	forward ledger.Money
 }
 
 // readPoints gathers the stated balances in order. Of two files that share a day, the one with more of its lines counts.
-func (s *surveyor) readPoints(c *check) {
+func (c *check) readPoints() {
 	fullest := map[ledger.Day]int{}
 	for _, imported := range c.imports {
 		for _, day := range imported.days {
@@ -60,7 +58,7 @@ func (s *surveyor) readPoints(c *check) {
 				balance.Moved = cmp.Or(balance.Moved, balance.At)
 			}
 			day := balance.At.Day()
-			stale := partial[day] && balance.At == day.End() || day < s.start || c.opening != nil && balance.At < c.opening.At
+			stale := partial[day] && balance.At == day.End() || c.opening != nil && balance.At < c.opening.Opening.At
 			if balance.At = imported.known(balance.At); !stale {
 				points[balance.At] = point{StatedBalance: balance}
 			}
@@ -98,7 +96,7 @@ func (c *check) eachChange(t int, visit func(at ledger.Instant, amount ledger.Mo
 
 // checkBalances raises each difference between the provider's balances and ours that the open items do not explain.
 func (s *surveyor) checkBalances(c *check) error {
-	if s.readPoints(c); len(c.points) == 0 {
+	if c.readPoints(); len(c.points) == 0 {
 		return nil
 	}
 	before, err := s.view.Balances(books.Selection(c.wallet), s.start.Start()-1)
@@ -131,44 +129,30 @@ func (s *surveyor) checkBalances(c *check) error {
 		}
 	}
 
-	firstOpen, err := firstOpenDay(s.view)
 	last, nearby := point{ours: c.base.Available, held: c.base.Held}, c.nearby()
 	for n := range c.points {
 		p := &c.points[n]
 		p.ours, p.held, p.open = last.ours+ours[n], last.held+held[n], last.open+open[n]
-		// A difference brought forward lasts until the balances agree without it.
-		p.forward = last.forward
-		if whole := p.Available - p.ours - p.open; whole == 0 || n == 0 && p.At.Day() < firstOpen && c.beganBefore(s.start) {
-			p.forward = whole
-		}
-		if gap := p.Available - p.ours - p.open - p.forward; gap != last.unexplained && gap != 0 {
+		if gap := p.Available - p.ours - p.open; gap != last.unexplained && gap != 0 {
 			// A day's last row, once dropped, shows only in the next day's balance.
 			p.open -= c.discount(slices.Concat(suspects[max(n-1, 0):n+1]...), last.unexplained-gap, p.At)
-			rest := p.Available - p.ours - p.open - p.forward - last.unexplained
+			rest := p.Available - p.ours - p.open - last.unexplained
 			if p.reserved = c.reserved(early[n], rest); p.pulled() && p.reserved != rest && nearby.explain(p, early[n], rest) {
 				p.reserved = rest
 			}
 		}
-		p.unexplained = p.Available - p.ours - p.open - p.reserved - p.forward
+		p.unexplained = p.Available - p.ours - p.open - p.reserved
 		last = *p
 	}
-	c.forgiveReservations(s.lead(c.wallet.Source, ledger.Withdrawal))
-	s.raiseBalances(c, nearby)
-	return err
-}
-
-// beganBefore reports whether the provider gave any line or balance before a day.
-func (c *check) beganBefore(day ledger.Day) bool {
-	return len(c.covered) > 0 && c.covered[0].from.Day() < day || slices.ContainsFunc(c.imports, func(imported importedLines) bool {
-		return len(imported.Import.Balances) > 0 && imported.Import.Balances[0].At.Day() < day
-	})
+	c.forgiveReservations(s.lags(c.wallet.Source, ledger.Withdrawal).Debit)
+	return s.raiseBalances(c, nearby)
 }
 
 // discount finds open items that add up to an excess: a row that was dropped from a file, or typed
 // into it, never reached its running balance. It ends them at an instant and returns their sum, or zero.
 func (c *check) discount(suspects []int, excess ledger.Money, at ledger.Instant) ledger.Money {
 	suspects = slices.DeleteFunc(suspects, func(t int) bool { return c.ends[t] != 0 })
-	choices := [][]int{suspects, slices.DeleteFunc(slices.Clone(suspects), func(t int) bool { return c.findings[t].Problem != NotOnStatement })}
+	choices := [][]int{suspects, slices.DeleteFunc(slices.Clone(suspects), func(t int) bool { return !c.findings[t].Is(NotOnStatement) })}
 	for n := range suspects {
 		choices = append(choices, suspects[n:n+1])
 	}
@@ -200,13 +184,13 @@ func (c *check) reserved(early []int32, gap ledger.Money) ledger.Money {
 }
 
 // raiseBalances raises a finding wherever the unexplained part changes. It lasts until the balances agree again.
-func (s *surveyor) raiseBalances(c *check, nearby nearby) {
+func (s *surveyor) raiseBalances(c *check, nearby nearby) error {
 	var lasting []*finding
 	var last point
 	var heldGap ledger.Money
 	agreedAt := ledger.Instant(0)
 	if c.opening != nil {
-		agreedAt = c.opening.At
+		agreedAt = c.opening.Opening.At
 	}
 	raise := func(problem ledger.Problem, p *point, amount, provider, ours ledger.Money) *finding {
 		f := &finding{during: span{p.At, p.At}, Finding: Finding{Sides: noSides(), Exception: ledger.Exception{
@@ -223,7 +207,10 @@ func (s *surveyor) raiseBalances(c *check, nearby nearby) {
 			if explained := p.Available - p.ours - p.unexplained; explained != 0 {
 				f.Detail += fmt.Sprintf(", open items %s", explained)
 			}
-			if lead := s.lead(c.wallet.Source, ledger.Withdrawal); p.pulled() && step < 0 && lead > 0 {
+			if err := s.advise(f, c, n); err != nil {
+				return err
+			}
+			if lead := s.lags(c.wallet.Source, ledger.Withdrawal).Debit; p.pulled() && step < 0 && lead > 0 {
 				f.waitUntil(after(p.Moved, lead))
 			} else if p.pulled() {
 				f.waitUntil(after(p.Moved, WebhookDelay))
@@ -255,6 +242,7 @@ func (s *surveyor) raiseBalances(c *check, nearby nearby) {
 		}
 		lasting, agreedAt = nil, p.At
 	}
+	return nil
 }
 
 func noSides() Sides { return Sides{Lines: []books.Line{}, Items: []Item{}} }

@@ -5,22 +5,14 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/books"
 )
 
-// bridges returns a bridge for each wallet that the books or a statement knows.
+// bridges returns a bridge for each wallet that the books know.
 func (r *reading) bridges() ([]Bridge, error) {
 	balances, err := r.view.Balances(r.wallets, r.during.to)
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range r.checks {
-		if c.wallet.Name != "" && r.wallets.Has(c.wallet) && !slices.ContainsFunc(balances, func(b books.Balance) bool { return b.Wallet == c.wallet }) {
-			balances = append(balances, books.Balance{Wallet: c.wallet})
-		}
-	}
-	slices.SortFunc(balances, func(a, b books.Balance) int { return a.Compare(b.Wallet) })
-
 	bridges := make([]Bridge, len(balances))
 	for i, balance := range balances {
 		bridges[i] = Bridge{Wallet: balance.Wallet, At: r.during.to, Books: balance.Available, Items: []OpenItem{}}
@@ -72,7 +64,6 @@ func (r *reading) cross(c *check, bridge *Bridge) error {
 	if stated.reserved != 0 && stated.At == bridge.At {
 		bridge.Items = append(bridge.Items, OpenItem{Kind: string(InFlight), Since: stated.At, Amount: stated.reserved})
 	}
-	bridge.Earlier += stated.forward
 	provider := bridge.Books + bridge.Earlier + stated.unexplained
 	for _, item := range bridge.Items {
 		provider += item.Amount

@@ -3,13 +3,13 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -25,8 +25,8 @@ type Pairing struct {
 
 // Match records a match by hand. If the amounts differ, an amount_mismatch follows.
 // Any of the lines that was adopted gives way to the operations, so the money counts once.
-func (d *Desk) Match(ctx context.Context, by By, pairing Pairing) (books.Decision, error) {
-	return d.decide(ctx, schema.KindMatch, by, func(view *books.View) (schema.Decision, error) {
+func (d *Desk) Match(ctx context.Context, by By, pairing Pairing) (Decided, error) {
+	return d.decide(ctx, schema.KindMatch, by, func(view *books.View, decided *Decided) error {
 		m := &schema.Match{Lines: pairing.Lines, Operations: pairing.Operations, Replaces: slices.Clone(pairing.Replaces)}
 		var err error
 		if len(pairing.Exceptions) > 0 {
@@ -38,7 +38,8 @@ func (d *Desk) Match(ctx context.Context, by By, pairing Pairing) (books.Decisio
 				err = step(view, m)
 			}
 		}
-		return schema.Decision{Match: m}, err
+		decided.Match = m
+		return err
 	})
 }
 
@@ -50,6 +51,11 @@ func distinct[T comparable](values []T) (kept []T) {
 		}
 	}
 	return kept
+}
+
+// HasChoice reports whether a person must say which of the finding's lines goes with which of its movements.
+func (f *Finding) HasChoice() bool {
+	return f.Is(SeveralFit) || f.Is(CountedTwice, PaidTwice) && len(f.Lines) > 1 && len(f.Items) > 2
 }
 
 // fillMatch takes from exceptions whichever side the person did not name.
@@ -73,11 +79,11 @@ func (d *Desk) fillMatch(view *books.View, m *schema.Match, ids []string) error 
 			m.Lines = append(m.Lines, sides[0].Lines[i].Key)
 		}
 		for _, item := range sides[0].Items {
-			if takeOperations && (f.Problem != CountedTwice || !item.StandIn) {
+			if takeOperations && (!f.Is(CountedTwice) || !item.StandIn) {
 				m.Operations = append(m.Operations, item.Operation)
 			}
 		}
-		if verdict := f.check.Ties[f.tie].Verdict; verdict == match.Ambiguous || verdict == match.Surplus && len(sides[0].Lines) > 1 && len(sides[0].Items) > 2 {
+		if whole := (Finding{Exception: f.Exception, Sides: sides[0]}); whole.HasChoice() {
 			lineCount, itemCount = len(m.Lines), len(m.Operations)
 		}
 	}
@@ -89,8 +95,8 @@ func (d *Desk) fillMatch(view *books.View, m *schema.Match, ids []string) error 
 
 // checkMembers refuses operations that the books lack, and anything already matched by hand.
 func checkMembers(view *books.View, m *schema.Match) error {
-	if len(m.Lines)+len(m.Operations)+len(m.Replaces) < 2 || len(m.Replaces) > 0 && len(m.Operations) == 0 {
-		return Invalid.refuse("nothing_to_match", "a match needs a line and an operation, or several of either that cancel out")
+	if len(m.Lines)+len(m.Replaces) == 0 || len(m.Operations) == 0 && (len(m.Lines) < 2 || len(m.Replaces) > 0) {
+		return Invalid.refuse("nothing_to_match", "a match needs a line and an operation, or lines that cancel out")
 	}
 	for _, key := range m.Operations {
 		if operation, err := operationWithKey(view, key); err != nil || len(operation.Events) == 0 {
@@ -98,7 +104,7 @@ func checkMembers(view *books.View, m *schema.Match) error {
 		}
 	}
 	for _, id := range m.Replaces {
-		replaced, err := decisionWithID(view, id)
+		replaced, err := DecisionWithID(view, id)
 		if err != nil {
 			return err
 		}
@@ -112,10 +118,7 @@ func checkMembers(view *books.View, m *schema.Match) error {
 // placeMatch finds the one statement, bank or shop whose lines a match names.
 func placeMatch(view *books.View, m *schema.Match) error {
 	if len(m.Lines) == 0 {
-		if m.Subject == "" && len(m.Replaces) == 0 {
-			return Invalid.refuse("nothing_to_match", "name a line, or the exceptions of operations that cancel out")
-		}
-		return nil
+		return checkReplacement(view, m)
 	}
 	imports, err := view.Standing(schema.KindImport)
 	if err != nil {
@@ -148,18 +151,31 @@ func placeMatch(view *books.View, m *schema.Match) error {
 		return Conflict.refuse("choose", "several statements have such lines; name the exception as well")
 	}
 	m.Subject, m.Wallet = places[0].subject, places[0].wallet
+	amounts := map[schema.LineKey]ledger.Money{}
+	for _, line := range lines {
+		amounts[line.Key] = line.Amount
+	}
+	return checkPairing(view, m, slices.Collect(maps.Values(amounts)))
+}
+
+// checkPairing refuses operations that are spoken for, or that the lines' amounts cannot be about.
+func checkPairing(view *books.View, m *schema.Match, lines []ledger.Money) error {
 	matches, err := view.Standing(schema.KindMatch)
 	if err != nil {
 		return err
 	}
+	place, outside := target{subject: m.Subject, wallet: m.Wallet}, total(lines)
+	var ours ledger.Money
+	var contrary []ledger.Key
 	for _, key := range m.Operations {
 		operation, err := operationWithKey(view, key)
 		if err != nil {
 			return err
 		}
-		spare := places[0].shows(operation)
+		shown := place.shows(operation)
+		spare := len(shown)
 		for _, other := range matches {
-			if other.Match.Subject == m.Subject && other.Match.Wallet == m.Wallet && slices.Contains(other.Match.Operations, key) {
+			if place.isFor(other.Match) && slices.Contains(other.Match.Operations, key) {
 				if spare--; spare == 0 {
 					return Conflict.refuse("already_matched", "decision %s already matches %s %s; undo it first", other.ID, key.Kind, key.ID)
 				}
@@ -168,23 +184,67 @@ func placeMatch(view *books.View, m *schema.Match) error {
 		if spare <= 0 {
 			return Conflict.refuse("cannot_match", "%s %s moved no money that those lines could show", key.Kind, key.ID)
 		}
+		if ours += total(shown); !slices.ContainsFunc(shown, func(amount ledger.Money) bool { return cmp.Compare(amount, 0) == cmp.Compare(outside, 0) }) {
+			contrary = append(contrary, key)
+		}
+	}
+	// One line may be the net of money that went both ways, but then it is exactly that.
+	switch {
+	case ours == outside:
+	case len(m.Operations) == 0:
+		return Conflict.refuse("not_cancelling", "those lines add up to %s, so they do not cancel out; name the operation that they show", outside)
+	case contrary != nil:
+		return Conflict.refuse("other_way", "%s %s moved money the other way than lines of %s", contrary[0].Kind, contrary[0].ID, outside)
 	}
 	return nil
 }
 
-// shows counts an operation's entries that a target's lines could be about.
-func (t target) shows(operation ledger.Operation) (count int) {
-	movements := []ledger.Movement{ledger.PaymentReceived, ledger.DepositReceived}
-	if t.subject == schema.BankStatement {
-		movements = []ledger.Movement{ledger.WithdrawalPaid, ledger.WithdrawalReturn}
-	}
-	for _, entry := range ledger.Settle(operation, nil).Entries {
-		if entry.EffectOn(t.wallet).Available != 0 ||
-			t.subject != schema.WalletStatement && operation.Environment == ledger.Production && slices.Contains(movements, entry.Movement) {
-			count++
+// checkReplacement refuses, for a match with no line, operations that do not move money the way that the adjustments did.
+func checkReplacement(view *books.View, m *schema.Match) error {
+	for _, id := range m.Replaces {
+		replaced, err := DecisionWithID(view, id)
+		if err != nil {
+			return err
+		}
+		for _, key := range m.Operations {
+			operation, err := operationWithKey(view, key)
+			if err != nil {
+				return err
+			}
+			if !slices.ContainsFunc(replaced.StandIns, func(s schema.StandIn) bool {
+				wallet := s.Operation.Wallet(s.Wallet)
+				adjusted := available(ledger.Operation{Key: s.Operation, Events: []ledger.Event{s.Event()}}, wallet)
+				return s.Operation != key && cmp.Compare(adjusted, 0) == cmp.Compare(available(operation, wallet), 0)
+			}) {
+				return Conflict.refuse("other_way", "%s %s did not move money in the wallet, and the way, that decision %s did", key.Kind, key.ID, id)
+			}
 		}
 	}
-	return count
+	return nil
+}
+
+func total(amounts []ledger.Money) (sum ledger.Money) {
+	for _, amount := range amounts {
+		sum += amount
+	}
+	return sum
+}
+
+// shows returns the amounts with which a target's lines could show an operation's entries.
+func (t target) shows(operation ledger.Operation) (amounts []ledger.Money) {
+	settled := ledger.Settle(operation, nil)
+	wallet := t.wallet
+	if t.subject != schema.WalletStatement {
+		if wallet = settled.Wallet; wallet.Environment != ledger.Production || !books.Selection(t.wallet).Has(wallet) {
+			return nil
+		}
+	}
+	for i := range settled.Entries {
+		if amount := shownAs(t.subject, &settled.Entries[i], wallet); amount != 0 {
+			amounts = append(amounts, amount)
+		}
+	}
+	return amounts
 }
 
 // replaceAdoptions refuses lines that are matched by hand already, and names the decisions that adopted any.
@@ -218,8 +278,13 @@ func replaceAdoptions(view *books.View, m *schema.Match) error {
 // OperationNamed returns the one operation with an id, or failing that with such an end-to-end id or reference.
 // Where several share it, KIND:NAME or WALLET:KIND:NAME picks one.
 func OperationNamed(view *books.View, text string) (ledger.Key, error) {
-	parts := strings.SplitN(text, ":", 3)
-	found, err := view.Find(text, parts[len(parts)-1])
+	names := []string{text}
+	for i := range len(text) {
+		if text[i] == ':' { // a wallet or an id may have colons too
+			names = append(names, text[i+1:])
+		}
+	}
+	found, err := view.Find(names...)
 	if err != nil {
 		return ledger.Key{}, err
 	}

@@ -2,11 +2,9 @@ package reconcile
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
-	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -16,8 +14,6 @@ const (
 	quickSurvey = 50 * time.Millisecond
 	// restFactor keeps a stream of deliveries from spending more than a tenth of a core on matching.
 	restFactor = 10
-	// keptSurveys leaves room for the open months and one look at closed ones.
-	keptSurveys = 2
 )
 
 // freshness says whether a reader will take the matching of slightly older books.
@@ -42,13 +38,12 @@ type cache struct {
 	working sync.Mutex
 
 	lock       sync.Mutex
-	kept       []keptSurvey
+	kept       keptSurvey
 	refreshing bool
 }
 
 type keptSurvey struct {
 	*survey
-	from  ledger.Day
 	basis basis
 	made  time.Time
 	took  time.Duration
@@ -77,36 +72,36 @@ func basisOf(view *books.View) (b basis, err error) {
 	return b, err
 }
 
-// survey returns the matching of a view from a day on, and whether it is of other books than the view's.
-func (d *Desk) survey(view *books.View, from ledger.Day, need freshness) (s *survey, stale bool, err error) {
+// survey returns the matching of a view, and whether it is of other books than the view's.
+func (d *Desk) survey(view *books.View, need freshness) (s *survey, stale bool, err error) {
 	c := d.cache
 	if c == nil || view.Rewound() {
-		s, err = d.newSurvey(view, from)
+		s, err = d.newSurvey(view)
 		return s, false, err
 	}
 	now, err := basisOf(view)
 	if err != nil {
 		return nil, false, err
 	}
-	kept, found := c.find(from)
+	kept, found := c.find()
 	switch {
 	case found && kept.basis == now:
 		return kept.survey, false, nil
 	case found && need == recent && kept.took > quickSurvey:
 		if kept.basis.decision != now.decision || time.Since(kept.made) > restFactor*kept.took {
-			d.refresh(from)
+			d.refresh()
 		}
 		return kept.survey, true, nil
 	}
 
 	c.working.Lock()
 	defer c.working.Unlock()
-	if kept, found = c.find(from); found && kept.basis == now {
+	if kept, found = c.find(); found && kept.basis == now {
 		return kept.survey, false, nil
 	}
 	began := time.Now()
-	if s, err = d.newSurvey(view, from); err == nil && (!found || kept.position <= s.position) {
-		c.keep(keptSurvey{s, from, now, time.Now(), time.Since(began)})
+	if s, err = d.newSurvey(view); err == nil && (!found || kept.position <= s.position) {
+		c.keep(keptSurvey{s, now, time.Now(), time.Since(began)})
 	}
 	return s, false, err
 }
@@ -117,34 +112,24 @@ func (d *Desk) Behind(view *books.View) (bool, error) {
 		return false, nil
 	}
 	now, err := basisOf(view)
-	if err != nil {
-		return false, err
-	}
-	firstOpen, err := firstOpenDay(view)
-	kept, found := d.cache.find(startFor(firstOpen, 0))
+	kept, found := d.cache.find()
 	return found && kept.basis.decision < now.decision, err
 }
 
-func (c *cache) find(from ledger.Day) (keptSurvey, bool) {
+func (c *cache) find() (keptSurvey, bool) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	if i := slices.IndexFunc(c.kept, func(k keptSurvey) bool { return k.from == from }); i >= 0 {
-		return c.kept[i], true
-	}
-	return keptSurvey{}, false
+	return c.kept, c.kept.survey != nil
 }
 
-// keep stores a survey first. Where there is no room, the one that starts latest stays, as the open months' does.
 func (c *cache) keep(added keptSurvey) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	c.kept = slices.DeleteFunc(c.kept, func(k keptSurvey) bool { return k.from == added.from })
-	slices.SortFunc(c.kept, func(a, b keptSurvey) int { return int(b.from - a.from) })
-	c.kept = append([]keptSurvey{added}, c.kept[:min(len(c.kept), keptSurveys-1)]...)
+	c.kept = added
 }
 
 // refresh matches the latest books in the background, unless that is already under way.
-func (d *Desk) refresh(from ledger.Day) {
+func (d *Desk) refresh() {
 	c := d.cache
 	c.lock.Lock()
 	defer c.lock.Unlock()
@@ -154,13 +139,13 @@ func (d *Desk) refresh(from ledger.Day) {
 	c.refreshing = true
 	go func() {
 		err := d.withView(c.ctx, func(view *books.View) error {
-			_, _, err := d.survey(view, from, exact)
+			_, _, err := d.survey(view, exact)
 			return err
 		})
 		c.lock.Lock()
 		defer c.lock.Unlock()
 		if c.refreshing = false; err != nil {
-			c.kept = nil // the next reader matches for itself, and so sees the error
+			c.kept = keptSurvey{} // the next reader matches for itself, and so sees the error
 		}
 	}()
 }

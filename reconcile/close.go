@@ -1,16 +1,19 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
-	"strings"
+	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Obstacles are what a month can be closed over only with a reason. Sandbox money is never one.
+// Obstacles are what a month can be closed over only with a reason: the exceptions that are open now and
+// dated up to its end, and its unchecked days. Sandbox money is never one.
 type Obstacles struct {
 	Exceptions []ledger.Exception `json:"exceptions"`
 	Unchecked  []WalletDay        `json:"unchecked"`
@@ -47,12 +50,18 @@ func (d *Desk) obstacles(view *books.View, month ledger.Month, need freshness) (
 	if err != nil {
 		return obstacles, err
 	}
-	exceptions, err := withOwnExceptions(view, books.Selection{Environment: ledger.Production}, &result)
-	if err != nil {
-		return obstacles, err
+	aging, err := aged(&result)
+	return Obstacles{exceptionsOf(result.Exceptions), result.Unchecked, aging}, err
+}
+
+func (o *Obstacles) overridden() (items []schema.Overridden) {
+	for _, e := range o.Exceptions {
+		items = append(items, schema.Overridden{ID: e.ID, Kind: e.Kind, Wallet: e.Wallet, Amount: ledger.Given(e.Amount), Reference: e.Reference, Since: e.Since})
 	}
-	aging, err := aged(exceptions, &result)
-	return Obstacles{exceptions, result.Unchecked, aging}, err
+	for _, run := range Runs(o.Unchecked) {
+		items = append(items, schema.Overridden{Kind: schema.UncheckedDays, Wallet: run.Wallet, Since: run.From.Start(), To: run.To})
+	}
+	return items
 }
 
 // NextToClose returns the oldest open month in which production money is booked, or zero if there is none.
@@ -75,34 +84,78 @@ func NextToClose(view *books.View) (ledger.Month, error) {
 	}
 }
 
-// Close fixes a month's figures for good. Whatever comes later is booked in the oldest open month, as late.
-// Without a reason it is refused while the month has Obstacles.
-func (d *Desk) Close(ctx context.Context, by By, month ledger.Month) (books.Decision, error) {
+// Close fixes a month's figures. Whatever comes later is booked in the oldest open month, as late.
+// Without a reason it is refused while the month has Obstacles; with one it names each, and they stay open.
+func (d *Desk) Close(ctx context.Context, by By, month ledger.Month) (Decided, error) {
 	if d.Checkpoint == nil {
-		return books.Decision{}, errors.New("this desk cannot sign a checkpoint, so it cannot close a month")
+		return Decided{}, errors.New("this desk cannot sign a checkpoint, so it cannot close a month")
 	}
-	return d.decide(ctx, schema.KindClose, by, func(view *books.View) (decision schema.Decision, err error) {
+	return d.decide(ctx, schema.KindClose, by, func(view *books.View, decided *Decided) error {
 		obstacles, err := d.obstacles(view, month, exact)
 		if err != nil {
-			return decision, err
+			return err
 		}
 		record := &schema.Close{
 			Month: month, Position: view.Position,
 			OpenExceptions: len(obstacles.Exceptions), UncheckedDays: len(obstacles.Unchecked), Aging: obstacles.aging,
 		}
-		if record.OpenExceptions+record.UncheckedDays > 0 && strings.TrimSpace(by.Reason) == "" {
-			return decision, Conflict.refuse("month_not_clean",
-				"%s is not reconciled (open exceptions: %d, unchecked days: %d); see `lastro reconcile` and `lastro exceptions`, or give a reason to close it as it is",
+		if decided.Close, decided.Overridden = record, obstacles.overridden(); decided.Overridden != nil && !by.hasReason() && !by.DryRun {
+			return Conflict.refuse("month_not_clean",
+				"%s is not reconciled (open exceptions: %d, unchecked days: %d); `lastro close %[1]s --dry-run` lists them. Resolve them, or give a reason to close it as it is",
 				month, record.OpenExceptions, record.UncheckedDays)
 		}
 		closed, err := view.ClosedThrough()
 		if err != nil {
-			return decision, err
+			return err
 		}
 		if record.Totals, err = view.ClosedTotals(closed, month); err != nil {
-			return decision, err
+			return err
 		}
-		record.Checkpoint, err = d.Checkpoint(ctx, view.Position)
-		return schema.Decision{Close: record}, err
+		if decided.Closed, err = closedBalances(view, closed, month); err != nil || by.DryRun {
+			return err
+		}
+		if record.Checkpoint, err = d.Checkpoint(ctx, view.Position); err != nil {
+			return err
+		}
+		return d.appendOverridden(ctx, decided)
 	})
+}
+
+func closedBalances(view *books.View, closed, month ledger.Month) ([]ClosedBalance, error) {
+	wallets := view.Wallets(books.Selection{})
+	at := func(through ledger.Day) ([]books.Balance, error) {
+		accounts, err := view.BookedBalances(books.Selection{}, through)
+		balances, sumErr := books.WalletBalances(wallets, accounts)
+		return balances, cmp.Or(err, sumErr)
+	}
+	before, beforeErr := at(closed.DayAfter() - 1)
+	after, afterErr := at(month.Last())
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		return nil, err
+	}
+	balances := make([]ClosedBalance, len(wallets))
+	for i := range balances {
+		balances[i] = ClosedBalance{before[i], after[i]}
+	}
+	return balances, nil
+}
+
+// overriddenPerChunk keeps a chunk within a frame even if every name is as long as it may be.
+const overriddenPerChunk = 500
+
+// appendOverridden logs what a close overrides, ahead of the close. Until that follows, it counts for nothing.
+func (d *Desk) appendOverridden(ctx context.Context, decided *Decided) error {
+	if decided.Overridden == nil {
+		return nil
+	}
+	decided.Close.OverriddenList = schema.NewID()
+	var chunks []schema.Record
+	for items := range slices.Chunk(decided.Overridden, overriddenPerChunk) {
+		body, err := json.Marshal(items)
+		if err != nil {
+			return err
+		}
+		chunks = append(chunks, schema.Record{Kind: schema.KindOverridden, ID: decided.Close.OverriddenList, Author: decided.Author, At: d.now(), Body: body})
+	}
+	return d.Log.AppendAll(ctx, chunks)
 }

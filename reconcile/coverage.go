@@ -21,6 +21,14 @@ type target struct {
 	account string
 }
 
+// isOf reports whether the target is that wallet's statement.
+func (t target) isOf(wallet ledger.Wallet) bool {
+	return t.subject == schema.WalletStatement && t.wallet == wallet
+}
+
+// isFor reports whether a match is of the target's lines. It does not say which bank account's.
+func (t target) isFor(m *schema.Match) bool { return m.Subject == t.subject && m.Wallet == t.wallet }
+
 func targetOf(i *schema.Import) target { return target{i.Subject, i.Wallet, i.Account} }
 
 // span is a stretch of time, both ends inclusive.
@@ -103,12 +111,13 @@ type calendar struct {
 	ends     map[ledger.Day]ledger.Day
 }
 
-func newCalendar(window int) *calendar {
+func (d *Desk) calendar(view *books.View) (*calendar, error) {
+	settings, err := view.Settings()
 	business := cal.NewBusinessCalendar()
 	business.AddHoliday(br.Holidays...)
 	// Banks also close on the Monday of Carnival.
 	business.AddHoliday(&cal.Holiday{Offset: -48, Func: cal.CalcEasterOffset})
-	return &calendar{business, max(window, 1), map[ledger.Day]ledger.Day{}}
+	return &calendar{business, cmp.Or(d.Window, settings.Window), map[ledger.Day]ledger.Day{}}, err
 }
 
 // windowEnd returns the last day on which a line may show a movement of that day.
@@ -124,6 +133,15 @@ func (c *calendar) windowEnd(day ledger.Day) ledger.Day {
 		c.ends[day] = end
 	}
 	return end
+}
+
+// windowStart returns the first day whose movements a line of that day may show.
+func (c *calendar) windowStart(day ledger.Day) ledger.Day {
+	start := day
+	for c.windowEnd(start-1) >= day {
+		start--
+	}
+	return start
 }
 
 // awaitsBusinessDay reports whether a weekend's or holiday's lines may still be to come: the statements
@@ -166,12 +184,8 @@ func (r *reading) coverage() ([]Coverage, error) {
 // unchecked returns the days on which a wallet's money moved and nothing from the provider vouches for it.
 func (r *reading) unchecked() ([]WalletDay, error) {
 	days := r.during.days()
-	firstOpen, err := firstOpenDay(r.view)
-	if err != nil {
-		return nil, err
-	}
 	// Nothing is booked later than its own day or the first open one.
-	active, err := activeDays(r.view, r.wallets, books.Period{From: days.From, To: max(days.To, firstOpen)})
+	active, err := activeDays(r.view, r.wallets, books.Period{From: days.From, To: max(days.To, r.firstOpen)})
 	return slices.DeleteFunc(active, func(day WalletDay) bool {
 		c := r.checkOn(day.Wallet)
 		return !days.Has(day.Day) || c != nil &&

@@ -19,7 +19,7 @@ import (
 func TestImportsAddNothingTwiceAndCanBeWithdrawn(t *testing.T) {
 	o := newOffice(t)
 	first := rows{plain, "09-10,Pix,10.00", "09-10,Pix,10.00", "09-11,Pix,20.00"}
-	preview := must(o.Preview(o.view(), file(schema.WalletStatement, principal, first...)))
+	preview := must(o.Preview(o.view(), finance, file(schema.WalletStatement, principal, first...)))
 	assert.Equal(t, 3, preview.Added)
 	assert.Zero(t, must(o.log.End(o.ctx)))
 
@@ -44,7 +44,7 @@ func TestImportsAddNothingTwiceAndCanBeWithdrawn(t *testing.T) {
 
 	stranger := file(schema.WalletStatement, ledger.Wallet{Source: "nowhere", Name: "principal"}, first...)
 	_, err := o.Import(o.ctx, finance, stranger)
-	refused(t, "unknown_source")(books.Decision{}, err)
+	refused(t, "unknown_source")(reconcile.Decided{}, err)
 }
 
 func TestAnImportOfManyChunks(t *testing.T) {
@@ -68,7 +68,7 @@ func TestAnImportOfManyChunks(t *testing.T) {
 func TestAcceptAndReopen(t *testing.T) {
 	o := newOffice(t)
 	o.deliver(bp("09-10 12:00", "payment_completed", `"transactionId":"a","amount":10`))
-	o.statement(withID, "09-10,Pix,10.00,a", "09-11,Pix,20.00,b")
+	o.statement(withID, "09-11,Pix,20.00,b")
 	exceptions := must(o.Exceptions(o.view()))
 	require.Equal(t, rows{"fee_missing", "missing_in_books"}, o.kinds())
 
@@ -77,7 +77,7 @@ func TestAcceptAndReopen(t *testing.T) {
 	refused(t, "unknown_exception")(o.Accept(o.ctx, finance, exceptions[0].ID, "0000"))
 	accepted := must(o.Accept(o.ctx, finance, exceptions[0].ID, exceptions[1].ID))
 	assert.Empty(t, o.kinds())
-	assert.Equal(t, accepted, must(o.view().Decisions())[1])
+	assert.Equal(t, accepted.Decision, must(o.view().Decisions())[1])
 	refused(t, "already_accepted")(o.Accept(o.ctx, finance, exceptions[1].ID))
 
 	must(o.Reopen(o.ctx, finance, exceptions[1].ID))
@@ -94,22 +94,21 @@ func TestAnAdoptedLineCountsOnce(t *testing.T) {
 	t.Parallel()
 	payment := paid("09-10 12:00", "pay-1", "100", withE2E("a"), ref("PED-1"))
 	for _, c := range []struct {
-		name         string
-		rows         rows
-		late         schema.Record
-		balance      string
-		needsAPerson bool
+		name    string
+		rows    rows
+		late    schema.Record
+		balance string
 	}{
-		{"by its id", rows{withID, "09-10,Pix,99.00,pay-1"}, payment, "99.00", false},
-		{"by an id column", rows{ownID, "09-10,Pix,99.00,pay-1"}, payment, "99.00", false},
-		{"by its end-to-end id", rows{withEnds, "09-10,Pix,99.00," + e2e("a")}, payment, "99.00", false},
-		{"taken for another kind", rows{withID, "09-10,Depósito,99.00,pay-1"}, payment, "99.00", false},
-		{"as gross and fee", rows{withID, "09-10,Pix,100.00,pay-1", "09-10,Tarifa,-1.00,pay-1"}, payment, "99.00", false},
-		{"a debit", rows{withID, "09-10,Pix,-50.00,wd-1"}, withdrew("09-10 12:00", "wd-1", "50"), "-50.00", false},
-		{"a block", rows{withID, "09-10,Bloqueio,-50.00,blk"}, bp("09-10 12:00", "balance_block_created", `"blockId":"blk","amount":50`), "-50.00 held 50.00", false},
-		{"with only a reference", rows{plain + ",reference", "09-10,Pix,99.00,PED-1"}, payment, "99.00", true},
-		{"with the file's own id", rows{ownID, "09-10,Pix,99.00,000481"}, payment, "99.00", true},
-		{"with no name", rows{plain, "09-10,Crédito,99.00"}, payment, "99.00", true},
+		{"by its id", rows{withID, "09-10,Pix,99.00,pay-1"}, payment, "99.00"},
+		{"by an id column", rows{ownID, "09-10,Pix,99.00,pay-1"}, payment, "99.00"},
+		{"by its end-to-end id", rows{withEnds, "09-10,Pix,99.00," + e2e("a")}, payment, "99.00"},
+		{"taken for another kind", rows{withID, "09-10,Depósito,99.00,pay-1"}, payment, "99.00"},
+		{"as gross and fee", rows{withID, "09-10,Pix,100.00,pay-1", "09-10,Tarifa,-1.00,pay-1"}, payment, "99.00"},
+		{"a debit", rows{withID, "09-10,Pix,-50.00,wd-1"}, withdrew("09-10 12:00", "wd-1", "50"), "-50.00"},
+		{"a block", rows{withID, "09-10,Bloqueio,-50.00,blk"}, bp("09-10 12:00", "balance_block_created", `"blockId":"blk","amount":50`), "-50.00 held 50.00"},
+		{"with only a reference", rows{plain + ",reference", "09-10,Pix,99.00,PED-1"}, payment, "99.00"},
+		{"with the file's own id", rows{ownID, "09-10,Pix,99.00,000481"}, payment, "99.00"},
+		{"with no name", rows{plain, "09-10,Crédito,99.00"}, payment, "99.00"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			o := newOffice(t)
@@ -117,15 +116,14 @@ func TestAnAdoptedLineCountsOnce(t *testing.T) {
 			id := o.only("missing_in_books")
 			adopted := o.adoptAll()
 			assert.Equal(t, c.balance, o.balance(principal))
-			assert.Equal(t, "matched 1", outline(o.reconcile(days("09-10", "09-10"))))
+			assert.Equal(t, 1, o.reconcile(days("09-10", "09-10")).Matched)
+			others := o.kinds()
 			refused(t, "unknown_exception")(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{id}}))
 
 			o.deliver(c.late)
-			if c.needsAPerson {
-				must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{o.only("counted_twice")}}))
-			}
 			assert.Equal(t, c.balance, o.balance(principal))
-			assert.Equal(t, "matched 1", outline(o.september()))
+			assert.Equal(t, 1, o.september().Matched)
+			assert.Subset(t, append(others, "orphan"), o.kinds(), "no person is needed")
 			must(o.Undo(o.ctx, finance, adopted.ID))
 			assert.Equal(t, c.balance, o.balance(principal), "the webhook stands by itself")
 			o.rebuilds()
@@ -137,15 +135,14 @@ func TestAWebhookReplacesOnlyItsOwnLineOfAnAdoption(t *testing.T) {
 	o := newOffice(t)
 	o.statement(plain, "09-10,Pix,99.00", "09-10,Comissão,15.00", "09-10,Tarifa mensal,-4.00")
 	o.adoptAll()
-	o.deliver(paid("09-10 12:00", "pay-1", "100"))
-	match := must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{o.only("counted_twice")}}))
+	webhook := o.deliver(paid("09-10 12:00", "pay-1", "100"))
 	assert.Equal(t, "110.00", o.balance(principal))
 	assert.Subset(t, must(o.view().AccountBalances(books.Selection{}, 0)), []ledger.Posting{
 		{Wallet: principal, Account: ledger.OtherIncome, Amount: -15_00}, {Wallet: principal, Account: ledger.OtherFees, Amount: 4_00},
 	})
-	must(o.Undo(o.ctx, finance, match.ID))
-	assert.Equal(t, "209.00", o.balance(principal))
-	o.only("counted_twice")
+	must(o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{webhook}}))
+	assert.Equal(t, "110.00", o.balance(principal), "the line stands again")
+	assert.Equal(t, "matched 3", outline(o.september()))
 	o.rebuilds()
 }
 
@@ -155,9 +152,9 @@ func TestAdoptingWhatIsBesidesABookedOperation(t *testing.T) {
 	o.statement(withEnds, "09-10,Pix,99.00,"+e2e("a"), "09-10,Pix,99.00,"+e2e("a"))
 	adopted := o.adoptAll()
 	assert.Equal(t, "198.00", o.balance(principal))
-	assert.Equal(t, "matched 2", outline(o.september()))
+	assert.Equal(t, "matched 2; fee_missing 99.00", outline(o.september()))
 
-	_, _, err := o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{delivered}})
+	_, err := o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{delivered}})
 	require.NoError(t, err)
 	must(o.Undo(o.ctx, finance, adopted.ID))
 	assert.Equal(t, "0.00", o.balance(principal))
@@ -218,7 +215,7 @@ func TestMatchingByHand(t *testing.T) {
 		{Subject: schema.WalletStatement, Rule: reconcile.ByAmount, Count: 1}, {Subject: schema.WalletStatement, Rule: reconcile.ByHand, Count: 1},
 	}, o.september().Rules)
 	view := o.view()
-	told := must(o.MatchesOf(view, must(view.Find("b"))[0].Row))
+	told := must(o.ReconcileOne(view, must(view.Find("b"))[0].Row)).Matches
 	require.Len(t, told, 1)
 	assert.Equal(t, "by_hand Pix de um", fmt.Sprint(told[0].Rule, " ", told[0].Lines[0].Description))
 }
@@ -243,7 +240,7 @@ func TestMatchingSeveralToOneAndAtTheBank(t *testing.T) {
 }
 
 // race runs one decision at two desks at once, and demands that exactly one records it.
-func (o *office) race(loserGets string, decide func(*reconcile.Desk) (books.Decision, error)) {
+func (o *office) race(loserGets string, decide func(*reconcile.Desk) (reconcile.Decided, error)) {
 	// Neither appends until both have read the same books.
 	var ready, done sync.WaitGroup
 	var errs [2]error
@@ -258,7 +255,7 @@ func (o *office) race(loserGets string, decide func(*reconcile.Desk) (books.Deci
 		errs[0], errs[1] = errs[1], errs[0]
 	}
 	require.NoError(o.t, errs[0])
-	refused(o.t, loserGets)(books.Decision{}, errs[1])
+	refused(o.t, loserGets)(reconcile.Decided{}, errs[1])
 }
 
 // gatedLog calls before ahead of each decision.
@@ -276,9 +273,9 @@ func TestTwoDesksRace(t *testing.T) {
 	o := newOffice(t)
 	o.statement(plain, "09-10,Pix,99.00")
 	line := reconcile.Adoption{Exceptions: []string{o.only("missing_in_books")}}
-	o.race("unknown_exception", func(desk *reconcile.Desk) (books.Decision, error) { return desk.Adopt(o.ctx, finance, line) })
+	o.race("unknown_exception", func(desk *reconcile.Desk) (reconcile.Decided, error) { return desk.Adopt(o.ctx, finance, line) })
 	assert.Equal(t, "99.00", o.balance(principal))
-	o.race("already_closed", func(desk *reconcile.Desk) (books.Decision, error) { return desk.Close(o.ctx, finance, september) })
+	o.race("already_closed", func(desk *reconcile.Desk) (reconcile.Decided, error) { return desk.Close(o.ctx, finance, september) })
 	assert.Len(t, must(o.view().Decisions()), 3)
 	assert.Empty(t, o.kinds())
 }

@@ -17,28 +17,54 @@ const (
 	deadlineNotice = 48 * time.Hour
 )
 
-// Exceptions returns every open exception, oldest first, in both environments: the books' own,
-// those of reconciling all that is not closed, and the flags on what has been open too long.
+// Exceptions returns every open exception, oldest first, in both environments and of any month, closed or not:
+// the books' own, those of reconciliation, and the flags on what awaits an outcome.
 func (d *Desk) Exceptions(view *books.View) ([]ledger.Exception, error) {
-	r, err := d.read(view, 0, books.Selection{}, recent)
+	r, err := d.read(view, recent)
 	if err != nil {
 		return nil, err
 	}
-	findings, _, err := r.differences()
-	if err != nil {
-		return nil, err
-	}
-	exceptions, err := view.Exceptions()
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range findings {
-		exceptions = append(exceptions, f.Exception)
-	}
-	return view.Open(exceptions)
+	findings, _ := r.differences()
+	remaining, err := open(view, findings)
+	return exceptionsOf(remaining), err
 }
 
-// holds returns the flags on the withdrawals and disputes that are still open, as they stood at the period's end.
+// DeliveryExceptions counts the open exceptions that the deliveries raise by themselves.
+// It matches the imports only if a statement could have settled one.
+func (d *Desk) DeliveryExceptions(view *books.View) (int, error) {
+	r := &reading{view: view, survey: new(survey)}
+	doubted, err := view.Doubted()
+	if len(doubted) > 0 {
+		r.survey, _, err = d.survey(view, recent)
+	}
+	if err != nil {
+		return 0, err
+	}
+	findings, err := r.own()
+	remaining, openErr := open(view, findings)
+	return len(remaining), cmp.Or(err, openErr)
+}
+
+func exceptionsOf(findings []Finding) []ledger.Exception {
+	exceptions := make([]ledger.Exception, len(findings))
+	for i := range findings {
+		exceptions[i] = findings[i].Exception
+	}
+	return exceptions
+}
+
+// own returns what is odd in the deliveries and no statement has settled. Each lasts until its cause goes.
+func (r *reading) own() (findings []*finding, err error) {
+	exceptions, err := r.view.Exceptions()
+	for _, e := range exceptions {
+		if !r.confirmed[e.ID] {
+			findings = append(findings, &finding{Finding: Finding{Exception: e, Sides: noSides()}, during: span{e.Since, never}})
+		}
+	}
+	return findings, err
+}
+
+// holds returns the flags on the withdrawals and disputes that are still open.
 func (r *reading) holds() (findings []*finding, err error) {
 	for operation, err := range r.view.Holding() {
 		if err != nil {
@@ -61,17 +87,22 @@ func (r *reading) holds() (findings []*finding, err error) {
 			f.Amount, f.lag, f.ripe = settled.Amount, InFlight, after(hold.Since, payoutLimit)
 			continue
 		}
-		if r.asOf() >= after(hold.Since, holdLimit) {
+		// A dispute is on the list from its first day, and comes back under a sterner flag although it was accepted.
+		overdue, due := r.now >= after(hold.Since, holdLimit), settled.Deadline != 0 && r.now >= after(settled.Deadline, -deadlineNotice)
+		if overdue {
 			flag(HoldOverdue, "")
 		}
-		if settled.Deadline != 0 && r.asOf() >= after(settled.Deadline, -deadlineNotice) {
+		if due {
 			flag(DeadlineNear, "due "+settled.Deadline.Time().Format("2006-01-02 15:04"))
+		}
+		if !overdue && !due {
+			flag(DisputeOpen, "")
 		}
 	}
 	return findings, nil
 }
 
-// Find returns the exception with that id, whatever its period. One of reconciliation is found even once accepted.
+// Find returns the exception with that id, whatever its period, even once accepted.
 func (d *Desk) Find(view *books.View, id string) (Finding, error) {
 	found, _, err := d.find(view, []string{id}, recent)
 	if err != nil {
@@ -81,44 +112,20 @@ func (d *Desk) Find(view *books.View, id string) (Finding, error) {
 }
 
 // find returns the findings with those ids, each once, with the survey that they are from. Findings that are
-// still a matter of timing count too. It looks in the open months first, since that is far less to read.
+// still a matter of timing count too.
 func (d *Desk) find(view *books.View, ids []string, need freshness) ([]*finding, *survey, error) {
 	if len(ids) == 0 {
 		return nil, nil, Invalid.refuse("no_exception", "name an exception; `lastro exceptions` lists them")
 	}
-	own, err := view.Exceptions()
+	r, err := d.read(view, need)
 	if err != nil {
 		return nil, nil, err
 	}
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	found := make([]*finding, len(ids))
-	take := func(f *finding) {
+	for _, f := range r.all {
 		if i, wanted := slices.BinarySearch(ids, f.ID); wanted {
 			found[i] = f
-		}
-	}
-	for _, exception := range own {
-		take(&finding{Finding: Finding{exception, noSides()}})
-	}
-	firstOpen, err := firstOpenDay(view)
-	if err != nil {
-		return nil, nil, err
-	}
-	var r *reading
-	const dawn = 1 // the earliest day there is
-	for _, from := range slices.Compact([]ledger.Day{0, min(firstOpen, dawn)}) {
-		if !slices.Contains(found, nil) {
-			break
-		}
-		if r, err = d.read(view, from, books.Selection{}, need); err != nil {
-			return nil, nil, err
-		}
-		holds, err := r.holds()
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, f := range slices.Concat(r.findings, holds) {
-			take(f)
 		}
 	}
 	if i := slices.Index(found, nil); i >= 0 {
@@ -128,19 +135,16 @@ func (d *Desk) find(view *books.View, ids []string, need freshness) ([]*finding,
 		return nil, nil, NotFound.refuse("unknown_exception", "there is no exception %.80q: it may have cleared. `lastro exceptions` lists the open ones", ids[i])
 	}
 	slices.SortStableFunc(found, func(a, b *finding) int { return cmp.Compare(a.Since, b.Since) })
-	if r == nil {
-		return found, nil, nil
-	}
-	return found, r.survey, r.detail(found)
+	return found, r.survey, r.detail(view, found)
 }
 
 // detail replaces each finding that was kept without its sides by a copy that has them.
-func (r *reading) detail(findings []*finding) error {
+func (s *survey) detail(view *books.View, findings []*finding) error {
 	for i, f := range findings {
 		if f.check == nil || len(f.Lines)+len(f.Items) > 0 {
 			continue
 		}
-		sides, err := r.sides(r.view, f.check, []int{f.tie}, MostListed)
+		sides, err := s.sides(view, f.check, []int{f.tie}, MostListed)
 		if err != nil {
 			return err
 		}
@@ -165,7 +169,7 @@ func (d *Desk) Candidates(view *books.View, id string) (Sides, error) {
 		const week = ledger.Instant(7 * 24 * time.Hour / time.Microsecond)
 		apart := func(i int32) ledger.Instant { return max(members[i].At-f.Since, f.Since-members[i].At) }
 		for i := range members {
-			if t := members[i].Tie; (t == match.Free || t > 0 && (c.Ties[t-1].Verdict == match.Alone || c.Ties[t-1].Rule == match.ByAdoption && f.Problem == NotOnStatement)) && apart(int32(i)) <= week {
+			if t := members[i].Tie; (t == match.Free || t > 0 && (c.Ties[t-1].Verdict == match.Alone || c.Ties[t-1].Rule == match.ByAdoption && f.Is(NotOnStatement))) && apart(int32(i)) <= week {
 				indexes = append(indexes, int32(i))
 			}
 		}

@@ -1,38 +1,55 @@
 package reconcile
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
 
+	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// MatchesOf returns the matches that the operation in a row is part of. It runs the same rules as
-// Reconcile on just what shares a name with the operation or, where that settles nothing, its amount and days.
-func (d *Desk) MatchesOf(view *books.View, row int64) ([]Match, error) {
+// Reconciled is what reconciliation says of one operation.
+type Reconciled struct {
+	Matches   []Match
+	confirmed map[string]bool
+}
+
+// Unsettled drops from the operation's exceptions, as a story tells them, those that a statement has settled.
+func (r Reconciled) Unsettled(exceptions []audit.Exception) []audit.Exception {
+	return slices.DeleteFunc(exceptions, func(e audit.Exception) bool { return r.confirmed[e.ID] })
+}
+
+// ReconcileOne runs the same rules as Reconcile for the operation in a row, on just what
+// shares a name with it or, where that settles nothing, its amount and days.
+func (d *Desk) ReconcileOne(view *books.View, row int64) (Reconciled, error) {
 	imports, err := view.Standing(schema.KindImport)
 	if err != nil || len(imports) == 0 {
-		return []Match{}, err
+		return Reconciled{Matches: []Match{}}, err
 	}
 	near := neighbourhood{view: view, operations: map[int64]bool{row: true}, lines: map[int64]books.Line{}}
 	if err := near.addDecided(row); err != nil {
-		return nil, err
+		return Reconciled{}, err
 	}
 	s, err := near.survey(d)
 	if err != nil {
-		return nil, err
+		return Reconciled{}, err
 	}
 	widened, err := near.addByAmount(s, row)
 	if err == nil && widened {
 		s, err = near.survey(d)
 	}
 	if err != nil {
-		return nil, err
+		return Reconciled{}, err
 	}
+	matches, err := s.matchesOf(row)
+	return Reconciled{matches, s.confirmed}, cmp.Or(err, s.confirm(row))
+}
 
+func (s *surveyor) matchesOf(row int64) ([]Match, error) {
 	matches := []Match{}
 	for _, c := range s.checks {
 		var ties []int
@@ -41,7 +58,7 @@ func (d *Desk) MatchesOf(view *books.View, row int64) ([]Match, error) {
 				ties = append(ties, t)
 			}
 		}
-		found, err := s.matches(view, c, ties)
+		found, err := s.matches(s.view, c, ties)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +110,7 @@ func (n *neighbourhood) addDecided(row int64) error {
 		}
 		for _, standIn := range decision.StandIns {
 			if standIn.Operation == operations[0].Key && decision.Kind == schema.KindAdopt {
-				keys = append(keys, adoptedKeys(&standIn)...)
+				keys = append(keys, standIn.Lines()...)
 			}
 		}
 	}
@@ -157,7 +174,7 @@ func (n *neighbourhood) survey(d *Desk) (*surveyor, error) {
 	if err := n.addOperations(names); err != nil {
 		return nil, err
 	}
-	s, err := d.newSurveyor(n.view, 0)
+	s, err := d.newSurveyor(n.view)
 	if err != nil {
 		return nil, err
 	}

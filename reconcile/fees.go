@@ -17,8 +17,8 @@ func FeeKinds() []ledger.Kind {
 }
 
 // SetFees records what the contract charges from a day on. It replaces a schedule of the same source, kind and day.
-func (d *Desk) SetFees(ctx context.Context, by By, schedule schema.FeeSchedule) (books.Decision, error) {
-	return d.decide(ctx, schema.KindFees, by, func(view *books.View) (_ schema.Decision, err error) {
+func (d *Desk) SetFees(ctx context.Context, by By, schedule schema.FeeSchedule) (Decided, error) {
+	return d.decide(ctx, schema.KindFees, by, func(view *books.View, decided *Decided) (err error) {
 		amounts := []ledger.Money{schedule.Fixed, schedule.Floor.Value, schedule.Cap}
 		switch {
 		case !slices.Contains(FeeKinds(), schedule.Kind):
@@ -32,7 +32,8 @@ func (d *Desk) SetFees(ctx context.Context, by By, schedule schema.FeeSchedule) 
 		default:
 			_, err = d.Provider(view, schedule.Source)
 		}
-		return schema.Decision{Fees: &schedule}, err
+		decided.Fees = &schedule
+		return err
 	})
 }
 
@@ -121,11 +122,11 @@ func (s *surveyor) checkFee(move *books.Move, names ledger.Names) {
 	}
 	key := move.Operation.Key
 	item := Item{key, names, fee.Wallet, move.Movement, move.At, move.EffectOn(fee.Wallet).Available, false}
-	s.findings = append(s.findings, &finding{during: span{move.At, max(move.At, move.Booked.Start())}, Finding: Finding{
-		ledger.Exception{
+	s.findings = append(s.findings, &finding{during: span{move.At, move.At}, Finding: Finding{
+		Exception: ledger.Exception{
 			ID: ledger.DeriveID(FeeDiffers.Code, key.String()), Problem: FeeDiffers, Wallet: fee.Wallet, Amount: fee.Charged - fee.Due,
 			Reference: key.ID, Since: move.At, Detail: fmt.Sprintf("charged %s on %s, contract %s", fee.Charged, fee.Base, fee.Due),
 		},
-		Sides{Lines: []books.Line{}, Items: []Item{item}},
+		Sides: Sides{Lines: []books.Line{}, Items: []Item{item}},
 	}})
 }

@@ -31,7 +31,7 @@ type office struct {
 }
 
 var (
-	finance   = reconcile.By{Author: "finance", Reason: "checked with the provider"}
+	finance   = reconcile.By{Author: "finance", Reason: "checked with the provider", NewWallet: true}
 	principal = ledger.Wallet{Source: "loja", Environment: ledger.Production, Name: "principal"}
 	filial    = ledger.Wallet{Source: "loja", Environment: ledger.Production, Name: "filial"}
 	conta     = ledger.Wallet{Source: "zu", Environment: ledger.Production, Name: "conta"}
@@ -42,6 +42,12 @@ var (
 func newOffice(t *testing.T) *office {
 	t.Helper()
 	t.Parallel()
+	return openOffice(t)
+}
+
+// openOffice is newOffice for a test that needs a second ledger.
+func openOffice(t *testing.T) *office {
+	t.Helper()
 	log, err := eventlog.Open(t.Context(), eventlog.Options{DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, log.Close()) })
@@ -56,7 +62,9 @@ func (o *office) newDesk() *reconcile.Desk {
 	o.t.Cleanup(func() { require.NoError(o.t, p.Close()) })
 	return &reconcile.Desk{
 		Books: p, Log: o.log, Now: func() time.Time { return o.now },
-		ProviderOf: func(source string) string { return map[string]string{"loja": "brazilpix", "zu": "payzu"}[source] },
+		ProviderOf: func(source string) string {
+			return map[string]string{"loja": "brazilpix", "outra": "brazilpix", "zu": "payzu", "matriz": "payzu", "filial": "payzu"}[source]
+		},
 		Checkpoint: func(_ context.Context, position schema.Position) (string, error) {
 			return "root at " + position.String(), nil
 		},
@@ -202,10 +210,12 @@ func (o *office) only(kind ledger.ExceptionKind) string {
 	return result.Exceptions[0].ID
 }
 
-func (o *office) adoptAll() books.Decision {
+func (o *office) adoptAll() reconcile.Decided {
 	var ids []string
 	for _, f := range o.september().Exceptions {
-		ids = append(ids, f.ID)
+		if f.CanAdopt() {
+			ids = append(ids, f.ID)
+		}
 	}
 	return must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: ids}))
 }
@@ -219,16 +229,44 @@ func (o *office) balance(wallet ledger.Wallet, when ...ledger.Instant) string {
 	return b.Available.String()
 }
 
+// trialBalance returns every account's balance in every wallet, leaving out those at zero.
+func (o *office) trialBalance() map[string]string {
+	view := must(o.Books.View(o.ctx))
+	defer view.Close()
+	balances := map[string]string{}
+	for _, p := range must(view.AccountBalances(books.Selection{}, 0)) {
+		if p.Amount != 0 {
+			balances[p.Wallet.String()+" "+string(p.Account)] = p.Amount.String()
+		}
+	}
+	return balances
+}
+
+// exceptions returns the one list.
+func (o *office) exceptions() []ledger.Exception {
+	view := must(o.Books.View(o.ctx))
+	defer view.Close()
+	return must(o.Exceptions(view))
+}
+
+// the returns the one open exception of a kind.
+func (o *office) the(kind ledger.ExceptionKind) ledger.Exception {
+	o.t.Helper()
+	found := slices.DeleteFunc(o.exceptions(), func(e ledger.Exception) bool { return e.Kind != kind })
+	require.Len(o.t, found, 1, "of %v", o.kinds())
+	return found[0]
+}
+
 func (o *office) kinds() (kinds []string) {
-	for _, exception := range must(o.Exceptions(o.view())) {
+	for _, exception := range o.exceptions() {
 		kinds = append(kinds, string(exception.Kind))
 	}
 	return kinds
 }
 
 // refused checks that an error is the refusal with that code.
-func refused(t *testing.T, code string) func(books.Decision, error) {
-	return func(_ books.Decision, err error) {
+func refused(t *testing.T, code string) func(reconcile.Decided, error) {
+	return func(_ reconcile.Decided, err error) {
 		t.Helper()
 		var refusal *reconcile.Refusal
 		require.ErrorAs(t, err, &refusal)

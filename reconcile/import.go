@@ -20,6 +20,7 @@ import (
 type Import struct {
 	Subject schema.Subject
 	// Wallet is needed for a wallet's statement, Account for a bank's.
+	// For orders, Wallet's source and then its name may narrow what they are paid through.
 	Wallet  ledger.Wallet
 	Account string
 	// File says where it came from.
@@ -44,6 +45,8 @@ type Imported struct {
 	// Period is the days that it covers.
 	books.Period
 	Balances int `json:"balances"`
+	// Cancelled counts the orders that an earlier file had as paid, and this one does not.
+	Cancelled int `json:"cancelled"`
 	// UnknownWallet warns that the books have other wallets under the source, and not this one.
 	UnknownWallet bool `json:"unknown_wallet"`
 }
@@ -60,13 +63,16 @@ type pending struct {
 	lineDays books.Period
 	// addsNames is set when it gives ids to lines that are already known.
 	addsNames bool
+	// cancelled has a line for each order that is no longer paid. Reverts is set if one goes back to what an older file said.
+	cancelled []schema.Line
+	reverts   bool
 }
 
 // Preview says what Import would do.
-func (d *Desk) Preview(view *books.View, file Import) (imported Imported, err error) {
-	checked, err := d.describe(view, &file)
+func (d *Desk) Preview(view *books.View, by By, file Import) (imported Imported, err error) {
+	checked, err := d.describe(view, by, &file)
 	if err == nil {
-		imported, err = d.compare(view, checked, file.Statement.Lines)
+		imported, err = d.compare(view, checked, &file.Statement)
 	}
 	if errors.Is(err, errNothingToDo) {
 		err = nil
@@ -76,21 +82,32 @@ func (d *Desk) Preview(view *books.View, file Import) (imported Imported, err er
 
 // Import records a file's lines, days and balances. It records nothing if all of them are known.
 func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Imported, err error) {
-	id := schema.NewID()
+	if by.DryRun {
+		err = d.withView(ctx, func(view *books.View) error {
+			imported, err = d.Preview(view, by, file)
+			return err
+		})
+		return imported, err
+	}
+	imported.Skipped = len(file.Statement.Lines) // the answer to a retry
 	var checked *pending
-	decision, err := d.decideAs(ctx, id, schema.KindImport, by, func(view *books.View) (_ schema.Decision, err error) {
-		if checked == nil {
-			if checked, err = d.describe(view, &file); err != nil {
-				return schema.Decision{}, err
+	decision, err := d.decide(ctx, schema.KindImport, by, func(view *books.View, decided *Decided) (err error) {
+		retrying := checked != nil
+		if !retrying {
+			if checked, err = d.describe(view, by, &file); err != nil {
+				return err
 			}
 		}
-		if imported, err = d.compare(view, checked, file.Statement.Lines); err == nil {
-			view.Close() // an open snapshot would keep the books' journal growing
-			// Lines that another import has are logged too, so that either import can be withdrawn.
-			err = d.appendLines(ctx, schema.Record{Kind: schema.KindLines, ID: id, Author: by.Author, At: d.now()}, file.Statement.Lines, checked.keys)
+		decided.Import = checked.record
+		if imported, err = d.compare(view, checked, &file.Statement); err != nil || retrying {
+			return err
 		}
-		file.Statement.Lines = nil // a retry must not log them again, and their memory can go
-		return schema.Decision{Import: checked.record}, err
+		view.Close() // an open snapshot would keep the books' journal growing
+		lines, keys := file.Statement.Lines, checked.keys
+		lines, keys = append(lines, checked.cancelled...), append(keys, schema.Statement{Lines: checked.cancelled}.Keys()...)
+		file.Statement = schema.Statement{} // so that their memory can go
+		// Lines that another import has are logged too, so that either import can be withdrawn.
+		return d.appendLines(ctx, schema.Record{Kind: schema.KindLines, ID: decided.ID, Author: by.Author, At: d.now()}, lines, keys)
 	})
 	if errors.Is(err, errNothingToDo) {
 		err = nil
@@ -143,7 +160,7 @@ func (d *Desk) appendLines(ctx context.Context, chunk schema.Record, lines []sch
 }
 
 // compare works out what a file adds to the standing imports. If it adds nothing, the error is errNothingToDo.
-func (d *Desk) compare(view *books.View, checked *pending, lines []schema.Line) (Imported, error) {
+func (d *Desk) compare(view *books.View, checked *pending, statement *schema.Statement) (Imported, error) {
 	record, keys := checked.record, checked.keys
 	imports, err := view.Standing(schema.KindImport)
 	if err != nil {
@@ -152,10 +169,8 @@ func (d *Desk) compare(view *books.View, checked *pending, lines []schema.Line) 
 	knownKeys, knownBalances := map[schema.LineKey]struct{}{}, map[ledger.Instant]schema.StatedBalance{}
 	var knownDays spans
 	var overlapping []string
+	imports = slices.DeleteFunc(imports, func(earlier books.Decision) bool { return targetOf(earlier.Import) != targetOf(record) })
 	for _, earlier := range imports {
-		if targetOf(earlier.Import) != targetOf(record) {
-			continue
-		}
 		if during, ok := covers(earlier.Import, earlier.At); ok {
 			knownDays = knownDays.with(spanOf(during.days()))
 		}
@@ -175,7 +190,7 @@ func (d *Desk) compare(view *books.View, checked *pending, lines []schema.Line) 
 			knownKeys[key] = struct{}{}
 		}
 	}
-	if err := checked.recognise(view, overlapping, knownKeys, lines); err != nil {
+	if err := checked.recognise(view, overlapping, knownKeys, statement.Lines); err != nil {
 		return Imported{}, err
 	}
 
@@ -189,29 +204,37 @@ func (d *Desk) compare(view *books.View, checked *pending, lines []schema.Line) 
 		siblings := view.Wallets(books.Selection{Source: record.Wallet.Source})
 		imported.UnknownWallet = len(siblings) > 0 && !slices.Contains(siblings, record.Wallet)
 	}
+	mayCancel, mayRevert := statement.Unpaid != nil && len(imports) > 0, statement.Lines != nil && imported.Added == 0 && len(imports) > 1
+	if record.Subject == schema.Orders && (mayCancel || mayRevert) {
+		if checked.cancelled, checked.reverts, err = restatedOrders(view, imports, statement, keys); err != nil {
+			return Imported{}, err
+		}
+	}
+	imported.Cancelled, record.Lines = len(checked.cancelled), len(keys)+len(checked.cancelled)
 	during, coversDays := covers(record, d.now())
 	addsDays := coversDays && !knownDays.contain(during)
 	addsBalances := slices.ContainsFunc(record.Balances, func(b schema.StatedBalance) bool { return knownBalances[b.At] != b })
-	if imported.Added == 0 && !addsDays && !addsBalances && !checked.addsNames {
+	if imported.Added+imported.Cancelled == 0 && !checked.reverts && !addsDays && !addsBalances && !checked.addsNames {
 		err = errNothingToDo
 	}
 	return imported, err
 }
 
 // describe checks a file and makes its record.
-func (d *Desk) describe(view *books.View, file *Import) (_ *pending, err error) {
+func (d *Desk) describe(view *books.View, by By, file *Import) (_ *pending, err error) {
 	var lineDays books.Period
 	statement := &file.Statement
 	record := &schema.Import{Subject: file.Subject, File: file.File, Lines: len(statement.Lines)}
 	switch file.Subject {
 	case schema.WalletStatement:
 		record.Wallet, record.Balances = file.Wallet, statement.Balances
-		_, err = d.checkWallet(view, &record.Wallet)
+		_, err = d.checkWallet(view, by, &record.Wallet)
 	case schema.BankStatement:
 		if record.Account = strings.TrimSpace(file.Account); record.Account == "" || len(record.Account) > maxNameBytes {
 			err = Invalid.refuse("no_account", "name the bank account, in up to %d bytes", maxNameBytes)
 		}
 	case schema.Orders:
+		record.Wallet, err = d.checkShop(view, by, file.Wallet)
 	default:
 		err = Invalid.refuse("bad_subject", "a file is a statement, bank or orders, not %q", file.Subject)
 	}

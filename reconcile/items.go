@@ -2,10 +2,12 @@ package reconcile
 
 import (
 	"slices"
+	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 // addMove gives a move to each check that it concerns.
@@ -19,9 +21,6 @@ func (s *surveyor) addMove(move *books.Move) {
 		return
 	}
 	day := move.At.Day()
-	if move.Booked > day {
-		s.late[int32(move.Row)] = max(s.late[int32(move.Row)], move.Booked)
-	}
 	item := match.Member{
 		Names: [4]match.Name{match.NameOf(operation.ID), match.NameOf(names.EndToEndID), match.NameOf(names.Reference), match.NameOf(names.Original)},
 		At:    move.At, From: after(move.At, -eventLag).Day(), To: s.calendar.windowEnd(day), Row: int32(move.Row),
@@ -32,34 +31,37 @@ func (s *surveyor) addMove(move *books.Move) {
 	} else if move.Row%formSample == 0 || move.Row < formSample {
 		s.idForms[formOf(operation.ID)] = true
 	}
-	facts := itemFacts{movement: uint8(slices.Index(s.movements, move.Movement)), standIn: standIn}
+	lags := s.lags(operation.Source, operation.Kind)
+	facts := itemFacts{movement: uint8(slices.Index(s.movements, move.Movement)), standIn: standIn, queueHours: uint8(lags.Queue.Hours())}
 
 	for i, posting := range move.Postings {
 		if slices.ContainsFunc(move.Postings[:i], func(p ledger.Posting) bool { return p.Wallet == posting.Wallet }) {
 			continue
 		}
 		facts.wallet = s.number(posting.Wallet)
-		effect := move.EffectOn(posting.Wallet)
 		if c := s.byWallet[facts.wallet]; c != nil {
-			s.addToWallet(c, move, item, facts, effect)
+			s.addToWallet(c, move, item, facts, lags.Debit)
 		}
-		if posting.Wallet.Environment == ledger.Production && effect.Gross != 0 {
-			s.addOutside(move, item, facts, effect.Gross)
+		if posting.Wallet.Environment == ledger.Production {
+			s.addOutside(move, item, facts, posting.Wallet)
 		}
 	}
 }
 
-func (s *surveyor) addToWallet(c *check, move *books.Move, item match.Member, facts itemFacts, effect ledger.Effect) {
+func (s *surveyor) addToWallet(c *check, move *books.Move, item match.Member, facts itemFacts, lead time.Duration) {
+	effect := move.EffectOn(c.wallet)
 	if effect.Held != 0 {
 		c.heldChanges = append(c.heldChanges, change{move.At, effect.Held})
 	}
 	if item.Amount = effect.Available; item.Amount == 0 {
 		if effect.Held < 0 {
 			c.forfeited = append(c.forfeited, item.Names[match.ProviderID])
+		} else if effect.Gross > 0 || move.StandIn() {
+			c.passedOn[item.Names[match.ProviderID]], c.passedOn[item.Names[match.EndToEndID]] = true, true
 		}
 		return
 	}
-	if lead := s.lead(c.wallet.Source, move.Operation.Kind); lead > 0 && item.Amount < 0 {
+	if lead > 0 && item.Amount < 0 {
 		item.From, facts.leadHours = after(move.At, -lead).Day(), uint8(lead.Hours())
 	}
 	facts.optional = move.Movement == ledger.Corrected
@@ -67,31 +69,47 @@ func (s *surveyor) addToWallet(c *check, move *books.Move, item match.Member, fa
 		item.Tie, facts.trusted = match.Aside, true
 	}
 	if facts.standIn {
-		key := suppliedAt{move.Operation.Key, c.wallet.Name, move.At}
+		key := supplied{move.Operation.Key, c.wallet.Name}
 		s.standIns[key] = append(s.standIns[key], int32(len(c.Items)))
 	}
 	c.add(item, facts)
 }
 
-// addOutside gives payouts to the bank's check, and receipts to that of the orders.
-func (s *surveyor) addOutside(move *books.Move, item match.Member, facts itemFacts, gross ledger.Money) {
+// addOutside gives a wallet's payouts to the bank's check, and its receipts to that of the orders.
+func (s *surveyor) addOutside(move *books.Move, item match.Member, facts itemFacts, wallet ledger.Wallet) {
 	switch move.Movement {
 	case ledger.WithdrawalPaid, ledger.WithdrawalReturn:
-		if i := slices.IndexFunc(move.Postings, func(p ledger.Posting) bool { return p.Account == ledger.Payouts }); i >= 0 && s.bank != nil {
-			item.Amount, facts.optional = move.Postings[i].Amount, move.Movement == ledger.WithdrawalReturn
+		if item.Amount = shownAs(schema.BankStatement, &move.Entry, wallet); item.Amount != 0 && s.bank != nil {
+			facts.optional = move.Movement == ledger.WithdrawalReturn
 			s.bank.add(item, facts)
 		}
 	case ledger.PaymentReceived, ledger.DepositReceived:
-		if s.orders != nil {
+		if shop := shopOf(s.shops, wallet); shop != nil {
 			// An order may be dated when it was placed, the day before it was paid.
-			item.Amount, item.From, facts.optional = gross, move.At.Day()-1, move.Movement == ledger.DepositReceived
-			s.orders.add(item, facts)
+			item.Amount, item.From, facts.optional = shownAs(schema.Orders, &move.Entry, wallet), move.At.Day()-1, move.Movement == ledger.DepositReceived
+			if item.Amount != 0 {
+				shop.add(item, facts)
+			}
 		}
 	default:
 	}
 	if move.Movement == ledger.RefundPaid || move.Movement == ledger.WithdrawalReturn {
-		s.repaid[item.Names[match.Other]] += gross.Abs()
+		s.repaid[item.Names[match.Other]] += move.EffectOn(wallet).Gross.Abs()
 	}
+}
+
+// shownAs returns the amount with which a sort of file shows what an entry did to a wallet.
+func shownAs(subject schema.Subject, entry *ledger.Entry, wallet ledger.Wallet) (amount ledger.Money) {
+	for _, p := range entry.Postings {
+		switch {
+		case p.Wallet != wallet:
+		case subject == schema.WalletStatement && p.Account == ledger.Available, subject == schema.BankStatement && p.Account == ledger.Payouts:
+			amount += p.Amount
+		case subject == schema.Orders && p.Account == ledger.Receipts:
+			amount -= p.Amount
+		}
+	}
+	return amount
 }
 
 func (c *check) add(item match.Member, facts itemFacts) {

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -18,6 +19,8 @@ import (
 const (
 	// lateEvening is how long before midnight a movement may be dated the next day: a file in UTC turns three hours early.
 	lateEvening = 3 * time.Hour
+	// oneMovement is how far apart a statement may time the lines of one movement.
+	oneMovement = time.Minute
 	// pendingFor is how long a refund may stay requested before its line is missing in the books.
 	pendingFor = 30 * 24 * time.Hour
 	never      = ledger.Instant(math.MaxInt64)
@@ -31,8 +34,6 @@ type finding struct {
 	// lag makes it a timing difference until the instant ripe.
 	lag  Lag
 	ripe ledger.Instant
-	// ripensByClock judges ripe against now, even for a past period.
-	ripensByClock bool
 
 	check *check
 	tie   int
@@ -59,14 +60,14 @@ func (s *surveyor) judge(c *check) error {
 				// Its line is taken to open the next day.
 				f.lag, f.ripe, c.ends[t] = InFlight, never, f.Since.Day().End()+1
 			}
-			if len(findings) >= MostDetailed && f.lag == "" && !f.mayUndoRefund() {
+			if len(findings) >= MostDetailed && f.lag == "" && !f.mayCancel() {
 				// The names are cloned because they share memory with the whole line.
 				f.Lines, f.Items, f.Reference, f.Detail = []books.Line{}, []Item{}, strings.Clone(f.Reference), strings.Clone(f.Detail)
 			}
 			findings = append(findings, f)
 		}
 	}
-	for _, f := range c.cancelFailedRefunds(findings) {
+	for _, f := range c.cancelFailed(findings) {
 		c.findings[f.tie], s.findings = f, append(s.findings, f)
 	}
 	if c.subject != schema.WalletStatement {
@@ -122,14 +123,18 @@ func (s *surveyor) earliestLine(c *check, item int32) ledger.Instant {
 }
 
 // tieLines keeps together the lines of one id and one time, such as a payment's gross, fee and shares.
+// Two lines of its largest amount are two movements.
 func (c *check) tieLines(lines []int32) {
 	for len(lines) > 0 {
-		count := 1
-		for count < len(lines) && c.Lines[lines[count]].At == c.Lines[lines[0]].At && c.Lines[lines[count]].Amount != c.Lines[lines[0]].Amount {
+		first, count := &c.Lines[lines[0]], 1
+		for count < len(lines) && c.Lines[lines[count]].At <= after(first.At, oneMovement) {
 			count++
 		}
-		if match.Sum(c.Lines, lines[:count]) == 0 {
-			count = 1
+		largest := c.Lines[slices.MaxFunc(lines[:count], func(a, b int32) int { return cmp.Compare(c.Lines[a].Amount.Abs(), c.Lines[b].Amount.Abs()) })].Amount
+		isLargest := func(l int32) bool { return c.Lines[l].Amount == largest }
+		next := slices.IndexFunc(lines, isLargest) + 1
+		if again := slices.IndexFunc(lines[next:count], isLargest); again >= 0 {
+			count = next + again
 		}
 		c.Tie(match.NoRule, match.Alone, lines[:count], nil)
 		lines = lines[count:]
@@ -139,7 +144,7 @@ func (c *check) tieLines(lines []int32) {
 // matters reports whether a tie can raise anything. What an opening balance already includes cannot.
 func (c *check) matters(tie *match.Tie) bool {
 	if c.subject == schema.WalletStatement {
-		return c.opening == nil || tie.First > c.opening.At || tie.Verdict == match.Ambiguous && tie.Last > c.opening.At
+		return c.opening == nil || tie.First > c.opening.Opening.At || tie.Verdict == match.Ambiguous && tie.Last > c.opening.Opening.At
 	}
 	_, items := c.Members(tie)
 	return len(items) == 0 || tie.Verdict != match.Ambiguous || slices.ContainsFunc(items, func(i int32) bool { return !c.facts[i].optional })
@@ -163,10 +168,6 @@ func (s *surveyor) describe(c *check, t int, sides Sides) *finding {
 	if len(items) > 0 {
 		item := &sides.Items[0]
 		f.Wallet, f.Reference, f.Amount, f.Detail = item.Wallet, item.Operation.ID, item.Amount, string(item.Movement)
-		// A late item is also the business of the month that it is booked in.
-		if booked := s.late[c.Items[items[0]].Row]; booked != 0 {
-			f.during.to = max(f.during.to, booked.Start())
-		}
 		if len(lines) == 0 {
 			about = append(about, item.Operation.String(), string(item.Movement))
 		}
@@ -197,7 +198,9 @@ func (s *surveyor) describe(c *check, t int, sides Sides) *finding {
 		c.allowForPull(f, lines[0])
 		s.allowPendingRefund(f)
 	}
-	f.ID = ledger.DeriveID(append(about, f.Code)...)
+	if f.ID = ledger.DeriveID(append(about, f.Code)...); f.Is(PaidTwice) && c.paidElsewhere(t) {
+		f.Problem = OrderInTwoWallets
+	}
 	return f
 }
 
@@ -223,35 +226,47 @@ func (c *check) trustUncovered(items []int32, spare int) {
 
 // allowPendingRefund gives a refund's line time for its webhook, where the provider debits refunds on request.
 func (s *surveyor) allowPendingRefund(f *finding) {
-	line, lead := &f.Lines[0], s.lead(f.Source, ledger.Refund)
+	line, lead := &f.Lines[0], s.lags(f.Source, ledger.Refund).Debit
 	if lead == 0 || f.Amount > 0 || kindOf(&line.Line) != ledger.Refund {
 		return
 	}
 	if !isSettled(line.Status) {
 		lead = pendingFor
 	}
-	f.lag, f.ripe, f.ripensByClock = RefundPending, after(f.during.from, lead), false
+	f.lag, f.ripe = RefundPending, after(f.during.from, lead)
 }
 
-// cancelFailedRefunds drops each pending refund together with the line that gave its money back,
-// where the two share no id. It takes only a pair with no rival.
-func (c *check) cancelFailedRefunds(findings []*finding) []*finding {
+// cancelFailed drops the line of a refund or transfer that no webhook announced, together with the
+// line that gave its money back, where no id of their own joins the two. It takes only a pair with no rival.
+func (c *check) cancelFailed(findings []*finding) []*finding {
 	debits, credits := map[ledger.Money][]*finding{}, map[ledger.Money][]*finding{}
 	for _, f := range findings {
-		if f.lag == RefundPending {
+		switch {
+		case !f.mayCancel():
+		case f.Amount < 0:
 			debits[-f.Amount] = append(debits[-f.Amount], f)
-		} else if f.mayUndoRefund() {
+		default:
 			credits[f.Amount] = append(credits[f.Amount], f)
 		}
 	}
 	cancelled := map[*finding]bool{}
-	for amount, out := range debits {
-		back := credits[amount]
-		if len(out) == 1 && len(back) == 1 && out[0].Since <= back[0].Since && !namedApart(&out[0].Lines[0], &back[0].Lines[0]) {
-			first, _ := c.Members(&c.Ties[out[0].tie])
-			second, _ := c.Members(&c.Ties[back[0].tie])
+	for _, amount := range slices.Sorted(maps.Keys(credits)) {
+		for _, back := range credits[amount] {
+			undoes := func(out, back *finding) bool {
+				return !cancelled[out] && !cancelled[back] && out.Since <= back.Since && back.Since <= after(out.Since, pendingFor) &&
+					!namedApart(&out.Lines[0].Line, &back.Lines[0].Line)
+			}
+			out, found := only(debits[amount], func(out *finding) bool { return undoes(out, back) })
+			if !found {
+				continue
+			}
+			if _, alone := only(credits[amount], func(rival *finding) bool { return undoes(out, rival) }); !alone {
+				continue
+			}
+			first, _ := c.Members(&c.Ties[out.tie])
+			second, _ := c.Members(&c.Ties[back.tie])
 			c.Tie(match.ByAmount, match.Cancelled, slices.Concat(first, second), nil)
-			for _, f := range [...]*finding{out[0], back[0]} {
+			for _, f := range [...]*finding{out, back} {
 				c.ends[f.tie], cancelled[f] = c.Ties[f.tie].Last, true
 			}
 		}
@@ -259,10 +274,28 @@ func (c *check) cancelFailedRefunds(findings []*finding) []*finding {
 	return slices.DeleteFunc(findings, func(f *finding) bool { return cancelled[f] })
 }
 
-func (f *finding) mayUndoRefund() bool {
-	return f.Problem == LineNotBooked && f.Amount > 0 && len(f.Lines) > 0 && saysRefund(&f.Lines[0].Line)
+// only returns the one value that fits, if exactly one does.
+func only[T any](values []T, fits func(T) bool) (value T, found bool) {
+	first := slices.IndexFunc(values, fits)
+	if first < 0 || slices.ContainsFunc(values[first+1:], fits) {
+		return value, false
+	}
+	return values[first], true
 }
 
-func namedApart(a, b *books.Line) bool {
-	return a.OperationID != "" && b.OperationID != "" || a.EndToEndID != "" && b.EndToEndID != ""
+// mayCancel reports whether a line that the books lack can be either half of a refund or transfer that failed.
+func (f *finding) mayCancel() bool {
+	if !f.Is(LineNotBooked) || len(f.Lines) == 0 {
+		return false
+	}
+	line := &f.Lines[0].Line
+	return f.Amount < 0 && canFail(kindOf(line)) || f.Amount > 0 && givesBack(line)
+}
+
+// canFail reports whether a provider may debit that kind of operation, and give the money back, with no hold in the books.
+func canFail(kind ledger.Kind) bool { return kind == ledger.Refund || kind == ledger.Transfer }
+
+func namedApart(a, b *schema.Line) bool {
+	apart := func(ours, theirs string) bool { return ours != "" && theirs != "" && ours != theirs }
+	return apart(a.OperationID, b.OperationID) || apart(a.EndToEndID, b.EndToEndID)
 }

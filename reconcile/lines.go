@@ -43,9 +43,7 @@ func (s *surveyor) readLines(c *check, from evidence, include func(ledger.Day)) 
 	c.named = named
 	total := 0
 	for _, imported := range c.imports {
-		if imported.Import.To >= s.start {
-			total += imported.Import.Lines
-		}
+		total += imported.Import.Lines
 	}
 	c.Lines = make([]match.Member, 0, min(total, from.mostLines))
 
@@ -61,7 +59,8 @@ func (s *surveyor) readLines(c *check, from evidence, include func(ledger.Day)) 
 		}
 		keys := seen[record.Account]
 		imported.first = len(c.Lines)
-		for line, err := range from.lines(imported.ID, books.Period{From: s.start}) {
+		var cancelled []match.Name
+		for line, err := range from.lines(imported.ID, books.Period{}) {
 			if err != nil {
 				return err
 			}
@@ -70,6 +69,10 @@ func (s *surveyor) readLines(c *check, from evidence, include func(ledger.Day)) 
 			member := c.member(imported, &line)
 			_, repeated := keys[line.Key]
 			_, restated := orders[member.Names[match.Reference]]
+			if line.Amount == 0 && c.subject == schema.Orders {
+				cancelled = append(cancelled, member.Names[match.Reference])
+				continue
+			}
 			if repeated || restated || line.Amount == 0 && !imported.sightings() {
 				continue
 			}
@@ -82,11 +85,13 @@ func (s *surveyor) readLines(c *check, from evidence, include func(ledger.Day)) 
 			c.Lines = append(c.Lines, member)
 		}
 		imported.end = len(c.Lines)
-		for i := imported.first; i < imported.end && c.subject == schema.Orders && !last; i++ {
-			if reference := c.Lines[i].Names[match.Reference]; reference != 0 {
-				orders[reference] = struct{}{}
-			}
+		for _, reference := range cancelled {
+			orders[reference] = struct{}{}
 		}
+		for i := imported.first; i < imported.end && c.subject == schema.Orders && !last; i++ {
+			orders[c.Lines[i].Names[match.Reference]] = struct{}{}
+		}
+		delete(orders, 0)
 		if !imported.sightings() {
 			include(record.From)
 			include(record.To)

@@ -2,6 +2,7 @@ package reconcile_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,9 +39,13 @@ func run(t *testing.T, load func(*office, ...string) reconcile.Imported, scenari
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			o := newOffice(t)
+			o.now = at("10-15 12:00").Time()
 			o.deliver(s.deliveries...)
 			load(o, s.rows...)
-			assert.Equal(t, s.want, outline(o.september()))
+			// A scenario has only the deliveries that it is about.
+			result := o.september()
+			result.Exceptions = slices.DeleteFunc(result.Exceptions, func(f reconcile.Finding) bool { return f.Is(ledger.BelowZero, ledger.NoOriginal) })
+			assert.Equal(t, s.want, outline(result))
 		})
 	}
 }
@@ -165,7 +170,8 @@ func TestPayZusRefunds(t *testing.T) {
 	run(t, func(o *office, rows ...string) reconcile.Imported {
 		return o.month(schema.WalletStatement, conta, rows...)
 	}, []scenario{
-		{"requested", nil, rows{payZuLines(requested("09-10 12:00", "PROCESSING"))}, "matched 0; (refund_pending -31.00)"},
+		{"requested", nil, rows{payZuLines(requested("09-30 12:00", "PROCESSING"))}, "matched 0; (refund_pending -31.00)"},
+		{"requested too long ago", nil, rows{payZuLines(requested("09-10 12:00", "PROCESSING"))}, "matched 0; missing_in_books -31.00"},
 		{"settled with no webhook", nil, rows{payZuLines(requested("09-10 12:00", "COMPLETED"))}, "matched 0; missing_in_books -31.00"},
 		{"settled", settled("09-11 12:00"), rows{payZuLines(requested("09-10 12:00", "COMPLETED"))}, "matched 1"},
 		{"under the payment's end-to-end id", deliveries{
@@ -176,6 +182,15 @@ func TestPayZusRefunds(t *testing.T) {
 		{"settled the next month", settled("10-01 12:00"), rows{payZuLines(requested("09-30 12:00", "COMPLETED"))}, "matched 1; (refund_pending -31.00)"},
 		{"requested before the statement", settled("09-01 12:00"), rows{"[]"}, "matched 0; (in_flight -31.00)"},
 		{"failed", nil, rows{payZuLines(requested("09-10 12:00", "FAILED"), [3]string{"09-10 13:00", "3100", `"originId":"r1"`})}, "matched 0"},
+		{"failed under the payment's id, beside another", nil, rows{payZuLines([3]string{"09-10 12:00", "-3100", `"originId":"p1","trigger":"PAYMENT_REFUND"`},
+			[3]string{"09-10 12:30", "-500", `"originId":"p1","trigger":"PAYMENT_REFUND"`},
+			[3]string{"09-10 13:00", "3100", `"originId":"p1","trigger":"PAYMENT_REFUND"`})}, "matched 0; missing_in_books -5.00"},
+		{"a failed transfer", nil, rows{payZuLines([3]string{"09-10 12:00", "-3100", `"description":"Transferência enviada"`},
+			[3]string{"09-10 13:00", "3100", `"description":"Transferência não concluída"`})}, "matched 0"},
+		{"a transfer each way", nil, rows{payZuLines([3]string{"09-10 12:00", "-3100", `"description":"Transferência enviada"`},
+			[3]string{"09-10 13:00", "3100", `"description":"Transferência recebida"`})}, "matched 0; missing_in_books -31.00; missing_in_books 31.00"},
+		{"a transfer whose webhook was held back", deliveries{pz("09-11 13:00", "INTERNAL_TRANSFER_SENT", `"transferId":"t","amount":3000,"serviceFee":100`)},
+			rows{payZuLines([3]string{"09-10 20:00", "-3100", `"description":"Transferência enviada"`})}, "matched 1"},
 		{"failed, with no ids", nil, rows{payZuLines([3]string{"09-10 12:00", "-3100", `"description":"Estorno"`},
 			[3]string{"09-10 13:00", "3100", `"description":"Estorno não concluído"`})}, "matched 0"},
 	})
@@ -298,13 +313,18 @@ func TestFeeSchedules(t *testing.T) {
 	refused(t, "bad_amount")(o.SetFees(o.ctx, finance, schedule))
 }
 
-func TestAgesAreJudgedAtThePeriodsEnd(t *testing.T) {
+func TestAgesAreJudgedNowWhateverThePeriod(t *testing.T) {
 	o := newOffice(t)
 	o.deliver(pz("09-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":90000,"serviceFee":0,"endToEndId":"E1"`),
 		pz("09-30 12:00", "WITHDRAW_CREATED", `"withdrawId":"w","amount":10000,"serviceFee":250`),
 		pz("09-25 12:00", "INFRACTION_OPENED", `"protocol":"m","blockedAmount":1500,"endToEndId":"E1","dueAt":"2026-10-09T12:00:00Z"`))
-	assert.Equal(t, "matched 0; (in_flight 100.00)", outline(o.september()))
-	assert.Equal(t, "matched 0; dispute_deadline 15.00; payout_overdue 100.00", outline(o.reconcile(days("10-01", "10-07"))))
+	o.now = at("10-01 09:00").Time()
+	assert.Equal(t, "matched 0; dispute_open 15.00; (in_flight 100.00)", outline(o.september()))
+	must(o.Accept(o.ctx, finance, o.september().Exceptions[0].ID))
+	o.now = at("10-07 12:00").Time()
+	assert.Equal(t, "matched 0; dispute_deadline 15.00; payout_overdue 100.00", outline(o.september()), "a deadline comes back although the dispute was accepted")
+	assert.Equal(t, "matched 0", outline(o.reconcile(days("09-01", "09-24"))))
+	o.now = at("10-17 12:00").Time()
 	require.ElementsMatch(t, rows{"dispute_deadline", "hold_overdue", "payout_overdue"}, o.kinds())
 
 	must(o.Supply(o.ctx, finance, reconcile.MissingEvent{Wallet: conta, Kind: ledger.Withdrawal, ID: "w", At: at("10-01 12:00")}))

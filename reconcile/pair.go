@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -14,11 +15,8 @@ import (
 // differencePrefix starts the id of the correction that books the difference between a line and its movement.
 const differencePrefix = "difference-"
 
-// adoption is lines with the stand-in that books them.
-type adoption struct {
-	lines []int32
-	item  int32
-}
+// adoption is lines with the stand-ins that book them.
+type adoption struct{ lines, items []int32 }
 
 // pair runs the rules, strongest first.
 func (s *surveyor) pair(c *check) error {
@@ -29,22 +27,29 @@ func (s *surveyor) pair(c *check) error {
 	if err != nil {
 		return err
 	}
-	if c.subject == schema.Orders {
-		c.ByTotals(func(item int32) bool { return s.wasRepaid(&c.Items[item]) })
-		c.ByAmounts()
-		return nil
-	}
 	c.ByNames()
 	c.ByOriginals()
 	c.ByNamesLoosely()
 	if c.subject == schema.WalletStatement {
 		s.vouchForIDs(c)
-		c.CancelOut()
+		c.CancelOut(c.passedOn)
 	}
-	c.ByAmounts()
+	c.pairByAmounts()
 	c.pairAdoptions(adoptions)
 	c.raiseSightings()
 	return nil
+}
+
+// pairByAmounts first takes every webhook to have been sent at once, as nearly all are, and only then allows for a wait.
+func (c *check) pairByAmounts() {
+	if slices.ContainsFunc(c.facts, func(f itemFacts) bool { return f.queueHours > 0 }) {
+		c.ByAmountsWhereSure()
+		for _, i := range match.FreeOf(c.Items) {
+			item, facts := &c.Items[i], c.facts[i]
+			item.From = min(item.From, after(item.At, -facts.lead()-time.Duration(facts.queueHours)*time.Hour).Day())
+		}
+	}
+	c.ByAmounts()
 }
 
 // keysNamed returns an empty list for each key that a decision names, for readLines to fill.
@@ -52,27 +57,12 @@ func (s *surveyor) keysNamed(c *check) (map[schema.LineKey][]int32, error) {
 	named := map[schema.LineKey][]int32{}
 	decisions, err := s.view.Decisions()
 	for i := range decisions {
-		if m := decisions[i].Match; m != nil && c.isFor(m) {
-			for _, key := range m.Lines {
-				named[key] = nil
-			}
-		}
-		for _, standIn := range decisions[i].StandIns {
-			if standIn.Operation.Wallet(standIn.Wallet) == c.wallet {
-				for _, key := range adoptedKeys(&standIn) {
-					named[key] = nil
-				}
-			}
+		for _, key := range c.linesNamedBy(&decisions[i]) {
+			named[key] = nil
 		}
 	}
 	return named, err
 }
-
-func adoptedKeys(standIn *schema.StandIn) []schema.LineKey {
-	return append([]schema.LineKey{standIn.Line}, standIn.With...)
-}
-
-func (c *check) isFor(m *schema.Match) bool { return m.Subject == c.subject && m.Wallet == c.wallet }
 
 // freeLines returns a free line for each key that has one.
 func (c *check) freeLines(keys []schema.LineKey) (lines []int32) {
@@ -87,31 +77,49 @@ func (c *check) freeLines(keys []schema.LineKey) (lines []int32) {
 // setAdoptionsAside keeps adopted lines and their stand-ins out of the matching. A line whose stand-in
 // a webhook has replaced is an ordinary line again.
 func (s *surveyor) setAdoptionsAside(c *check) (adoptions []adoption, err error) {
+	setAside := func(lines, items []int32) {
+		c.setLines(lines, match.Aside)
+		for _, i := range items {
+			c.Items[i].Tie = match.Aside
+		}
+		adoptions = append(adoptions, adoption{lines, items})
+	}
+	freeItems := func(of supplied) []int32 {
+		return slices.DeleteFunc(slices.Clone(s.standIns[of]), func(i int32) bool { return c.Items[i].Tie != match.Free })
+	}
+	// The parts of one payment may be adopted one by one, and still make one movement.
+	var joined []supplied
+	parts := map[supplied][]schema.LineKey{}
+
 	decisions, err := s.view.Standing(schema.KindAdopt)
 	for _, decision := range decisions {
 		for _, standIn := range decision.StandIns {
-			if standIn.Operation.Wallet(standIn.Wallet) != c.wallet {
+			if !c.isOf(standIn.Operation.Wallet(standIn.Wallet)) {
 				continue
 			}
-			lines := c.freeLines(adoptedKeys(&standIn))
+			of, lines := supplied{standIn.Operation, standIn.Wallet}, c.freeLines(standIn.Lines())
 			amount, isDifference := match.Sum(c.Lines, lines), strings.HasPrefix(standIn.Operation.ID, differencePrefix)
 			if isDifference {
-				amount = standIn.Amount.Value
+				amount = available(ledger.Operation{Key: standIn.Operation, Events: []ledger.Event{standIn.Event()}}, c.wallet)
 			}
-			items := s.standIns[suppliedAt{standIn.Operation, standIn.Wallet, standIn.At}]
-			i := slices.IndexFunc(items, func(i int32) bool { return c.Items[i].Tie == match.Free && c.Items[i].Amount == amount })
-			if i < 0 || lines == nil {
-				continue
-			}
-			c.Items[items[i]].Tie = match.Aside
-			if isDifference {
+			items := slices.DeleteFunc(freeItems(of), func(i int32) bool { return c.Items[i].Amount != amount })
+			switch {
+			case lines == nil:
+			case len(items) == 0:
+				joined, parts[of] = append(joined, of), append(parts[of], standIn.Lines()...)
+			case isDifference:
 				// What is left of the line is for its own movement to match.
 				c.Lines[lines[0]].Amount -= amount
-				c.facts[items[i]].trusted = true
-				continue
+				c.Items[items[0]].Tie, c.facts[items[0]].trusted = match.Aside, true
+			default:
+				nearest := max(slices.IndexFunc(items, func(i int32) bool { return c.Items[i].At == standIn.At }), 0)
+				setAside(lines, items[nearest:nearest+1])
 			}
-			c.setLines(lines, match.Aside)
-			adoptions = append(adoptions, adoption{lines, items[i]})
+		}
+	}
+	for _, of := range joined {
+		if lines, items := c.freeLines(distinct(parts[of])), freeItems(of); len(items) > 0 && match.Sum(c.Lines, lines) == match.Sum(c.Items, items) {
+			setAside(lines, items)
 		}
 	}
 	return adoptions, err
@@ -152,7 +160,7 @@ func (c *check) pairAdoptions(adoptions []adoption) {
 		}
 		for _, l := range trialLines {
 			if adopted := &adoptions[owners[l]]; adopted.lines != nil {
-				lines, items = append(lines, adopted.lines...), append(items, adopted.item)
+				lines, items = append(lines, adopted.lines...), append(items, adopted.items...)
 				adopted.lines = nil
 			}
 		}
@@ -162,7 +170,7 @@ func (c *check) pairAdoptions(adoptions []adoption) {
 	}
 	for _, adopted := range adoptions {
 		if adopted.lines != nil {
-			c.Tie(match.ByAdoption, match.Matched, adopted.lines, []int32{adopted.item})
+			c.Tie(match.ByAdoption, match.Matched, adopted.lines, adopted.items)
 		}
 	}
 }

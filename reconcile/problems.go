@@ -13,7 +13,13 @@ var (
 		"Have the webhook resent, or bring the line in with `lastro resolve adopt`.")
 	NotOnStatement = problem("missing_in_statement", "not_on_statement",
 		"The books have a movement that the provider's statement does not show.",
-		"Check that the statement is whole. If the webhook was a test or forged, disown it with `lastro void`.")
+		"Check that the statement is whole. If its line is there under another date, pair them with `lastro resolve match`. If the webhook was a test or forged, disown it with `lastro void`.")
+	AdoptedWithoutLine = problem("missing_in_statement", "adopted_without_line",
+		"The books have an adopted line whose import was withdrawn.",
+		"Import that statement again, or take the adoption back with `lastro undo`.")
+	AdoptedApart = problem("conflict", "adopted_apart",
+		"The lines of a split payment were adopted as separate money, so receipts and fees are wrong.",
+		"Take the adoption back with `lastro undo`, then adopt the lines again.")
 	PayoutNotAtBank = problem("missing_in_statement", "payout_not_at_bank",
 		"A payout left the wallet and is not on the bank's statement.",
 		"Import the account that it went to, match it by hand, or accept it if it paid someone else.")
@@ -25,7 +31,7 @@ var (
 		"Ask the bank or the provider for the difference, then accept this.")
 	OrderDiffers = problem("amount_mismatch", "order_differs",
 		"An order was paid with another amount than it asks for.",
-		"Charge or refund the difference, or correct the order and import it again.")
+		"Correct the order and import it again. Or charge or refund the difference, then accept this.")
 	SeveralFit = problem("ambiguous_match", "several_fit",
 		"Lines and movements of one amount could be paired in more than one way, so none was.",
 		"Pair them with `lastro resolve match`, or import a file that has ids.")
@@ -40,25 +46,31 @@ var (
 		"Compare the open holds with the provider's, and supply the missing event with `lastro adjust event`.")
 	OrderUnpaid = problem("order_unpaid", "order_unpaid",
 		"The shop has an order as paid, and the books have no payment for it.",
-		"Look it up at the provider. If it was paid, adopt its statement line; if not, stop the order.")
+		"Look it up at the provider. If it was paid, adopt its statement line; if not, cancel the order and import it again.")
 	NoOrder = problem("payment_without_order", "no_order",
 		"A payment came in for which the shop has no order.",
 		"Find the order and import it, or refund the payer.")
 	PaidTwice = problem("paid_twice", "paid_twice",
 		"An order that was already paid was paid again.",
-		"Refund this payment.")
+		"Refund this payment; the refund's webhook clears this. If it was refunded already, accept this.")
+	OrderInTwoWallets = problem("ambiguous_match", "order_in_two_wallets",
+		"Payments to different wallets give one order's number. They may be two shops' orders.",
+		"If so, undo the import and import each shop's orders with --source, and --wallet if need be. If one order was paid twice, refund this payment.")
 	FeeDiffers = problem("fee_mismatch", "fee_differs",
 		"The fee charged is not the one in the contract.",
-		"Claim the difference from the provider, or enter the new schedule with `lastro fees set`.")
+		"Claim the difference from the provider and accept this, or enter the new schedule with `lastro fees set`.")
 	PayoutOverdue = problem("payout_overdue", "payout_overdue",
 		"A withdrawal has had no outcome for more than a day.",
 		"Look it up at the provider. If it ended, supply the outcome with `lastro adjust event`.")
+	DisputeOpen = problem("dispute_open", "dispute_open",
+		"A dispute is open, and may be waiting for your answer.",
+		"Answer it at the provider, then accept this. If it has ended, supply the outcome with `lastro adjust event`.")
 	HoldOverdue = problem("hold_overdue", "hold_overdue",
 		"A dispute has been open for more than three weeks.",
 		"Look it up at the provider. If it ended, supply the outcome with `lastro adjust event`.")
 	DeadlineNear = problem("dispute_deadline", "deadline_near",
 		"A dispute's deadline is less than two days away, or has passed.",
-		"Answer it at the provider, then accept this.")
+		"Answer it at the provider, then accept this. If it has ended, supply the outcome with `lastro adjust event`.")
 )
 
 // Problems lists every problem that this package raises.
@@ -66,5 +78,6 @@ func Problems() []ledger.Problem {
 	return []ledger.Problem{
 		LineNotBooked, NotOnStatement, PayoutNotAtBank, LineDiffers, BankDiffers, OrderDiffers, SeveralFit, CountedTwice,
 		BalanceDiffers, HeldDiffers, OrderUnpaid, NoOrder, PaidTwice, FeeDiffers, PayoutOverdue, HoldOverdue, DeadlineNear,
+		AdoptedWithoutLine, AdoptedApart, OrderInTwoWallets, DisputeOpen,
 	}
 }

@@ -20,7 +20,7 @@ func (p *point) pulled() bool { return p.Moved != 0 }
 
 // waitUntil makes a finding a matter of timing until the clock reaches an instant.
 func (f *finding) waitUntil(ripe ledger.Instant) {
-	f.lag, f.ripe, f.ripensByClock = InFlight, ripe, true
+	f.lag, f.ripe = InFlight, ripe
 }
 
 // allowForPull completes the finding of a line that the books lack, if a pull brought it.

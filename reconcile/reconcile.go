@@ -11,59 +11,70 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// reading is a survey as seen for one period and some wallets, at one time.
+// reading is the one list of differences as it stands now, seen for one period and some wallets.
 type reading struct {
 	*survey
-	stale   bool
-	view    *books.View
+	stale bool
+	view  *books.View
+	now   ledger.Instant
+	// all has every difference, accepted or not, of any period and wallet: the survey's, the books' own and the flags on holds.
+	all       []*finding
+	firstOpen ledger.Day
+
 	wallets books.Selection
 	during  span
-	now     ledger.Instant
+	// endless is set where no last day was asked for, so that even a line dated in the future shows.
+	endless bool
 }
 
-// asOf is when ages and deadlines are judged.
-func (r *reading) asOf() ledger.Instant { return min(r.now, r.during.to) }
+// lags reports whether a finding is still only a matter of timing. That is judged now, whatever the period.
+func (r *reading) lags(f *finding) bool { return r.now < f.ripe }
 
-// lags reports whether a finding is still only a matter of timing.
-func (r *reading) lags(f *finding) bool {
-	if f.ripensByClock {
-		return r.now < f.ripe
-	}
-	return r.asOf() < f.ripe
+// shows reports whether a finding is the period's business. What a closed month left unsettled is also the first open day's.
+func (r *reading) shows(f *finding) bool {
+	reopens := r.firstOpen.Start()
+	carried := f.during.from < reopens && f.ripe != never && r.during.has(reopens)
+	return r.wallets.Has(f.Wallet) && (f.during.meets(r.during) || carried || r.endless && f.during.from > r.during.to)
 }
 
 func (r *reading) checkOn(wallet ledger.Wallet) *check {
-	if i := slices.IndexFunc(r.checks, func(c *check) bool { return c.wallet == wallet }); i >= 0 {
+	if i := slices.IndexFunc(r.checks, func(c *check) bool { return c.isOf(wallet) }); i >= 0 {
 		return r.checks[i]
 	}
 	return nil
 }
 
-// read looks at the books from a day on, or from the first open day if that is zero.
-func (d *Desk) read(view *books.View, from ledger.Day, wallets books.Selection, need freshness) (*reading, error) {
-	firstOpen, err := firstOpenDay(view)
-	if err != nil {
+// read looks at every wallet and day.
+func (d *Desk) read(view *books.View, need freshness) (r *reading, err error) {
+	r = &reading{view: view, now: d.now(), during: span{0, never}}
+	if r.firstOpen, err = firstOpenDay(view); err != nil {
 		return nil, err
 	}
-	r := &reading{view: view, wallets: wallets, during: span{cmp.Or(from, firstOpen).Start(), never}, now: d.now()}
-	r.survey, r.stale, err = d.survey(view, startFor(firstOpen, from), need)
-	return r, err
+	if r.survey, r.stale, err = d.survey(view, need); err != nil {
+		return nil, err
+	}
+	own, ownErr := r.own()
+	holds, holdsErr := r.holds()
+	r.all = slices.Concat(own, r.findings, holds)
+	return r, cmp.Or(ownErr, holdsErr)
 }
 
 func (d *Desk) readQuery(view *books.View, query Query, need freshness) (*reading, error) {
-	query.Wallets.Environment = cmp.Or(query.Wallets.Environment, ledger.Production)
-	if query.Period.To != 0 && query.Period.From > query.Period.To {
-		return nil, Invalid.refuse("bad_period", "the period ends on %s, before it starts on %s", query.Period.To, query.Period.From)
+	period := query.Period
+	if period.To != 0 && period.From > period.To {
+		return nil, Invalid.refuse("bad_period", "the period ends on %s, before it starts on %s", period.To, period.From)
 	}
-	r, err := d.read(view, query.Period.From, query.Wallets, need)
+	r, err := d.read(view, need)
 	if err != nil {
 		return nil, err
 	}
-	if query.Period.From == 0 && query.Period.To != 0 && query.Period.To.End() < r.during.from {
-		query.Period.From = query.Period.To.Month().First() // the first open day is after the period
-		return d.readQuery(view, query, need)
+	from := cmp.Or(period.From, r.firstOpen)
+	if period.To != 0 && period.To < from {
+		from = period.To.Month().First() // the first open day is after the period
 	}
-	r.during.to = cmp.Or(query.Period.To, max(r.now, r.during.from).Day()).End()
+	r.wallets, r.endless = query.Wallets, period.To == 0
+	r.wallets.Environment = cmp.Or(r.wallets.Environment, ledger.Production)
+	r.during = spanOf(books.Period{From: from, To: cmp.Or(period.To, max(r.now.Day(), from))})
 	return r, nil
 }
 
@@ -77,14 +88,11 @@ func (d *Desk) reconcile(view *books.View, query Query, need freshness) (result 
 	if err != nil {
 		return result, err
 	}
-	result = Result{Position: r.position, Stale: r.stale, Period: r.during.days(), AsOf: r.asOf(), Rules: []RuleCount{}}
+	result = Result{Position: r.position, Stale: r.stale, Period: r.during.days(), AsOf: min(r.now, r.during.to), Rules: []RuleCount{}}
 	if !r.stale {
 		result.Position = view.Position
 	}
-	findings, timing, err := r.differences()
-	if err != nil {
-		return result, err
-	}
+	findings, timing := r.differences()
 	if result.Exceptions, err = open(view, findings); err != nil {
 		return result, err
 	}
@@ -109,19 +117,18 @@ func (d *Desk) reconcile(view *books.View, query Query, need freshness) (result 
 }
 
 // differences returns the period's findings, accepted or not, apart from those that are a matter of timing.
-func (r *reading) differences() (findings []*finding, timing []Timing, err error) {
-	holds, err := r.holds()
+func (r *reading) differences() (findings []*finding, timing []Timing) {
 	timing = []Timing{}
-	for _, f := range slices.Concat(r.findings, holds) {
+	for _, f := range r.all {
 		switch {
-		case !f.during.meets(r.during) || !r.wallets.Has(f.Wallet):
+		case !r.shows(f):
 		case r.lags(f):
 			timing = append(timing, Timing{f.lag, f.Wallet, f.Amount, f.Reference, f.Since, f.Sides})
 		default:
 			findings = append(findings, f)
 		}
 	}
-	return findings, timing, err
+	return findings, timing
 }
 
 // open drops the findings that were accepted, and sorts the rest oldest first.

@@ -22,13 +22,13 @@ type Result struct {
 	// Stale is set by a Cached desk while newer books are still being matched.
 	Stale bool `json:"stale"`
 	books.Period
-	// AsOf is when ages and deadlines were judged: now, or the period's end if that is past.
+	// AsOf is when ages are counted to: now, or the period's end if that is past.
 	AsOf ledger.Instant `json:"as_of"`
 
 	// Matched counts the matches with a side in the period. Several lines for one movement count as one.
 	Matched int         `json:"matched"`
 	Rules   []RuleCount `json:"rules"`
-	// Exceptions are those of reconciliation that nobody has accepted, oldest first.
+	// Exceptions are the period's that are open now, oldest first. The first open day also has those that closed months left.
 	Exceptions []Finding   `json:"exceptions"`
 	Timing     []Timing    `json:"timing"`
 	Coverage   []Coverage  `json:"coverage"`
@@ -104,10 +104,12 @@ const MostDetailed = 5000
 type Finding struct {
 	ledger.Exception
 	Sides
+	// Remedy is set where the advice comes with figures.
+	Remedy *Remedy `json:"remedy,omitempty"`
 }
 
 // CanAdopt reports whether Desk.Adopt takes the finding.
-func (f *Finding) CanAdopt() bool { return f.Problem == LineNotBooked || f.Problem == LineDiffers }
+func (f *Finding) CanAdopt() bool { return f.Is(LineNotBooked, LineDiffers) }
 
 // CanMatch reports whether Desk.Match takes the finding.
 func (f *Finding) CanMatch() bool { return f.Subject != "" }
@@ -150,6 +152,25 @@ type Coverage struct {
 type WalletDay struct {
 	ledger.Wallet
 	Day ledger.Day `json:"date"`
+}
+
+// WalletDays is consecutive days of one wallet.
+type WalletDays struct {
+	ledger.Wallet
+	books.Period
+}
+
+// Runs joins days, which are in order of wallet and day, into runs.
+func Runs(days []WalletDay) []WalletDays {
+	runs := []WalletDays{}
+	for _, day := range days {
+		if last := len(runs) - 1; last >= 0 && runs[last].Wallet == day.Wallet && runs[last].To == day.Day-1 {
+			runs[last].To = day.Day
+		} else {
+			runs = append(runs, WalletDays{day.Wallet, books.Period{From: day.Day, To: day.Day}})
+		}
+	}
+	return runs
 }
 
 // Bridge leads from a wallet's available balance in the books to the provider's:

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,6 +16,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
 var seeds = flag.Uint64("seeds", 12, "how many simulated months to reconcile")
@@ -47,14 +49,24 @@ func (o *office) simulate(seed uint64, plant bool) *simulator.History {
 			}))
 		}
 	}
-	files := must(simulator.WriteFiles(o.t.TempDir(), options))
+	for _, file := range o.filesOf(history, strings.NewReplacer()) {
+		must(o.Import(o.ctx, finance, file))
+	}
+	return history
+}
+
+// filesOf reads a history's files, in the forms that its seed picks, with some of their text replaced.
+func (o *office) filesOf(history *simulator.History, edits *strings.Replacer) (imports []reconcile.Import) {
+	files, seed := must(simulator.WriteFiles(o.t.TempDir(), history.Options)), history.Options.Seed
 	load := func(subject schema.Subject, wallet ledger.Wallet, path string) {
 		reading := statement.Options{Purpose: statement.Purpose(subject), From: september.First(), To: september.Last()}
-		if wallet.Name != "" {
-			reading.Provider = must(o.Provider(o.view(), wallet.Source))
+		for _, source := range history.Sources {
+			if source.Name == wallet.Source {
+				reading.Provider = must(providers.Named(source.Provider))
+			}
 		}
-		read := must(statement.Read(must(os.ReadFile(path)), reading))
-		must(o.Import(o.ctx, finance, reconcile.Import{Subject: subject, Wallet: wallet, Account: "banco", Statement: read.Statement}))
+		read := must(statement.Read([]byte(edits.Replace(string(must(os.ReadFile(path))))), reading))
+		imports = append(imports, reconcile.Import{Subject: subject, Wallet: wallet, Account: "banco", Statement: read.Statement})
 	}
 	for _, file := range files.Statements {
 		if file.OlderPath != "" && seed/2%2 == 0 {
@@ -64,7 +76,7 @@ func (o *office) simulate(seed uint64, plant bool) *simulator.History {
 	}
 	load(schema.BankStatement, ledger.Wallet{}, []string{files.BankCSV, files.BankOFX}[seed/4%2])
 	load(schema.Orders, ledger.Wallet{}, files.Orders)
-	return history
+	return imports
 }
 
 func eachSeed(t *testing.T, test func(t *testing.T, o *office, seed uint64)) {
@@ -88,6 +100,7 @@ func bridgesReach(t *testing.T, result reconcile.Result, history *simulator.Hist
 func TestACleanMonthIsCleanAndCloses(t *testing.T) {
 	eachSeed(t, func(t *testing.T, o *office, seed uint64) {
 		history := o.simulate(seed, false)
+		o.now = at("10-05 12:00").Time() // the month's last refund is still within its time
 		result := o.september()
 		require.Empty(t, result.Exceptions)
 		assert.Empty(t, result.Unchecked)
@@ -172,6 +185,6 @@ func TestMatchesOfAgreesWithReconcile(t *testing.T) {
 		if len(operations) == 0 {
 			break
 		}
-		assert.ElementsMatch(t, expected[operations[0].Key], must(o.MatchesOf(view, row)), operations[0].Key)
+		assert.ElementsMatch(t, expected[operations[0].Key], must(o.ReconcileOne(view, row)).Matches, operations[0].Key)
 	}
 }

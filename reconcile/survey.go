@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -13,23 +14,25 @@ import (
 )
 
 const (
-	// reach is how many days beyond the imports, and back into closed months, a partner is looked for.
+	// reach is how many days beyond the imports a partner is looked for.
 	reach = 45
 	// eventLag is how long after a provider posts a line its event may be timed.
 	eventLag = 15 * time.Minute
 )
 
-// survey is everything matched once, from a day on. Any period is a slice of it,
+// survey is everything matched once, closed months too. Any period is a slice of it,
 // which is why an item has the same fate whatever period is asked for.
 // It depends on neither the clock nor acceptances, and does not change once made.
 type survey struct {
 	position schema.Position
-	// start is the first day read, or zero for all of history.
+	// start is the first day whose movements were read.
 	start ledger.Day
 	// wallets are those that items refer to by number.
 	wallets  []ledger.Wallet
 	checks   []*check
 	findings []*finding
+	// confirmed has the ids of the books' own exceptions that a statement settles.
+	confirmed map[string]bool
 }
 
 // check compares one sort of file with the books: a wallet's statements, the bank's, or the orders.
@@ -43,7 +46,7 @@ type check struct {
 	// named finds the lines that decisions name.
 	named map[schema.LineKey][]int32
 
-	opening *ledger.Opening
+	opening *books.Decision
 	// findings has the tie of each finding that has one.
 	findings map[int]*finding
 	// ends has, for some ties, the instant from which they no longer keep the provider's balance from ours.
@@ -52,6 +55,8 @@ type check struct {
 	lateDays map[ledger.Day]bool
 	// forfeited names the operations whose hold ended with nothing given back.
 	forfeited []match.Name
+	// passedOn names the payments of which the wallet kept nothing.
+	passedOn map[match.Name]bool
 	balances
 }
 
@@ -64,6 +69,8 @@ type itemFacts struct {
 	optional bool
 	// leadHours is how long before its event it may have been debited.
 	leadHours uint8
+	// queueHours is how long its webhook may have waited before it was timed.
+	queueHours uint8
 	// trusted items are taken to be in the provider's balance, though no line is theirs.
 	trusted bool
 }
@@ -89,41 +96,32 @@ type surveyor struct {
 	movements    []ledger.Movement
 	walletNumber map[ledger.Wallet]int32
 	// byWallet has a wallet's check at its number, or nil.
-	byWallet     []*check
-	bank, orders *check
-	leads        map[string]schema.EarlyDebiter
+	byWallet []*check
+	bank     *check
+	// shops are the checks of orders, from those of one wallet to those of every source.
+	shops     []*check
+	providers map[string]schema.Provider
 	// repaid sums the refunds and reversals of each operation that they name.
 	repaid map[match.Name]ledger.Money
-	// late has the booking day of each operation that moved money in a month that was already closed.
-	late map[int32]ledger.Day
 	// standIns finds the items that people supplied.
-	standIns map[suppliedAt][]int32
+	standIns map[supplied][]int32
 	// idForms are the forms of the providers' ids.
 	idForms map[string]bool
 }
 
-type suppliedAt struct {
+type supplied struct {
 	operation ledger.Key
 	wallet    string
-	at        ledger.Instant
-}
-
-// startFor returns the first day to read for a period that begins on a day, or on the first open one if that is zero.
-func startFor(firstOpen, from ledger.Day) ledger.Day {
-	return max(min(cmp.Or(from, firstOpen), firstOpen).Month().First()-reach, 0)
 }
 
 func firstOpenDay(view *books.View) (ledger.Day, error) {
 	closed, err := view.ClosedThrough()
-	if closed == 0 {
-		return 0, err
-	}
-	return closed.Last() + 1, nil
+	return closed.DayAfter(), err
 }
 
-// newSurvey matches all that was imported from a day on.
-func (d *Desk) newSurvey(view *books.View, start ledger.Day) (*survey, error) {
-	s, err := d.newSurveyor(view, start)
+// newSurvey matches all that was imported.
+func (d *Desk) newSurvey(view *books.View) (*survey, error) {
+	s, err := d.newSurveyor(view)
 	if err != nil {
 		return nil, err
 	}
@@ -138,14 +136,19 @@ func (d *Desk) newSurvey(view *books.View, start ledger.Day) (*survey, error) {
 			return nil, err
 		}
 	}
-	return s.survey, nil
+	doubted, err := view.Doubted()
+	return s.survey, cmp.Or(err, s.checkAdoptions(), s.confirm(doubted...))
 }
 
-func (d *Desk) newSurveyor(view *books.View, start ledger.Day) (*surveyor, error) {
+func (d *Desk) newSurveyor(view *books.View) (*surveyor, error) {
+	calendar, err := d.calendar(view)
+	if err != nil {
+		return nil, err
+	}
 	s := &surveyor{
-		survey: &survey{position: view.Position, start: start}, desk: d, view: view, calendar: newCalendar(d.Window),
-		movements: ledger.Movements(), walletNumber: map[ledger.Wallet]int32{}, leads: map[string]schema.EarlyDebiter{},
-		late: map[int32]ledger.Day{}, repaid: map[match.Name]ledger.Money{}, standIns: map[suppliedAt][]int32{}, idForms: map[string]bool{},
+		survey: &survey{position: view.Position, confirmed: map[string]bool{}}, desk: d, view: view, calendar: calendar,
+		movements: ledger.Movements(), walletNumber: map[ledger.Wallet]int32{}, providers: map[string]schema.Provider{},
+		repaid: map[match.Name]ledger.Money{}, standIns: map[supplied][]int32{}, idForms: map[string]bool{},
 	}
 	imports, err := view.Standing(schema.KindImport)
 	if err != nil {
@@ -158,10 +161,13 @@ func (d *Desk) newSurveyor(view *books.View, start ledger.Day) (*surveyor, error
 			c.covered = c.covered.with(during)
 		}
 	}
-	openings, err := view.Standing(schema.KindOpening)
-	for _, decision := range openings {
-		if c := s.byWallet[s.number(decision.Opening.Wallet)]; c != nil {
-			c.opening = decision.Opening
+	slices.SortFunc(s.shops, func(a, b *check) int {
+		return cmp.Or(cmp.Compare(b.wallet.Name, a.wallet.Name), cmp.Compare(b.wallet.Source, a.wallet.Source))
+	})
+	openings, err := view.Openings()
+	for _, c := range s.checks {
+		if c.subject == schema.WalletStatement {
+			c.opening = openings[c.wallet]
 		}
 	}
 	return s, err
@@ -169,23 +175,33 @@ func (d *Desk) newSurveyor(view *books.View, start ledger.Day) (*surveyor, error
 
 // checkOf returns an import's check. All bank accounts share one, since a payout may reach any.
 func (s *surveyor) checkOf(i *schema.Import) *check {
-	slot := &s.orders
+	slot := &s.bank
 	switch i.Subject {
 	case schema.WalletStatement:
 		number := s.number(i.Wallet)
 		slot = &s.byWallet[number]
-	case schema.BankStatement:
-		slot = &s.bank
 	case schema.Orders:
+		at := slices.IndexFunc(s.shops, func(c *check) bool { return c.wallet == i.Wallet })
+		if at < 0 {
+			at, s.shops = len(s.shops), append(s.shops, nil)
+		}
+		slot = &s.shops[at]
+	case schema.BankStatement:
 	}
 	if *slot == nil {
 		*slot = &check{
 			target:   target{subject: i.Subject, wallet: i.Wallet},
-			findings: map[int]*finding{}, ends: map[int]ledger.Instant{}, lateDays: map[ledger.Day]bool{},
+			findings: map[int]*finding{}, ends: map[int]ledger.Instant{}, lateDays: map[ledger.Day]bool{}, passedOn: map[match.Name]bool{},
 		}
 		s.checks = append(s.checks, *slot)
 	}
 	return *slot
+}
+
+// statementsOf returns the check of a wallet's statements, or nil.
+func (s *surveyor) statementsOf(wallet ledger.Wallet) *check {
+	number := s.number(wallet)
+	return s.byWallet[number]
 }
 
 func (s *surveyor) number(wallet ledger.Wallet) int32 {
@@ -197,18 +213,17 @@ func (s *surveyor) number(wallet ledger.Wallet) int32 {
 	return number
 }
 
-// lead returns how long before its event a source may debit an operation.
-func (s *surveyor) lead(source string, kind ledger.Kind) time.Duration {
-	debiter, known := s.leads[source]
+// lags returns how much later than its line a source may time an operation's event.
+func (s *surveyor) lags(source string, kind ledger.Kind) schema.Lags {
+	provider, known := s.providers[source]
 	if !known {
-		provider, _ := s.desk.Provider(s.view, source) // a source that is gone from the configuration has no lead
-		debiter, _ = provider.(schema.EarlyDebiter)
-		s.leads[source] = debiter
+		provider, _ = s.desk.Provider(s.view, source) // a source that is gone from the configuration has no lags
+		s.providers[source] = provider
 	}
-	if debiter == nil {
-		return 0
+	if provider == nil {
+		return schema.Lags{}
 	}
-	return debiter.DebitLead(kind)
+	return provider.Lags(kind)
 }
 
 // match reads both sides and pairs them.
@@ -225,7 +240,7 @@ func (s *surveyor) match(from evidence) error {
 	if len(s.contract) > 0 {
 		days = books.Period{From: min(days.From, s.contract.since())}
 	}
-	if days.From = max(days.From, s.start); days.From == math.MaxInt32 || days.To != 0 && days.To < days.From {
+	if days.From = max(days.From, 0); days.From == math.MaxInt32 || days.To != 0 && days.To < days.From {
 		return nil
 	}
 	s.start = days.From
@@ -236,9 +251,12 @@ func (s *surveyor) match(from evidence) error {
 		s.addMove(move)
 	}
 	for _, c := range s.checks {
+		if c.subject == schema.Orders {
+			continue
+		}
 		if err := s.pair(c); err != nil {
 			return err
 		}
 	}
-	return nil
+	return s.pairOrders(s.shops)
 }

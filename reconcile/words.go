@@ -24,9 +24,34 @@ const (
 	withdrawalWords = "payout withdraw saque retirada"
 	disputeWords    = "infraction dispute block unblock bloque desbloque contesta"
 	incomeWords     = "comiss commission promo bonus bônus cashback rendimento"
+	shareWords      = "split rateio divisão divisao"
+	failureWords    = "fail falh recus cancel revers revert"
+	releaseWords    = "released unblock desbloque liberad"
+	endingWords     = releaseWords + " settled closed lost encerrad liquidad perdid"
 )
 
-func saysRefund(line *schema.Line) bool { return says(line.Type+" "+line.Description, refundWords) }
+func lineSays(line *schema.Line, stems string) bool {
+	return says(line.Type+" "+line.Description, stems)
+}
+
+// givesBack reports whether a credit may be the return of a refund or transfer that failed.
+// A provider may word that like the transfer itself, but not like one that came in.
+func givesBack(line *schema.Line) bool {
+	return lineSays(line, refundWords+" "+failureWords) && !lineSays(line, withdrawalWords) ||
+		kindOf(line) == ledger.Transfer && !lineSays(line, "receb receiv")
+}
+
+// causeOf returns why a block's line says that money is held.
+func causeOf(line *schema.Line) ledger.Cause {
+	switch {
+	case lineSays(line, "judicial"):
+		return ledger.ForJudicial
+	case lineSays(line, "administrativ"):
+		return ledger.ForAdministrative
+	default:
+		return ledger.ForMED
+	}
+}
 
 func isSettled(status string) bool {
 	return says(status, "complet conclu settled liquidad confirm refunded")
@@ -60,10 +85,10 @@ func kindOf(line *schema.Line) ledger.Kind {
 
 // accountOf returns the other side for a line that is no operation's.
 func accountOf(line *schema.Line) ledger.Account {
-	switch text := line.Type + " " + line.Description; {
-	case line.Amount < 0 && says(text, feeWords):
+	switch {
+	case line.Amount < 0 && lineSays(line, feeWords):
 		return ledger.OtherFees
-	case line.Amount > 0 && says(text, incomeWords):
+	case line.Amount > 0 && lineSays(line, incomeWords):
 		return ledger.OtherIncome
 	default:
 		return ledger.Suspense

@@ -29,7 +29,9 @@ CREATE TABLE wallets (
     source      TEXT    NOT NULL,
     environment TEXT    NOT NULL,
     name        TEXT    NOT NULL,
-    position    INTEGER NOT NULL
+    position    INTEGER NOT NULL,
+    delivered   INTEGER NOT NULL, -- 1 once a delivery has named it
+    gone        INTEGER NOT NULL  -- the position of the undo that left nothing of it, or 0
 );
 
 CREATE TABLE accounts (
@@ -127,6 +129,13 @@ CREATE TABLE decisions (
     author   TEXT    NOT NULL,
     at       INTEGER NOT NULL,
     body     TEXT    NOT NULL -- JSON, as in the log
+);
+
+-- What closes overrode, as the log has it in chunks.
+CREATE TABLE overridden (
+    position INTEGER PRIMARY KEY,
+    list     TEXT NOT NULL,
+    items    TEXT NOT NULL -- JSON
 );
 
 -- Every line of every import. Overlapping imports each keep their own, so either can be withdrawn.

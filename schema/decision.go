@@ -13,21 +13,31 @@ import (
 
 // The kinds of decision. Each fills one part of a Decision; adopt and adjust both fill StandIns.
 const (
-	KindImport  Kind = "import"
-	KindAccept  Kind = "accept"
-	KindMatch   Kind = "match"
-	KindAdopt   Kind = "adopt"
-	KindAdjust  Kind = "adjust"
-	KindOpening Kind = "opening"
-	KindVoid    Kind = "void"
-	KindFees    Kind = "fees"
-	KindClose   Kind = "close"
-	KindUndo    Kind = "undo"
+	KindImport   Kind = "import"
+	KindAccept   Kind = "accept"
+	KindMatch    Kind = "match"
+	KindAdopt    Kind = "adopt"
+	KindAdjust   Kind = "adjust"
+	KindOpening  Kind = "opening"
+	KindVoid     Kind = "void"
+	KindFees     Kind = "fees"
+	KindClose    Kind = "close"
+	KindUndo     Kind = "undo"
+	KindSettings Kind = "settings"
 )
+
+// DecisionKinds lists the kinds of decision.
+func DecisionKinds() []Kind {
+	return []Kind{KindImport, KindAccept, KindMatch, KindAdopt, KindAdjust, KindOpening, KindVoid, KindFees, KindSettings, KindClose, KindUndo}
+}
 
 // Decision is the body of a person's record.
 type Decision struct {
 	Reason string `json:"reason,omitempty"`
+	// Retry is set where whoever asked gave a key, so as to be able to ask again.
+	Retry RetryKey `json:"retry,omitzero"`
+	// Lapsed are accepted exceptions whose cause had gone, or went with this decision. If one returns, it is open.
+	Lapsed []string `json:"lapsed,omitempty"`
 
 	Import   *Import         `json:"import,omitempty"`
 	Accepted []Acceptance    `json:"accepted,omitempty"`
@@ -37,109 +47,36 @@ type Decision struct {
 	Void     *Void           `json:"void,omitempty"`
 	Fees     *FeeSchedule    `json:"fees,omitempty"`
 	Close    *Close          `json:"close,omitempty"`
-	// Undoes is the id of an earlier decision. A close and an undo cannot be undone.
+	Settings *Settings       `json:"settings,omitempty"`
+	// Undoes is the id of an earlier decision. An undo cannot be undone, nor any close but the latest.
 	Undoes string `json:"undoes,omitempty"`
+	// UndoesAlso are the decisions that rested on that one, and go with it.
+	UndoesAlso []string `json:"undoes_also,omitempty"`
 }
 
-// Acceptance closes an exception for as long as its amount does not grow.
+// RetryKey tells a retry from another request under the same key. Both parts are digests.
+type RetryKey struct {
+	Key    string `json:"key"`
+	Fields string `json:"fields"`
+}
+
+// Settings are what reconciliation goes by, until later ones.
+type Settings struct {
+	// Window is how many business days after its movement a line may be dated.
+	Window int `json:"window"`
+}
+
+// MaxWindow is the widest window, in business days.
+const MaxWindow = 20
+
+// Acceptance closes an exception for as long as its cause lasts and its amount does not grow.
 type Acceptance struct {
 	Exception string       `json:"exception"`
 	Amount    ledger.Money `json:"amount"`
+	// Since is the day on which the exception arose. One that arises later is another.
+	Since ledger.Day `json:"since,omitempty"`
 	// Reopens takes back the earlier acceptances of this one exception instead.
 	Reopens bool `json:"reopens,omitempty"`
-}
-
-// StandIn is an event that a person supplies: an adopted line, a transfer or a correction.
-// It is its operation's weakest event, so the real webhook replaces it.
-type StandIn struct {
-	Operation ledger.Key     `json:"operation"`
-	Step      ledger.Step    `json:"step"`
-	Wallet    string         `json:"wallet"`
-	At        ledger.Instant `json:"at"`
-	// Amount includes Fee where money comes in and excludes it where money goes out.
-	// Only a correction's may be negative.
-	Amount     ledger.Figure  `json:"amount,omitzero"`
-	Fee        ledger.Money   `json:"fee,omitzero"`
-	Settled    ledger.Figure  `json:"settled,omitzero"`
-	Cause      ledger.Cause   `json:"cause,omitempty"`
-	Against    ledger.Account `json:"against,omitempty"`
-	Original   string         `json:"original,omitempty"`
-	EndToEndID string         `json:"end_to_end_id,omitempty"`
-	Reference  string         `json:"reference,omitempty"`
-	// Line is the statement line that was adopted, if one was.
-	Line LineKey `json:"line,omitzero"`
-	// With are the lines adopted together with Line, where a statement spreads one movement over several.
-	With []LineKey `json:"with,omitempty"`
-}
-
-// Void disowns deliveries: those at the positions, or those that a secret
-// verified and that were received within a period, both ends inclusive.
-type Void struct {
-	// Positions are in ascending order.
-	Positions []Position `json:"positions,omitempty"`
-
-	SecretID string `json:"secret,omitempty"`
-	// Source, if set, narrows a void by secret to one source.
-	Source string         `json:"source,omitempty"`
-	From   ledger.Instant `json:"from,omitempty"`
-	To     ledger.Instant `json:"to,omitempty"`
-}
-
-// Covers reports whether the void disowns a delivery.
-func (v *Void) Covers(delivery *StoredRecord) bool {
-	_, listed := slices.BinarySearch(v.Positions, delivery.Position)
-	return delivery.Kind == KindDelivery && (listed ||
-		v.SecretID != "" && v.SecretID == delivery.SecretID && (v.Source == "" || v.Source == delivery.Source) &&
-			v.From <= delivery.At && delivery.At <= v.To)
-}
-
-// Close fixes a month's figures, and those of any earlier month that was still open.
-type Close struct {
-	Month ledger.Month `json:"month"`
-	// Position is where the log stood when the figures were taken. What came after it is late.
-	Position Position      `json:"position"`
-	Totals   []ClosedTotal `json:"totals"`
-	// Checkpoint is the signed root of the log up to Position.
-	Checkpoint string `json:"checkpoint"`
-	// What was still open when the month was closed anyway.
-	OpenExceptions int `json:"open_exceptions"`
-	UncheckedDays  int `json:"unchecked_days"`
-	// Aging is production's open items at the month's end. Exceptions are kept nowhere else for the past.
-	Aging []AgedItems `json:"aging,omitempty"`
-}
-
-// AgedItems are a wallet's open items of one kind and age.
-type AgedItems struct {
-	ledger.Wallet
-	// Timing marks differences that time alone will clear. The rest are exceptions.
-	Timing bool   `json:"timing"`
-	Kind   string `json:"kind"`
-	Age    Age    `json:"age"`
-	Count  int64  `json:"count"`
-	// Amount sums the items without their signs, so that opposite ones cannot hide each other.
-	Amount ledger.Money   `json:"amount"`
-	Oldest ledger.Instant `json:"oldest"`
-}
-
-// Age is a band of how long an item has been open.
-type Age string
-
-// The ages.
-const (
-	UnderADay   Age = "under_a_day"
-	ToThreeDays Age = "to_three_days"
-	ToAWeek     Age = "to_a_week"
-	ToAMonth    Age = "to_a_month"
-	Older       Age = "older"
-)
-
-// ClosedTotal is what one movement posted to one account on one booking day.
-type ClosedTotal struct {
-	ledger.Wallet
-	Day      ledger.Day      `json:"day"`
-	Movement ledger.Movement `json:"movement"`
-	Account  ledger.Account  `json:"account"`
-	Amount   ledger.Money    `json:"amount"`
 }
 
 // NewID returns a fresh id for a person's record.
@@ -172,6 +109,7 @@ func (d *Decision) parts() (kinds []Kind) {
 	for kind, present := range map[Kind]bool{
 		KindImport: d.Import != nil, KindAccept: d.Accepted != nil, KindMatch: d.Match != nil, KindAdjust: d.StandIns != nil,
 		KindOpening: d.Opening != nil, KindVoid: d.Void != nil, KindFees: d.Fees != nil, KindClose: d.Close != nil, KindUndo: d.Undoes != "",
+		KindSettings: d.Settings != nil,
 	} {
 		if present {
 			kinds = append(kinds, kind)
@@ -191,6 +129,9 @@ func (d *Decision) validate(kind Kind) error {
 	if d.Void != nil && (!slices.IsSorted(d.Void.Positions) || len(slices.Compact(slices.Clone(d.Void.Positions))) < len(d.Void.Positions)) {
 		return errors.New("a void must list each position once, in order")
 	}
+	if d.Settings != nil && (d.Settings.Window < 1 || d.Settings.Window > MaxWindow) {
+		return fmt.Errorf("the window is from 1 to %d business days", MaxWindow)
+	}
 	var amounts []ledger.Money
 	for _, standIn := range d.StandIns {
 		if standIn.At == 0 || standIn.Wallet == "" || standIn.Operation.ID == "" {
@@ -199,7 +140,16 @@ func (d *Decision) validate(kind Kind) error {
 		if standIn.Operation.Kind == ledger.Correction && !slices.Contains(ledger.CounterAccounts(), standIn.Against) {
 			return fmt.Errorf("%q is not an account that a correction can post against", standIn.Against)
 		}
-		amounts = append(amounts, standIn.Amount.Value, standIn.Fee, standIn.Settled.Value)
+		if len(standIn.Shares) > MaxShares {
+			return fmt.Errorf("a payment may have %d shares", MaxShares)
+		}
+		if a := standIn.Awaits; a != nil && (a.From <= 0 || a.To.Day()-a.From.Day() > maxAwaitedDays) {
+			return fmt.Errorf("an adopted line may await a webhook of %d days at most", maxAwaitedDays)
+		}
+		amounts = append(amounts, standIn.Amount.Value, standIn.Fee, standIn.Net.Value, standIn.Settled.Value)
+		for _, share := range standIn.Shares {
+			amounts = append(amounts, share.Amount)
+		}
 	}
 	if d.Opening != nil {
 		if d.Opening.At == 0 || d.Opening.Wallet.Name == "" {
@@ -219,12 +169,8 @@ func (d *Decision) validate(kind Kind) error {
 // Facts returns the events that the decision with that id adds to operations.
 func (d *Decision) Facts(id string) []Fact {
 	var facts []Fact
-	for _, s := range d.StandIns {
-		facts = append(facts, Fact{s.Operation, ledger.Event{
-			Step: s.Step, Wallet: s.Wallet, At: s.At,
-			Amount: s.Amount, Fee: ledger.Given(s.Fee), FeeInside: ledger.Direction(s.Operation.Kind, s.Step) > 0, Settled: s.Settled,
-			Cause: s.Cause, Against: s.Against, Original: s.Original, EndToEndID: s.EndToEndID, Reference: s.Reference, StandIn: true,
-		}})
+	for i := range d.StandIns {
+		facts = append(facts, Fact{d.StandIns[i].Operation, d.StandIns[i].Event()})
 	}
 	if d.Opening != nil {
 		for _, hold := range d.Opening.Holds {
@@ -235,4 +181,30 @@ func (d *Decision) Facts(id string) []Fact {
 		facts[i].Event.Digest = Digest(fmt.Appendf(nil, "%s/%d", id, i))
 	}
 	return facts
+}
+
+// Undone returns the ids of the decisions that this one takes back, in the order in which it does.
+func (d *Decision) Undone() []string {
+	if d.Undoes == "" {
+		return nil
+	}
+	return append(slices.Clone(d.UndoesAlso), d.Undoes)
+}
+
+// Wallets returns the wallets that the decision names, with repeats.
+func (d *Decision) Wallets() (wallets []ledger.Wallet) {
+	switch {
+	case d.Import != nil && d.Import.Subject == WalletStatement:
+		return []ledger.Wallet{d.Import.Wallet}
+	case d.Opening != nil:
+		return []ledger.Wallet{d.Opening.Wallet}
+	}
+	for i := range d.StandIns {
+		standIn := &d.StandIns[i]
+		wallets = append(wallets, standIn.Operation.Wallet(standIn.Wallet))
+		for _, share := range standIn.Shares {
+			wallets = append(wallets, standIn.Operation.Wallet(share.Wallet))
+		}
+	}
+	return wallets
 }

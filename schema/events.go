@@ -30,6 +30,9 @@ const (
 	flagWasHeld
 	flagStandIn
 	flagTurns
+	flagPart
+	// The event's assumptions follow the last flag.
+	assumedShift = 4 + iota
 )
 
 func figuresOf(e *ledger.Event) [4]*ledger.Figure {
@@ -53,7 +56,8 @@ func PackEvents(buffer []byte, events []ledger.Event, arrivals []Arrival) []byte
 		w.Int(int64(arrivals[i].Copies))
 		w.Uint(e.Digest)
 
-		flags := flagIf(e.FeeInside, flagFeeInside) | flagIf(e.WasHeld, flagWasHeld) | flagIf(e.StandIn, flagStandIn)
+		flags := flagIf(e.FeeInside, flagFeeInside) | flagIf(e.WasHeld, flagWasHeld) | flagIf(e.StandIn, flagStandIn) |
+			flagIf(e.Part, flagPart) | uint64(e.Assumed)<<assumedShift
 		for bit, figure := range figuresOf(e) {
 			flags |= flagIf(figure.Given, 1<<bit)
 		}
@@ -102,6 +106,7 @@ func UnpackEvents(packed []byte) ([]ledger.Event, []Arrival, error) {
 			}
 		}
 		e.FeeInside, e.WasHeld, e.StandIn = flags&flagFeeInside != 0, flags&flagWasHeld != 0, flags&flagStandIn != 0
+		e.Part, e.Assumed = flags&flagPart != 0, ledger.Assumption(flags>>assumedShift)
 		for bit, figure := range figuresOf(e) {
 			if flags&(1<<bit) != 0 {
 				*figure = ledger.Given(ledger.Money(r.Int()))

@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
 )
@@ -26,7 +25,8 @@ const (
 // Import commits the chunks of lines that share its record's ID.
 type Import struct {
 	Subject Subject `json:"subject"`
-	// Wallet is set for a wallet's statement, Account for a bank's.
+	// Wallet is set for a wallet's statement, Account for a bank's. For orders,
+	// Wallet's source and name, where set, say through which they are paid.
 	Wallet  ledger.Wallet `json:"wallet,omitzero"`
 	Account string        `json:"account,omitempty"`
 	File    string        `json:"file,omitempty"`
@@ -88,10 +88,4 @@ type Match struct {
 // One decision may adopt many lines, and only those matched here are redundant.
 func (m *Match) Reverses(standIn *StandIn) bool {
 	return standIn.Line == LineKey{} || slices.Contains(m.Lines, standIn.Line)
-}
-
-// EarlyDebiter is a Provider at which money can leave the available balance before any event says so.
-type EarlyDebiter interface {
-	// DebitLead returns how long before its event an operation of that kind may be debited.
-	DebitLead(kind ledger.Kind) time.Duration
 }

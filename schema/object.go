@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -114,17 +113,6 @@ func (o Object) NeededName(name string) string {
 		o.Refuse(name, ErrMissing)
 	}
 	return text
-}
-
-// Instant returns the first of the fields that holds a plausible RFC 3339 time, or zero.
-func (o Object) Instant(names ...string) ledger.Instant {
-	for _, name := range names {
-		var t time.Time
-		if text := o.field(name).GetStringBytes(); text != nil && t.UnmarshalText(text) == nil && t.Year() >= 2000 && t.Year() < 2200 {
-			return ledger.InstantOf(t)
-		}
-	}
-	return 0
 }
 
 // Unit reads an amount's text: ledger.ParseReais or ledger.ParseCentavos.

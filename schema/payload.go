@@ -42,6 +42,8 @@ type PayloadReader struct {
 	fact   Fact
 	err    error
 	texts  strings.Builder
+	// received is when the delivery being read came.
+	received ledger.Instant
 }
 
 // keep copies text out of the parser's memory. Texts share blocks, which saves an allocation for each field.
@@ -58,7 +60,7 @@ func (r *PayloadReader) keep(text []byte) string {
 // Read never fails: a delivery that cannot be booked becomes a note that says why.
 // The provider is nil when the record names one that this program does not know.
 func (r *PayloadReader) Read(provider Provider, delivery *Record) Fact {
-	r.fact = Fact{}
+	r.fact, r.received = Fact{}, delivery.At
 	fact, err := &r.fact, r.read(provider, delivery.Body)
 	fact.Key.Source = delivery.Source
 	fact.Key.Environment = cmp.Or(fact.Key.Environment, delivery.Environment, ledger.Production)

@@ -1,6 +1,10 @@
 package schema
 
-import "time"
+import (
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
 
 // Provider is everything Lastro must know of one payment provider's webhooks.
 type Provider interface {
@@ -25,6 +29,18 @@ type Provider interface {
 	Counterpart(payload Object) Counterpart
 	// Scope returns the ledger.Key scope of the provider's operations in a wallet.
 	Scope(wallet string) string
+	// DefaultWallet names the wallet that every account has, or is empty where only the provider knows the name.
+	DefaultWallet() string
+	// Lags says how far an operation's event can be from its line on the statement.
+	Lags(kind ledger.Kind) Lags
+}
+
+// Lags are how much later than its statement line an event can be timed.
+type Lags struct {
+	// Debit is how long before the operation ends its money may leave the available balance.
+	Debit time.Duration
+	// Queue is how long a webhook may wait its turn, where it is timed when it is sent.
+	Queue time.Duration
 }
 
 // Counterpart is the person or company on the other side of a Pix.

@@ -31,6 +31,8 @@ type Statement struct {
 	// Lines are oldest first.
 	Lines    []Line          `json:"lines,omitempty"`
 	Balances []StatedBalance `json:"balances,omitempty"`
+	// Unpaid are the orders that it lists as not paid. Each has only its number, reference and status.
+	Unpaid []Line `json:"unpaid,omitempty"`
 }
 
 // Line is one movement on a statement, or one order.

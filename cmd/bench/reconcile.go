@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/shopspring/decimal"
 
@@ -130,7 +131,7 @@ func (p papers) checkReconciled(lines int, everything bool) func([]byte) error {
 			return fmt.Errorf("reconcile made %d matches of %d lines, and left %d days unchecked", answer.Matched, lines, answer.Unchecked)
 		}
 		unfound := map[simulator.Kind]int{}
-		for _, planted := range p.Planted {
+		for _, planted := range p.PlantedBy(time.Now()) {
 			unfound[planted.Kind]++
 		}
 		for _, exception := range answer.Exceptions {

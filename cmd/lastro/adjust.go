@@ -10,13 +10,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 )
 
 func (a *app) adjustCommand() *cobra.Command {
 	return parent("adjust", "Book what no webhook announced",
 		a.openingCommand(), a.transferCommand(), a.correctionCommand(), a.eventCommand())
+}
+
+// adjusting is deciding for a decision that names a wallet.
+func (a *app) adjusting(command *cobra.Command, decide decider) *cobra.Command {
+	var isNew bool
+	newWalletFlag(command, &isNew)
+	return a.deciding(command, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {
+		by.NewWallet = isNew
+		return decide(ctx, w, by, args)
+	})
+}
+
+func newWalletFlag(command *cobra.Command, isNew *bool) {
+	command.Flags().BoolVar(isNew, "new-wallet", false, "add the wallet, which no webhook or pull has named")
 }
 
 func atFlag(command *cobra.Command, at *ledger.Instant) {
@@ -26,7 +39,7 @@ func atFlag(command *cobra.Command, at *ledger.Instant) {
 
 func (a *app) openingCommand() *cobra.Command {
 	var opening ledger.Opening
-	command := a.deciding(&cobra.Command{
+	command := a.adjusting(&cobra.Command{
 		Use:   "opening",
 		Short: "State what a wallet had when its books begin",
 		Long: `State what a wallet had at an instant. That replaces everything dated earlier, so an old webhook
@@ -34,7 +47,7 @@ that comes later changes no balance after it, and refunds of older payments rais
 		Example: `  lastro adjust opening --source loja --wallet principal --at 2026-08-31 --available 5230.10 --reason "August's statement"
   lastro adjust opening --source loja --wallet filial --at 2026-08-31 --available 0 --hold med:blk_81:150.00 --reason "the dashboard"`,
 		Args: cobra.NoArgs,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, _ []string) (books.Decision, error) {
+	}, func(ctx context.Context, w *workspace, by reconcile.By, _ []string) (reconcile.Decided, error) {
 		opening.Wallet = w.inSource(opening.Wallet)
 		return a.desk(w).Open(ctx, by, opening)
 	})
@@ -63,12 +76,12 @@ that comes later changes no balance after it, and refunds of older payments rais
 
 func (a *app) transferCommand() *cobra.Command {
 	var transfer reconcile.Transfer
-	command := a.deciding(&cobra.Command{
+	command := a.adjusting(&cobra.Command{
 		Use:     "transfer",
 		Short:   "Book a transfer between two of your wallets",
 		Example: `  lastro adjust transfer --source loja --from principal --to filial --amount 300.00 --at 2026-09-14 --reason "made on the dashboard"`,
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, _ []string) (books.Decision, error) {
+	}, func(ctx context.Context, w *workspace, by reconcile.By, _ []string) (reconcile.Decided, error) {
 		transfer.To.Source, transfer.To.Environment = cmp.Or(transfer.To.Source, transfer.From.Source), transfer.From.Environment
 		transfer.From, transfer.To = w.inSource(transfer.From), w.inSource(transfer.To)
 		return a.desk(w).Transfer(ctx, by, transfer)
@@ -89,12 +102,12 @@ func (a *app) transferCommand() *cobra.Command {
 
 func (a *app) correctionCommand() *cobra.Command {
 	var correction reconcile.Correction
-	command := a.deciding(&cobra.Command{
+	command := a.adjusting(&cobra.Command{
 		Use:     "correction",
 		Short:   "Move a wallet's available balance up or down",
 		Example: `  lastro adjust correction --source loja --wallet principal --amount -29.90 --against expenses:fees:other --at 2026-09-30 --reason "monthly plan"`,
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, _ []string) (books.Decision, error) {
+	}, func(ctx context.Context, w *workspace, by reconcile.By, _ []string) (reconcile.Decided, error) {
 		correction.Wallet = w.inSource(correction.Wallet)
 		return a.desk(w).Correct(ctx, by, correction)
 	})
@@ -109,26 +122,36 @@ func (a *app) correctionCommand() *cobra.Command {
 
 func (a *app) eventCommand() *cobra.Command {
 	var event reconcile.MissingEvent
-	command := a.deciding(&cobra.Command{
+	command := a.adjusting(&cobra.Command{
 		Use:   "event KIND ID",
 		Short: "Supply an operation's event whose webhook never came",
 		Long: `Supply an event whose webhook never came, under the provider's id. If the webhook does come, it replaces this.
+It also takes the place of an adopted line, and gives a delivered event the time, fee or loss that it lacks.
 
 KIND is payment, deposit, refund, reversal, withdrawal (completed, failed or open),
 dispute (open, won, lost or cancelled) or transfer (sent or received).`,
 		Example: `  lastro adjust event dispute blk_81 --step lost --source loja --wallet principal --at 2026-09-20 --reason "the dashboard"
-  lastro adjust event payment pay_7Hq2 --amount 100.00 --fee 0.99 --source loja --wallet principal --at 2026-09-20 --reason "the dashboard"`,
+  lastro adjust event payment pay_7Hq2 --amount 100.00 --fee 0.99 --share filial:88.00 --source loja --wallet principal --at 2026-09-20 --reason "the dashboard"`,
 		Args: cobra.ExactArgs(2),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (books.Decision, error) {
+	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {
 		event.Kind, event.ID, event.Wallet = ledger.Kind(args[0]), args[1], w.inSource(event.Wallet)
 		return a.desk(w).Supply(ctx, by, event)
 	})
 	oneWalletFlags(command, &event.Wallet)
 	atFlag(command, &event.At)
 	figureFlag(command, &event.Amount, "amount", "the `amount`: with the fee where money comes in, without it where money goes out")
-	moneyFlag(command, &event.Fee, "fee", "the fee's `amount`")
+	figureFlag(command, &event.Fee, "fee", "the fee's `amount`")
 	flags := command.Flags()
 	flags.StringVar((*string)(&event.Step), "step", "", "`what` happened, where the kind has several steps")
+	flags.Func("share", "what a payment's split sent to another wallet, as `WALLET:AMOUNT`; may be repeated", func(text string) error {
+		last := strings.LastIndex(text, ":")
+		if last < 1 {
+			return errors.New("write WALLET:AMOUNT, such as filial:88.00")
+		}
+		amount, err := parseTyped(text[last+1:])
+		event.Shares = append(event.Shares, ledger.Share{Wallet: text[:last], Amount: amount})
+		return err
+	})
 	flags.StringVar(&event.Original, "original", "", "the `id` of what a refund, reversal or dispute takes from")
 	flags.StringVar(&event.Reference, "reference", "", "your own `reference`, such as the order's")
 	return command

@@ -76,11 +76,8 @@ func (a *app) withView(ctx context.Context, wallets books.Selection, known known
 			return err
 		}
 		defer view.Close()
-		// A configured source exists before its first delivery.
-		if wallets.Name != "" || w.config.Sources[wallets.Source] == nil {
-			if err := view.Check(wallets); err != nil {
-				return err
-			}
+		if err := a.desk(w).CheckSelection(view, wallets); err != nil {
+			return err
 		}
 		then, err := known.rewind(view)
 		if err != nil {

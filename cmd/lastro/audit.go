@@ -30,7 +30,7 @@ func (w *workspace) auditSecrets() (secrets audit.Secrets) {
 
 // progressBar follows a replay on a terminal, and clears itself at the end. Elsewhere it is nil.
 func (a *app) progressBar(doing string) projector.Progress {
-	if file, isFile := a.stderr.to.(*os.File); !isFile || !term.IsTerminal(int(file.Fd())) {
+	if !isTerminal(a.stderr.to) {
 		return nil
 	}
 	var bar *progressbar.ProgressBar
@@ -57,4 +57,9 @@ func writePrivately(path string, write func(*os.File) error) error {
 		return err
 	}
 	return file.CloseAtomicallyReplace()
+}
+
+func isTerminal[T any](stream T) bool {
+	file, isFile := any(stream).(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
 }

@@ -137,6 +137,9 @@ func TestFinanceDoesTheMonthInABrowser(t *testing.T) {
 	b.follow(`//table[@class="bridge"]`, "Não consta no razão")
 	b.write("#adopt [name=reason]", "webhook perdido")
 	b.follow(`//form[@id="adopt"]`, "Lançar no razão")
+	assert.Contains(t, b.text("#balances"), "Disponível")
+	assert.Equal(t, before, f.balances())
+	b.follow("//main", "Confirmar e gravar")
 	assert.Contains(t, b.text("[role=status]"), "Lançado no razão")
 	assert.NotEqual(t, before, f.balances())
 	assert.Regexp(t, `adopt .*financeiro`, f.run("decisions"))
@@ -152,8 +155,9 @@ func TestFinanceDoesTheMonthInABrowser(t *testing.T) {
 
 	b.follow("//aside", "Fechamento")
 	b.write("[name=reason]", "pendências em apuração")
-	b.do(chromedp.Click(chromedp.CSS("[name=final]")))
 	b.follow("//main", "Fechar setembro de 2026")
+	assert.Contains(t, b.text("main"), "Continuam em aberto após o fechamento")
+	b.follow("//main", "Confirmar e gravar")
 	assert.Contains(t, b.text("#closed"), "pendências em apuração")
 
 	downloads := t.TempDir()
@@ -204,7 +208,7 @@ func TestEveryPageInABrowser(t *testing.T) {
 				"overview": "/", "wallets": "/wallet", "sandbox": "/wallet?environment=sandbox", "items": "/items?from=2026-09-15&to=2026-09-15",
 				"holds": "/holds", "disputes": "/disputes", "imports": "/imports", "reconciliation": "/reconciliation", "exceptions": "/exceptions",
 				"correction": "/adjustments", "transfer": "/adjustments?form=transfer", "opening": "/adjustments?form=opening",
-				"event": "/adjustments?form=event", "fees": "/fees", "decisions": "/decisions", "close": "/close", "search": "/search?q=nada",
+				"event": "/adjustments?form=event", "fees": "/fees", "settings": "/settings", "decisions": "/decisions", "close": "/close", "search": "/search?q=nada",
 			} {
 				b.open(path)
 				b.inspect(name)
@@ -213,6 +217,7 @@ func TestEveryPageInABrowser(t *testing.T) {
 				{"decision", "/decisions", "//table"},
 				{"exception", "/exceptions?kind=missing_in_books", "//table"},
 				{"ambiguous", "/exceptions?kind=ambiguous_match", "//table"},
+				{"remedy", "/exceptions?kind=balance_mismatch", "//table"},
 				{"operation", "/items?movement=refund", "//table"},
 				{"delivery", "", "//ol//form"},
 			} {
@@ -222,6 +227,15 @@ func TestEveryPageInABrowser(t *testing.T) {
 				b.follow(step[2], "")
 				b.inspect(step[0])
 			}
+			b.open("/close")
+			b.write("[name=reason]", "conferido")
+			b.follow(`//form[@action="/close"]`, "")
+			b.inspect("confirm-close")
+			b.open("/exceptions?kind=missing_in_books")
+			b.follow("//table", "")
+			b.write("#adopt [name=reason]", "conferido")
+			b.follow(`//form[@id="adopt"]`, "")
+			b.inspect("confirm-adoption")
 			b.upload("loja/principal", filepath.Join(f.dir, "files", "extrato-loja-principal.csv"))
 			b.inspect("preview")
 			b.upload("loja/principal", strange)

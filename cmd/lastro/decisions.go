@@ -39,7 +39,7 @@ func (a *app) decisionsCommand() *cobra.Command {
 			})
 		},
 	}
-	command.Flags().StringVar(&kind, "kind", "", "only one `kind`: import, accept, match, adopt, adjust, opening, void, fees, close or undo")
+	command.Flags().StringVar(&kind, "kind", "", fmt.Sprintf("only one `kind`, of %v", schema.DecisionKinds()))
 	return command
 }
 
@@ -48,8 +48,8 @@ func summary(d *books.Decision) string {
 	switch {
 	case d.Import != nil:
 		about := d.Import.Account
-		if d.Import.Subject == schema.WalletStatement {
-			about = d.Import.Wallet.String()
+		if d.Import.Wallet.Source != "" {
+			about = strings.TrimSuffix(d.Import.Wallet.String(), "/")
 		}
 		return fmt.Sprintf("%s from %s, lines: %d", strings.TrimSpace(string(d.Import.Subject)+" "+about), d.Import.File, d.Import.Lines)
 	case len(d.Accepted) > 0 && d.Accepted[0].Reopens:
@@ -72,8 +72,10 @@ func summary(d *books.Decision) string {
 		return fmt.Sprintf("%s %s from %s: %s + %s%%", d.Fees.Source, d.Fees.Kind, d.Fees.From, d.Fees.Fixed, d.Fees.Rate)
 	case d.Close != nil:
 		return fmt.Sprintf("%s at position %s, open exceptions: %d, unchecked days: %d", d.Close.Month, d.Close.Position, d.Close.OpenExceptions, d.Close.UncheckedDays)
+	case d.Settings != nil:
+		return fmt.Sprintf("window of %d business days", d.Settings.Window)
 	default:
-		return "undoes " + d.Undoes
+		return "undoes " + strings.Join(d.Undone(), ", ")
 	}
 }
 

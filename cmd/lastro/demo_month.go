@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 	"github.com/lastro-ledger/lastro/ledger"
@@ -52,7 +53,7 @@ func (a *app) playMonth(ctx context.Context, w *workspace, history *simulator.Hi
 	wallets.Title = "Balances, which equal the simulator's own to the centavo"
 	report := a.reconciliationReport(&result)
 	exceptions, bridges := report.Tables[0], report.Tables[len(report.Tables)-1]
-	exceptions.Title = fmt.Sprintf("Exceptions: the %d differences that the simulator planted, and nothing else", len(history.Planted))
+	exceptions.Title = fmt.Sprintf("Exceptions: the %d differences that the simulator planted, and nothing else", len(result.Exceptions))
 	report.Tables = []sheet.Table{wallets, exceptions, bridges}
 	return a.print(report)
 }
@@ -113,7 +114,7 @@ func checkAgainstSimulator(history *simulator.History, balances []books.Balance,
 		}
 	}
 	var planted, found []string
-	for _, difference := range history.Planted {
+	for _, difference := range history.PlantedBy(time.Now()) {
 		planted = append(planted, string(difference.Kind)+" "+difference.Wallet.Name)
 	}
 	for _, finding := range result.Exceptions {

@@ -18,7 +18,7 @@ func TestTheDemoLeavesARealLedgerAlone(t *testing.T) {
 	demo.Env = append(demo.Env, "TMPDIR="+scratch)
 	output, err := demo.CombinedOutput()
 	require.NoError(t, err, string(output))
-	assert.Contains(t, string(output), "open exceptions: 14")
+	assert.Contains(t, string(output), "open exceptions: 16")
 
 	assert.Contains(t, f.expect(exitFailed, "demo", "--data", f.dir).stderr, "is not empty")
 	for dir, want := range map[string]int{f.dir: 1, scratch: 0} {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
-	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 )
 
@@ -35,28 +33,6 @@ func (w *workspace) inSource(wallet ledger.Wallet) ledger.Wallet {
 	return wallet
 }
 
-// deciding makes a command that records one decision and prints it.
-func (a *app) deciding(command *cobra.Command, decide func(ctx context.Context, w *workspace, by reconcile.By, args []string) (books.Decision, error)) *cobra.Command {
-	var by reconcile.By
-	authorFlag(command, &by.Author)
-	command.Flags().StringVar(&by.Reason, "reason", "", "`why`, for whoever reads the log later")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		return a.withWorkspace(command.Context(), visiting, func(w *workspace) error {
-			decision, err := decide(command.Context(), w, by, args)
-			if err != nil {
-				return asUsage(err)
-			}
-			return a.print(sheet.Report{Facts: []sheet.Fact{
-				{Key: "decision", Value: sheet.Text(decision.ID)},
-				{Key: "kind", Value: sheet.Text(decision.Kind)},
-				{Key: "what", Value: sheet.Text(summary(&decision))},
-				{Key: "position", Value: sheet.Text(decision.Position.String())},
-			}})
-		})
-	}
-	return command
-}
-
 // asUsage turns the refusal of a request that is wrong in itself into wrong usage.
 func asUsage(err error) error {
 	switch refusal, refused := errors.AsType[*reconcile.Refusal](err); {
@@ -71,7 +47,7 @@ func asUsage(err error) error {
 
 // windowFlag adds --window, for commands that match.
 func windowFlag(command *cobra.Command, days *uint8) {
-	command.Flags().Uint8Var(days, "window", 1, "how many business `days` after its movement a line may be dated")
+	command.Flags().Uint8Var(days, "window", 0, "for a look, other business `days` than lastro settings has for how late a line may be dated")
 }
 
 // windowed returns the workspace's desk with the value of --window.

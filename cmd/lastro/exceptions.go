@@ -16,7 +16,7 @@ func (a *app) exceptionsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "exceptions",
 		Short: "List what needs a person's attention",
-		Long: `List the open exceptions, oldest first, with what each means and what to do.
+		Long: `List the open exceptions, oldest first, with what each means and what to do. Closing a month hides none.
 
 An exception clears by itself when its cause goes. To close one whose cause stays, use resolve.`,
 		Example: "  lastro exceptions\n  lastro exceptions --kind orphan --format json",
@@ -57,10 +57,10 @@ func (a *app) exceptionTables(exceptions []ledger.Exception) []sheet.Table {
 		return tables
 	}
 	var legend [][]sheet.Cell
-	explained := map[string]bool{}
+	explained := map[ledger.Problem]bool{}
 	for _, e := range exceptions {
-		if !explained[e.Code] {
-			explained[e.Code] = true
+		if !explained[e.Problem] {
+			explained[e.Problem] = true
 			legend = append(legend, []sheet.Cell{sheet.Text(e.Kind), sheet.Text(e.What)}, []sheet.Cell{{}, sheet.Text(e.Advice)})
 		}
 	}

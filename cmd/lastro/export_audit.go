@@ -9,6 +9,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
 
@@ -93,12 +94,17 @@ func auditFacts(found *audit.Audit) []sheet.Fact {
 	if found.RestsOn != 0 {
 		opening = "as recorded by the closes up to " + found.RestsOn.String() + ", and not recomputed here"
 	}
+	rules := books.Version()
+	if found.WrittenUnder != "" {
+		rules += "; the file was written under other rules: " + found.WrittenUnder
+	}
 	return slices.Concat([]sheet.Fact{
 		{Key: "month", Value: sheet.Month(found.Month)},
 		{Key: "from", Value: sheet.Day(found.Days.From)},
 		{Key: "to", Value: sheet.Day(found.Days.To)},
 		zoneFact(),
 		{Key: "opening_figures", Value: sheet.Text(opening)},
+		{Key: "recomputed_under", Value: sheet.Text(rules)},
 		{Key: "signer", Value: sheet.Text(found.Signer)},
 	}, headFacts(found.Head), []sheet.Fact{
 		{Key: "bodies_shown", Value: sheet.Count(found.Shown)},

@@ -29,7 +29,7 @@ reconcile raises fee_mismatch for any other. It holds until a schedule with a la
 		Example: "  lastro fees set payment --source loja --from 2026-09-01 --percent 0.99 --floor 0.50\n" +
 			"  lastro fees set withdrawal --source loja --from 2026-09-01 --fixed 2.50",
 		Args: cobra.ExactArgs(1),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (books.Decision, error) {
+	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {
 		schedule.Kind = ledger.Kind(args[0])
 		return a.desk(w).SetFees(ctx, by, schedule)
 	})

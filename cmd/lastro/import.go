@@ -27,7 +27,7 @@ func (a *app) importCommand() *cobra.Command {
 		a.importFileCommand(schema.BankStatement, "Import a statement of the company's bank account",
 			"  lastro import bank extrato.ofx --account itau"),
 		a.importFileCommand(schema.Orders, "Import the orders that the shop believes were paid",
-			"  lastro import orders pedidos.csv --from 2026-09-01 --to 2026-09-30"),
+			"  lastro import orders pedidos.csv --from 2026-09-01 --to 2026-09-30\n  lastro import orders pedidos-filial.csv --source filial"),
 	)
 }
 
@@ -35,7 +35,6 @@ func (a *app) importFileCommand(subject schema.Subject, short, example string) *
 	file, options := reconcile.Import{Subject: subject}, statement.Options{Purpose: statement.Purpose(subject)}
 	var by reconcile.By
 	var columns []string
-	var dryRun bool
 	command := &cobra.Command{
 		Use:   string(subject) + " FILE",
 		Short: short,
@@ -70,21 +69,15 @@ or else its first line to its last. The limits are %d lines and %d MiB.`, short,
 				}
 				whole := file
 				whole.File, whole.Statement = filepath.Base(args[0]), read.Statement
-				var imported reconcile.Imported
-				if dryRun {
-					imported, err = desk.Preview(view, whole)
-				} else {
+				if !by.DryRun {
 					read.Statement = schema.Statement{}
-					view.Close() // an open snapshot would keep the books' journal growing
-					imported, err = desk.Import(command.Context(), by, whole)
 				}
+				view.Close() // an open snapshot would keep the books' journal growing
+				imported, err := desk.Import(command.Context(), by, whole)
 				if err != nil {
 					return asUsage(err)
 				}
-				if imported.UnknownWallet {
-					fmt.Fprintf(a.stderr, "The books have other wallets under this source, and nothing of %s. Check the name with `lastro balances`.\n", file.Wallet)
-				}
-				return a.print(importReport(imported, &read, dryRun))
+				return a.print(importReport(imported, &read, by.DryRun))
 			})
 		},
 	}
@@ -93,12 +86,15 @@ or else its first line to its last. The limits are %d lines and %d MiB.`, short,
 	switch subject {
 	case schema.WalletStatement:
 		oneWalletFlags(command, &file.Wallet)
+		newWalletFlag(command, &by.NewWallet)
 	case schema.BankStatement:
 		flags.StringVar(&file.Account, "account", "", "your `name` for the bank account, the same at every import")
 		required(command, "account")
 	case schema.Orders:
+		flags.StringVar(&file.Wallet.Source, "source", "", "the `source` that these orders are paid through, where shops share order numbers")
+		flags.StringVar(&file.Wallet.Name, "wallet", "", "that source's `wallet`, where shops share a source too")
 	}
-	flags.BoolVar(&dryRun, "dry-run", false, "show what was read, and record nothing")
+	flags.BoolVar(&by.DryRun, "dry-run", false, "show what was read, and record nothing. An import changes no balance")
 	authorFlag(command, &by.Author)
 	flags.StringVar(&by.Reason, "reason", "", "a `note` to record with the import")
 	textFlag(command, &options.From, "from", "the first `day` that the file covers")
@@ -146,6 +142,9 @@ func importReport(imported reconcile.Imported, read *statement.Result, dryRun bo
 		{Key: "stated_balances", Value: sheet.Count(imported.Balances)},
 		{Key: "decision", Value: sheet.Text(imported.Decision)},
 	}}
+	if imported.Cancelled > 0 {
+		report.Facts = append(report.Facts, sheet.Fact{Key: "orders_no_longer_paid", Value: sheet.Count(imported.Cancelled)})
+	}
 	if dryRun {
 		report.Tables = []sheet.Table{{
 			Key: "lines", Title: "Lines read. Nothing was recorded.", Empty: "The file has no lines.",

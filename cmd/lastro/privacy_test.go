@@ -189,7 +189,7 @@ func TestAnExportNeverMergesWalletsThatLookAlikeMasked(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, twoSources)
 	for _, wallet := range []string{plantedCPF, "000.982.247-00"} {
-		f.run("adjust", "correction", "--source", "brazilpix", "--wallet", wallet, "--amount", "1", "--at", "2026-09-14", "--reason", "bonus")
+		f.run("adjust", "correction", "--source", "brazilpix", "--wallet", wallet, "--amount", "1", "--at", "2026-09-14", "--reason", "bonus", "--new-wallet")
 	}
 	for _, form := range []string{"hledger", "csv"} {
 		assert.Contains(t, f.expect(exitFailed, "export", "journal", "--as", form).stderr, "--show-cpf")

@@ -25,11 +25,12 @@ func (a *app) reconcileCommand() *cobra.Command {
 
 It records nothing. It exits 3 if the period has an open exception, or a day with movement that
 nothing from the provider covers. The period runs by default from the first open day to today.
+The exceptions are those of lastro exceptions; the first open day has what closed months left open.
 Sandbox wallets are reconciled only with --environment sandbox.`,
 		Example: "  lastro reconcile --from 2026-09-01 --to 2026-09-30\n  lastro reconcile --source loja --matches --format csv",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
+			return a.withView(command.Context(), query.Wallets, "", func(w *workspace, view *books.View) error {
 				// Most of the heap holds no pointers, so collecting sooner costs little.
 				defer debug.SetGCPercent(debug.SetGCPercent(50))
 				desk := a.windowed(w, window).Cached(command.Context())
@@ -37,12 +38,6 @@ Sandbox wallets are reconciled only with --environment sandbox.`,
 				result, err := desk.Reconcile(view, query)
 				if err != nil {
 					return asUsage(err)
-				}
-				// A wallet that only a statement knows has a bridge too, so none means a wrong name.
-				if len(result.Bridges) == 0 && (query.Wallets.Name != "" || w.config.Sources[query.Wallets.Source] == nil) {
-					if err := view.Check(query.Wallets); err != nil {
-						return err
-					}
 				}
 				report := a.reconciliationReport(&result)
 				if listMatches {
@@ -140,18 +135,10 @@ func coverageTable(coverage []reconcile.Coverage) sheet.Table {
 
 // uncheckedTable lists runs of days.
 func uncheckedTable(days []reconcile.WalletDay) sheet.Table {
-	var runs []reconcile.Coverage
-	for _, day := range days {
-		if last := len(runs) - 1; last >= 0 && runs[last].Wallet == day.Wallet && runs[last].To == day.Day-1 {
-			runs[last].To = day.Day
-		} else {
-			runs = append(runs, reconcile.Coverage{Wallet: day.Wallet, Period: books.Period{From: day.Day, To: day.Day}})
-		}
-	}
 	return sheet.Table{
 		Key: "unchecked", Title: "Unchecked: money moved, and no statement or agreeing balances cover the day",
 		Columns: append(sheet.WalletColumns(), sheet.Columns("from", "to")...),
-		Rows: sheet.RowsOf(runs, func(run *reconcile.Coverage) []sheet.Cell {
+		Rows: sheet.RowsOf(reconcile.Runs(days), func(run *reconcile.WalletDays) []sheet.Cell {
 			return append(sheet.Wallet(run.Wallet), sheet.Day(run.From), sheet.Day(run.To))
 		}),
 	}

@@ -65,6 +65,10 @@ func TestImportReconcileAndClose(t *testing.T) {
 	f.expect(exitFailed, "close", "2026-09")
 	assert.Contains(t, f.expect(exitUsage, "resolve", "adopt", missing.ID).stderr, "--reason")
 	f.run("resolve", "adopt", missing.ID, "--reason", "lost in an outage", "--author", "finance")
+	noFee := runJSON[reconciled](f, exitDifferences, month...).Exceptions[0]
+	require.Equal(t, "fee_missing", noFee.Kind, "the line does not say what the provider kept")
+	f.run("adjust", "event", "payment", noFee.Reference, "--source", "brazilpix", "--wallet", "principal", "--at", "2026-09-11",
+		"--amount", "1201", "--fee", "1", "--reason", "the dashboard")
 	assert.Equal(t, 3, runJSON[reconciled](f, exitFine, month...).Matched)
 	assert.Contains(t, f.run(append(month, "--matches", "--format", "csv")...), "adopted")
 	f.run("close", "2026-09")
@@ -83,7 +87,7 @@ func TestAdjustVoidAndUndo(t *testing.T) {
 	decide := func(args ...string) string {
 		return runJSON[struct{ Decision string }](f, exitFine, append(args, "--reason", "as the dashboard shows")...).Decision
 	}
-	decide("adjust", "opening", "--source", "brazilpix", "--wallet", "filial", "--at", "2026-08-31", "--available", "1.500,00", "--hold", "med:blk:150")
+	decide("adjust", "opening", "--source", "brazilpix", "--wallet", "filial", "--at", "2026-08-31", "--available", "1.500,00", "--hold", "med:blk:150", "--new-wallet")
 	decide("adjust", "transfer", "--source", "brazilpix", "--from", "filial", "--to", "principal", "--amount", "300,5", "--at", "2026-09-14")
 	decide("adjust", "correction", "--source", "brazilpix", "--wallet", "filial", "--amount", "-0.50", "--at", "2026-09-14")
 	decide("adjust", "event", "dispute", "blk", "--step", "won", "--source", "brazilpix", "--wallet", "filial", "--at", "2026-09-15")

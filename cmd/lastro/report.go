@@ -23,6 +23,7 @@ func (a *app) reportCommand() *cobra.Command {
 		a.oneReport(report.SplitsReport, "Sum the shares of split payments by recipient"),
 		a.oneReport(report.HoldsReport, "List what was held at the period's end, and the disputes that ended"),
 		a.oneReport(report.AgingReport, "Sum the open exceptions and timing differences by age"),
+		a.oneReport(report.OverriddenReport, "List what was open when a month was closed, with who closed it and why"),
 		a.oneReport(report.CompareReport, "Compare a closed month with the same month as known now"),
 	)
 	command.Long = command.Short + `.
@@ -44,7 +45,7 @@ func (a *app) oneReport(kind report.Kind, short string) *cobra.Command {
 			if filter.Movement != "" && !slices.Contains(ledger.Movements(), filter.Movement) {
 				return usagef("--movement: the movements are %v", ledger.Movements())
 			}
-			if kind == report.CompareReport && scope.month == 0 && scope.Period.To == 0 {
+			if (kind == report.CompareReport || kind == report.OverriddenReport) && scope.month == 0 && scope.Period.To == 0 {
 				return usagef("name the closed month with --month")
 			}
 			return a.withReporter(command, scope, func(_ *workspace, reporter *report.Reporter) error {

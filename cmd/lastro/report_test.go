@@ -77,7 +77,7 @@ func TestEveryReportOfAnEmptyLedger(t *testing.T) {
 	t.Parallel()
 	f := newFolder(t, twoSources)
 	for _, command := range new(app).reportCommand().Commands() {
-		if command.Name() != "compare" {
+		if command.Name() != "compare" && command.Name() != "overridden" { // those are about a closed month
 			assert.Contains(t, f.run("report", command.Name()), "statements cover: none")
 		}
 	}

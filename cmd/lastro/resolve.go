@@ -78,10 +78,10 @@ func movementsTable(key, title string, items []reconcile.Item) sheet.Table {
 func (a *app) acceptCommand(window *uint8) *cobra.Command {
 	return a.deciding(&cobra.Command{
 		Use:     "accept EXCEPTION...",
-		Short:   "Close exceptions as they are, for as long as their amounts do not grow",
+		Short:   "Close exceptions as they are, while their causes last and their amounts do not grow",
 		Example: `  lastro resolve accept 3f9a1c0be27d4a58 --reason "claimed from the provider, ticket 812"`,
 		Args:    cobra.MinimumNArgs(1),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (books.Decision, error) {
+	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (reconcile.Decided, error) {
 		return a.windowed(w, *window).Accept(ctx, by, ids...)
 	})
 }
@@ -93,7 +93,7 @@ func (a *app) reopenCommand() *cobra.Command {
 		Long:    "Open accepted exceptions again. A match or an adoption is taken back with lastro undo.",
 		Example: `  lastro resolve reopen 3f9a1c0be27d4a58 --reason "the provider refused the claim"`,
 		Args:    cobra.MinimumNArgs(1),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (books.Decision, error) {
+	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (reconcile.Decided, error) {
 		return a.desk(w).Reopen(ctx, by, ids...)
 	})
 }
@@ -110,16 +110,16 @@ The exceptions give their lines unless --line is used, and their operations unle
 If the amounts differ, an amount_mismatch follows. A line that was adopted gives way to the operation.`,
 		Example: `  lastro resolve match 3f9a1c0be27d4a58 81be44d09c1f7e23 --reason "posted three days late"
   lastro resolve match --line 5d41402abc4b2a76b9719d911017c592 --operation pay_7Hq2 --reason "the payer's receipt"`,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (books.Decision, error) {
+	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (reconcile.Decided, error) {
 		view, err := w.projector.View(ctx)
 		if err != nil {
-			return books.Decision{}, err
+			return reconcile.Decided{}, err
 		}
 		defer view.Close()
 		for _, name := range operations {
 			key, err := reconcile.OperationNamed(view, name)
 			if err != nil {
-				return books.Decision{}, err
+				return reconcile.Decided{}, err
 			}
 			pairing.Operations = append(pairing.Operations, key)
 		}
@@ -142,12 +142,12 @@ func (a *app) adoptCommand(window *uint8) *cobra.Command {
 		Short: "Book statement lines that the books lack, or their difference from the books",
 		Long: `Book the lines of missing_in_books exceptions, or the difference of a statement's amount_mismatch.
 
-If a line's webhook comes later, it replaces the adoption. Where the line has no id to know it by,
-reconcile raises counted_twice, and resolve match settles that.`,
+Lines with one id are one operation, across wallets. If a line's webhook comes later, it replaces
+the adoption. Where it fits several, reconcile raises counted_twice, and resolve match settles that.`,
 		Example: `  lastro resolve adopt 3f9a1c0be27d4a58 --reason "webhook lost in the outage"
   lastro resolve adopt 81be44d09c1f7e23 --against income:other --reason "referral commission"`,
 		Args: cobra.MinimumNArgs(1),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (books.Decision, error) {
+	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (reconcile.Decided, error) {
 		adoption.Exceptions = ids
 		return a.windowed(w, *window).Adopt(ctx, by, adoption)
 	})

@@ -64,6 +64,7 @@ Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
 		a.undoCommand(),
 		a.decisionsCommand(),
 		a.feesCommand(),
+		a.settingsCommand(),
 		a.closeCommand(),
 	)
 

@@ -21,7 +21,7 @@ func (a *app) statusCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
 				sources, sourcesErr := w.sources(view)
-				exceptions, exceptionsErr := view.Exceptions() // reconciliation's would take a matching of every line
+				exceptions, exceptionsErr := a.desk(w).DeliveryExceptions(view)
 				closed, closedErr := view.ClosedThrough()
 				blocked, blockedErr := view.Blocked()
 				if err := cmp.Or(sourcesErr, exceptionsErr, closedErr, blockedErr); err != nil {
@@ -30,7 +30,7 @@ func (a *app) statusCommand() *cobra.Command {
 				report := sheet.Report{
 					Facts: []sheet.Fact{
 						positionFact(view), zoneFact(),
-						{Key: "delivery_exceptions", Value: sheet.Count(len(exceptions))},
+						{Key: "delivery_exceptions", Value: sheet.Count(exceptions)},
 						{Key: "closed_through", Value: sheet.Month(closed)},
 					},
 					Tables: []sheet.Table{sourcesTable(sources)},

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -58,6 +59,56 @@ func TestAStoredLogOfFormat1OpensToTheSameFigures(t *testing.T) {
 	for _, month := range []string{"2026-09", "2026-10"} {
 		f.run("export", "audit", month, "--output", filepath.Join(f.dir, month)) // it fails unless the month recomputes to its close
 	}
+}
+
+// adoptedUnderRules1 returns a copy of a ledger that the first release made, with the evidence that it wrote. It has a
+// split adopted as two payments, an adoption whose import was withdrawn, and a time that those rules could not read.
+func adoptedUnderRules1(t *testing.T) folder {
+	t.Helper()
+	return folder{t, filepath.Join("..", "..", "fixtures", "logs", "format-1-adoptions")}.clone(t)
+}
+
+func TestEvidenceOfTheFirstReleaseStillVerifies(t *testing.T) {
+	t.Parallel()
+	f := adoptedUnderRules1(t)
+	verify := func(status int, what, file string) string {
+		return f.expect(status, "verify", what, filepath.Join(f.dir, file), "--key", filepath.Join(f.dir, "lastro.pub")).stdout
+	}
+	verify(exitFine, "--checkpoint", "checkpoint")
+	verify(exitFine, "proof", "sep.proof")
+	verify(exitFine, "audit", "2026-08.audit")
+	assert.Contains(t, verify(exitFine, "audit", "2026-09.audit"), "written under other rules")
+
+	redated := verify(exitDifferences, "audit", "2026-10.audit")
+	assert.Contains(t, redated, "2026-10-01, loja/principal, payment, available: the close recorded 30.00 and the records give 0.00")
+	assert.Contains(t, redated, "written under other rules: sql 1, rules 1")
+	assert.Contains(t, redated, "checkpoints invalid: 0")
+	assert.Regexp(t, `income:receipts,.*,-212.00,production`, f.run("report", "trial-balance", "--month", "2026-10", "--format", "csv"), "the closed figures stand")
+}
+
+func TestAdoptionsOfTheFirstReleaseSayHowToRedoThem(t *testing.T) {
+	t.Parallel()
+	f := adoptedUnderRules1(t)
+	type listed struct {
+		Exceptions []struct{ ID, Kind, Advice string }
+	}
+	open := runJSON[listed](f, exitFine, "exceptions").Exceptions
+	require.Len(t, open, 2)
+	for _, e := range open {
+		command := regexp.MustCompile("`lastro (undo \\w+)`").FindStringSubmatch(e.Advice)
+		require.NotNil(t, command, e.Advice)
+		f.run(append(strings.Fields(command[1]), "--reason", "as advised")...)
+	}
+	for _, e := range runJSON[listed](f, exitFine, "exceptions").Exceptions {
+		require.Equal(t, "missing_in_books", e.Kind)
+		f.run("resolve", "adopt", e.ID, "--reason", "as advised")
+	}
+	assert.Empty(t, runJSON[listed](f, exitFine, "exceptions").Exceptions)
+	assert.Equal(t, map[string]string{"loja production principal": "71.00 0.00", "loja production filial": "88.00 0.00"}, f.balances())
+	trial := f.run("report", "trial-balance", "--format", "csv")
+	assert.Regexp(t, `income:receipts,.*,-163.00,production`, trial)
+	assert.Regexp(t, `expenses:fees:payment,.*,4.00,production`, trial)
+	f.run("verify")
 }
 
 // digestOfBooks returns the version, then a line for the SQL and for each table.

@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -21,14 +21,15 @@ func (a *app) voidCommand() *cobra.Command {
 		Long: `Disown deliveries, by position or by the secret that signed them and the time they came.
 
 They stay in the log as evidence, and their money leaves the books. A position stands for every copy
-of its delivery so far. lastro explain shows positions and secrets' ids. lastro undo takes a void back.`,
+of its event, on either channel, whenever it comes. lastro explain shows positions and secrets' ids.
+lastro undo takes a void back.`,
 		Example: `  lastro void 1042:7 --reason "a test sent to production"
   lastro void --secret 9f86d081 --from 2026-09-14T10:00:00-03:00 --to 2026-09-14 --reason "the secret leaked"`,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (books.Decision, error) {
+	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {
 		for _, arg := range args {
 			position, err := schema.ParsePosition(arg)
 			if err != nil {
-				return books.Decision{}, usageError{err}
+				return reconcile.Decided{}, usageError{err}
 			}
 			void.Positions = append(void.Positions, position)
 		}
@@ -36,13 +37,17 @@ of its delivery so far. lastro explain shows positions and secrets' ids. lastro 
 		if day, err := ledger.ParseDay(from); err == nil {
 			void.From = day.Start()
 		} else if err := void.From.UnmarshalText([]byte(from)); err != nil {
-			return books.Decision{}, usagef("--from: %w", err)
+			return reconcile.Decided{}, usagef("--from: %w", err)
 		}
-		decision, covered, err := a.desk(w).Void(ctx, by, void)
-		if err == nil {
-			fmt.Fprintf(a.stderr, "Deliveries disowned: %d\n", covered)
+		decided, err := a.desk(w).Void(ctx, by, void)
+		if err == nil && !by.DryRun {
+			fmt.Fprintf(a.stderr, "Deliveries disowned: %d\n", decided.Disowned)
 		}
-		return decision, err
+		if decided.StillBooked != nil {
+			fmt.Fprintf(a.stderr, "Other deliveries keep money of the same operation in the books. If they are wrong too, void them: %s\n",
+				strings.Trim(fmt.Sprint(decided.StillBooked), "[]"))
+		}
+		return decided, err
 	})
 	command.Flags().StringVar(&void.SecretID, "secret", "", "the secret's `id`, never the secret itself")
 	command.Flags().StringVar(&void.Source, "source", "", "only what came under this `source`")

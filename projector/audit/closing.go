@@ -31,11 +31,7 @@ func closingOf(closes []books.Decision, month ledger.Month) (closing, bool) {
 
 // days are the booking days that the close fixed. The first close fixes all that came before it.
 func (c *closing) days() books.Period {
-	days := books.Period{To: c.Close.Month.Last()}
-	if c.previous.Month != 0 {
-		days.From = c.previous.Month.Last() + 1
-	}
-	return days
+	return books.Period{From: c.previous.Month.DayAfter(), To: c.Close.Month.Last()}
 }
 
 // mustShow reports, from its header alone, whether a record's body must be in the file.

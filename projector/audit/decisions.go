@@ -26,6 +26,7 @@ func mentionsOf(story *Story) mentions {
 	for _, operation := range story.Operations {
 		m.operations[operation.Key] = true
 		for _, d := range operation.Deliveries {
+			m.decisions[d.DisownedBy] = d.DisownedBy != ""
 			m.deliveries = append(m.deliveries, schema.StoredRecord{
 				Position: d.Position, Record: schema.Record{Kind: schema.KindDelivery, At: d.Received, Source: operation.Source, SecretID: d.SecretID},
 			})
@@ -45,19 +46,21 @@ func mentionsOf(story *Story) mentions {
 
 func (m *mentions) hasLine(key schema.LineKey) bool { return m.lines[key] }
 
+func (m *mentions) hasDecision(id string) bool { return m.decisions[id] }
+
 func (m *mentions) concern(d *books.Decision) bool {
 	switch {
-	case m.decisions[d.ID] || m.decisions[d.Undoes] || m.causes[d.Position]:
+	case m.decisions[d.ID] || slices.ContainsFunc(d.Undone(), m.hasDecision) || m.causes[d.Position]:
 		return true
 	case d.Void != nil:
-		return slices.ContainsFunc(m.deliveries, func(delivery schema.StoredRecord) bool { return d.Void.Covers(&delivery) })
+		return slices.ContainsFunc(m.deliveries, func(delivery schema.StoredRecord) bool { return d.Void.Names(&delivery) })
 	case d.Match != nil:
 		return slices.ContainsFunc(d.Match.Operations, func(key ledger.Key) bool { return m.operations[key] }) ||
 			slices.ContainsFunc(d.Match.Lines, m.hasLine) ||
-			slices.ContainsFunc(d.Match.Replaces, func(id string) bool { return m.decisions[id] })
+			slices.ContainsFunc(d.Match.Replaces, m.hasDecision)
 	default:
 		return slices.ContainsFunc(d.Accepted, func(a schema.Acceptance) bool { return m.exceptions[a.Exception] }) ||
-			slices.ContainsFunc(d.StandIns, func(s schema.StandIn) bool { return m.hasLine(s.Line) || slices.ContainsFunc(s.With, m.hasLine) })
+			slices.ContainsFunc(d.StandIns, func(s schema.StandIn) bool { return slices.ContainsFunc(s.Lines(), m.hasLine) })
 	}
 }
 

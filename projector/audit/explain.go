@@ -117,7 +117,8 @@ func (e Explainer) tellDeliveries(records []schema.StoredRecord, decisions []boo
 	var reader schema.PayloadReader
 	for i := range records {
 		record := &records[i]
-		event, counterpart, sum := providers.Read(&reader, &record.Record).Event, providers.Counterpart(&record.Record), bodyDigest(record)
+		fact := providers.Read(&reader, &record.Record)
+		event, counterpart, sum := fact.Event, providers.Counterpart(&record.Record), bodyDigest(record)
 		digest := fmt.Sprintf("%x", sum[:])
 		if !e.ShowCPFs {
 			counterpart.Document = ledger.MaskDocument(counterpart.Document)
@@ -130,7 +131,7 @@ func (e Explainer) tellDeliveries(records []schema.StoredRecord, decisions []boo
 			Digest:      digest, Headers: record.Headers, Body: record.Body,
 		}
 		for j := range decisions {
-			if d := &decisions[j]; d.Void != nil && d.UndoneBy == "" && d.Void.Covers(record) {
+			if d := &decisions[j]; d.Void != nil && d.UndoneBy == "" && d.Void.Covers(record, &fact) {
 				delivery.DisownedBy = d.ID
 			}
 		}
@@ -189,10 +190,10 @@ func (e Explainer) tellExceptions(row int64) ([]Exception, error) {
 	if err != nil {
 		return nil, err
 	}
-	open, err := e.View.Open(slices.Clone(raised))
+	accepted, err := e.View.Accepted()
 	exceptions := []Exception{}
 	for _, exception := range raised {
-		exceptions = append(exceptions, Exception{exception, slices.Contains(open, exception)})
+		exceptions = append(exceptions, Exception{exception, !accepted.Cover(&exception)})
 	}
 	return exceptions, err
 }

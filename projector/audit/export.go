@@ -34,11 +34,12 @@ func (n Notary) Export(ctx context.Context, to io.Writer, month ledger.Month) er
 		return err
 	}
 
-	first := title{Format: auditFormat, Books: books.Version()}
-	for _, decision := range append(slices.Clone(c.earlier), c.Decision) {
-		first.Closes = append(first.Closes, decision.Close.Position)
+	decisions, err := view.Decisions()
+	if err != nil {
+		return err
 	}
-	file, err := newSealer(to, first)
+	signed := slices.DeleteFunc(checkpointsIn(decisions), func(position schema.Position) bool { return position > c.Close.Position })
+	file, err := newSealer(to, title{Format: auditFormat, Books: books.Version(), Closes: signed})
 	if err != nil {
 		return err
 	}

@@ -46,10 +46,20 @@ func (h *history) expect(position schema.Position) {
 }
 
 // expectCloses spares a second pass, since a close comes after the position of its checkpoint.
-func (h *history) expectCloses(closes []books.Decision) {
-	for _, decision := range closes {
-		h.expect(decision.Close.Position)
+func (h *history) expectCloses(decisions []books.Decision) {
+	for _, position := range checkpointsIn(decisions) {
+		h.expect(position)
 	}
+}
+
+// checkpointsIn returns the positions that closes signed. One that was undone signed its history all the same.
+func checkpointsIn(decisions []books.Decision) (positions []schema.Position) {
+	for i := range decisions {
+		if closed := decisions[i].Close; closed != nil {
+			positions = append(positions, closed.Position)
+		}
+	}
+	return positions
 }
 
 func (h *history) add(record *schema.StoredRecord, body tlog.Hash) {

@@ -26,6 +26,8 @@ type Audit struct {
 	// RestsOn is the month of the previous close. The opening figures are those that
 	// closes up to it recorded: they are in the signed history, but are not recomputed.
 	RestsOn ledger.Month
+	// WrittenUnder is the version of the rules that wrote the file, where it is not this program's.
+	WrittenUnder string
 	// Shown and Withheld count the records with and without their bodies.
 	Shown, Withheld int
 	// WithheldLater counts the withheld deliveries received between the month's end and its close.
@@ -162,7 +164,10 @@ func (a *auditor) recompute(view *books.View, version string) error {
 		return err
 	}
 	a.compareTotals(c.Close.Totals, totals)
-	if a.differences != nil && version != books.Version() {
+	if version != books.Version() {
+		a.found.WrittenUnder = version
+	}
+	if a.differences != nil && a.found.WrittenUnder != "" {
 		a.differences.add(InFigures, 0, "the file was written under %s and this program has %s; check it with the version that wrote it", version, books.Version())
 	}
 	a.found.Wallets, a.found.Movements = c.rollForward(totals)

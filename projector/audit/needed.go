@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -24,6 +25,8 @@ type needs struct {
 	// queue holds the rows whose deliveries and relatives are still to be added.
 	queue     []int64
 	positions []schema.Position
+	// awaiting has the adopted lines that await a webhook, by their operation.
+	awaiting map[ledger.Key][]*schema.StandIn
 }
 
 func (n *needs) has(record *schema.StoredRecord) bool {
@@ -36,7 +39,7 @@ func neededFor(ctx context.Context, log schema.Log, view *books.View, c *closing
 	if err != nil {
 		return nil, err
 	}
-	n := &needs{view: then, closing: c, rows: map[int64]bool{}}
+	n := &needs{view: then, closing: c, rows: map[int64]bool{}, awaiting: map[ledger.Key][]*schema.StandIn{}}
 	if err := n.addEntries(books.EntryFilter{Booked: c.days()}); err != nil {
 		return nil, err
 	}
@@ -114,7 +117,9 @@ func (n *needs) addDecided() error {
 	recent := map[string]bool{}
 	for _, d := range slices.Backward(decisions) {
 		if recent[d.ID] = recent[d.ID] || d.Position > n.previous.Position; recent[d.ID] {
-			recent[d.Undoes] = true
+			for _, undone := range d.Undone() {
+				recent[undone] = true
+			}
 			if d.Match != nil {
 				for _, replaced := range d.Match.Replaces {
 					recent[replaced] = true
@@ -142,12 +147,46 @@ func (n *needs) addDecided() error {
 				names = append(names, fact.Key.ID, fact.Event.EndToEndID)
 			}
 		}
+		for i := range d.StandIns {
+			if standIn := &d.StandIns[i]; standIn.Awaits != nil {
+				n.awaiting[standIn.Operation] = append(n.awaiting[standIn.Operation], standIn)
+			}
+		}
 	}
 	return n.addNamed(names...)
 }
 
+// addAwaited adds the operations whose deliveries may have replaced these stand-ins with no name in common.
+func (n *needs) addAwaited(standIns []*schema.StandIn) error {
+	if len(standIns) == 0 {
+		return nil
+	}
+	days, byAmount := books.Period{From: math.MaxInt32}, map[ledger.Money][]*schema.StandIn{}
+	for _, s := range standIns {
+		days = books.Period{From: min(days.From, s.Awaits.From.Day()), To: max(days.To, s.Awaits.To.Day())}
+		byAmount[s.Awaits.Amount] = append(byAmount[s.Awaits.Amount], s)
+	}
+	for entry, err := range n.view.Entries(books.EntryFilter{Days: days}) {
+		if err != nil {
+			return err
+		}
+		if n.rows[entry.OperationRow] {
+			continue
+		}
+		for _, event := range entry.Move().Operation.Events {
+			for _, line := range event.Lines(entry.Operation) {
+				if slices.ContainsFunc(byAmount[line.Amount], func(s *schema.StandIn) bool { return s.Fits(entry.Operation, &event, line) }) {
+					n.addRow(entry.OperationRow)
+				}
+			}
+		}
+	}
+	return nil
+}
+
 // drain lists the deliveries of the operations added so far, and of those bound to them.
 func (n *needs) drain() error {
+	var awaiting []*schema.StandIn
 	for len(n.queue) > 0 {
 		rows := n.queue[:min(len(n.queue), operationsPerQuery)]
 		n.queue = n.queue[len(rows):]
@@ -155,12 +194,18 @@ func (n *needs) drain() error {
 		if err != nil {
 			return err
 		}
-		positions, err := deliveryPositions(n.view, operations...)
+		positions, err := n.view.Deliveries(operations...)
 		if err != nil {
 			return err
 		}
 		n.positions = append(n.positions, positions...)
-		if err := n.addNamed(boundNames(operations)...); err != nil {
+		for _, operation := range operations {
+			awaiting = append(awaiting, n.awaiting[operation.Key]...)
+		}
+		if err = n.addNamed(boundNames(operations)...); err == nil && len(n.queue) == 0 {
+			err, awaiting = n.addAwaited(awaiting), nil
+		}
+		if err != nil {
 			return err
 		}
 	}

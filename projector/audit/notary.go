@@ -52,12 +52,12 @@ func (n Notary) walk(ctx context.Context, view *books.View, last schema.Position
 	if last > view.Position {
 		return nil, fmt.Errorf("position %s: %w", last, schema.ErrNoRecord)
 	}
-	closes, err := view.Standing(schema.KindClose)
+	decisions, err := view.Decisions()
 	if err != nil {
 		return nil, err
 	}
 	h, seen := newHistory(nil), witness{view: view}
-	h.expectCloses(closes)
+	h.expectCloses(decisions)
 	for message, err := range n.Log.Read(ctx, 1, last.Sequence()) {
 		var records []schema.StoredRecord
 		if err == nil {

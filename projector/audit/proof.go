@@ -82,7 +82,7 @@ func positionsOfPix(view *books.View, reference string) ([]schema.Position, erro
 	case 0:
 		return nil, fmt.Errorf("no operation has the id, end-to-end id or order reference %q", reference)
 	case 1:
-		return deliveryPositions(view, found[0])
+		return view.Deliveries(found[0])
 	default:
 		return nil, fmt.Errorf("%d operations have the reference %q, and a proof is of one; `lastro explain` lists them: give one's id, or a delivery's position",
 			len(found), reference)

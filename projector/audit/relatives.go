@@ -54,28 +54,12 @@ func withRelatives(view *books.View, named []books.Operation) (all []books.Opera
 	return all, relations, nil
 }
 
-// deliveryPositions returns where the operations' deliveries are, duplicates included.
-func deliveryPositions(view *books.View, operations ...books.Operation) ([]schema.Position, error) {
-	var rows []int64
-	var positions []schema.Position
-	for _, operation := range operations {
-		rows = append(rows, operation.Row)
-		for i, arrival := range operation.Arrivals {
-			if !operation.Events[i].StandIn {
-				positions = append(positions, arrival.Position)
-			}
-		}
-	}
-	duplicates, err := view.Duplicates(rows...)
-	return append(positions, duplicates...), err
-}
-
 // readDeliveries returns each operation's deliveries by its row, in the order of the log. It reads each frame once.
 func readDeliveries(ctx context.Context, log schema.Log, view *books.View, operations []books.Operation) (map[int64][]schema.StoredRecord, error) {
 	owners := map[schema.Position]int64{}
 	var sequences []uint64
 	for i := range operations {
-		positions, err := deliveryPositions(view, operations[i])
+		positions, err := view.Deliveries(operations[i])
 		if err != nil {
 			return nil, err
 		}

@@ -92,8 +92,8 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 	if stored != nil {
 		x.seen, x.booksPosition = &witness{view: stored.view}, stored.view.Position
 		built = min(end, x.booksPosition.Sequence())
-		closes, _ := stored.view.Standing(schema.KindClose) // only a hint
-		x.expectCloses(closes)
+		decisions, _ := stored.view.Decisions() // only a hint
+		x.expectCloses(decisions)
 	}
 	return withScratchBooks(ctx, x, built, progress, func(rebuilt string) error {
 		if err := x.finishLog(ctx, end); err != nil || stored == nil {

@@ -158,6 +158,8 @@ func TestAnotherLedgersCheckpointIsRefused(t *testing.T) {
 func TestAnEditToAnyColumnOrRowOfTheBooksIsCaught(t *testing.T) {
 	t.Parallel()
 	honest := smallLedger(t)
+	honest.append(schema.Record{Kind: schema.KindOverridden, ID: "list", At: at("12-01 09:00"), Body: []byte(`[{"kind":"orphan"}]`)})
+	honest.settle()
 	edits := []string{
 		"DROP INDEX entries_by_operation",
 		"DROP TABLE lines",

@@ -22,6 +22,19 @@ type Chart struct {
 type ChartedWallet struct {
 	ledger.Wallet
 	Position schema.Position
+	// Delivered is set once a delivery names it. Gone is the position of the undo that left nothing of it, or zero.
+	Delivered bool
+	Gone      schema.Position
+}
+
+func (v *View) knows(wallet ChartedWallet) bool {
+	return wallet.Position <= v.Position && (wallet.Gone == 0 || wallet.Gone > v.Position)
+}
+
+// HasFigures reports whether any month has a total for the wallet with that id.
+func (v *View) HasFigures(wallet int64) (has bool, err error) {
+	err = v.row("SELECT EXISTS (SELECT 1 FROM monthly_totals WHERE wallet = ? GROUP BY account, booked, day HAVING sum(amount) != 0)", wallet).Scan(&has)
+	return has, err
 }
 
 // ErrAltered means that a row holds what the projector never writes.
@@ -29,9 +42,9 @@ var ErrAltered = errors.New("the books are damaged or were edited; run `lastro v
 
 func (v *View) readChart() (*Chart, error) {
 	wallets, err := collect(v, func(rows *sql.Rows) (w ChartedWallet, err error) {
-		err = rows.Scan(&w.Source, &w.Environment, &w.Name, &w.Position)
+		err = rows.Scan(&w.Source, &w.Environment, &w.Name, &w.Position, &w.Delivered, &w.Gone)
 		return w, err
-	}, "SELECT source, environment, name, position FROM wallets ORDER BY id")
+	}, "SELECT source, environment, name, position, delivered, gone FROM wallets ORDER BY id")
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +115,7 @@ func (s Selection) Has(wallet ledger.Wallet) bool {
 func (v *View) Wallets(selection Selection) []ledger.Wallet {
 	wallets := []ledger.Wallet{}
 	for _, wallet := range v.Chart.Wallets {
-		if wallet.Name != "" && wallet.Position <= v.Position && selection.Has(wallet.Wallet) {
+		if wallet.Name != "" && v.knows(wallet) && selection.Has(wallet.Wallet) {
 			wallets = append(wallets, wallet.Wallet)
 		}
 	}
@@ -134,7 +147,7 @@ func (e *UnknownWalletError) Error() string {
 // Check returns an *UnknownWalletError if a selection names a source or wallet that the books have never seen.
 func (v *View) Check(selection Selection) error {
 	if selection.Source == "" && selection.Name == "" ||
-		slices.ContainsFunc(v.Chart.Wallets, func(w ChartedWallet) bool { return selection.Has(w.Wallet) }) {
+		slices.ContainsFunc(v.Chart.Wallets, func(w ChartedWallet) bool { return v.knows(w) && selection.Has(w.Wallet) }) {
 		return nil
 	}
 	return &UnknownWalletError{selection, v.Wallets(Selection{})}

@@ -2,6 +2,8 @@ package books
 
 import (
 	"database/sql"
+	"encoding/json"
+	"iter"
 	"slices"
 	"sort"
 	"sync/atomic"
@@ -22,8 +24,8 @@ type Decision struct {
 	schema.Decision
 }
 
-// CanBeUndone reports whether the decision stands and is neither a close nor an undo.
-func (d *Decision) CanBeUndone() bool { return d.UndoneBy == "" && d.Close == nil && d.Undoes == "" }
+// CanBeUndone reports whether the decision stands and is no undo. Of the closes, only the latest can be.
+func (d *Decision) CanBeUndone() bool { return d.UndoneBy == "" && d.Undoes == "" }
 
 // parsedDecisions is the first so many decisions of one database, which never change. Views share it,
 // because each close takes milliseconds to parse and nearly every query needs the decisions.
@@ -60,7 +62,9 @@ func (v *View) Decisions() ([]Decision, error) {
 	undoneBy := map[string]string{}
 	for i := range slices.Backward(decisions) {
 		decisions[i].UndoneBy = undoneBy[decisions[i].ID]
-		undoneBy[decisions[i].Undoes] = decisions[i].ID
+		for _, id := range decisions[i].Undone() {
+			undoneBy[id] = decisions[i].ID
+		}
 	}
 	v.decisions = decisions
 	return decisions, nil
@@ -87,13 +91,35 @@ func (v *View) ClosedThrough() (ledger.Month, error) {
 	return closes[len(closes)-1].Close.Month, nil
 }
 
+// Settings returns the settings in force.
+func (v *View) Settings() (schema.Settings, error) {
+	all, err := v.Standing(schema.KindSettings)
+	if len(all) == 0 {
+		return schema.Settings{Window: 1}, err
+	}
+	return *all[len(all)-1].Settings, err
+}
+
+// MadeLateBy yields the entries that are booked after a closed month and would not be without its close.
+func (v *View) MadeLateBy(closed *schema.Close) iter.Seq2[Entry, error] {
+	first := closed.Month.DayAfter()
+	return v.Entries(EntryFilter{Booked: Period{From: first, To: first}, LateOnly: true, Standing: true})
+}
+
+// Overridden yields what a close overrode.
+func (v *View) Overridden(closed *schema.Close) iter.Seq2[schema.Overridden, error] {
+	return each(v, func(rows *sql.Rows) (item schema.Overridden, err error) {
+		var text sql.RawBytes
+		if err = rows.Scan(&text); err == nil {
+			err = json.Unmarshal(text, &item)
+		}
+		return item, err
+	}, "SELECT value FROM overridden, json_each(items) WHERE list = ? ORDER BY position, key", closed.OverriddenList)
+}
+
 // ClosedTotals returns the figures that a close of that month records: those of every booking day still open up to its end.
 func (v *View) ClosedTotals(closedThrough, month ledger.Month) ([]schema.ClosedTotal, error) {
-	period := Period{To: month.Last()}
-	if closedThrough != 0 {
-		period.From = closedThrough.Last() + 1
-	}
-	totals, err := v.Totals(Selection{}, period)
+	totals, err := v.Totals(Selection{}, Period{From: closedThrough.DayAfter(), To: month.Last()})
 	closed := []schema.ClosedTotal{}
 	index := map[schema.ClosedTotal]int{}
 	for _, total := range totals {

@@ -9,8 +9,8 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Exceptions returns what is odd in the books now and nobody has accepted, oldest first.
-// Reconciliation raises its own.
+// Exceptions returns what is odd in the books now, accepted or not, oldest first. It leaves out what
+// an opening balance explains. Reconciliation adds its own, and drops what a statement confirms.
 func (v *View) Exceptions() ([]ledger.Exception, error) {
 	exceptions, err := v.storedExceptions("1")
 	if err != nil {
@@ -22,10 +22,15 @@ func (v *View) Exceptions() ([]ledger.Exception, error) {
 	}
 	overdrawn, overdrawnErr := v.overdrawn(balances)
 	misopened, misopenedErr := v.misopened(balances)
-	if err = cmp.Or(overdrawnErr, misopenedErr); err != nil {
-		return nil, err
-	}
-	return v.Open(slices.Concat(exceptions, overdrawn, misopened))
+	exceptions = slices.Concat(exceptions, overdrawn, misopened)
+	slices.SortFunc(exceptions, func(a, b ledger.Exception) int { return OldestFirst(&a, &b) })
+	return exceptions, cmp.Or(overdrawnErr, misopenedErr)
+}
+
+// Doubted returns the rows of the operations that raise an exception which a statement may settle.
+func (v *View) Doubted() ([]int64, error) {
+	return collect(v, scanOne[int64], "SELECT DISTINCT operation FROM exceptions WHERE problem IN (?, ?, ?, ?)",
+		ledger.NoFee.Code, ledger.TimeUnread.Code, ledger.FiguresAssumed.Code, ledger.PartialReturn.Code)
 }
 
 // ExceptionsOf returns the exceptions that the operations in those rows raise, accepted or not.
@@ -39,8 +44,12 @@ func (v *View) Raising(exceptionID string) ([]Operation, error) {
 }
 
 func (v *View) storedExceptions(condition string, args ...any) ([]ledger.Exception, error) {
+	openings, err := v.Openings()
+	if err != nil {
+		return nil, err
+	}
 	problems := ledger.Problems()
-	return collect(v, func(rows *sql.Rows) (e ledger.Exception, err error) {
+	exceptions, err := collect(v, func(rows *sql.Rows) (e ledger.Exception, err error) {
 		var wallet int64
 		if err = rows.Scan(&e.ID, &e.Code, &wallet, &e.Amount, &e.Reference, &e.Since, &e.Detail); err != nil {
 			return e, err
@@ -53,6 +62,10 @@ func (v *View) storedExceptions(condition string, args ...any) ([]ledger.Excepti
 		e.Wallet, err = v.Chart.wallet(wallet)
 		return e, err
 	}, "SELECT id, problem, wallet, amount, reference, since, detail FROM exceptions WHERE "+condition, args...)
+	return slices.DeleteFunc(exceptions, func(e ledger.Exception) bool {
+		opening := openings[e.Wallet]
+		return opening != nil && opening.Opening.Explains(e)
+	}), err
 }
 
 // overdrawn raises an exception for each wallet that is below zero, since the day it last went there.
@@ -86,7 +99,7 @@ func (v *View) overdrawn(balances []Balance) ([]ledger.Exception, error) {
 
 // misopened raises an exception for each wallet whose opening balance disagrees with its holds.
 func (v *View) misopened(balances []Balance) (exceptions []ledger.Exception, err error) {
-	openings, err := v.openings()
+	openings, err := v.Openings()
 	if len(openings) == 0 {
 		return nil, err
 	}
@@ -100,63 +113,23 @@ func (v *View) misopened(balances []Balance) (exceptions []ledger.Exception, err
 	}
 	for _, balance := range balances {
 		if opening := openings[balance.Wallet]; opening != nil {
-			exceptions = append(exceptions, opening.CheckHeld(balance.Held, holding[balance.Wallet])...)
+			exceptions = append(exceptions, opening.Opening.CheckHeld(balance.Held, holding[balance.Wallet])...)
 		}
 	}
 	return exceptions, nil
 }
 
-func (v *View) openings() (map[ledger.Wallet]*ledger.Opening, error) {
+// Openings returns the opening balances that stand, by wallet.
+func (v *View) Openings() (map[ledger.Wallet]*Decision, error) {
 	decisions, err := v.Standing(schema.KindOpening)
-	openings := map[ledger.Wallet]*ledger.Opening{}
-	for _, d := range decisions {
-		openings[d.Opening.Wallet] = d.Opening
+	openings := map[ledger.Wallet]*Decision{}
+	for i := range decisions {
+		openings[decisions[i].Opening.Wallet] = &decisions[i]
 	}
 	return openings, err
-}
-
-// Acceptances has, by id, the amount up to which each exception is accepted.
-type Acceptances map[string]ledger.Money
-
-// Cover reports whether an exception is accepted at its present amount.
-func (a Acceptances) Cover(e *ledger.Exception) bool {
-	limit, accepted := a[e.ID]
-	return accepted && e.Amount.Abs() <= limit
 }
 
 // OldestFirst is the order in which exceptions are listed.
 func OldestFirst(a, b *ledger.Exception) int {
 	return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.ID, b.ID))
-}
-
-// Accepted returns the acceptances that stand.
-func (v *View) Accepted() (Acceptances, error) {
-	acceptances, err := v.Standing(schema.KindAccept)
-	accepted := Acceptances{}
-	for _, decision := range acceptances {
-		for _, acceptance := range decision.Accepted {
-			if acceptance.Reopens {
-				delete(accepted, acceptance.Exception)
-			} else {
-				accepted[acceptance.Exception] = max(accepted[acceptance.Exception], acceptance.Amount.Abs())
-			}
-		}
-	}
-	return accepted, err
-}
-
-// Open drops the exceptions that a person accepted or an opening balance explains, and sorts the rest oldest first.
-// It reuses the slice.
-func (v *View) Open(exceptions []ledger.Exception) ([]ledger.Exception, error) {
-	accepted, err := v.Accepted()
-	if err != nil {
-		return nil, err
-	}
-	openings, err := v.openings()
-	exceptions = slices.DeleteFunc(exceptions, func(e ledger.Exception) bool {
-		opening := openings[e.Wallet]
-		return accepted.Cover(&e) || opening != nil && opening.Explains(e)
-	})
-	slices.SortFunc(exceptions, func(a, b ledger.Exception) int { return OldestFirst(&a, &b) })
-	return exceptions, err
 }

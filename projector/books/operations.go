@@ -145,8 +145,19 @@ func (v *View) Blocked() (map[ledger.Wallet]ledger.Instant, error) {
 	return blocked, nil
 }
 
-// Duplicates returns the positions of the operations' deliveries whose body had come before.
-func (v *View) Duplicates(rows ...int64) ([]schema.Position, error) {
-	return collect(v, scanOne[schema.Position],
+// Deliveries returns the positions of all the operations' deliveries, duplicates included, in no order.
+func (v *View) Deliveries(operations ...Operation) ([]schema.Position, error) {
+	rows := make([]int64, len(operations))
+	var firsts []schema.Position
+	for i, operation := range operations {
+		rows[i] = operation.Row
+		for n, arrival := range operation.Arrivals {
+			if !operation.Events[n].StandIn {
+				firsts = append(firsts, arrival.Position)
+			}
+		}
+	}
+	copies, err := collect(v, scanOne[schema.Position],
 		"SELECT position FROM json_each(?) CROSS JOIN duplicates ON operation = value WHERE position <= ?", jsonList(rows), v.Position)
+	return append(copies, firsts...), err
 }

@@ -116,7 +116,7 @@ func TestACorrectionNamesItsOriginalInTheCompanysCodes(t *testing.T) {
 	c.deliver(payment("p", "principal", "CPF 123.456.789-09", 100))
 	position := c.reporter(report.Scope{}).View.Position
 	must(c.Close(c.Context(), finance, september))
-	_, _, err := c.Void(c.Context(), finance, schema.Void{Positions: []schema.Position{position}})
+	_, err := c.Void(c.Context(), finance, schema.Void{Positions: []schema.Position{position}})
 	require.NoError(t, err)
 
 	rows, unmapped := csvRows(t, c.reporter(report.Scope{}), export.Codes{"assets": "1", "assets:loja:principal": "1.1", "income": "3", "expenses:fee": "no"})

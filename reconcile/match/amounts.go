@@ -11,7 +11,21 @@ import (
 // ByAmounts matches free lines and items of equal amount where only one pairing fits their dates.
 // Run it after the names: whatever is left has no name in common, so two ids of one sort are two different ids.
 func (p *Pool) ByAmounts() {
+	p.eachAmount(FreeOf(p.Lines), FreeOf(p.Items), func(lines, items []int32) { p.tieRivals(ByAmount, p.pairByDate(ByAmount, lines, items, ^Sorts(0))) })
+}
+
+// ByAmountsWhereSure is ByAmounts, but leaves free what could be paired in several ways.
+func (p *Pool) ByAmountsWhereSure() {
 	p.eachAmount(FreeOf(p.Lines), FreeOf(p.Items), func(lines, items []int32) { p.pairByDate(ByAmount, lines, items, ^Sorts(0)) })
+}
+
+// rivals are lines and items that could be paired in more than one way.
+type rivals struct{ lines, items []int32 }
+
+func (p *Pool) tieRivals(rule Rule, groups []rivals) {
+	for _, group := range groups {
+		p.Tie(rule, Ambiguous, group.lines, group.items)
+	}
 }
 
 // cell is members of one side that nothing tells apart. Working on cells keeps
@@ -28,8 +42,8 @@ type cell struct {
 	seen, paired bool
 }
 
-// pairByDate settles lines and items of one amount. Two that both vouch for a sort in telling never fit.
-func (p *Pool) pairByDate(rule Rule, lines, items []int32, telling Sorts) {
+// pairByDate matches lines and items of one amount, and returns those that it cannot. Two that both vouch for a sort in telling never fit.
+func (p *Pool) pairByDate(rule Rule, lines, items []int32, telling Sorts) (ambiguous []rivals) {
 	cells := appendCells(nil, p.Lines, lines, telling, true)
 	lineCells := len(cells)
 	cells = appendCells(cells, p.Items, items, telling, false)
@@ -63,8 +77,9 @@ func (p *Pool) pairByDate(rule Rule, lines, items []int32, telling Sorts) {
 				rivalItems = append(rivalItems, cells[c].members...)
 			}
 		}
-		p.Tie(rule, Ambiguous, rivalLines, rivalItems)
+		ambiguous = append(ambiguous, rivals{rivalLines, rivalItems})
 	}
+	return ambiguous
 }
 
 func appendCells(cells []cell, members []Member, indexes []int32, telling Sorts, isLine bool) []cell {

@@ -86,7 +86,7 @@ func (p *Pool) pairRuns(sort Sort, lines, items []int32) {
 // pairNamesakes pairs lines and items that have one name and one amount.
 func (p *Pool) pairNamesakes(sort Sort, lines, items []int32) {
 	if slices.ContainsFunc(items, func(i int32) bool { return p.Items[i].Row != p.Items[items[0]].Row }) {
-		p.pairByDate(sort.rule(), lines, items, 0)
+		p.tieRivals(sort.rule(), p.pairByDate(sort.rule(), lines, items, 0))
 		return
 	}
 	for i := range min(len(lines), len(items)) {
@@ -166,7 +166,7 @@ func (p *Pool) ByTotals(repaid func(item int32) bool) {
 	}
 }
 
-// Namesakes yields the free lines, grouped by their strongest id. A reference is no id: many lines share one.
+// Namesakes yields the free lines, grouped by their strongest id, oldest first. A reference is no id: many lines share one.
 func (p *Pool) Namesakes(visit func(lines []int32)) {
 	groups := map[Name][]int32{}
 	free := FreeOf(p.Lines)
@@ -185,17 +185,18 @@ func (p *Pool) Namesakes(visit func(lines []int32)) {
 		if group := groups[id(&p.Lines[l])]; group == nil {
 			visit(free[n : n+1])
 		} else if group[0] == l {
-			visit(group)
+			// Lines of different imports are in no order.
+			visit(slices.SortedStableFunc(slices.Values(group), func(a, b int32) int { return cmp.Compare(p.Lines[a].At, p.Lines[b].At) }))
 		}
 	}
 }
 
 // CancelOut ties free lines of one id that took money out and then put it all back, as a failed refund's do.
-func (p *Pool) CancelOut() {
+// It does the same for the lines of the payments in passedOn, which gave away all that they brought.
+func (p *Pool) CancelOut(passedOn map[Name]bool) {
 	p.Namesakes(func(lines []int32) {
-		// Lines of different imports are in no order.
-		first := slices.MinFunc(lines, func(a, b int32) int { return cmp.Compare(p.Lines[a].At, p.Lines[b].At) })
-		if p.Lines[first].Amount < 0 && Sum(p.Lines, lines) == 0 {
+		first := &p.Lines[lines[0]]
+		if len(lines) > 1 && Sum(p.Lines, lines) == 0 && (first.Amount < 0 || slices.ContainsFunc(first.Names[:], func(name Name) bool { return name != 0 && passedOn[name] })) {
 			p.Tie(ByProviderID, Cancelled, lines, nil)
 		}
 	})

@@ -25,7 +25,9 @@ func readPast(view *books.View, wallet ledger.Wallet, from ledger.Day, now ledge
 	if err != nil {
 		return nil, err
 	}
-	p := &past{imports: slices.DeleteFunc(imports, func(d books.Decision) bool { return d.Import.Wallet != wallet })}
+	p := &past{imports: slices.DeleteFunc(imports, func(d books.Decision) bool {
+		return d.Import.Subject != schema.WalletStatement || d.Import.Wallet != wallet
+	})}
 	for _, decision := range p.imports {
 		record := decision.Import
 		if record.From != 0 {

@@ -267,7 +267,9 @@ func (j *job) pullWallet(ctx context.Context, result *Result) error {
 
 	due, err := inView(ctx, j.desk, func(view *books.View) (bool, error) { return j.due(view, past, found) })
 	if due && err == nil {
-		result.Imported, err = j.desk.Import(ctx, j.By, found.Import)
+		by := j.By
+		by.NewWallet = true // the provider has just answered for it
+		result.Imported, err = j.desk.Import(ctx, by, found.Import)
 	}
 	return errors.Join(partial, err)
 }

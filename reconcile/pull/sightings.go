@@ -31,7 +31,7 @@ func (j *job) listOpenItems(ctx context.Context) (leftOut, err error) {
 	worthIt, err := inView(ctx, j.desk, func(view *books.View) (bool, error) {
 		imports, err := view.Standing(schema.KindImport)
 		return slices.ContainsFunc(imports, func(d books.Decision) bool {
-			return sights && d.Import.Subject == schema.Orders || !sights && d.Import.Wallet.Source == j.Name
+			return sights && d.Import.Subject == schema.Orders || !sights && d.Import.Subject == schema.WalletStatement && d.Import.Wallet.Source == j.Name
 		}), err
 	})
 	if !worthIt {
@@ -49,12 +49,12 @@ func (j *job) listOpenItems(ctx context.Context) (leftOut, err error) {
 	}
 	sighted := map[string]bool{}
 	for _, f := range open.Exceptions {
-		if f.Problem == reconcile.LineNotBooked && len(f.Lines) > 0 {
+		if f.Is(reconcile.LineNotBooked) && len(f.Lines) > 0 {
 			sighted[f.Lines[0].Reference] = true
 		}
 	}
 	for _, f := range open.Exceptions {
-		if !sights || f.Problem != reconcile.OrderUnpaid {
+		if !sights || !f.Is(reconcile.OrderUnpaid) || f.Source != "" && f.Source != j.Name {
 			continue
 		}
 		name := f.Reference // all that is kept of an order past reconcile.MostDetailed

@@ -3,6 +3,7 @@ package pull_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,16 +43,20 @@ func (w *world) endBlock(status string, returned int64) simulator.Delivery {
 func (w *world) recovers(missing []string, balance string, late ...simulator.Delivery) {
 	w.t.Helper()
 	w.pull()
-	require.Equal(w.t, missing, w.state())
+	require.ElementsMatch(w.t, missing, w.state())
 	before := w.view().Position
 	w.pull()
 	assert.Equal(w.t, before, w.view().Position, "a sighting is recorded once")
 	w.adopt()
+	var open []string
+	if _, held, _ := strings.Cut(balance, " "); held != "0.00" {
+		open = []string{"dispute_open " + held}
+	}
 	assert.Equal(w.t, balance, w.balance(centro))
-	assert.Empty(w.t, w.state())
+	assert.Equal(w.t, open, w.state())
 	w.deliver(late...)
 	assert.Equal(w.t, balance, w.balance(centro))
-	assert.Empty(w.t, w.state())
+	assert.Equal(w.t, open, w.state())
 }
 
 func TestAMissedBlock(t *testing.T) {
@@ -62,21 +67,22 @@ func TestAMissedBlock(t *testing.T) {
 func TestAMissedRejection(t *testing.T) {
 	w := funded(t)
 	w.deliver(w.block())
-	w.recovers([]string{"missing_in_books 40.50"}, "100.00 0.00", w.endBlock("rejected", 40_50))
+	w.recovers([]string{"dispute_open 40.50", "missing_in_books 40.50"}, "100.00 0.00", w.endBlock("rejected", 40_50))
 }
 
 func TestAMissedApproval(t *testing.T) {
 	w := funded(t)
 	w.deliver(w.block())
-	w.recovers([]string{"missing_in_books -40.50"}, "59.50 0.00", w.endBlock("approved", 0))
+	w.recovers([]string{"dispute_open 40.50", "missing_in_books -40.50"}, "59.50 0.00", w.endBlock("approved", 0))
 }
 
 func TestABlockMissedFromStartToEnd(t *testing.T) {
 	w := funded(t)
 	created, approved := w.block(), w.endBlock("approved", 0)
 	w.pull()
-	_, err := w.desk.Adopt(t.Context(), finance, reconcile.Adoption{Exceptions: []string{w.reconciled().Exceptions[1].ID}})
-	require.ErrorContains(t, err, "adopt the line that opened it first")
+	tried, err := w.desk.Adopt(t.Context(), reconcile.By{Author: "finance", DryRun: true}, reconcile.Adoption{Exceptions: []string{w.reconciled().Exceptions[1].ID}})
+	require.NoError(t, err)
+	assert.Len(t, tried.StandIns, 2, "the outcome brings its block along")
 	w.recovers([]string{"missing_in_books -40.50", "missing_in_books -40.50"}, "59.50 0.00", approved, created)
 }
 
@@ -98,7 +104,7 @@ func TestAnUnpaidOrderIsLookedUp(t *testing.T) {
 	assert.Zero(t, w.requests("loja", "/transactions/order-1"))
 
 	w.adopt()
-	assert.ElementsMatch(t, append(unpaid, unknownFee), w.state())
+	assert.ElementsMatch(t, append(unpaid, unknownFee, "fee_missing 51.00"), w.state())
 	w.deliver(late)
 	assert.ElementsMatch(t, unpaid, w.state())
 	assert.Equal(t, "150.00 0.00", w.balance(centro))
@@ -124,7 +130,7 @@ func TestAgreeingBalancesCoverTheDaysBetween(t *testing.T) {
 }
 
 func TestAReservedWithdrawalIsTiming(t *testing.T) {
-	for outcome, want := range map[string][]string{"completed": nil, "failed": nil, "unannounced": {"balance_mismatch -30.00"}} {
+	for outcome, want := range map[string][]string{"completed": nil, "failed": nil, "unannounced": {"balance_mismatch -30.00", "unknown_event 0.00"}} {
 		t.Run(outcome, func(t *testing.T) {
 			w := funded(t)
 			w.post(centro, simulator.Line{Amount: -30_00}, simulator.ProviderBalance{})

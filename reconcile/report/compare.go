@@ -11,7 +11,7 @@ import (
 )
 
 // ErrNotClosed means that a report needs a closed period.
-var ErrNotClosed = errors.New("the period is not closed, so there are no closed figures to compare with; see `lastro close`")
+var ErrNotClosed = errors.New("the period is not closed, so there are no closed figures; see `lastro close`")
 
 // Comparison sets a closed period beside the same period as known now.
 type Comparison struct {

@@ -84,9 +84,9 @@ func (r *rig) close(month ledger.Month) { must(r.desk.Close(r.Context(), finance
 
 func (r *rig) void(positions ...schema.Position) books.Decision {
 	r.Helper()
-	decision, _, err := r.desk.Void(r.Context(), finance, schema.Void{Positions: positions})
+	decision, err := r.desk.Void(r.Context(), finance, schema.Void{Positions: positions})
 	require.NoError(r, err)
-	return decision
+	return decision.Decision
 }
 
 func (r *rig) reporter(scope report.Scope) *report.Reporter {

@@ -26,6 +26,7 @@ const (
 	SplitsReport         Kind = "splits"
 	HoldsReport          Kind = "holds"
 	CompareReport        Kind = "compare"
+	OverriddenReport     Kind = "overridden"
 )
 
 // Sheet returns a report for sheet.Write. Its rows may read the view as they are written.
@@ -43,14 +44,14 @@ func (r *Reporter) Sheet(kind Kind, filter ItemFilter) (sheet.Report, error) {
 }
 
 // WriteWorkbook streams the month-end workbook: every report but the comparison, which changes after a close.
-// It leaves out the aging where that is not known.
+// It leaves out the aging where that is not known, and what the close overrode where that is nothing.
 func (r *Reporter) WriteWorkbook(to io.Writer, language Language, showCPFs bool) error {
 	var tables []sheet.Table
 	for _, kind := range []Kind{
-		RollForwardReport, DailyReport, LateReport, TrialBalanceReport, FeesReport, SplitsReport, HoldsReport, AgingReport, ItemsReport,
+		RollForwardReport, DailyReport, LateReport, TrialBalanceReport, FeesReport, SplitsReport, HoldsReport, AgingReport, OverriddenReport, ItemsReport,
 	} {
 		more, err := r.tables(kind, ItemFilter{})
-		if errors.Is(err, ErrNoAging) {
+		if errors.Is(err, ErrNoAging) || kind == OverriddenReport && (r.Close == nil || r.Close.Close.OverriddenList == "") {
 			continue
 		}
 		if err != nil {
@@ -87,6 +88,8 @@ func (r *Reporter) tables(kind Kind, filter ItemFilter) ([]sheet.Table, error) {
 		return r.splitTables()
 	case HoldsReport:
 		return r.holdTables()
+	case OverriddenReport:
+		return r.overriddenTables()
 	case CompareReport:
 		comparison, err := r.Compare()
 		return comparison.tables(), err

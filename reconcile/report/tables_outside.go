@@ -1,9 +1,11 @@
 package report
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -57,6 +59,37 @@ func (r *Reporter) agingTables() ([]sheet.Table, error) {
 				sheet.Count(items.Count), sheet.Money(items.Amount), sheet.Instant(items.Oldest), sheet.Instant(aging.AsOf))
 		}),
 	}}, err
+}
+
+// overriddenTables names what was open when the period was closed, with who closed it and why.
+func (r *Reporter) overriddenTables() ([]sheet.Table, error) {
+	if r.Close == nil {
+		return nil, ErrNotClosed
+	}
+	inScope := func(yield func(schema.Overridden, error) bool) {
+		for item, err := range r.latest.Overridden(r.Close.Close) {
+			if (err != nil || r.Wallets.Has(item.Wallet)) && !yield(item, err) {
+				return
+			}
+		}
+	}
+	table := OverriddenTable(inScope, r.Close)
+	if closed := r.Close.Close; closed.OverriddenList == "" && closed.OpenExceptions+closed.UncheckedDays > 0 {
+		table.Empty = "This close recorded only how many items were open. `lastro report aging` has their sums."
+	}
+	return []sheet.Table{table}, nil
+}
+
+// OverriddenTable lists what a close overrides.
+func OverriddenTable(items iter.Seq2[schema.Overridden, error], closing *books.Decision) sheet.Table {
+	return sheet.Table{
+		Key: "overridden", Title: "Open at the close", Empty: "Nothing.",
+		Columns: walletColumns("exception", "kind", "amount", "since", "until", "reference", "author", "reason"),
+		Rows: sheet.RowsFrom(items, func(item *schema.Overridden) []sheet.Cell {
+			return walletCells(item.Wallet, sheet.Text(item.ID), sheet.Term(item.Kind), sheet.Figure(item.Amount), sheet.Instant(item.Since), sheet.Day(item.To),
+				sheet.Text(item.Reference), sheet.Text(closing.Author), sheet.Text(closing.Reason))
+		}),
+	}
 }
 
 func (c Coverage) table() sheet.Table {

@@ -59,6 +59,7 @@ var words = map[string]struct{ english, portuguese string }{
 	"splits":          {"Splits", "Splits"},
 	"holds":           {"Holds and disputes", "Bloqueios e disputas"},
 	"aging":           {"Aging", "Pendências por idade"},
+	"overridden":      {"Open at the close", "Ressalvas do fechamento"},
 	"coverage":        {"Statement coverage", "Cobertura dos extratos"},
 
 	// Facts
@@ -157,6 +158,10 @@ var words = map[string]struct{ english, portuguese string }{
 	"exception":     {"Exception", "Exceção"},
 	"timing":        {"Timing", "Diferença temporária"},
 	"age":           {"Age", "Idade"},
+	"unchecked":     {"Unchecked days", "Dias sem conferência"},
+	"until":         {"Until", "Até"},
+	"author":        {"By", "Por"},
+	"reason":        {"Reason", "Justificativa"},
 	"oldest":        {"Oldest", "Mais antiga"},
 	"as_of":         {"As of", "Apurado em"},
 	"under_a_day":   {"Under a day", "Menos de um dia"},

@@ -89,7 +89,7 @@ func (t *tableReader) readRow(r row) error {
 	label := t.labelOf(r, &line)
 	if reason := t.filter.exclude(r, label != noLabel); reason != "" {
 		t.result.leaveOut(reason, r.number)
-		return nil
+		return t.readUnpaid(r, reason, line.Status)
 	}
 	switch {
 	case label != noLabel:
@@ -109,6 +109,18 @@ func (t *tableReader) readRow(r row) error {
 	}
 	*lines, t.sum = append(*lines, line), t.sum+line.Amount
 	return nil
+}
+
+// readUnpaid keeps an order that is not paid, since an earlier file may have had it as paid.
+func (t *tableReader) readUnpaid(r row, reason Reason, status string) error {
+	if reason != UnpaidRow || t.options.Purpose != ForOrders {
+		return nil
+	}
+	reference, err := t.identifier(Reference, t.reference, r)
+	if unpaid := &t.result.Statement.Unpaid; !noFigure(reference) {
+		*unpaid = append(*unpaid, schema.Line{Number: r.number, Reference: reference, Status: status})
+	}
+	return err
 }
 
 // checkWidth catches a separator inside an unquoted cell, which shifts every cell after it.

@@ -3,7 +3,6 @@ package brazilpix
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -48,12 +47,14 @@ func (Provider) Read(payload schema.Object, fact *schema.Fact) error {
 	*event = ledger.Event{
 		Step:       shape.step,
 		Wallet:     cmp.Or(payload.Name("subAccount"), mainWallet),
-		At:         data.Instant(shape.times...),
 		EndToEndID: data.Text("e2eId"),
 		Reference:  data.Text("externalReference"),
 	}
-	if event.At == 0 {
-		event.At = payload.Instant("timestamp")
+	at, unread := data.Moment(shape.times...)
+	if event.At = at; at == 0 {
+		var alsoUnread string
+		event.At, alsoUnread = payload.Moment("timestamp")
+		unread = cmp.Or(unread, alsoUnread)
 	}
 
 	switch {
@@ -67,7 +68,9 @@ func (Provider) Read(payload schema.Object, fact *schema.Fact) error {
 	default:
 		key.ID = data.NeededName(shape.id)
 		data.RequireBRL("currency")
-		shape.money(data, event)
+		if shape.money(data, event); unread != "" {
+			event.Assume(ledger.AssumedTime, unread)
+		}
 	}
 	return nil
 }
@@ -96,10 +99,7 @@ func readPayment(data schema.Object, event *ledger.Event) {
 			Amount: share.NeededFigure("amount", ledger.ParseReais).Value,
 		})
 	}
-	// The order of shares means nothing, so it must not tell two copies apart.
-	slices.SortFunc(event.Shares, func(a, b ledger.Share) int {
-		return cmp.Or(cmp.Compare(a.Wallet, b.Wallet), cmp.Compare(a.Amount, b.Amount))
-	})
+	ledger.SortShares(event.Shares)
 }
 
 // A refund's netAmount is not read: its meaning changed between versions of the payload.
@@ -127,7 +127,10 @@ func readBlock(data schema.Object, event *ledger.Event) {
 		return
 	}
 	event.Amount = data.Figure("amount", ledger.ParseReais)
-	event.WasHeld, event.HeldAt = true, data.Instant("createdAt")
+	heldAt, unread := data.Moment("createdAt")
+	if event.WasHeld, event.HeldAt = true, heldAt; unread != "" {
+		event.Assume(ledger.AssumedHoldTime, unread)
+	}
 }
 
 // Counterpart implements schema.Provider.
@@ -136,13 +139,16 @@ func (Provider) Counterpart(payload schema.Object) schema.Counterpart {
 	return schema.Counterpart{Name: data.Text("counterpartName"), Document: data.Text("counterpartDocument")}
 }
 
-// DebitLead implements schema.EarlyDebiter. A withdrawal is reserved for up to six hours before its one event.
-func (Provider) DebitLead(kind ledger.Kind) time.Duration {
+// Lags implements schema.Provider. A withdrawal is reserved for up to six hours before its one event.
+func (Provider) Lags(kind ledger.Kind) schema.Lags {
 	if kind == ledger.Withdrawal {
-		return 6 * time.Hour
+		return schema.Lags{Debit: 6 * time.Hour}
 	}
-	return 0
+	return schema.Lags{}
 }
+
+// DefaultWallet implements schema.Provider.
+func (Provider) DefaultWallet() string { return mainWallet }
 
 // Scope implements schema.Provider. An id is unique across an account's wallets.
 func (Provider) Scope(string) string { return "" }

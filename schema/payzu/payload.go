@@ -2,6 +2,7 @@ package payzu
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +20,7 @@ const (
 	endToEndField = "endToEndId"
 
 	// These are assumed on every event.
+	debitedField    = "totalDebited"
 	blockedField    = "blockedAmount"
 	settledField    = "settledAmount"
 	disputeFeeField = "feeCharged"
@@ -48,7 +50,7 @@ var shapes = map[string]shape{
 	"REFUND_COMPLETED":           {ledger.Refund, ledger.Completed, "refundId", true, readRefund},
 	"REFUND_FAILED":              {ledger.Refund, ledger.Failed, "refundId", false, readFailedRefund},
 	"INTERNAL_TRANSFER_SENT":     {ledger.Transfer, ledger.Sent, "transferId", true, readFeeOnTop},
-	"INTERNAL_TRANSFER_RECEIVED": {ledger.Transfer, ledger.Received, "transferId", true, readAmount},
+	"INTERNAL_TRANSFER_RECEIVED": {ledger.Transfer, ledger.Received, "transferId", true, readTransferReceived},
 	"INFRACTION_OPENED":          {ledger.Dispute, ledger.Opened, "protocol", true, readDispute},
 	"INFRACTION_CLOSED":          {ledger.Dispute, ledger.Closed, "protocol", true, readDisputeOutcome},
 	"INFRACTION_DEADLINE":        {ledger.Dispute, ledger.Reminded, "protocol", false, readReminder},
@@ -62,10 +64,11 @@ func (p Provider) Read(payload schema.Object, fact *schema.Fact) error {
 	data := payload.Object("data")
 	name := payload.NeededName("event")
 	shape, known := shapes[name]
+	at, unread := payload.Moment("sentAt")
 	*event = ledger.Event{
 		Step:       shape.step,
 		Wallet:     payload.Name("accountId"),
-		At:         payload.Instant("sentAt"),
+		At:         at,
 		EndToEndID: data.Text(endToEndField),
 		Reference:  data.Text("externalRef"),
 	}
@@ -82,7 +85,7 @@ func (p Provider) Read(payload schema.Object, fact *schema.Fact) error {
 	switch {
 	case shape.kind == ledger.Restriction:
 		key.ID = event.At.String() // these events have no id
-	case shape.kind == ledger.Reversal && strings.HasPrefix(event.EndToEndID, "D"):
+	case shape.kind == ledger.Reversal && isReturnID(event.EndToEndID):
 		key.ID = event.EndToEndID // partial returns share their withdrawId
 	case shape.kind == ledger.Reversal:
 		key.ID = payload.NeededName("id")
@@ -93,7 +96,9 @@ func (p Provider) Read(payload schema.Object, fact *schema.Fact) error {
 	}
 	if shape.movesMoney {
 		payload.NeededName("accountId")
-		data.RequireBRL("currency")
+		if data.RequireBRL("currency"); unread != "" {
+			event.Assume(ledger.AssumedTime, unread)
+		}
 	}
 	return nil
 }
@@ -109,10 +114,28 @@ func readAmount(data schema.Object, event *ledger.Event) {
 func readFeeOnTop(data schema.Object, event *ledger.Event) {
 	readAmount(data, event)
 	event.Fee = data.Figure(feeField, ledger.ParseCentavos)
+	if event.Fee.Given {
+		expect(data, event, debitedField, event.Amount.Value+event.Fee.Value)
+	}
+}
+
+// expect doubts an event whose field is there and is not what the posting rules take it to be.
+func expect(data schema.Object, event *ledger.Event, field string, amount ledger.Money) {
+	if text := data.Text(field); text != "" {
+		if stated, err := ledger.ParseCentavos(text); err != nil || stated != amount {
+			event.Assume(ledger.AssumedEffect, fmt.Sprintf("%s is %.20s, not %d", field, text, int64(amount)))
+		}
+	}
+}
+
+func readTransferReceived(data schema.Object, event *ledger.Event) {
+	readAmount(data, event)
+	expect(data, event, netField, event.Amount.Value)
 }
 
 func readReceipt(data schema.Object, event *ledger.Event) {
 	data.ReadFeeInside(event, amountField, feeField, netField, ledger.ParseCentavos)
+	expect(data, event, blockedField, 0)
 }
 
 // The bank takes back the whole amount, and charges nothing for it.
@@ -138,15 +161,25 @@ func refunded(data schema.Object) string {
 func readWithdrawalOutcome(data schema.Object, event *ledger.Event) {
 	event.Amount = data.Figure(amountField, ledger.ParseCentavos)
 	event.Fee = data.Figure(feeField, ledger.ParseCentavos)
-	event.WasHeld = true
+	if event.WasHeld = true; event.Amount.Given && event.Fee.Given {
+		expect(data, event, debitedField, event.Amount.Value+event.Fee.Value)
+	}
 }
 
+// Nothing is known of this event's body.
 func readReturn(data schema.Object, event *ledger.Event) {
 	if event.Amount = data.Figure(netField, ledger.ParseCentavos); !event.Amount.Given {
 		readAmount(data, event)
 	}
 	event.Fee, event.Original = ledger.Given(0), data.Text("withdrawId")
+	expect(data, event, amountField, event.Amount.Value)
+	expect(data, event, feeField, 0)
+	if event.Assumed |= ledger.AssumedWhole; !isReturnID(event.EndToEndID) {
+		event.Assume(ledger.AssumedEffect, "no id tells this return from a copy of it")
+	}
 }
+
+func isReturnID(endToEndID string) bool { return strings.HasPrefix(endToEndID, "D") }
 
 func readDispute(data schema.Object, event *ledger.Event) {
 	event.Cause, event.Deadline = ledger.ForMED, data.Instant(deadlineField)
@@ -159,13 +192,23 @@ func readDisputeOutcome(data schema.Object, event *ledger.Event) {
 	switch result := data.Text(resultField); {
 	case strings.EqualFold(data.Text("status"), "CANCELLED"):
 		event.Step = ledger.Cancelled
+		expect(data, event, settledField, 0)
+		expect(data, event, disputeFeeField, 0)
 		return
 	case strings.EqualFold(result, "AGREED"):
 		event.Step, event.Settled = ledger.Lost, data.Figure(settledField, ledger.ParseCentavos)
+		if !event.Settled.Given {
+			event.Assume(ledger.AssumedLoss, "no "+settledField)
+		} else if event.Settled.Value == 0 {
+			event.Assume(ledger.AssumedEffect, "lost, yet "+settledField+" is 0")
+		}
 	case strings.EqualFold(result, "DISAGREED"):
 		event.Step = ledger.Won
+		expect(data, event, settledField, 0)
 	}
-	event.Fee = ledger.Given(data.Figure(disputeFeeField, ledger.ParseCentavos).Value)
+	if event.Fee = data.Figure(disputeFeeField, ledger.ParseCentavos); !event.Fee.Given && event.Step != ledger.Closed {
+		event.Assume(ledger.AssumedFee, "no "+disputeFeeField)
+	}
 }
 
 func readReminder(data schema.Object, event *ledger.Event) {
@@ -182,13 +225,18 @@ func readRestriction(data schema.Object, event *ledger.Event) {
 // Counterpart implements schema.Provider. No documented payload names one.
 func (Provider) Counterpart(schema.Object) schema.Counterpart { return schema.Counterpart{} }
 
-// DebitLead implements schema.EarlyDebiter. A refund is debited when it is requested; that it settles within two days is assumed.
-func (Provider) DebitLead(kind ledger.Kind) time.Duration {
+// Lags implements schema.Provider. A delivery that fails holds back the later ones for up to 18 hours.
+// A refund is debited when it is requested; that it settles within two days is assumed.
+func (Provider) Lags(kind ledger.Kind) schema.Lags {
+	lags := schema.Lags{Queue: 18 * time.Hour}
 	if kind == ledger.Refund {
-		return 48 * time.Hour
+		lags.Debit = 48 * time.Hour
 	}
-	return 0
+	return lags
 }
+
+// DefaultWallet implements schema.Provider. A wallet is named by its account's id.
+func (Provider) DefaultWallet() string { return "" }
 
 // Scope implements schema.Provider. Both accounts of a transfer use the same id.
 func (Provider) Scope(wallet string) string { return wallet }

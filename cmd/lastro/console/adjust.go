@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -46,7 +45,7 @@ func (c *Console) adjustments(r *request) (adjustmentList, error) {
 	return adjustmentList{list}, err
 }
 
-func (c *Console) opening(r *request) (books.Decision, error) {
+func (c *Console) opening(r *request) (reconcile.Decided, error) {
 	r.need("available")
 	opening := ledger.Opening{Wallet: ledger.Wallet(r.wallets("")), At: r.when(), Available: r.figure("available").Value}
 	ids, causes, amounts := r.column("hold_ids"), r.column("hold_causes"), r.column("hold_amounts")
@@ -66,7 +65,7 @@ func (c *Console) opening(r *request) (books.Decision, error) {
 	return decide(r, c.Desk.Open, opening)
 }
 
-func (c *Console) transfer(r *request) (books.Decision, error) {
+func (c *Console) transfer(r *request) (reconcile.Decided, error) {
 	r.need("amount")
 	return decide(r, c.Desk.Transfer, reconcile.Transfer{
 		From: ledger.Wallet(r.wallets("")), To: ledger.Wallet(r.wallets("to_")),
@@ -74,7 +73,7 @@ func (c *Console) transfer(r *request) (books.Decision, error) {
 	})
 }
 
-func (c *Console) correction(r *request) (books.Decision, error) {
+func (c *Console) correction(r *request) (reconcile.Decided, error) {
 	r.need("amount")
 	return decide(r, c.Desk.Correct, reconcile.Correction{
 		Wallet: ledger.Wallet(r.wallets("")), Amount: r.figure("amount").Value, At: r.when(),
@@ -82,20 +81,28 @@ func (c *Console) correction(r *request) (books.Decision, error) {
 	})
 }
 
-func (c *Console) event(r *request) (books.Decision, error) {
+func (c *Console) event(r *request) (reconcile.Decided, error) {
 	r.need("kind", "id")
+	var shares []ledger.Share
+	wallets, amounts := r.column("share_wallets"), r.column("share_amounts")
+	if len(wallets) != len(amounts) {
+		r.wrong("share_wallets", "uneven_shares")
+		wallets = nil
+	}
+	for i, wallet := range wallets {
+		if wallet != "" || amounts[i] != "" {
+			shares = append(shares, ledger.Share{Wallet: wallet, Amount: r.amount("share_amounts", amounts[i]).Value})
+		}
+	}
 	return decide(r, c.Desk.Supply, reconcile.MissingEvent{
 		Wallet: ledger.Wallet(r.wallets("")), Kind: ledger.Kind(r.text("kind")), ID: r.text("id"), Step: ledger.Step(r.text("step")), At: r.when(),
-		Amount: r.figure("amount"), Fee: r.figure("fee").Value, Original: r.text("original"), Reference: r.text("reference"),
+		Amount: r.figure("amount"), Fee: r.figure("fee"), Shares: shares, Original: r.text("original"), Reference: r.text("reference"),
 	})
 }
 
-func (c *Console) void(r *request) (books.Decision, error) {
+func (c *Console) void(r *request) (reconcile.Decided, error) {
 	r.need("position")
-	return decide(r, func(ctx context.Context, by reconcile.By, position schema.Position) (books.Decision, error) {
-		decision, _, err := c.Desk.Void(ctx, by, schema.Void{Positions: []schema.Position{position}})
-		return decision, err
-	}, parsed[schema.Position](&r.input, "position"))
+	return decide(r, c.Desk.Void, schema.Void{Positions: []schema.Position{parsed[schema.Position](&r.input, "position")}})
 }
 
 type feeList struct {
@@ -117,10 +124,17 @@ func (c *Console) fees(r *request) (feeList, error) {
 	return feeList{slices.CompactFunc(schedules, func(a, b books.Decision) bool { return order(a, b) == 0 })}, err
 }
 
-func (c *Console) setFees(r *request) (books.Decision, error) {
+func (c *Console) setFees(r *request) (reconcile.Decided, error) {
 	r.need("source", "kind", "from")
 	return decide(r, c.Desk.SetFees, schema.FeeSchedule{
 		Source: r.text("source"), Kind: ledger.Kind(r.text("kind")), From: parsed[ledger.Day](&r.input, "from"),
 		Fixed: r.figure("fixed").Value, Floor: r.figure("floor"), Cap: r.figure("cap").Value, Rate: r.rate("percent"),
 	})
+}
+
+func (c *Console) settings(r *request) (schema.Settings, error) { return r.view.Settings() }
+
+func (c *Console) setSettings(r *request) (reconcile.Decided, error) {
+	r.need("window")
+	return decide(r, c.Desk.Configure, schema.Settings{Window: r.count("window")})
 }

@@ -79,7 +79,7 @@ func (c contract) do(path, format string, args ...any) answer {
 func (c contract) readEverything() {
 	for _, path := range []string{
 		"/overview", "/wallet", "/items", "/holds", "/disputes", "/search?q=pix-2", "/search?q=pix-4", "/imports", "/reconciliation", "/exceptions",
-		"/adjustments", "/fees", "/decisions", "/close", "/workbook", "/report?kind=items",
+		"/adjustments", "/fees", "/settings", "/decisions", "/close", "/workbook", "/report?kind=items",
 	} {
 		c.read(path)
 	}
@@ -122,7 +122,7 @@ func TestTheAPIKeepsToItsOpenAPIFile(t *testing.T) {
 	c.do("/delivery/void", `{"position": %q, "reason": "r"}`, position)
 
 	c.do("/adjustments/opening", `{%s, "at": "2026-08-31", "available": "5.00", "hold_ids": ["m"], "hold_causes": ["med"], "hold_amounts": ["3.00"], "reason": "r"}`, principal)
-	c.do("/adjustments/transfer", `{%s, "to_source": "loja", "to_wallet": "sul", "at": "2026-09-05T10:00:00-03:00", "amount": "1.00", "reason": "r"}`, principal)
+	c.do("/adjustments/transfer", `{%s, "to_source": "loja", "to_wallet": "sul", "new_wallet": true, "at": "2026-09-05T10:00:00-03:00", "amount": "1.00", "reason": "r"}`, principal)
 	c.do("/adjustments/event", `{%s, "at": "2026-09-06", "kind": "refund", "id": "r-1", "original": "pix-1", "amount": "2.00", "reason": "r"}`, principal)
 	for _, step := range []string{"open", "lost"} {
 		c.do("/adjustments/event", `{%s, "at": "2026-09-06", "kind": "dispute", "step": %q, "id": "d-1", "amount": "4.00", "reason": "r"}`, principal, step)
@@ -133,8 +133,10 @@ func TestTheAPIKeepsToItsOpenAPIFile(t *testing.T) {
 	c.do("/decision/undo", `{"id": %q, "reason": "r"}`, correction)
 	assert.Contains(t, c.read("/decision?id="+correction).body, "undone_by")
 	c.do("/fees", `{"source": "loja", "kind": "payment", "from": "2026-09-01", "fixed": "0.50", "cap": "9.00"}`)
+	c.do("/settings", `{"window": "2", "reason": "r"}`)
 	assert.Contains(t, c.try("/close", `{"month": "2026-09"}`).is(http.StatusConflict).body, `"month_not_clean"`)
-	c.do("/close", `{"month": "2026-09", "reason": "r"}`)
+	closed := c.do("/close", `{"month": "2026-09", "reason": "r"}`).find(`"id":"(\w+)"`)
+	assert.Contains(t, c.read("/decision?id="+closed).body, `"kind":"missing_in_statement"`)
 	s.receive(paid("pix-6", "2026-09-08", "1.50"))
 	c.readEverything()
 	assert.Contains(t, c.read("/overview").body, `"total":{"available":"136.00","held":"3.00"}`)
@@ -197,7 +199,35 @@ func TestTheAPIRefusesWhatItMightMisread(t *testing.T) {
 	c.visitor = c.with("Idempotency-Key", "1")
 	first := c.do("/adjustments/correction", correction, `"amount": "1.00"`)
 	assert.JSONEq(t, first.body, c.do("/adjustments/correction", correction, `"amount": "1.00"`).body)
+	assert.Contains(t, c.try("/adjustments/correction", correction, `"amount": "2.00"`).is(http.StatusConflict).body, `"key_reused"`)
+	c.try("/settings", `{"window": "2", "reason": "r"}`).is(http.StatusConflict)
 	assert.EqualValues(t, 1, s.logEnd())
+}
+
+func TestADryRunThroughTheAPI(t *testing.T) {
+	s := newSite(t)
+	c := newContract(s)
+	const payment = `{` + principal + `, "at": "2026-09-07", "kind": "payment", "id": "p", "amount": "100.00", "fee": "1.00",
+		"share_wallets": ["sul"], "share_amounts": [%q], "new_wallet": true, "reason": "r", %s}`
+	plain := c.visitor
+	c.visitor = c.with("Idempotency-Key", "1")
+	tried := c.do("/adjustments/event", payment, "88.00", `"dry_run": true`)
+	assert.Contains(t, tried.body, `"wallet":"principal","account":"available","before":"0.00","after":"11.00"`)
+	assert.Contains(t, tried.body, `"wallet":"sul","account":"available","before":"0.00","after":"88.00"`)
+	seen := fmt.Sprintf(`"seen": %q`, tried.find(`"digest":"(\w+)"`))
+	assert.Contains(t, c.try("/adjustments/event", payment, "80.00", seen).is(http.StatusConflict).body, `"preview_outdated"`)
+	assert.Zero(t, s.logEnd())
+	c.do("/adjustments/event", payment, "88.00", seen)
+	assert.Contains(t, c.read("/overview").body, `"wallet":"sul","available":"88.00"`)
+
+	c.visitor = plain
+	upload := c.upload(apiPrefix+uploadPath, "extrato.csv", "Data;Valor;Saldo\n07/09/2026;11,00;61,00\n", nil).find(`"upload":"(\w+)"`)
+	end := s.logEnd()
+	assert.Contains(t, c.do("/imports/confirm", `{"upload": %q, "subject": "statement", %s, "dry_run": true}`, upload, principal).body, `"added":1`)
+	assert.Equal(t, end, s.logEnd())
+	c.do("/imports/confirm", `{"upload": %q, "subject": "statement", %s}`, upload, principal)
+	mismatch := c.read("/exceptions?kind=balance_mismatch").find(`"id":"(\w+)"`)
+	assert.Contains(t, c.read("/exception?id="+mismatch).body, `"at":"2026-09-06T23:59:59.999999-03:00","available":"50.00"`)
 }
 
 func TestASandboxSourceGetsNoProductionMoneyByOmission(t *testing.T) {

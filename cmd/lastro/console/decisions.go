@@ -2,11 +2,14 @@ package console
 
 import (
 	"cmp"
-	"net/http"
+	"errors"
+	"maps"
+	"net/url"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -49,12 +52,7 @@ func decisionRows(view *books.View, kinds ...schema.Kind) ([]decisionRow, error)
 
 type decisionList struct{ paged[decisionRow] }
 
-func (decisionList) Kinds() []schema.Kind {
-	return []schema.Kind{
-		schema.KindImport, schema.KindAccept, schema.KindMatch, schema.KindAdopt, schema.KindAdjust,
-		schema.KindOpening, schema.KindVoid, schema.KindFees, schema.KindClose, schema.KindUndo,
-	}
-}
+func (decisionList) Kinds() []schema.Kind { return schema.DecisionKinds() }
 
 func (decisionList) Subjects() []schema.Subject {
 	return []schema.Subject{schema.WalletStatement, schema.BankStatement, schema.Orders}
@@ -71,20 +69,53 @@ func (c *Console) decisions(r *request) (decisionList, error) {
 
 func (c *Console) imports(r *request) (decisionList, error) { return r.decisionsOf(schema.KindImport) }
 
-func decisionWithID(view *books.View, id string) (*books.Decision, error) {
-	decisions, err := view.Decisions()
-	if at := slices.IndexFunc(decisions, func(d books.Decision) bool { return d.ID == id }); at >= 0 {
-		return &decisions[at], nil
+type decisionDetail struct {
+	*books.Decision
+	Undoable bool `json:"can_undo"`
+	// Dependents are the decisions that must be undone with an import.
+	Dependents []string `json:"dependents,omitempty"`
+	// Overridden is what a close left open.
+	Overridden *paged[schema.Overridden] `json:"overridden,omitempty"`
+}
+
+func (c *Console) decision(r *request) (detail decisionDetail, err error) {
+	r.need("id")
+	r.count("page") // it is a field even where there is no list
+	if detail.Decision, err = reconcile.DecisionWithID(r.view, r.text("id")); err != nil {
+		return detail, err
 	}
-	return nil, cmp.Or(err, refuse(http.StatusNotFound, "unknown_decision"))
+	err = reconcile.CheckUndo(r.view, detail.Decision)
+	if _, refused := errors.AsType[*reconcile.Refusal](err); err != nil && !refused {
+		return detail, err
+	}
+	if detail.Undoable = err == nil; detail.Close != nil {
+		items, err := books.Collect(r.view.Overridden(detail.Close))
+		detail.Overridden = new(pageOf(&r.input, "page", items))
+		return detail, err
+	}
+	detail.Dependents, err = reconcile.Dependents(r.view, detail.Decision)
+	return detail, err
 }
 
-func (c *Console) decision(r *request) (*books.Decision, error) {
-	r.need("id")
-	return decisionWithID(r.view, r.text("id"))
-}
-
-func (c *Console) undo(r *request) (books.Decision, error) {
-	r.need("id")
+func (c *Console) undo(r *request) (reconcile.Decided, error) {
+	if r.need("id"); r.flag("with_dependents") {
+		return decide(r, c.Desk.UndoWithDependents, r.text("id"))
+	}
 	return decide(r, c.Desk.Undo, r.text("id"))
+}
+
+// confirmation is a dry run, as the page that asks whether to record it.
+type confirmation struct{ reconcile.Decided }
+
+// Fields are those of the form that was tried, to send again for real.
+func (c confirmation) Fields(on *page) url.Values {
+	fields := maps.Clone(on.values)
+	fields.Del("dry_run")
+	fields.Set("seen", c.Digest)
+	return fields
+}
+
+// FirstOverridden is as many as a page lists.
+func (c confirmation) FirstOverridden() []schema.Overridden {
+	return c.Overridden[:min(len(c.Overridden), pageSize)]
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -75,7 +74,7 @@ type group struct {
 
 func (e exceptionDetail) Groups() []group {
 	whole := max(len(e.Lines), len(e.Items)) < reconcile.MostListed
-	return []group{{e.Sides, true, whole && e.Problem != reconcile.SeveralFit}, {Sides: e.Candidates}}
+	return []group{{e.Sides, true, whole && !e.HasChoice()}, {Sides: e.Candidates}}
 }
 
 // NameOf returns what reconcile.OperationNamed takes back.
@@ -92,18 +91,18 @@ func (c *Console) exception(r *request) (detail exceptionDetail, err error) {
 	if detail.Finding, err = c.Desk.Find(r.view, id); err != nil {
 		return detail, err
 	}
-	open, err := r.view.Open([]ledger.Exception{detail.Exception})
+	accepted, err := r.view.Accepted()
 	if err != nil {
 		return detail, err
 	}
-	detail.Accepted, detail.Adoptable, detail.Matchable = len(open) == 0, detail.CanAdopt(), detail.CanMatch()
+	detail.Accepted, detail.Adoptable, detail.Matchable = accepted.Cover(&detail.Exception), detail.CanAdopt(), detail.CanMatch()
 	detail.Candidates, err = c.Desk.Candidates(r.view, id)
 	return detail, err
 }
 
 // withIDs suits a method that takes any number of ids to decide.
-func withIDs(record func(context.Context, reconcile.By, ...string) (books.Decision, error)) func(context.Context, reconcile.By, []string) (books.Decision, error) {
-	return func(ctx context.Context, by reconcile.By, ids []string) (books.Decision, error) {
+func withIDs(record func(context.Context, reconcile.By, ...string) (reconcile.Decided, error)) func(context.Context, reconcile.By, []string) (reconcile.Decided, error) {
+	return func(ctx context.Context, by reconcile.By, ids []string) (reconcile.Decided, error) {
 		return record(ctx, by, ids...)
 	}
 }
@@ -116,19 +115,19 @@ func (r *request) chosen() []string {
 	return ids
 }
 
-func (c *Console) accept(r *request) (books.Decision, error) {
+func (c *Console) accept(r *request) (reconcile.Decided, error) {
 	return decide(r, withIDs(c.Desk.Accept), r.chosen())
 }
 
-func (c *Console) reopen(r *request) (books.Decision, error) {
+func (c *Console) reopen(r *request) (reconcile.Decided, error) {
 	return decide(r, withIDs(c.Desk.Reopen), r.chosen())
 }
 
-func (c *Console) adopt(r *request) (books.Decision, error) {
+func (c *Console) adopt(r *request) (reconcile.Decided, error) {
 	return decide(r, c.Desk.Adopt, reconcile.Adoption{Exceptions: r.chosen(), As: ledger.Kind(r.text("as")), Against: ledger.Account(r.text("against"))})
 }
 
-func (c *Console) match(r *request) (books.Decision, error) {
+func (c *Console) match(r *request) (reconcile.Decided, error) {
 	pairing := reconcile.Pairing{Exceptions: r.list("exceptions"), Replaces: r.list("replaces")}
 	for _, text := range r.list("lines") {
 		var key schema.LineKey
@@ -140,7 +139,7 @@ func (c *Console) match(r *request) (books.Decision, error) {
 	for _, name := range r.list("operations") {
 		key, err := reconcile.OperationNamed(r.view, name)
 		if err != nil {
-			return books.Decision{}, err
+			return reconcile.Decided{}, err
 		}
 		pairing.Operations = append(pairing.Operations, key)
 	}

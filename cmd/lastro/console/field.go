@@ -58,10 +58,38 @@ func (p *page) Sources(name string) *field {
 // Wallets returns a list of the wallets, for request.wallets to read. It starts on the one that the address names.
 func (p *page) Wallets(prefix, blank string) *field {
 	list := p.Select(prefix+"choice", blank, []string{})
-	for _, wallet := range p.view.Wallets(books.Selection{}) {
+	for _, wallet := range p.knownWallets() {
 		list.Options = append(list.Options, option{choiceOf(wallet), wallet.String()})
 	}
 	return list.Or(choiceOf(ledger.Wallet(p.wallets(prefix))))
+}
+
+// knownWallets are those of the books, and each source's default wallet, which exists before its first delivery.
+func (p *page) knownWallets() []ledger.Wallet {
+	wallets := p.view.Wallets(books.Selection{})
+	for source, environment := range p.console.Sources() {
+		if provider, err := p.console.Desk.Provider(p.view, source); err == nil && provider.DefaultWallet() != "" {
+			wallets = append(wallets, ledger.Wallet{Source: source, Environment: cmp.Or(environment, ledger.Production), Name: provider.DefaultWallet()})
+		}
+	}
+	slices.SortFunc(wallets, ledger.Wallet.Compare)
+	return slices.Compact(wallets)
+}
+
+// Shops returns a list of what orders may be paid through: anything, one source, or one wallet.
+func (p *page) Shops() *field {
+	list, source := p.Select("shop_choice", "form.any_source", []string{}), ""
+	for _, wallet := range p.knownWallets() {
+		if wallet.Environment != ledger.Production {
+			continue
+		}
+		if wallet.Source != source {
+			source = wallet.Source
+			list.Options = append(list.Options, option{choiceOf(ledger.Wallet{Source: source, Environment: wallet.Environment}), source})
+		}
+		list.Options = append(list.Options, option{choiceOf(wallet), wallet.String()})
+	}
+	return list
 }
 
 // WalletFilter is Wallets with all of production first and, if the address asks for several others, those too.
@@ -75,16 +103,22 @@ func (p *page) WalletFilter() *field {
 }
 
 // walletFields is a wallet's list, and the fields that name one that is not on it yet.
-type walletFields struct{ List, Source, Name, Environment *field }
+type walletFields struct {
+	List, Source, Name, Environment *field
+	IsNew                           bool
+}
 
 func (p *page) WalletFields(prefix string) walletFields {
 	fields := walletFields{
 		p.Wallets(prefix, "form.choose"), p.Sources("source"), p.Field("wallet", "text"),
-		p.Select("environment", "form.automatic", []ledger.Environment{ledger.Production, ledger.Sandbox}),
+		p.Select("environment", "form.automatic", []ledger.Environment{ledger.Production, ledger.Sandbox}), p.Value("new_wallet") != "",
 	}
+	listed := slices.ContainsFunc(fields.List.Options, func(o option) bool { return o.Value == fields.List.Value })
 	for _, f := range []*field{fields.Source, fields.Name, fields.Environment} {
 		f.Name = prefix + f.Name
-		f.Value = p.posted.Get(f.Name)
+		if f.Value = p.posted.Get(f.Name); !listed {
+			f.Value = p.Value(f.Name)
+		}
 	}
 	return fields
 }

@@ -285,6 +285,20 @@ func (a answer) press(text string, typed ...string) answer {
 	return a.from.post(valueOf(form, "action"), values)
 }
 
+// decide presses a button that makes a decision, and confirms what the page then shows.
+func (a answer) decide(text string, typed ...string) answer {
+	a.from.t.Helper()
+	end := a.from.logEnd()
+	shown := a.press(text, typed...).is(http.StatusOK)
+	require.Equal(a.from.t, end, a.from.logEnd(), "nothing is recorded before it is confirmed")
+	return shown.confirm()
+}
+
+func (a answer) confirm() answer {
+	a.from.t.Helper()
+	return a.press(textOf(a.elements("button")[len(a.elements("button"))-1])).is(http.StatusOK)
+}
+
 // find returns the first group of a pattern's first match.
 func (a answer) find(pattern string) string {
 	a.from.t.Helper()

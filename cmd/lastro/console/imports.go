@@ -27,10 +27,13 @@ func (r *request) readingOptions(file *reconcile.Import) statement.Options {
 		return strings.FieldsFunc(strings.ReplaceAll(r.text(name), ", ", ","), func(c rune) bool { return c == ',' })
 	}
 	options := statement.Options{
-		Purpose: statement.Purpose(file.Subject), Wallet: file.Wallet.Name, Environment: file.Wallet.Environment,
-		Only: r.text("only"), Columns: map[statement.Field]string{},
+		Purpose: statement.Purpose(file.Subject),
+		Only:    r.text("only"), Columns: map[statement.Field]string{},
 		Decimal: r.text("decimal"), DateOrder: r.text("date_order"), Separator: r.text("separator"), Sheet: r.text("sheet"), Encoding: r.text("encoding"),
-		Centavos: oneOf(&r.input, "centavos", "true", "false") == "true", From: period.From, To: period.To, Paid: words("paid"), Unpaid: words("unpaid"),
+		Centavos: r.flag("centavos"), From: period.From, To: period.To, Paid: words("paid"), Unpaid: words("unpaid"),
+	}
+	if file.Subject == schema.WalletStatement {
+		options.Wallet, options.Environment = file.Wallet.Name, file.Wallet.Environment
 	}
 	for _, field := range statement.Fields() {
 		if column := r.text("column_" + string(field)); column != "" {
@@ -46,13 +49,15 @@ func (c *Console) withUpload(r *request, use func(*upload, reconcile.Import, sta
 	id := r.text("upload")
 	file := reconcile.Import{Subject: oneOf(&r.input, "subject", decisionList{}.Subjects()...), Wallet: ledger.Wallet(r.wallets("")), Account: r.text("account")}
 	// A page sends the fields that it hides, too.
-	if file.Subject != schema.WalletStatement {
+	if file.Subject == schema.Orders && r.medium == asPage {
+		file.Wallet = ledger.Wallet(r.wallets("shop_"))
+	} else if file.Subject == schema.BankStatement {
 		file.Wallet = ledger.Wallet{}
 	}
 	if file.Subject != schema.BankStatement {
 		file.Account = ""
 	}
-	options := r.readingOptions(&file)
+	options, terms := r.readingOptions(&file), reconcile.By{NewWallet: r.flag("new_wallet")}
 	if err := r.check(); err != nil {
 		return err
 	}
@@ -66,7 +71,7 @@ func (c *Console) withUpload(r *request, use func(*upload, reconcile.Import, sta
 	}
 	file.File = sent.Name
 	// An empty statement is enough to learn that the wallet or the account is not named.
-	if _, err = c.Desk.Preview(r.view, file); err == nil && file.Subject == schema.WalletStatement {
+	if _, err = c.Desk.Preview(r.view, terms, file); err == nil && file.Subject == schema.WalletStatement {
 		options.Provider, err = c.Desk.Provider(r.view, file.Wallet.Source)
 	}
 	if err != nil {
@@ -107,7 +112,7 @@ func (c *Console) preview(r *request) (p preview, err error) {
 			p.In, p.Out = p.In+max(lines[i].Amount, 0), p.Out+min(lines[i].Amount, 0)
 		}
 		if err == nil {
-			p.Imported, err = c.Desk.Preview(r.view, file)
+			p.Imported, err = c.Desk.Preview(r.view, reconcile.By{NewWallet: r.flag("new_wallet")}, file)
 		}
 		if choose, is := errors.AsType[*statement.ColumnsError](err); is {
 			for _, row := range append(choose.Samples, choose.Header) {

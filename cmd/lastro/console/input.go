@@ -92,6 +92,15 @@ func oneOf[T ~string](in *input, name string, allowed ...T) T {
 	return value
 }
 
+// flag reads a field that is true, false or blank. A form may have several boxes of one name.
+func (in *input) flag(name string) bool {
+	values := in.list(name)
+	if slices.ContainsFunc(values, func(value string) bool { return value != "true" && value != "false" }) {
+		in.wrong(name, "bad_value")
+	}
+	return slices.Contains(values, "true")
+}
+
 func (in *input) count(name string) int {
 	number, err := strconv.ParseUint(cmp.Or(in.text(name), "0"), 10, 31)
 	if err != nil {

@@ -119,10 +119,10 @@ func (l *language) detail(e ledger.Exception) string {
 		return fmt.Sprintf(words, args...)
 	}
 	first, rest, _ := strings.Cut(e.Detail, " ")
-	switch e.Problem {
-	case reconcile.NotOnStatement, reconcile.PayoutNotAtBank, reconcile.CountedTwice, reconcile.NoOrder, reconcile.PaidTwice:
+	switch {
+	case e.Is(reconcile.NotOnStatement, reconcile.PayoutNotAtBank, reconcile.CountedTwice, reconcile.NoOrder, reconcile.PaidTwice, reconcile.OrderInTwoWallets):
 		return shown(l.term(first) + " " + rest) // it starts with a movement
-	case reconcile.DeadlineNear:
+	case e.Is(reconcile.DeadlineNear):
 		if due, err := time.ParseInLocation("2006-01-02 15:04", rest, ledger.Brasilia); err == nil {
 			return l.term("deadline") + " " + l.instant(ledger.InstantOf(due))
 		}

@@ -116,7 +116,7 @@ paths:
   /delivery/void:
     post:
       operationId: voidDelivery
-      summary: "Disown a delivery and its copies"
+      summary: "Disown a delivery and every copy of its event, later ones too"
       parameters: [$ref: "#/components/parameters/once"]
       requestBody:
         required: true
@@ -129,6 +129,9 @@ paths:
               properties:
                 position: {type: string}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -160,8 +163,9 @@ paths:
       parameters:
         - {name: upload, in: query, required: true, schema: {type: string}, description: "The id that the upload returned"}
         - {name: subject, in: query, required: true, schema: {type: string, enum: [statement, bank, orders]}}
-        - {name: source, in: query, schema: {type: string}, description: "For a statement"}
-        - {name: wallet, in: query, schema: {type: string}, description: "For a statement"}
+        - {name: source, in: query, schema: {type: string}, description: "A statement's, or the one that the orders are paid through"}
+        - {name: wallet, in: query, schema: {type: string}, description: "Likewise"}
+        - {name: new_wallet, in: query, schema: {$ref: "#/components/schemas/NewWallet"}}
         - {name: environment, in: query, schema: {type: string, enum: [production, sandbox]}}
         - {name: account, in: query, schema: {type: string}, description: "The bank account's name"}
         - {name: from, in: query, schema: {type: string, format: date}, description: "The first day that the file covers"}
@@ -212,8 +216,8 @@ paths:
               properties:
                 upload: {type: string, description: "The id that the upload returned"}
                 subject: {type: string, enum: [statement, bank, orders]}
-                source: {type: string, description: "For a statement"}
-                wallet: {type: string, description: "For a statement"}
+                source: {type: string, description: "A statement's, or the one that the orders are paid through"}
+                wallet: {type: string, description: "Likewise"}
                 environment: {type: string, enum: [production, sandbox]}
                 account: {type: string, description: "The bank account's name"}
                 from: {type: string, format: date, description: "The first day that the file covers"}
@@ -247,6 +251,9 @@ paths:
                 column_environment: {type: string}
                 column_currency: {type: string}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Imported"}}}}
         default: {$ref: "#/components/responses/Refused"}
@@ -290,7 +297,7 @@ paths:
   /exceptions/accept:
     post:
       operationId: accept
-      summary: "Accept exceptions for as long as their amounts do not grow"
+      summary: "Accept exceptions for as long as their causes last and their amounts do not grow"
       parameters: [$ref: "#/components/parameters/once"]
       requestBody:
         required: true
@@ -303,6 +310,9 @@ paths:
               properties:
                 exceptions: {type: array, items: {type: string}}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -325,6 +335,9 @@ paths:
                 operations: {type: array, items: {type: string}, description: "Each an id, KIND:ID or WALLET:KIND:ID"}
                 replaces: {type: array, items: {type: string}, description: "Adjustments that the operations make redundant"}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -346,6 +359,9 @@ paths:
                 as: {type: string, description: "The kind of operation. By default the line decides"}
                 against: {type: string, description: "The account, for a correction"}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -365,6 +381,9 @@ paths:
               properties:
                 exceptions: {type: array, items: {type: string}}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -401,6 +420,9 @@ paths:
                 hold_causes: {type: array, items: {type: string}, description: "withdrawal, med, judicial, administrative or other"}
                 hold_amounts: {type: array, items: {type: string}}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -430,6 +452,9 @@ paths:
                 fee: {type: string, description: "Paid by the sender, on top"}
                 id: {type: string, description: "The provider's, if it has one"}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -456,6 +481,9 @@ paths:
                 against: {type: string, description: "The default is clearing:suspense"}
                 reference: {type: string}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -483,9 +511,14 @@ paths:
                 step: {type: string}
                 amount: {type: string, description: "With the fee where money comes in, without it where money goes out"}
                 fee: {type: string}
+                share_wallets: {type: array, items: {type: string}, description: "With share_amounts, one item for each wallet that a split pays"}
+                share_amounts: {type: array, items: {type: string}}
                 original: {type: string}
                 reference: {type: string}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -517,6 +550,37 @@ paths:
                 floor: {type: string}
                 cap: {type: string, description: "Zero means no cap"}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
+      responses:
+        "200": {$ref: "#/components/responses/Recorded"}
+        default: {$ref: "#/components/responses/Refused"}
+  /settings:
+    get:
+      operationId: getSettings
+      summary: "What reconciliation goes by"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Settings"}}}}
+        default: {$ref: "#/components/responses/Refused"}
+    post:
+      operationId: setSettings
+      summary: "Record what reconciliation goes by from now on"
+      parameters: [$ref: "#/components/parameters/once"]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [window, reason]
+              properties:
+                window: {type: string, description: "Business days, from 1 to 20"}
+                reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -525,7 +589,7 @@ paths:
       operationId: listDecisions
       summary: "Every decision, newest first"
       parameters:
-        - {name: kind, in: query, schema: {type: string, enum: [import, accept, match, adopt, adjust, opening, void, fees, close, undo]}}
+        - {name: kind, in: query, schema: {type: string, enum: [import, accept, match, adopt, adjust, opening, void, fees, settings, close, undo]}}
         - $ref: "#/components/parameters/page"
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/DecisionList"}}}}
@@ -536,13 +600,14 @@ paths:
       summary: "One decision in full"
       parameters:
         - {name: id, in: query, required: true, schema: {type: string}}
+        - {name: page, in: query, schema: {type: integer, minimum: 0}, description: "Of what a close overrode"}
       responses:
-        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Decision"}}}}
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/DecisionDetail"}}}}
         default: {$ref: "#/components/responses/Refused"}
   /decision/undo:
     post:
       operationId: undo
-      summary: "Undo a decision, or withdraw an import"
+      summary: "Undo a decision or the latest close, or withdraw an import"
       parameters: [$ref: "#/components/parameters/once"]
       requestBody:
         required: true
@@ -554,7 +619,11 @@ paths:
               required: [id, reason]
               properties:
                 id: {type: string}
+                with_dependents: {type: boolean, description: "Undo with an import what was adopted or matched from it. Without this, such an import is refused"}
                 reason: {type: string}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -567,7 +636,7 @@ paths:
         default: {$ref: "#/components/responses/Refused"}
     post:
       operationId: close
-      summary: "Close a month for good"
+      summary: "Close a month"
       parameters: [$ref: "#/components/parameters/once"]
       requestBody:
         required: true
@@ -580,6 +649,9 @@ paths:
               properties:
                 month: {type: string, description: "Such as 2026-09"}
                 reason: {type: string, description: "Needed while exceptions are open or days unchecked"}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+                seen: {$ref: "#/components/schemas/Seen"}
+                new_wallet: {$ref: "#/components/schemas/NewWallet"}
       responses:
         "200": {$ref: "#/components/responses/Recorded"}
         default: {$ref: "#/components/responses/Refused"}
@@ -621,7 +693,7 @@ components:
     token: {type: http, scheme: bearer, description: Made by `lastro token create`}
 
   parameters:
-    once: {name: Idempotency-Key, in: header, schema: {type: string}, description: The same request with the same key is recorded once}
+    once: {name: Idempotency-Key, in: header, schema: {type: string}, description: "The same request with the same key is recorded once. The key with other fields is a 409"}
     source: {name: source, in: query, schema: {type: string}, description: "The source's name"}
     wallet: {name: wallet, in: query, schema: {type: string}, description: "The wallet's name"}
     environment: {name: environment, in: query, schema: {type: string, enum: [production, sandbox]}, description: "The default is the source's own, or else production"}
@@ -634,7 +706,7 @@ components:
     moved: {name: moved, in: query, schema: {type: string, format: date}, description: "The real date of late items"}
 
   responses:
-    Recorded: {description: The decision is in the log and in the books, content: {application/json: {schema: {$ref: "#/components/schemas/Decision"}}}}
+    Recorded: {description: "The decision and what it does. It is in the log and in the books, unless it was a dry run", content: {application/json: {schema: {$ref: "#/components/schemas/Decided"}}}}
     Refused:
       description: "400 a wrong field, 401 no valid token, 403 a read-only one, 404, 409 at odds with the books, 413, 422 an unreadable file, 429, 500"
       content: {application/json: {schema: {type: object, required: [error], properties: {error: {$ref: "#/components/schemas/Failure"}}}}}
@@ -647,6 +719,9 @@ components:
     Instant: {type: string, pattern: '^(\d{4}-\d\d-\d\dT.+)?$', description: "RFC 3339 in Brasília, or empty"}
     Position: {type: string, pattern: '^\d+:\d+$', description: "A record's place in the log"}
     Environment: {type: string, enum: [production, sandbox, ""]}
+    DryRun: {type: boolean, description: "Answer what would happen, and record nothing"}
+    Seen: {type: string, description: "A dry run's digest: refuse with 409 if the decision would now do something else"}
+    NewWallet: {type: boolean, description: "Allow a wallet that no webhook or pull has named"}
     Overview:
       type: object
       required: [position, last_record, wallets, blocked, sources, exceptions, total, flow, closed_through, due_to_close]
@@ -1000,7 +1075,112 @@ components:
         void: {$ref: "#/components/schemas/Void"}
         fees: {$ref: "#/components/schemas/FeeSchedule"}
         close: {$ref: "#/components/schemas/Close"}
+        settings: {$ref: "#/components/schemas/Settings"}
         undoes: {type: string}
+        undoes_also: {type: array, items: {type: string}}
+        lapsed: {type: array, items: {type: string}, description: "Accepted exceptions whose cause had gone by then"}
+        retry: {type: object, properties: {key: {type: string}, fields: {type: string}}, description: "Digests of the Idempotency-Key and of the request"}
+    DecisionDetail:
+      type: object
+      required: [id, kind, position, author, at, can_undo]
+      properties:
+        id: {type: string}
+        kind: {type: string}
+        position: {$ref: "#/components/schemas/Position"}
+        author: {type: string}
+        at: {$ref: "#/components/schemas/Instant"}
+        undone_by: {type: string}
+        reason: {type: string}
+        import: {$ref: "#/components/schemas/Import"}
+        accepted: {type: array, items: {$ref: "#/components/schemas/Acceptance"}}
+        match: {$ref: "#/components/schemas/HandMatch"}
+        stand_ins: {type: array, items: {$ref: "#/components/schemas/StandIn"}}
+        opening: {$ref: "#/components/schemas/Opening"}
+        void: {$ref: "#/components/schemas/Void"}
+        fees: {$ref: "#/components/schemas/FeeSchedule"}
+        close: {$ref: "#/components/schemas/Close"}
+        settings: {$ref: "#/components/schemas/Settings"}
+        undoes: {type: string}
+        undoes_also: {type: array, items: {type: string}}
+        lapsed: {type: array, items: {type: string}, description: "Accepted exceptions whose cause had gone by then"}
+        retry: {type: object, properties: {key: {type: string}, fields: {type: string}}, description: "Digests of the Idempotency-Key and of the request"}
+        can_undo: {type: boolean}
+        dependents: {type: array, items: {type: string}, description: "The decisions that must be undone with an import"}
+        overridden: {$ref: "#/components/schemas/OverriddenList"}
+    Decided:
+      type: object
+      required: [id, kind, position, author, at, dry_run, balances, digest]
+      properties:
+        id: {type: string}
+        kind: {type: string}
+        position: {$ref: "#/components/schemas/Position"}
+        author: {type: string}
+        at: {$ref: "#/components/schemas/Instant"}
+        undone_by: {type: string}
+        reason: {type: string}
+        import: {$ref: "#/components/schemas/Import"}
+        accepted: {type: array, items: {$ref: "#/components/schemas/Acceptance"}}
+        match: {$ref: "#/components/schemas/HandMatch"}
+        stand_ins: {type: array, items: {$ref: "#/components/schemas/StandIn"}}
+        opening: {$ref: "#/components/schemas/Opening"}
+        void: {$ref: "#/components/schemas/Void"}
+        fees: {$ref: "#/components/schemas/FeeSchedule"}
+        close: {$ref: "#/components/schemas/Close"}
+        settings: {$ref: "#/components/schemas/Settings"}
+        undoes: {type: string}
+        undoes_also: {type: array, items: {type: string}}
+        lapsed: {type: array, items: {type: string}, description: "Accepted exceptions whose cause had gone by then"}
+        retry: {type: object, properties: {key: {type: string}, fields: {type: string}}, description: "Digests of the Idempotency-Key and of the request"}
+        dry_run: {type: boolean}
+        balances: {type: array, items: {$ref: "#/components/schemas/BalanceChange"}, description: "Each balance that it changes"}
+        booked_late_on: {$ref: "#/components/schemas/Day"}
+        digest: {type: string, description: "To send back as seen"}
+        disowned: {type: integer, description: "A void's deliveries"}
+        still_booked: {type: array, items: {$ref: "#/components/schemas/Position"}, description: "Other deliveries of their operations, which keep money in the books"}
+        closed_balances: {type: array, items: {$ref: "#/components/schemas/ClosedBalance"}}
+        overridden: {type: array, items: {$ref: "#/components/schemas/Overridden"}}
+    BalanceChange:
+      type: object
+      required: [source, environment, wallet, account, before, after]
+      properties:
+        source: {type: string}
+        environment: {$ref: "#/components/schemas/Environment"}
+        wallet: {type: string}
+        account: {type: string}
+        before: {$ref: "#/components/schemas/Money"}
+        after: {$ref: "#/components/schemas/Money"}
+    ClosedBalance:
+      type: object
+      required: [before, after]
+      properties:
+        before: {$ref: "#/components/schemas/WalletBalance"}
+        after: {$ref: "#/components/schemas/WalletBalance"}
+    Overridden:
+      type: object
+      required: [kind, source, environment, wallet, since]
+      properties:
+        id: {type: string, description: "The exception's. Unchecked days have none"}
+        kind: {type: string}
+        source: {type: string}
+        environment: {$ref: "#/components/schemas/Environment"}
+        wallet: {type: string}
+        amount: {$ref: "#/components/schemas/Figure"}
+        reference: {type: string}
+        since: {$ref: "#/components/schemas/Instant"}
+        to: {$ref: "#/components/schemas/Day"}
+    OverriddenList:
+      type: object
+      required: [rows, total, page, pages]
+      properties:
+        rows: {type: array, items: {$ref: "#/components/schemas/Overridden"}}
+        total: {type: integer}
+        page: {type: integer}
+        pages: {type: integer}
+    Settings:
+      type: object
+      required: [window]
+      properties:
+        window: {type: integer, description: "How many business days after its movement a line may be dated"}
     Import:
       type: object
       required: [subject, lines]
@@ -1029,6 +1209,7 @@ components:
       properties:
         exception: {type: string}
         amount: {$ref: "#/components/schemas/Money"}
+        since: {$ref: "#/components/schemas/Day"}
         reopens: {type: boolean}
     HandMatch:
       type: object
@@ -1048,6 +1229,9 @@ components:
         at: {$ref: "#/components/schemas/Instant"}
         amount: {$ref: "#/components/schemas/Figure"}
         fee: {$ref: "#/components/schemas/Money"}
+        no_fee: {type: boolean, description: "The fee was not given"}
+        net: {$ref: "#/components/schemas/Figure"}
+        shares: {type: array, items: {$ref: "#/components/schemas/Share"}}
         settled: {$ref: "#/components/schemas/Figure"}
         cause: {type: string}
         against: {type: string}
@@ -1056,6 +1240,23 @@ components:
         reference: {type: string}
         line: {type: string}
         with: {type: array, items: {type: string}}
+        part: {type: boolean, description: "It is one wallet's part of its operation, and joins the others"}
+        awaits: {$ref: "#/components/schemas/Awaited"}
+    Share:
+      type: object
+      required: [wallet, amount]
+      properties:
+        wallet: {type: string}
+        amount: {$ref: "#/components/schemas/Money"}
+    Awaited:
+      type: object
+      required: [from, to, amount]
+      properties:
+        from: {$ref: "#/components/schemas/Instant"}
+        to: {$ref: "#/components/schemas/Instant"}
+        amount: {$ref: "#/components/schemas/Money"}
+        kind: {type: string}
+        id: {type: string}
     Opening:
       type: object
       required: [wallet, at, available]
@@ -1075,10 +1276,17 @@ components:
       type: object
       properties:
         positions: {type: array, items: {$ref: "#/components/schemas/Position"}}
+        events: {type: array, items: {$ref: "#/components/schemas/VoidedEvent"}}
         secret: {type: string}
         source: {type: string}
         from: {$ref: "#/components/schemas/Instant"}
         to: {$ref: "#/components/schemas/Instant"}
+    VoidedEvent:
+      type: object
+      required: [operation, fingerprint]
+      properties:
+        operation: {$ref: "#/components/schemas/OperationKey"}
+        fingerprint: {type: string}
     FeeSchedule:
       type: object
       required: [source, operation, from, fixed, basis_points]
@@ -1100,6 +1308,7 @@ components:
         checkpoint: {type: string}
         open_exceptions: {type: integer}
         unchecked_days: {type: integer}
+        overridden_list: {type: string}
         aging: {type: array, items: {$ref: "#/components/schemas/AgedItems"}}
     ClosedTotal:
       type: object
@@ -1241,6 +1450,7 @@ components:
         from: {$ref: "#/components/schemas/Day"}
         to: {$ref: "#/components/schemas/Day"}
         balances: {type: integer}
+        cancelled: {type: integer, description: "Orders that were paid in an earlier file, and are not in this one"}
         unknown_wallet: {type: boolean}
         reading: {$ref: "#/components/schemas/Reading"}
         count: {type: integer}
@@ -1318,6 +1528,7 @@ components:
         from: {$ref: "#/components/schemas/Day"}
         to: {$ref: "#/components/schemas/Day"}
         balances: {type: integer}
+        cancelled: {type: integer}
         unknown_wallet: {type: boolean}
     Reconciliation:
       type: object
@@ -1447,6 +1658,30 @@ components:
         can_adopt: {type: boolean}
         can_match: {type: boolean}
         candidates: {$ref: "#/components/schemas/Sides"}
+        remedy: {$ref: "#/components/schemas/Remedy"}
+    Remedy:
+      type: object
+      description: "What the advice says to do, with its dates and amounts"
+      properties:
+        import: {$ref: "#/components/schemas/Period"}
+        undo: {type: array, items: {type: string}}
+        opening: {$ref: "#/components/schemas/Opening"}
+        correction: {$ref: "#/components/schemas/Correction"}
+    Period:
+      type: object
+      required: [from, to]
+      properties:
+        from: {$ref: "#/components/schemas/Day"}
+        to: {$ref: "#/components/schemas/Day"}
+    Correction:
+      type: object
+      required: [wallet, amount, at]
+      properties:
+        wallet: {$ref: "#/components/schemas/Wallet"}
+        amount: {$ref: "#/components/schemas/Money"}
+        at: {$ref: "#/components/schemas/Instant"}
+        against: {type: string}
+        reference: {type: string}
     Sides:
       type: object
       required: [lines, items]

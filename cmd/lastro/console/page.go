@@ -10,6 +10,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 )
 
 // page is what a template sees: the request, and the same Data that the API would answer.
@@ -70,7 +71,7 @@ func (p *page) Done() *books.Decision {
 	if p.view == nil || !p.values.Has("done") {
 		return nil
 	}
-	decision, _ := decisionWithID(p.view, p.values.Get("done")) // a notice is not worth failing the page
+	decision, _ := reconcile.DecisionWithID(p.view, p.values.Get("done")) // a notice is not worth failing the page
 	return decision
 }
 

@@ -71,7 +71,7 @@ func TestAPayersTextStaysTextAndCPFsAreMasked(t *testing.T) {
 	statement := "Data;Descrição;Valor;Referência\n01/09/2026;<marquee> CPF 529.982.247-25;9,00;" + cpf + "\n02/09/2026;x;-1,00;\n"
 	preview := person.upload(uploadPath, "<marquee> "+cpf+".csv", statement, principalStatement()).is(http.StatusOK)
 	preview.press("Confirm the import").is(http.StatusOK)
-	person.get("/exceptions").follow("Unknown event").press("Accept", "reason="+markup+" "+cpf).is(http.StatusOK)
+	person.get("/exceptions").follow("Unknown event").decide("Accept", "reason="+markup+" "+cpf)
 
 	operation := person.get("/items").follow(hostile.ID)
 	assert.Contains(t, operation.text(), markup+" ***.982.247-**")
@@ -115,7 +115,7 @@ func TestLinksAndFormsKeepACPFWithoutShowingIt(t *testing.T) {
 	form := person.get("/adjustments?form=event&source=loja&kind=payment&wallet=" + wallet + "&id=2x" + id)
 	assert.NotContains(t, form.body, cpf)
 	refused := clean(form.press("Record", "at=2026-09-02", "step=completed", "amount=much", "reason=de "+cpf, "reference=r"+cpf), http.StatusBadRequest)
-	clean(refused.press("Record", "amount=5,00", "reference=edited"), http.StatusOK)
+	clean(clean(refused.press("Record", "amount=5,00", "reference=edited"), http.StatusOK).confirm(), http.StatusOK)
 	event := last().StandIns[0]
 	assert.Equal(t, []string{"2x" + id, wallet, "edited", "de " + cpf}, []string{event.Operation.ID, event.Wallet, event.Reference, last().Reason})
 
@@ -140,20 +140,23 @@ func TestAMonthWithoutATerminalOrAScript(t *testing.T) {
 	assert.Contains(t, exceptions.press("Apply", "min_amount=20,00", "sort=largest").text(), "3 exceptions")
 	assert.Contains(t, exceptions.press("Apply", "min_days=33").text(), "2 exceptions")
 	assert.Contains(t, exceptions.press("Accept", "reason=sem marcar").is(http.StatusBadRequest).body, `value="sem marcar"`)
-	page = exceptions.follow("Missing in the books").press("Match by hand", "operations=payment:pix-2", "reason=mesmo Pix").is(http.StatusOK)
-	page = page.follow("Missing in the books").press("Adopt into the books", "reason=webhook perdido").is(http.StatusOK)
+	page = exceptions.follow("Missing in the books").decide("Match by hand", "operations=payment:pix-2", "reason=mesmo Pix")
+	page = page.follow("Missing in the books").decide("Adopt into the books", "reason=webhook perdido")
+	event := page.follow("Fee not given").follow("Missing event").press("Record", "kind=payment", "at=2026-09-04", "amount=7,50", "fee=0,50", "reason=painel").is(http.StatusOK)
+	assert.Contains(t, event.text(), "Payment fees 1,50 2,00")
+	event.confirm()
+	page = person.get("/exceptions")
 	id := page.find(`name="exceptions" value="(\w+)"`)
-	page = page.press("Accept", "exceptions="+id, "reason=em apuração").is(http.StatusOK)
+	page = page.decide("Accept", "exceptions="+id, "reason=em apuração")
 	assert.Contains(t, page.text(), "No exception is open")
-	page = page.follow("See the record").follow(id).press("Reopen", "reason=era um teste").is(http.StatusOK)
-	page = page.follow("Missing in the statement").follow("pix-3").press("Show the raw body").press("Disown this delivery", "reason=teste").is(http.StatusOK)
+	page = page.follow("See the record").follow(id).decide("Reopen", "reason=era um teste")
+	page = page.follow("Missing in the statement").follow("pix-3").press("Show the raw body").decide("Disown this delivery", "reason=teste")
 	assert.Contains(t, page.text(), "Disowned")
 	assert.Contains(t, person.get("/search?q=pix-2").text(), "By hand")
 
 	page = person.get("/close")
 	assert.Contains(t, page.text(), "No exception is open, and statements cover every day")
-	page.press("Close September 2026").is(http.StatusBadRequest)
-	page = page.press("Close September 2026", "final=true").is(http.StatusOK)
+	page = page.decide("Close September 2026")
 	assert.Contains(t, page.follow("Download the workbook").Header.Get("Content-Disposition"), "lastro-2026-09.xlsx")
 
 	s.receive(paid("pix-5", "2026-09-20", "5.50"))
@@ -162,6 +165,32 @@ func TestAMonthWithoutATerminalOrAScript(t *testing.T) {
 	assert.Contains(t, october.text(), "Late, from 20 Sep 2026")
 	assert.Contains(t, october.follow("5,50").text(), "pix-5")
 	person.with("Accept-Language", "pt-BR").crawl()
+}
+
+func TestAForcedCloseNamesWhatItOverridesAndCanBeUndone(t *testing.T) {
+	person := newSite(t).person(access.Finance)
+	person.september()
+	shown := person.get("/close").press("Close September 2026", "reason=sem resposta").is(http.StatusOK)
+	assert.Regexp(t, "4 in all. They stay open after the close.*pix-3", shown.text())
+	person.receive(paid("pix-5", "2026-09-20", "5.50"))
+	assert.Contains(t, shown.press("Confirm and record").is(http.StatusConflict).text(), "changed")
+
+	record := person.get("/close").decide("Close September 2026", "reason=sem resposta").follow("See the record")
+	assert.Regexp(t, "sem resposta.*pix-5", record.text())
+	assert.Contains(t, person.get("/exceptions").text(), "5 exceptions")
+	record.decide("Undo", "reason=cedo demais")
+	assert.Contains(t, person.get("/close").text(), "Next to close: September 2026")
+}
+
+func TestABalanceIsMendedAndTheWindowSetFromTheirPages(t *testing.T) {
+	s := newSite(t)
+	person := s.person(access.Finance)
+	s.receive(paid("pix-1", "2026-09-01", "10.50"))
+	person.upload(uploadPath, "a.csv", "Período: 01/09/2026 a 30/09/2026\nData;Valor;Saldo\n04/09/2026;10,00;110,00\n", principalStatement()).press("Confirm the import")
+	person.get("/settings").decide("Save", "window=3", "reason=contrato")
+	page := person.get("/exceptions?kind=balance_mismatch").follow("Balances differ")
+	assert.Contains(t, page.text(), "The opening balance that closes this gap is R$ 100,00, at 31 Aug 2026")
+	assert.Contains(t, page.decide("Opening balance", "reason=extrato").text(), "No exception is open")
 }
 
 func TestChoosingColumnsAndWithdrawingAnImport(t *testing.T) {
@@ -179,7 +208,7 @@ func TestChoosingColumnsAndWithdrawingAnImport(t *testing.T) {
 
 	page = page.press("Confirmar importação").is(http.StatusOK)
 	assert.Contains(t, page.text(), "Extrato bancário · itaú 13/09/2026 a 14/09/2026 2")
-	page.follow("Desfazer").press("Desfazer importação", "reason=conta errada").is(http.StatusOK)
+	page.follow("Desfazer").decide("Desfazer importação", "reason=conta errada")
 	assert.Contains(t, person.get("/imports").text(), "Desfeita")
 }
 
@@ -187,28 +216,30 @@ func TestAdjustments(t *testing.T) {
 	s := newSite(t)
 	person := s.person(access.Finance)
 	const principal = "choice=production/loja/principal"
-	page := person.get("/adjustments").follow("Opening balance").press("Record", "wallet=principal", "at=2026-08-31", "available=R$ 1.000,00",
-		"hold_causes=med", "hold_ids=med-1", "hold_amounts=30", "hold_causes=med", "hold_ids=", "hold_amounts=", "reason=início").is(http.StatusOK)
+	page := person.get("/adjustments").follow("Opening balance").decide("Record", "wallet=principal", "at=2026-08-31", "available=R$ 1.000,00",
+		"hold_causes=med", "hold_ids=med-1", "hold_amounts=30", "hold_causes=med", "hold_ids=", "hold_amounts=", "reason=início")
 	assert.Contains(t, person.get("/holds").text(), "med-1")
-	page = page.follow("Transfer").press("Record", principal, "to_wallet=reserva", "at=2026-09-02", "time=23:30", "amount=100", "fee=0.30", "reason=reserva").is(http.StatusOK)
-	page = page.follow("Missing event").press("Record", principal, "at=2026-09-03", "kind=dispute", "step=won", "id=med-1", "reason=painel").is(http.StatusOK)
+	page = page.follow("Transfer").decide("Record", principal, "to_wallet=reserva", "new_wallet=true", "at=2026-09-02", "time=23:30", "amount=100", "fee=0.30", "reason=reserva")
+	page = page.follow("Missing event").decide("Record", principal, "at=2026-09-03", "kind=dispute", "step=won", "id=med-1", "reason=painel")
 
 	form := page.follow("Correction")
 	refused := form.press("Record", principal, "at=2026-09-04", "amount=1.234", "reason=tarifa mensal").is(http.StatusBadRequest)
 	assert.Contains(t, refused.text(), "Amount (R$): write it with two decimals")
+	shown := refused.press("Record", "amount=-9,70")
+	assert.Contains(t, shown.text(), "Available 929,70 920,00")
 	for range 2 {
-		page = refused.press("Record", "amount=-9,70").is(http.StatusOK)
+		page = shown.confirm()
 	}
 	assert.Contains(t, person.get("/").text(), "loja/ principal R$ 920,00 – loja/ reserva R$ 100,00", "a double click counts once")
 	assert.Contains(t, person.get("/").text(), "In, 30 days to 4 Sep 2026 R$ 100,00 Out, 30 days to 4 Sep 2026 −R$ 110,00", "an opening balance is no flow")
 	assert.Contains(t, person.get("/items?from=2026-09-02&to=2026-09-02").text(), "2 Sep 2026 23:30")
-	refused.press("Record", "amount=-20,00").is(http.StatusOK)
-	page.follow("See the record").press("Undo", "reason=valor errado").is(http.StatusOK)
+	refused.decide("Record", "amount=-20,00")
+	page.follow("See the record").decide("Undo", "reason=valor errado")
 	assert.Contains(t, person.get("/").text(), "loja/ principal R$ 909,70", "the same form with another amount is another decision")
 
 	s.receive(paid("pix-1", "2026-09-10", "100.00"))
-	page = person.get("/fees").press("Record the schedule", "from=2026-09-01", "fixed=0,10", "percent=0,25%").is(http.StatusOK)
-	page = page.press("Record the schedule", "from=2026-09-01", "fixed=0,10", "percent=0,25").is(http.StatusOK)
+	page = person.get("/fees").decide("Record the schedule", "from=2026-09-01", "fixed=0,10", "percent=0,25%")
+	page = page.decide("Record the schedule", "from=2026-09-01", "fixed=0,10", "percent=0,25")
 	assert.Equal(t, 1, strings.Count(page.text(), "0,25%"))
 	assert.Contains(t, person.with("Accept-Language", "pt").get("/exceptions").text(), "cobrado R$ 0,50 sobre R$ 100,00, contrato R$ 0,35")
 	person.crawl()
@@ -271,26 +302,30 @@ func TestEndedDisputesArePaged(t *testing.T) {
 	assert.Regexp(t, "To available 2 Sep 2026 09:00 Released .* med-0 1,00 – – 1,00 First page", first.follow("Next").text())
 }
 
-func TestAnAdoptedLinesLateWebhookIsMatchedFromItsPage(t *testing.T) {
+func TestAWebhookThatFitsTwoAdoptedLinesIsMatchedFromItsPage(t *testing.T) {
 	s := newSite(t, func(o *Options) { o.Desk = o.Desk.Cached(t.Context()) })
 	person := s.person(access.Finance)
-	person.upload(uploadPath, "extrato.csv", "Data;Valor\n15/09/2026;7,00\n", url.Values{"subject": {"statement"}, "source": {"loja"}, "wallet": {"principal"}}).
+	person.upload(uploadPath, "extrato.csv", "Data;Valor\n15/09/2026;7,00\n15/09/2026;7,00\n", url.Values{"subject": {"statement"}, "source": {"loja"}, "wallet": {"principal"}}).
 		press("Confirm the import").is(http.StatusOK)
 	list := person.get("/exceptions")
-	list.press("Adopt into the books", "exceptions="+list.find(`name="exceptions" value="(\w+)"`), "reason=sem webhook").is(http.StatusOK)
+	const ticked = `name="exceptions" value="(\w+)"`
+	list.decide("Adopt into the books", "exceptions="+list.find(ticked), "exceptions="+list.find(`(?s).*`+ticked), "reason=sem webhook")
 	s.receive(paid("pix-1", "2026-09-15", "7.50"))
 
 	// A slow machine matches in the background.
 	shows := func(words string) {
 		require.Eventually(t, func() bool {
 			list = person.get("/exceptions")
-			return strings.Contains(list.text(), words) && !strings.Contains(list.text(), "still being matched")
+			return !strings.Contains(list.text(), "still being matched")
 		}, time.Minute, 10*time.Millisecond)
+		require.Contains(t, list.text(), words)
 	}
 	shows("Counted twice")
-	list.follow("Counted twice").press("Match by hand", "reason=o mesmo Pix").is(http.StatusOK)
+	twice := list.follow("Counted twice")
+	twice.press("Match by hand", "reason=os dois").is(http.StatusConflict)
+	twice.decide("Match by hand", "lines="+twice.find(`name="lines" value="(\w+)"`), "reason=o mesmo Pix")
 	shows("No exception is open")
-	assert.Contains(t, person.get("/").text(), "Available R$ 7,00")
+	assert.Contains(t, person.get("/").text(), "Available R$ 14,00")
 }
 
 func TestAFinePercentageAndACapOfZero(t *testing.T) {
@@ -299,7 +334,7 @@ func TestAFinePercentageAndACapOfZero(t *testing.T) {
 	s.receive(paid("pix-1", "2026-09-10", "44.44"))
 	refused := person.get("/fees").press("Record the schedule", "from=2026-09-01", "percent=1,12501").is(http.StatusBadRequest)
 	assert.Contains(t, refused.text(), "up to four decimals")
-	assert.Contains(t, refused.press("Record the schedule", "percent=1.125", "cap=0,00").is(http.StatusOK).text(), "1,125%")
+	assert.Contains(t, refused.decide("Record the schedule", "percent=1.125", "cap=0,00").text(), "1,125%")
 	assert.Contains(t, program.get(apiPrefix+"/fees").body, `"basis_points":112.5}`)
 	assert.Contains(t, program.get(apiPrefix+"/exceptions").body, `"total":0`)
 }

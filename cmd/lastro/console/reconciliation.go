@@ -22,7 +22,7 @@ type reconciliation struct {
 	UncheckedDays int                     `json:"unchecked_days"`
 	Rules         []reconcile.RuleCount   `json:"rules"`
 	Coverage      []reconcile.Coverage    `json:"coverage"`
-	Unchecked     []uncheckedRun          `json:"unchecked"`
+	Unchecked     []reconcile.WalletDays  `json:"unchecked"`
 	Bridges       []bridge                `json:"bridges"`
 	Timing        paged[reconcile.Timing] `json:"timing"`
 }
@@ -32,27 +32,9 @@ type bridge struct {
 	Items paged[reconcile.OpenItem] `json:"items"`
 }
 
-// uncheckedRun is consecutive days of one wallet that nothing vouches for.
-type uncheckedRun struct {
-	ledger.Wallet
-	books.Period
-}
-
-func runsOf(days []reconcile.WalletDay) []uncheckedRun {
-	runs := []uncheckedRun{}
-	for _, day := range slices.SortedFunc(slices.Values(days), func(a, b reconcile.WalletDay) int { return cmp.Or(a.Compare(b.Wallet), int(a.Day-b.Day)) }) {
-		if last := len(runs) - 1; last >= 0 && runs[last].Wallet == day.Wallet && runs[last].To == day.Day-1 {
-			runs[last].To = day.Day
-		} else {
-			runs = append(runs, uncheckedRun{day.Wallet, books.Period{From: day.Day, To: day.Day}})
-		}
-	}
-	return runs
-}
-
 func (c *Console) reconciliation(r *request) (reconciliation, error) {
 	query := reconcile.Query{Period: r.period(), Wallets: r.wallets("")}
-	if err := r.view.Check(query.Wallets); err != nil { // or a misspelt wallet would be reconciled
+	if err := c.Desk.CheckSelection(r.view, query.Wallets); err != nil { // or a misspelt wallet would be reconciled
 		return reconciliation{}, err
 	}
 	if query.Period == (books.Period{}) {
@@ -66,7 +48,7 @@ func (c *Console) reconciliation(r *request) (reconciliation, error) {
 	told := reconciliation{
 		Position: result.Position, Stale: result.Stale, Period: result.Period, Clean: result.Clean(),
 		Matched: result.Matched, Exceptions: len(result.Exceptions), Rules: result.Rules, Coverage: result.Coverage,
-		UncheckedDays: len(result.Unchecked), Unchecked: runsOf(result.Unchecked),
+		UncheckedDays: len(result.Unchecked), Unchecked: reconcile.Runs(result.Unchecked),
 		Bridges: []bridge{}, Timing: pageOf(&r.input, "timing_page", result.Timing),
 	}
 	r.count("page") // it is a field even where there is no bridge
@@ -84,11 +66,11 @@ func (c *Console) workingMonth(r *request) (ledger.Month, error) {
 
 type closing struct {
 	// Month is the one to close next. Refusal says why it cannot be closed yet, whatever the reason given.
-	Month      ledger.Month   `json:"month"`
-	Refusal    *failure       `json:"refusal,omitempty"`
-	Exceptions []kindCount    `json:"exceptions"`
-	Unchecked  []uncheckedRun `json:"unchecked"`
-	// Closed are the closes so far, newest first.
+	Month      ledger.Month           `json:"month"`
+	Refusal    *failure               `json:"refusal,omitempty"`
+	Exceptions []kindCount            `json:"exceptions"`
+	Unchecked  []reconcile.WalletDays `json:"unchecked"`
+	// Closed are the closes that stand, newest first.
 	Closed []decisionRow `json:"closed"`
 }
 
@@ -102,15 +84,13 @@ func (c *Console) closing(r *request) (state closing, err error) {
 	} else if err != nil {
 		return state, err
 	}
-	state.Exceptions, state.Unchecked = countKinds(obstacles.Exceptions), runsOf(obstacles.Unchecked)
+	state.Exceptions, state.Unchecked = countKinds(obstacles.Exceptions), reconcile.Runs(obstacles.Unchecked)
 	state.Closed, err = decisionRows(r.view, schema.KindClose)
+	state.Closed = slices.DeleteFunc(state.Closed, func(row decisionRow) bool { return row.UndoneBy != "" })
 	return state, err
 }
 
-func (c *Console) close(r *request) (books.Decision, error) {
-	// A close cannot be undone, so a page asks twice.
-	if r.need("month"); r.medium == asPage {
-		r.need("final")
-	}
+func (c *Console) close(r *request) (reconcile.Decided, error) {
+	r.need("month")
 	return decide(r, c.Desk.Close, parsed[ledger.Month](&r.input, "month"))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 // medium says whether a request is for a page or the API.
@@ -125,20 +126,24 @@ func (r *request) environment(prefix, source string) ledger.Environment {
 	return cmp.Or(named, ledger.Production)
 }
 
-// by names the author. A form, or a call with an Idempotency-Key, that is sent twice unchanged is one decision.
+// by names the author and the terms. A form that is sent twice unchanged is one decision, and so are
+// two calls with one Idempotency-Key. A form that was gone back to and edited is another; a key that is used again is a mistake.
 func (r *request) by() reconcile.By {
-	by := reconcile.By{Author: r.Who.Name, Reason: r.text("reason")}
-	if once := cmp.Or(r.values.Get("once"), r.http.Header.Get("Idempotency-Key")); once != "" {
-		by.ID = ledger.DeriveID(r.Who.Name, once, r.Path, r.values.Encode())
+	by := reconcile.By{Author: r.Who.Name, Reason: r.text("reason"), DryRun: r.flag("dry_run"), Seen: r.text("seen"), NewWallet: r.flag("new_wallet")}
+	fields := ledger.DeriveID(r.Path, r.values.Encode())
+	if key := r.http.Header.Get("Idempotency-Key"); key != "" {
+		by.Retry = schema.RetryKey{Key: ledger.DeriveID(r.Who.Name, key), Fields: fields}
+	} else if r.values.Has("once") {
+		by.Retry = schema.RetryKey{Key: ledger.DeriveID(r.Who.Name, fields), Fields: fields}
 	}
 	return by
 }
 
 // decide passes what was read to the desk, unless any field was wrong.
-func decide[T any](r *request, record func(context.Context, reconcile.By, T) (books.Decision, error), what T) (books.Decision, error) {
+func decide[T any](r *request, record func(context.Context, reconcile.By, T) (reconcile.Decided, error), what T) (reconcile.Decided, error) {
 	by := r.by()
 	if err := r.check(); err != nil {
-		return books.Decision{}, err
+		return reconcile.Decided{}, err
 	}
 	return record(r.ctx, by, what)
 }

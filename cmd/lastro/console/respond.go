@@ -118,7 +118,7 @@ func (r *request) moveOn(result any) {
 		address = r.values.Get("back")
 	}
 	page := r.console.ownPage(address)
-	if decision, is := result.(books.Decision); is {
+	if decision, is := result.(reconcile.Decided); is {
 		query := page.Query()
 		query.Set("done", decision.ID)
 		page.RawQuery = query.Encode()

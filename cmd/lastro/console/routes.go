@@ -3,6 +3,8 @@ package console
 import (
 	"cmp"
 	"net/http"
+
+	"github.com/lastro-ledger/lastro/reconcile"
 )
 
 const apiPrefix = "/api/v1"
@@ -62,6 +64,8 @@ func (c *Console) routes() []route {
 		changes("/adjustments/event", c.event),
 		reads("/fees", "fees", c.fees),
 		changes("/fees", c.setFees),
+		reads("/settings", "settings", c.settings),
+		changes("/settings", c.setSettings),
 
 		reads("/decisions", "decisions", c.decisions),
 		reads("/decision", "decision", c.decision),
@@ -107,6 +111,7 @@ func (c *Console) serve(route route, form medium) http.HandlerFunc {
 		r := c.newRequest(w, httpRequest, form)
 		defer r.release()
 		result, err := c.run(route, r)
+		tried, _ := result.(reconcile.Decided)
 		switch file, isFile := result.(download); {
 		case err != nil:
 			c.fail(r, err)
@@ -116,6 +121,8 @@ func (c *Console) serve(route route, form medium) http.HandlerFunc {
 			c.writeJSON(r, http.StatusOK, result)
 		case route.template != "":
 			c.render(r, http.StatusOK, route.template, result)
+		case tried.DryRun:
+			c.render(r, http.StatusOK, "confirm", confirmation{tried})
 		default:
 			r.moveOn(result)
 		}

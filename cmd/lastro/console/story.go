@@ -59,13 +59,15 @@ func (c *Console) search(r *request) (story, error) {
 func (c *Console) complete(r *request, told audit.Story, reference string) (story, error) {
 	whole := story{Story: told, Matches: []reconcile.Match{}, Exceptions: []ledger.Exception{}}
 	names := map[string]bool{reference: true}
-	for _, operation := range told.Operations {
+	for i := range whole.Operations {
+		operation := &whole.Operations[i]
 		names[operation.ID], names[operation.Reference] = true, true
-		matches, err := c.Desk.MatchesOf(r.view, operation.Row)
+		reconciled, err := c.Desk.ReconcileOne(r.view, operation.Row)
 		if err != nil {
 			return whole, err
 		}
-		for _, match := range matches {
+		operation.Exceptions = reconciled.Unsettled(operation.Exceptions)
+		for _, match := range reconciled.Matches {
 			if !slices.ContainsFunc(whole.Matches, func(m reconcile.Match) bool { return m.Subject == match.Subject && slices.Equal(m.Items, match.Items) }) {
 				whole.Matches = append(whole.Matches, match)
 			}

@@ -37,7 +37,7 @@ func (c *Console) latestMonth(r *request, wallets books.Selection) (books.Period
 func (c *Console) reporter(r *request) (reporter *report.Reporter, about scope, err error) {
 	wallets, view := r.wallets(""), r.view
 	about = scope{Wallet: ledger.Wallet(wallets), Period: r.period(), knownAt: r.text("known_at")}
-	if err = view.Check(wallets); err == nil && about.Period == (books.Period{}) {
+	if err = c.Desk.CheckSelection(view, wallets); err == nil && about.Period == (books.Period{}) {
 		about.Period, err = c.latestMonth(r, wallets)
 	}
 	if err == nil && about.knownAt != "" {

@@ -52,10 +52,14 @@ func TestMovingToAClusterAndDecidingAtOnce(t *testing.T) {
 	for _, m := range []*machine{first, second} {
 		_, balances := m.balances()
 		assert.Equal(t, expected, balances[wallet])
-		// Records, since the books would leave out a second close of one month.
-		found := ask[struct{ Records int }](m, 0, "verify", "--checkpoint", o.checkpoint)
-		const importRecords, closes = 2, 3
-		assert.Equal(t, len(o.history.Deliveries)+importRecords+lines+closes, found.Records)
+		m.expect(0, "verify", "--checkpoint", o.checkpoint)
+		// The log's own records, since the books would leave out a second close of one month.
+		records := map[string]int{}
+		type step struct{ Position, Record string }
+		for _, step := range slices.Compact(ask[struct{ Steps []step }](m, 0, "replay").Steps) {
+			records[step.Record]++
+		}
+		assert.Equal(t, []int{lines, 3}, []int{records["adopt"], records["close"]})
 	}
 }
 

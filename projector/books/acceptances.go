@@ -1,0 +1,91 @@
+package books
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Acceptances has the acceptances that stand, by their exception's id.
+type Acceptances map[string]acceptance
+
+type acceptance struct {
+	schema.Acceptance
+	position schema.Position
+}
+
+// Cover reports whether an exception is the one that was accepted: it has not grown, turned round or arisen anew.
+func (a Acceptances) Cover(e *ledger.Exception) bool {
+	accepted, found := a[e.ID]
+	return found && min(accepted.Amount, 0) <= e.Amount && e.Amount <= max(accepted.Amount, 0) &&
+		(accepted.Since == 0 || e.Since.Day() <= accepted.Since)
+}
+
+// Accepted returns the acceptances that nobody took back and whose cause has not been seen to go.
+func (v *View) Accepted() (Acceptances, error) {
+	decisions, err := v.Decisions()
+	accepted := Acceptances{}
+	for i := range decisions {
+		d := &decisions[i]
+		// Undoing a decision brings causes back, and not their acceptances.
+		for _, id := range d.Lapsed {
+			delete(accepted, id)
+		}
+		for _, a := range d.Accepted {
+			switch {
+			case d.UndoneBy != "":
+			case a.Reopens:
+				delete(accepted, a.Exception)
+			default:
+				accepted[a.Exception] = acceptance{a, d.Position}
+			}
+		}
+	}
+	if err != nil || len(accepted) == 0 {
+		return accepted, err
+	}
+	return accepted, v.dropRecovered(accepted)
+}
+
+// dropRecovered ends the acceptance of a negative balance once the wallet has been back at zero, however briefly.
+func (v *View) dropRecovered(accepted Acceptances) error {
+	balances, err := v.Balances(Selection{}, 0)
+	for _, balance := range balances {
+		for _, overdrawn := range ledger.CheckBalance(balance.Wallet, balance.Available, 0) {
+			a, found := accepted[overdrawn.ID]
+			if !found {
+				continue
+			}
+			recovered, err := v.recoveredSince(balance, a.position)
+			if err != nil {
+				return err
+			}
+			if recovered {
+				delete(accepted, overdrawn.ID)
+			}
+		}
+	}
+	return err
+}
+
+// recoveredSince walks a wallet's available balance back, record by record, to a position.
+func (v *View) recoveredSince(balance Balance, position schema.Position) (bool, error) {
+	then, err := v.KnownAt(position)
+	if err != nil {
+		return false, err
+	}
+	wallet := slices.IndexFunc(v.Chart.Wallets, func(w ChartedWallet) bool { return w.Wallet == balance.Wallet }) + 1
+	posting := fmt.Sprintf("[%d,%d,", wallet, slices.Index(v.Chart.Accounts, ledger.Available)+1)
+	changes := each(v, scanOne[ledger.Money], `
+		SELECT sum(p.value ->> 2) FROM entries e, json_each(e.postings) p
+		WHERE e.id > ?1 AND e.id <= ?2 AND instr(e.postings, ?3) AND instr(p.value, ?3)
+		GROUP BY e.position ORDER BY e.position DESC`, then.lastEntry, v.lastEntry, posting)
+	for change, err := range changes {
+		if balance.Available -= change; err != nil || balance.Available >= 0 {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,119 @@
+package projector
+
+import (
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// standIns finds the events that people supplied, for the deliveries that replace them.
+type standIns struct {
+	// byName has them by their operation's id and by their end-to-end id.
+	byName map[string][]*standIn
+	// byLine has the adopted lines that await a webhook, by wallet and amount. Days are those on which one may be timed.
+	byLine map[ledger.Line][]*standIn
+	days   map[ledger.Day]bool
+	// undoneAt leads from a decision's position to that of its undo.
+	undoneAt map[schema.Position]schema.Position
+}
+
+// standIn is a person's fact, with the position of its decision.
+type standIn struct {
+	*schema.StandIn
+	fact     schema.Fact
+	position schema.Position
+}
+
+func newStandIns() standIns {
+	return standIns{map[string][]*standIn{}, map[ledger.Line][]*standIn{}, map[ledger.Day]bool{}, map[schema.Position]schema.Position{}}
+}
+
+func (x *standIns) add(d *books.Decision) {
+	for i, fact := range d.Facts(d.ID) {
+		s := &standIn{&d.StandIns[i], fact, d.Position}
+		for _, name := range slices.Compact([]string{s.Operation.ID, s.EndToEndID}) {
+			if name != "" {
+				x.byName[name] = append(x.byName[name], s)
+			}
+		}
+		if s.Awaits == nil {
+			continue
+		}
+		line := ledger.Line{Wallet: s.Operation.Wallet(s.Wallet), Amount: s.Awaits.Amount}
+		x.byLine[line] = append(x.byLine[line], s)
+		for day := s.Awaits.From.Day(); day <= s.Awaits.To.Day(); day++ {
+			x.days[day] = true
+		}
+	}
+}
+
+// replacedBy returns the stand-ins that a delivered event makes redundant although they are in another operation.
+// The answer depends only on the event and on the decisions before it arrived, so other deliveries cannot change it.
+// A stand-in made after the event arrived is other money: its author could see the event.
+func (x *standIns) replacedBy(key ledger.Key, event *ledger.Event, arrived schema.Position) (facts []schema.Fact) {
+	if len(x.byName) == 0 || event.StandIn {
+		return nil
+	}
+	stood := func(s *standIn) bool {
+		undone := x.undoneAt[s.position]
+		return s.position < arrived && (undone == 0 || undone > arrived)
+	}
+	found := slices.DeleteFunc(slices.Concat(x.byName[key.ID], x.byName[event.EndToEndID]), func(s *standIn) bool {
+		return !stood(s) || !s.isNamedBy(key, event)
+	})
+	if len(x.days) > 0 && (x.days[event.At.Day()] || x.days[event.HeldAt.Day()]) {
+		named := found
+		for _, line := range event.Lines(key) {
+			fitting := slices.DeleteFunc(slices.Clone(x.byLine[ledger.Line{Wallet: line.Wallet, Amount: line.Amount}]), func(s *standIn) bool {
+				return !stood(s) || !s.Fits(key, event, line)
+			})
+			if s := choose(fitting, line.At); s != nil && !slices.ContainsFunc(named, func(s *standIn) bool { return s.Wallet == line.Wallet.Name }) {
+				found = append(found, s)
+			}
+		}
+	}
+
+	for _, replaced := range found {
+		for _, s := range x.byName[replaced.Operation.ID] {
+			// What a person added to an adopted line goes with it. Another line of the same step is other money.
+			goes := s == replaced || s.Operation == replaced.Operation && replaced.Part && (!s.Part || s.Step != replaced.Step)
+			if goes && s.Operation != key && stood(s) {
+				facts = append(facts, s.fact)
+			}
+		}
+	}
+	return facts
+}
+
+// choose returns the only adopted line that fits a webhook or, of one payment's equal refunds, the last before it.
+// Otherwise reconciliation asks a person which.
+func choose(fitting []*standIn, at ledger.Instant) (chosen *standIn) {
+	if len(fitting) == 1 {
+		return fitting[0]
+	}
+	tied := false
+	for _, s := range fitting {
+		switch {
+		case s.Awaits.ID == "" || s.Awaits.ID != fitting[0].Awaits.ID:
+			return nil
+		case s.At > at:
+		case chosen == nil || s.At > chosen.At:
+			chosen, tied = s, false
+		case s.At == chosen.At:
+			tied = true
+		}
+	}
+	if tied {
+		return nil
+	}
+	return chosen
+}
+
+// isNamedBy reports whether an event that shares a name with the stand-in is the same money: the
+// stand-in's line may have given only an end-to-end id, or not what kind of operation it was.
+func (s *standIn) isNamedBy(key ledger.Key, event *ledger.Event) bool {
+	direction, own := ledger.Direction(key.Kind, event.Step), s.Operation
+	return own == key || direction != 0 && own.Wallet(own.Scope) == key.Wallet(key.Scope) && ledger.Direction(own.Kind, s.Step) == direction
+}

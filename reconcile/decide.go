@@ -1,0 +1,186 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// By says who decides, why, and on what terms. Only imports, fee schedules, settings and clean closes need no reason.
+type By struct {
+	Author string
+	Reason string
+	// DryRun asks what the decision would do, and records nothing. It needs no reason.
+	DryRun bool
+	// Seen, if set, is a dry run's Decided.Digest. The decision is refused if it would now do anything else.
+	Seen string
+	// NewWallet lets the decision name a wallet that the books do not have.
+	NewWallet bool
+	// Retry, if set, makes asking again record nothing and return the first answer.
+	Retry schema.RetryKey
+}
+
+// The limits on what a person types.
+const (
+	MaxAuthorBytes = 200
+	MaxReasonBytes = 4000
+	maxNameBytes   = schema.MaxTextBytes
+)
+
+func (b By) hasReason() bool { return strings.TrimSpace(b.Reason) != "" }
+
+func (b By) check(kind schema.Kind) error {
+	needsReason := !b.DryRun && !slices.Contains([]schema.Kind{schema.KindImport, schema.KindFees, schema.KindSettings, schema.KindClose}, kind)
+	switch {
+	case strings.TrimSpace(b.Author) == "":
+		return Invalid.refuse("no_author", "a decision needs an author")
+	case needsReason && !b.hasReason():
+		return Invalid.refuse("no_reason", "give a reason: it is recorded with the decision")
+	case len(b.Author) > MaxAuthorBytes || len(b.Reason) > MaxReasonBytes:
+		return Invalid.refuse("too_long", "an author may have %d bytes and a reason %d", MaxAuthorBytes, MaxReasonBytes)
+	}
+	return nil
+}
+
+// draft fills in a decision that fits a view. It runs again if another decision is recorded first.
+type draft func(view *books.View, decided *Decided) error
+
+// errNothingToDo, from a draft, ends a decision that would change nothing.
+var errNothingToDo = errors.New("nothing to record")
+
+// decide is the one path by which decisions reach the log, and by which they are tried out.
+func (d *Desk) decide(ctx context.Context, kind schema.Kind, by By, draft draft) (Decided, error) {
+	if err := by.check(kind); err != nil {
+		return Decided{}, err
+	}
+	id := schema.NewID()
+	for {
+		decided := Decided{Decision: books.Decision{ID: id, Kind: kind, Author: strings.TrimSpace(by.Author)}, DryRun: by.DryRun}
+		err := d.withView(ctx, func(view *books.View) error { return d.attempt(ctx, view, by, draft, &decided) })
+		switch {
+		case errors.Is(err, schema.ErrStale):
+			continue
+		case err != nil:
+			return Decided{}, err
+		case decided.DryRun:
+			decided.ID = ""
+			return decided, nil
+		}
+		if err = d.withView(ctx, func(view *books.View) error { return decided.measure(view, decided.Position) }); err != nil {
+			err = fmt.Errorf("decision %s is recorded, but the books have not caught up with it: %w", decided.ID, err)
+		}
+		return decided, err
+	}
+}
+
+func (d *Desk) attempt(ctx context.Context, view *books.View, by By, draft draft, decided *Decided) error {
+	if earlier, err := by.earlier(view); err != nil || earlier != nil {
+		if earlier != nil {
+			decided.Decision = *earlier
+		}
+		return err
+	}
+	if err := d.checkWindow(view, by); err != nil {
+		return err
+	}
+	// A draft may close the view once it has read it.
+	lastDecision := view.LastDecision
+	if err := draft(view, decided); err != nil {
+		return err
+	}
+	decided.Reason, decided.Retry, decided.At = strings.TrimSpace(by.Reason), by.Retry, d.now()
+	record, err := decided.record()
+	if err != nil {
+		return err
+	}
+	watched, err := d.watchAcceptances(view, decided)
+	if err != nil {
+		return err
+	}
+
+	if by.DryRun || by.Seen != "" || len(watched) > 0 {
+		err = d.Books.Try(ctx, record, lastDecision, func(tried *books.View) error {
+			return cmp.Or(decided.measure(tried, tried.Position), d.noteLapsed(tried, watched, decided))
+		})
+	}
+	switch {
+	case err != nil || by.DryRun:
+		return err
+	case by.Seen != "" && by.Seen != decided.Digest:
+		return Conflict.refuse("preview_outdated", "the books have changed since the preview, and the decision would now do something else; look again")
+	}
+	if record, err = decided.record(); err == nil {
+		decided.Position, err = d.Log.AppendDecision(ctx, record, lastDecision)
+	}
+	return err
+}
+
+// earlier returns the decision that the same request has already recorded, if there is one.
+func (b By) earlier(view *books.View) (*books.Decision, error) {
+	if b.Retry.Key == "" || b.DryRun {
+		return nil, nil
+	}
+	decisions, err := view.Decisions()
+	i := slices.IndexFunc(decisions, func(d books.Decision) bool { return d.Retry.Key == b.Retry.Key })
+	switch {
+	case i < 0:
+		return nil, err
+	case decisions[i].Retry != b.Retry:
+		return nil, Conflict.refuse("key_reused", "that key recorded decision %s, from another request; a new decision needs a new key", decisions[i].ID)
+	}
+	return &decisions[i], nil
+}
+
+// checkWindow keeps a decision from resting on exceptions that the log alone would not give.
+func (d *Desk) checkWindow(view *books.View, by By) error {
+	if d.Window == 0 || by.DryRun {
+		return nil
+	}
+	settings, err := view.Settings()
+	if err == nil && settings.Window != d.Window {
+		err = Conflict.refuse("other_window", "decisions go by the ledger's window, which is %d; change it first with `lastro settings set --window %d`", settings.Window, d.Window)
+	}
+	return err
+}
+
+func (d *Decided) record() (schema.Record, error) {
+	record, err := d.Record(d.Kind, d.ID, d.Author, d.At)
+	if err != nil {
+		return record, Invalid.refuse("malformed", "%v", err)
+	}
+	if record.StoredSize() > schema.MaxFrameBytes {
+		return record, Invalid.refuse("too_many", "that is too much for one decision; take it in parts")
+	}
+	return record, nil
+}
+
+// Configure records the settings that reconciliation goes by from now on.
+func (d *Desk) Configure(ctx context.Context, by By, settings schema.Settings) (Decided, error) {
+	return d.decide(ctx, schema.KindSettings, by, func(_ *books.View, decided *Decided) error {
+		if settings.Window < 1 || settings.Window > schema.MaxWindow {
+			return Invalid.refuse("bad_window", "the window is from 1 to %d business days", schema.MaxWindow)
+		}
+		decided.Settings = &settings
+		return nil
+	})
+}
+
+// DecisionWithID returns a decision, undone or not.
+func DecisionWithID(view *books.View, id string) (*books.Decision, error) {
+	decisions, err := view.Decisions()
+	if i := slices.IndexFunc(decisions, func(d books.Decision) bool { return d.ID == id }); i >= 0 {
+		return &decisions[i], nil
+	}
+	return nil, cmp.Or(err, NotFound.refuse("unknown_decision", "there is no decision %.80q; `lastro decisions` lists them", id))
+}
+
+func keyIn(wallet ledger.Wallet, provider schema.Provider, kind ledger.Kind, id string) ledger.Key {
+	return ledger.Key{Source: wallet.Source, Environment: wallet.Environment, Kind: kind, ID: id, Scope: provider.Scope(wallet.Name)}
+}

@@ -1,0 +1,197 @@
+package reconcile_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+func TestAMatchNeedsALineThatGoesTheSameWay(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("09-10 12:00", "a", "100"), bp("09-11 12:00", "refund_completed", `"refundTransactionId":"r","originalTransactionId":"a","amount":99,"feeAmount":0`))
+	o.month(schema.WalletStatement, principal, plain, "09-20,Estorno,-99.00", "09-21,Pix,5.00")
+	open := o.september().Exceptions
+	payment, refund, debit, credit := open[0].ID, open[1].ID, open[2].ID, open[3].ID
+	match := func(ids ...string) (reconcile.Decided, error) {
+		return o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: ids})
+	}
+	refused(t, "nothing_to_match")(match(payment, refund))
+	refused(t, "other_way")(match(payment, debit))
+	refused(t, "other_way")(match(refund, credit))
+	refused(t, "other_way")(match(payment, refund, debit))
+	refused(t, "not_cancelling")(match(debit, credit))
+	must(match(refund, debit))
+
+	bonus := must(o.Correct(o.ctx, finance, reconcile.Correction{Wallet: principal, Amount: money("99"), At: at("09-10 12:00")}))
+	refused(t, "other_way")(o.Match(o.ctx, finance, reconcile.Pairing{Operations: []ledger.Key{open[1].Items[0].Operation}, Replaces: []string{bonus.ID}}))
+}
+
+func TestAVoidTakesEveryCopyOfItsEvent(t *testing.T) {
+	o := newOffice(t)
+	payment := func(when string) schema.Record {
+		return pz(when, "PAYMENT_PAID", `"paymentId":"p","amount":9000,"serviceFee":0`)
+	}
+	void := must(o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{o.deliver(payment("09-10 12:00"), payment("09-10 12:01"))}}))
+	assert.Equal(t, 2, void.Disowned)
+	o.deliver(payment("09-10 12:00"), payment("09-11 03:00"))
+	assert.Equal(t, "0.00", o.balance(conta), "nor does a later copy bring it back")
+	must(o.Undo(o.ctx, finance, void.ID))
+	assert.Equal(t, "90.00", o.balance(conta))
+
+	created := o.deliver(pz("09-12 12:00", "WITHDRAW_CREATED", `"withdrawId":"w","amount":1000,"serviceFee":0`))
+	completed := o.deliver(pz("09-12 12:05", "WITHDRAW_COMPLETED", `"withdrawId":"w","amount":1000,"serviceFee":0`))
+	assert.Equal(t, []schema.Position{completed}, must(o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{created}})).StillBooked)
+	o.rebuilds()
+}
+
+func TestWalletsAreNotMadeByMistake(t *testing.T) {
+	o := newOffice(t)
+	careful := reconcile.By{Author: "finance", Reason: "a bonus"}
+	correct := func(by reconcile.By, source, name string) (reconcile.Decided, error) {
+		return o.Correct(o.ctx, by, reconcile.Correction{Wallet: ledger.Wallet{Source: source, Name: name}, Amount: 1, At: at("09-10 12:00")})
+	}
+	names := func() (names []string) {
+		for _, wallet := range o.view().Wallets(books.Selection{}) {
+			names = append(names, wallet.Name)
+		}
+		return names
+	}
+	refused(t, "wallet_not_new")(correct(careful, "loja", "principl"))
+	refused(t, "wallet_misspelt")(correct(finance, "loja", "Principal"))
+	refused(t, "wallet_not_new")(correct(careful, "zu", "principal"))
+	refused(t, "bad_wallet")(correct(finance, "loja", "a\nb"))
+	_, err := o.Import(o.ctx, careful, file(schema.WalletStatement, filial, plain, "09-10,Pix,1.00"))
+	refused(t, "wallet_not_new")(reconcile.Decided{}, err)
+	assert.NoError(t, o.CheckSelection(o.view(), books.Selection(principal)))
+
+	added, imported := must(correct(finance, "loja", "filial")), o.importing(schema.WalletStatement, filial, plain, "09-10,Pix,1.00")
+	must(o.Undo(o.ctx, finance, added.ID))
+	assert.Equal(t, rows{"filial"}, names())
+	must(o.Undo(o.ctx, finance, imported.Decision))
+	assert.Empty(t, names())
+	refused(t, "wallet_not_new")(correct(careful, "loja", "filial"))
+
+	south := paid("09-10 12:00", "a", "100")
+	south.Body = bytes.Replace(south.Body, []byte(`{`), []byte(`{"subAccount":"Loja Sul: 2",`), 1)
+	o.deliver(south)
+	must(o.Undo(o.ctx, finance, must(correct(careful, "loja", "Loja Sul: 2")).ID))
+	must(correct(careful, "loja", "principal"))
+
+	// A closed month keeps the wallet that has its money.
+	kept := must(correct(finance, "loja", "filial"))
+	must(o.Close(o.ctx, finance, september))
+	must(o.Undo(o.ctx, finance, kept.ID))
+	assert.Equal(t, rows{"Loja Sul: 2", "filial", "principal"}, names())
+	o.rebuilds()
+}
+
+func TestShopsThatShareOrderNumbers(t *testing.T) {
+	o := newOffice(t)
+	other := paid("09-11 12:00", "b", "250", ref("1001"))
+	other.Source = "outra"
+	o.deliver(paid("09-10 12:00", "a", "100", ref("1001")), other, paid("09-12 12:00", "c", "30", ref("7")), paid("09-13 12:00", "d", "40", ref("8")))
+	const header = "order,date,amount"
+	mixed := o.month(schema.Orders, ledger.Wallet{}, header, "1001,2026-09-11,250.00", "7,2026-09-12,30.00", "8,2026-09-13,40.00")
+	assert.True(t, new(o.the("ambiguous_match")).Is(reconcile.OrderInTwoWallets), "and no advice to refund it")
+	must(o.Undo(o.ctx, finance, mixed.Decision))
+
+	o.month(schema.Orders, ledger.Wallet{Source: "loja"}, header, "1001,2026-09-10,100.00")
+	o.month(schema.Orders, ledger.Wallet{Source: "outra"}, header, "1001,2026-09-11,250.00")
+	o.month(schema.Orders, ledger.Wallet{}, header, "7,2026-09-12,30.00")
+	assert.Equal(t, "matched 3; payment_without_order 40.00", outline(o.september()))
+	o.month(schema.Orders, principal, header, "8,2026-09-13,40.00")
+	assert.Equal(t, "matched 4", outline(o.september()))
+}
+
+func TestTheLatestFileSaysWhetherAnOrderIsPaid(t *testing.T) {
+	o := newOffice(t)
+	export := func(status string) reconcile.Imported {
+		return o.month(schema.Orders, ledger.Wallet{}, "order,date,amount,status", "1001,2026-09-10,100.00,"+status, "1002,,50.00,cancelado")
+	}
+	export("pago")
+	o.the("order_unpaid")
+	cancelled := export("cancelado")
+	assert.Equal(t, 1, cancelled.Cancelled)
+	assert.Empty(t, o.kinds())
+	assert.Empty(t, export("cancelado").Decision)
+	require.NotEmpty(t, export("pago").Decision)
+	o.the("order_unpaid")
+	assert.Empty(t, export("pago").Decision)
+}
+
+func TestAnAdjustmentThatCannotBeRightIsRefused(t *testing.T) {
+	o := newOffice(t)
+	must(o.Open(o.ctx, finance, ledger.Opening{Wallet: principal, At: day("08-31").End(), Available: money("1000")}))
+	o.deliver(paid("09-05 12:00", "a", "100"), bp("09-10 12:00", "balance_block_created", `"blockId":"open","transactionId":"a","amount":30`),
+		bp("09-12 12:00", "balance_block_rejected", `"blockId":"ended","transactionId":"a"`))
+	supply := func(kind ledger.Kind, id string, step ledger.Step, when ledger.Instant, amount, fee ledger.Money) (reconcile.Decided, error) {
+		return o.Supply(o.ctx, finance, reconcile.MissingEvent{
+			Wallet: principal, Kind: kind, ID: id, Step: step, At: when, Amount: ledger.Figure{Value: amount, Given: amount != 0}, Fee: ledger.Given(fee), Original: "a",
+		})
+	}
+	refused(t, "fee_above_amount")(supply(ledger.Payment, "b", "", at("09-10 12:00"), 1_00, 1_01))
+	refused(t, "out_of_sequence")(supply(ledger.Dispute, "open", ledger.Won, at("09-10 11:59"), 0, 0))
+	refused(t, "out_of_sequence")(supply(ledger.Dispute, "ended", ledger.Opened, day("09-13").End(), 5_00, 0))
+	refused(t, "out_of_sequence")(supply(ledger.Refund, "r", "", day("09-04").End(), 5_00, 0))
+	sameDay := must(supply(ledger.Dispute, "ended", ledger.Opened, day("09-12").End(), 5_00, 0))
+	assert.Equal(t, at("09-12 12:00"), sameDay.StandIns[0].At)
+
+	for _, when := range []ledger.Instant{day("08-30").End(), day("08-31").End()} {
+		refused(t, "before_opening")(supply(ledger.Payment, "b", "", when, 5_00, 0))
+		refused(t, "before_opening")(o.Correct(o.ctx, finance, reconcile.Correction{Wallet: principal, Amount: 1, At: when}))
+		refused(t, "before_opening")(o.Transfer(o.ctx, finance, reconcile.Transfer{From: filial, To: principal, Amount: 1, At: when}))
+	}
+}
+
+func TestADryRunShowsWhatIsThenBookedAndRecordsNothing(t *testing.T) {
+	o := newOffice(t)
+	forged := o.deliver(paid("08-10 12:00", "old", "11"), paid("09-10 12:00", "a", "100"))
+	o.statement(withFee, "09-11,Pix,49.00,lost,1.00", "09-12,Pix,9.00,other,1.00")
+	open := o.september().Exceptions
+	var last reconcile.Decided
+	for _, decide := range []func(reconcile.By) (reconcile.Decided, error){
+		func(by reconcile.By) (reconcile.Decided, error) {
+			return o.Open(o.ctx, by, ledger.Opening{Wallet: principal, At: day("08-31").End(), Available: money("70")})
+		},
+		func(by reconcile.By) (reconcile.Decided, error) { return o.Accept(o.ctx, by, open[1].ID) },
+		func(by reconcile.By) (reconcile.Decided, error) { return o.Close(o.ctx, by, september) },
+		func(by reconcile.By) (reconcile.Decided, error) {
+			return o.Adopt(o.ctx, by, reconcile.Adoption{Exceptions: []string{open[0].ID}})
+		},
+		func(by reconcile.By) (reconcile.Decided, error) {
+			return o.Void(o.ctx, by, schema.Void{Positions: []schema.Position{forged}})
+		},
+		func(by reconcile.By) (reconcile.Decided, error) { return o.Undo(o.ctx, by, last.ID) },
+		func(by reconcile.By) (reconcile.Decided, error) {
+			return o.Transfer(o.ctx, by, reconcile.Transfer{From: principal, To: filial, Amount: 5_00, Fee: 10, At: at("10-01 12:00")})
+		},
+	} {
+		end, before := must(o.log.End(o.ctx)), o.trialBalance()
+		tried := must(decide(reconcile.By{Author: "finance", DryRun: true, NewWallet: true}))
+		require.Equal(t, end, must(o.log.End(o.ctx)))
+		require.Equal(t, before, o.trialBalance())
+		assert.Empty(t, tried.ID)
+
+		by := finance
+		by.Seen = "something else"
+		refused(t, "preview_outdated")(decide(by))
+		by.Seen = tried.Digest
+		last = must(decide(by))
+		assert.Equal(t, tried.Balances, last.Balances)
+		for _, change := range tried.Balances {
+			account := change.String() + " " + string(change.Account)
+			if before[account] = change.After.String(); change.After == 0 {
+				delete(before, account)
+			}
+		}
+		assert.Equal(t, before, o.trialBalance(), last.Kind)
+	}
+	o.rebuilds()
+}

@@ -1,0 +1,153 @@
+package reconcile
+
+import (
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// related finds the operations that a line may belong to, in the books or earlier in the decision being made.
+type related struct {
+	view *books.View
+	// changed has the operations with the stand-ins made so far, and named their keys by id and end-to-end id.
+	changed map[ledger.Key]ledger.Operation
+	named   map[string][]ledger.Key
+	// debits are the adopted refunds and transfers, by what they took from a wallet. The books' are read on first use.
+	debits     map[ledger.Line][]ledger.Key
+	debitsRead bool
+	// transfers are by the day of a leg.
+	transfers     map[ledger.Day][]ledger.Key
+	transfersRead map[ledger.Day]bool
+}
+
+func newRelated(view *books.View) *related {
+	return &related{
+		view: view, changed: map[ledger.Key]ledger.Operation{}, named: map[string][]ledger.Key{},
+		debits: map[ledger.Line][]ledger.Key{}, transfers: map[ledger.Day][]ledger.Key{}, transfersRead: map[ledger.Day]bool{},
+	}
+}
+
+// note remembers an operation that has just gained a stand-in.
+func (r *related) note(operation ledger.Operation, standIn schema.StandIn) {
+	r.changed[operation.Key] = operation
+	for _, name := range []string{operation.ID, standIn.EndToEndID} {
+		if name != "" {
+			r.named[name] = append(r.named[name], operation.Key)
+		}
+	}
+	if r.noteDebit(&standIn); operation.Kind == ledger.Transfer {
+		r.transfers[standIn.At.Day()] = append(r.transfers[standIn.At.Day()], operation.Key)
+	}
+}
+
+func (r *related) noteDebit(s *schema.StandIn) {
+	if canFail(s.Operation.Kind) && ledger.Direction(s.Operation.Kind, s.Step) < 0 {
+		line := ledger.Line{Wallet: s.Operation.Wallet(s.Wallet), Amount: s.Amount.Value + s.Fee}
+		r.debits[line] = append(r.debits[line], s.Operation)
+	}
+}
+
+func (r *related) operation(key ledger.Key) (ledger.Operation, error) {
+	if operation, known := r.changed[key]; known {
+		return operation, nil
+	}
+	return operationWithKey(r.view, key)
+}
+
+// operations returns those with the keys that have any event, each once.
+func (r *related) operations(keys []ledger.Key) (operations []ledger.Operation, err error) {
+	for _, key := range distinct(keys) {
+		operation, err := r.operation(key)
+		if err != nil {
+			return nil, err
+		}
+		if len(operation.Events) > 0 {
+			operations = append(operations, operation)
+		}
+	}
+	return operations, nil
+}
+
+// namedBy returns the operations of the wallet's account that have a movement's id or end-to-end id as either.
+func (r *related) namedBy(p *placed) ([]ledger.Operation, error) {
+	found, err := r.view.Find(p.id, p.EndToEndID)
+	if err != nil {
+		return nil, err
+	}
+	keys := slices.Concat(r.named[p.id], r.named[p.EndToEndID])
+	for _, operation := range found {
+		keys = append(keys, operation.Key)
+	}
+	operations, err := r.operations(keys)
+	gives := func(name string) bool { return name != "" && (name == p.id || name == p.EndToEndID) }
+	return slices.DeleteFunc(operations, func(o ledger.Operation) bool {
+		return o.Key != p.key(o.Kind, o.ID) || !gives(o.ID) && !gives(o.Names().EndToEndID)
+	}), err
+}
+
+// holding returns the wallet's withdrawals and disputes that may still await an outcome.
+func (r *related) holding(wallet ledger.Wallet) ([]ledger.Operation, error) {
+	var keys []ledger.Key
+	for key := range r.changed {
+		if key.Kind == ledger.Dispute {
+			keys = append(keys, key)
+		}
+	}
+	for operation, err := range r.view.Holding() {
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, operation.Key)
+	}
+	return r.operations(slices.DeleteFunc(keys, func(key ledger.Key) bool { return key.Wallet(wallet.Name) != wallet }))
+}
+
+// adoptedDebits returns the adopted refunds and transfers that took an amount from a wallet.
+func (r *related) adoptedDebits(wallet ledger.Wallet, amount ledger.Money) ([]ledger.Operation, error) {
+	if !r.debitsRead {
+		decisions, err := r.view.Standing(schema.KindAdopt)
+		if r.debitsRead = true; err != nil {
+			return nil, err
+		}
+		for _, decision := range decisions {
+			for i := range decision.StandIns {
+				r.noteDebit(&decision.StandIns[i])
+			}
+		}
+	}
+	return r.operations(r.debits[ledger.Line{Wallet: wallet, Amount: amount}])
+}
+
+// transfersAround returns the transfers with a leg on a day or next to it.
+func (r *related) transfersAround(middle ledger.Day) ([]ledger.Operation, error) {
+	var keys []ledger.Key
+	for day := middle - 1; day <= middle+1; day++ {
+		for _, movement := range []ledger.Movement{ledger.TransferSent, ledger.TransferReceived} {
+			if r.transfersRead[day] {
+				break
+			}
+			for entry, err := range r.view.Entries(books.EntryFilter{Days: books.Period{From: day, To: day}, Movement: movement, Standing: true}) {
+				if err != nil {
+					return nil, err
+				}
+				if _, known := r.changed[entry.Operation]; !known {
+					r.changed[entry.Operation] = entry.Move().Operation
+				}
+				r.transfers[day] = append(r.transfers[day], entry.Operation)
+			}
+		}
+		r.transfersRead[day], keys = true, append(keys, r.transfers[day]...)
+	}
+	return r.operations(keys)
+}
+
+// operationWithKey returns an operation's standing events. It has none if the books do not know it.
+func operationWithKey(view *books.View, key ledger.Key) (ledger.Operation, error) {
+	found, err := view.Find(key.ID)
+	if i := slices.IndexFunc(found, func(o books.Operation) bool { return o.Key == key }); i >= 0 {
+		return found[i].Standing(), nil
+	}
+	return ledger.Operation{Key: key}, err
+}

@@ -1,0 +1,116 @@
+package reconcile
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+)
+
+// Remedy is an exception's advice in figures.
+type Remedy struct {
+	// Import is the days whose statement could explain the exception, and is the first thing to try.
+	Import books.Period `json:"import,omitzero"`
+	// Undo lists the decisions to take back before the rest.
+	Undo       []string        `json:"undo,omitempty"`
+	Opening    *ledger.Opening `json:"opening,omitempty"`
+	Correction *Correction     `json:"correction,omitempty"`
+}
+
+// advise gives the finding of a check's nth stated balance the opening balance or correction that closes exactly its gap.
+func (s *surveyor) advise(f *finding, c *check, n int) error {
+	at, remedy := c.points[n].At, new(Remedy)
+	var since ledger.Instant
+	switch {
+	case n > 0:
+		since, remedy.Correction = c.points[n-1].At, &Correction{Wallet: c.wallet, Amount: f.Amount, At: at}
+	case c.opening != nil:
+		opening := *c.opening.Opening
+		opening.Available += f.Amount
+		since, remedy.Undo, remedy.Opening = opening.At, []string{c.opening.ID}, &opening
+	default:
+		// An opening balance from before all else replaces nothing, so it is the gap itself.
+		first, err := s.view.FirstBooked(books.Selection(c.wallet), 0)
+		if err != nil {
+			return err
+		}
+		since = c.firstDay(first).Start() - 1
+		remedy.Opening = &ledger.Opening{Wallet: c.wallet, At: since, Available: f.Amount}
+	}
+	if between := (span{since + 1, at}); since < at && (n > 0 || !c.covered.contain(between)) {
+		remedy.Import = between.days()
+	}
+	f.Remedy, f.Advice = remedy, remedy.advice()
+	return nil
+}
+
+// firstDay returns the first day that the books or a statement knows anything of, given the first that is booked, if any.
+func (c *check) firstDay(booked ledger.Day) ledger.Day {
+	first := (c.points[0].At + 1).Day()
+	if booked != 0 {
+		first = min(first, booked)
+	}
+	if len(c.covered) > 0 {
+		first = min(first, c.covered[0].from.Day())
+	}
+	for i := range c.Lines {
+		first = min(first, c.Lines[i].From)
+	}
+	for i := range c.Items {
+		first = min(first, c.Items[i].At.Day())
+	}
+	return first
+}
+
+func (r *Remedy) advice() string {
+	var sentences []string
+	if r.Import.To != 0 {
+		sentences = append(sentences, fmt.Sprintf("Import a whole statement from %s to %s, and adopt what the books lack.", r.Import.From, r.Import.To))
+	}
+	var commands []string
+	for _, id := range r.Undo {
+		commands = append(commands, "`lastro undo "+id+"`")
+	}
+	lead := "Run "
+	if o := r.Opening; o != nil {
+		command := fmt.Sprintf("lastro adjust opening %s --at %s --available=%s", walletArguments(o.Wallet), timeArgument(o.At), o.Available)
+		for _, hold := range o.Holds {
+			command += " --hold " + quoted(fmt.Sprintf("%s:%s:%s", hold.Cause, hold.Operation.ID, hold.Amount))
+		}
+		if lead, commands = "If the wallet had money before Lastro, run ", append(commands, "`"+command+"`"); r.Undo != nil {
+			lead = "If the opening balance is wrong, run "
+		}
+	}
+	if c := r.Correction; c != nil {
+		lead, commands = "If no line explains it, run ", append(commands,
+			fmt.Sprintf("`lastro adjust correction %s --at %s --amount=%s`", walletArguments(c.Wallet), timeArgument(c.At), c.Amount))
+	}
+	return strings.Join(append(sentences, lead+strings.Join(commands, ", then ")+", with a --reason."), " ")
+}
+
+func walletArguments(wallet ledger.Wallet) string {
+	arguments := "--source " + quoted(wallet.Source) + " --wallet " + quoted(wallet.Name)
+	if wallet.Environment != ledger.Production {
+		arguments += " --environment " + string(wallet.Environment)
+	}
+	return arguments
+}
+
+func timeArgument(at ledger.Instant) string {
+	if at == at.Day().End() {
+		return at.Day().String()
+	}
+	return at.String()
+}
+
+var plainWord = regexp.MustCompile(`^[\w.:-]+$`)
+
+// quoted keeps a provider's text one word when a command is pasted into a shell.
+func quoted(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

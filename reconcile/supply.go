@@ -1,0 +1,147 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// MissingEvent is an event whose webhook never came or left something out, as the provider's dashboard shows it.
+type MissingEvent struct {
+	Wallet ledger.Wallet `json:"wallet"`
+	Kind   ledger.Kind   `json:"kind"`
+	// ID is the provider's id for the operation.
+	ID string `json:"id"`
+	// Step is one of StepsOf the kind. The default is the first.
+	Step ledger.Step    `json:"step"`
+	At   ledger.Instant `json:"at"`
+	// Amount includes Fee where money comes in, and excludes it where money goes out.
+	// The outcome of a hold needs none; for a lost dispute it is what was paid, if that is not the hold.
+	Amount ledger.Figure `json:"amount"`
+	Fee    ledger.Figure `json:"fee"`
+	// Shares are what a payment's split sent to other wallets of the source.
+	Shares []ledger.Share `json:"shares,omitempty"`
+	// Original is the id of what a refund, reversal or dispute takes from.
+	Original  string `json:"original,omitempty"`
+	Reference string `json:"reference,omitempty"`
+}
+
+// StepsOf lists the steps that a person can supply for a kind of operation.
+func StepsOf(kind ledger.Kind) []ledger.Step {
+	switch kind {
+	case ledger.Payment, ledger.Deposit, ledger.Refund, ledger.Reversal:
+		return []ledger.Step{ledger.Completed}
+	case ledger.Withdrawal:
+		return []ledger.Step{ledger.Completed, ledger.Failed, ledger.Opened}
+	case ledger.Dispute:
+		return []ledger.Step{ledger.Opened, ledger.Won, ledger.Lost, ledger.Cancelled}
+	case ledger.Transfer:
+		return []ledger.Step{ledger.Sent, ledger.Received}
+	default:
+		return nil
+	}
+}
+
+// Supply books a missing event. It takes the place of an adopted line, gives a delivered
+// event the time or figures that it lacks, and is itself replaced by a whole webhook.
+func (d *Desk) Supply(ctx context.Context, by By, event MissingEvent) (Decided, error) {
+	return d.decide(ctx, schema.KindAdjust, by, func(view *books.View, decided *Decided) error {
+		steps := StepsOf(event.Kind)
+		switch {
+		case len(steps) == 0 || event.ID == "" || event.Step != "" && !slices.Contains(steps, event.Step):
+			return Invalid.refuse("bad_event", "give the provider's id, the operation's kind and a step that it can take; a %s has %v", event.Kind, steps)
+		case event.Amount.Value < 0 || event.Fee.Value < 0:
+			return Invalid.refuse("bad_amount", "give the amount and the fee without a sign: the kind says which way they go")
+		case event.Amount.Given && event.Fee.Value > event.Amount.Value:
+			return Invalid.refuse("fee_above_amount", "the fee, %s, is more than the amount, %s", event.Fee, event.Amount)
+		}
+		standIn := schema.StandIn{
+			Step: cmp.Or(event.Step, steps[0]), At: event.At, Amount: event.Amount, Fee: event.Fee.Value, NoFee: !event.Fee.Given,
+			Shares: slices.Clone(event.Shares), Original: event.Original, Reference: event.Reference,
+		}
+		if ledger.SortShares(standIn.Shares); standIn.Step == ledger.Lost {
+			standIn.Amount, standIn.Settled = ledger.Figure{}, event.Amount
+		}
+		standIn, err := d.supply(view, by, &event.Wallet, event.Kind, event.ID, standIn)
+		decided.StandIns = []schema.StandIn{standIn}
+		return cmp.Or(d.checkShares(view, by, &event), err)
+	})
+}
+
+func (d *Desk) checkShares(view *books.View, by By, event *MissingEvent) error {
+	left := event.Amount.Value - event.Fee.Value
+	for _, share := range event.Shares {
+		recipient := event.Wallet
+		recipient.Name = share.Wallet
+		provider, err := d.checkWallet(view, by, &recipient)
+		if err != nil {
+			return err
+		}
+		sameAccount := provider.Scope(recipient.Name) == provider.Scope(event.Wallet.Name)
+		if left -= share.Amount; event.Kind != ledger.Payment || !sameAccount || share.Wallet == event.Wallet.Name || share.Amount <= 0 || left < 0 {
+			return Invalid.refuse("bad_share", "a share is of a payment, goes to another wallet of its account, and is above zero; together they take no more than the amount less the fee")
+		}
+	}
+	return nil
+}
+
+// checkRepeat refuses an event that the books have already. It reports whether they have a delivered one that lacks something.
+func checkRepeat(operation ledger.Operation, standIn *schema.StandIn) (completes bool, err error) {
+	adopted := false
+	for _, e := range operation.Events {
+		switch {
+		case e.Step != standIn.Step:
+		case e.Part:
+			adopted = true
+		case e.Lacks():
+			completes = true
+		default:
+			return false, Conflict.refuse("already_booked", "%s %s is already %s in the books", operation.Kind, operation.ID, standIn.Step)
+		}
+	}
+	if adopted && !completes && !standIn.Amount.Given && ledger.Direction(operation.Kind, standIn.Step) != 0 {
+		return false, Invalid.refuse("bad_amount", "this takes the place of an adopted line, so give the whole amount")
+	}
+	return completes, nil
+}
+
+// checkSequence refuses an outcome before its start, a start after its outcome, and a claim before its original.
+func checkSequence(view *books.View, operation ledger.Operation, standIn *schema.StandIn) error {
+	key := operation.Key
+	if standIn.Original != "" {
+		found, err := view.Find(standIn.Original)
+		if err != nil {
+			return err
+		}
+		claim := ledger.Settled{Key: key, Result: ledger.Result{Names: ledger.Names{Original: standIn.Original}}}
+		for i := range found {
+			if original := found[i].Settled(); claim.Claims(original) && original.Entries != nil && precedes(standIn.At, original.Entries[0].At) {
+				return Conflict.refuse("out_of_sequence", "%s %s is of %s, and nothing can be taken back before that", original.Kind, original.ID, timeArgument(original.Entries[0].At))
+			}
+		}
+	}
+	for _, e := range operation.Events {
+		switch isOutcome := e.Step != ledger.Opened && e.Step != ledger.Reminded; {
+		case e.Assumed&ledger.AssumedTime != 0:
+		case e.Step == ledger.Opened && standIn.Step != ledger.Opened && precedes(standIn.At, e.At):
+			return Conflict.refuse("out_of_sequence", "%s %s began at %s, and cannot end before that", key.Kind, key.ID, timeArgument(e.At))
+		case isOutcome && standIn.Step == ledger.Opened && precedes(e.At, standIn.At):
+			return Conflict.refuse("out_of_sequence", "%s %s ended at %s, and cannot begin after that", key.Kind, key.ID, timeArgument(e.At))
+		case isOutcome && standIn.Step == ledger.Opened:
+			standIn.At = min(standIn.At, e.At)
+		}
+	}
+	return nil
+}
+
+// precedes reports whether an instant is surely before a start. A start at a day's end was given as a date, and may be any time in it.
+func precedes(at, start ledger.Instant) bool {
+	if start == start.Day().End() {
+		start = start.Day().Start()
+	}
+	return at < start
+}

@@ -1,0 +1,336 @@
+package reconcile
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// The ways in which a line could be booked. Each list is best first, and the posting rules have the last word: see adopter.take.
+
+// ways lists how a movement that the books lack could be booked. Chosen says that a person gave its kind.
+func (a *adopter) ways(p *placed, chosen bool) (ways []schema.StandIn, err error) {
+	if p.kind == ledger.Correction && chosen {
+		return []schema.StandIn{a.asCorrection(p)}, nil
+	}
+	named, err := a.namedBy(p)
+	if err != nil {
+		return nil, err
+	}
+	// First, the line may go on with an operation that the books have.
+	endings, endingsErr := a.endings(p, named)
+	failures, failuresErr := a.failures(p)
+	if err = cmp.Or(endingsErr, failuresErr); err != nil {
+		return nil, err
+	}
+	ways = slices.Concat(endings, failures)
+	for _, operation := range named {
+		if operation.Kind == ledger.Dispute && cmp.Or(p.kind, ledger.Dispute) == ledger.Dispute {
+			ways = append(ways, p.completions(operation, p.Amount)...)
+		}
+	}
+
+	switch p.kind = cmp.Or(p.kind, p.likelyKind(named)); {
+	case p.kind == ledger.Dispute && p.Amount >= 0 || p.Amount == 0 && p.passedOn == 0:
+		if ways == nil {
+			err = Conflict.refuse("hold_not_open", "the books have no open hold for the line of %s on %s to end; import and adopt the line "+
+				"that opened it, or list the hold in the wallet's opening balance", p.Amount, p.Day)
+		}
+		return ways, err
+	case p.kind != ledger.Correction:
+		anew, err := a.asNew(p, named, chosen)
+		if ways = append(ways, anew...); err != nil || chosen {
+			return ways, err
+		}
+	}
+	return append(ways, a.asCorrection(p)), nil
+}
+
+// likelyKind returns the kind of a line whose words say none.
+func (p *placed) likelyKind(named []ledger.Operation) ledger.Kind {
+	names := func(kinds ...ledger.Kind) bool {
+		return slices.ContainsFunc(named, func(o ledger.Operation) bool { return slices.Contains(kinds, o.Kind) })
+	}
+	isReturn, hasID := strings.HasPrefix(p.EndToEndID, "D"), p.id != "" || p.EndToEndID != ""
+	switch {
+	case p.passedOn != 0 || p.isShare():
+		return ledger.Payment
+	case p.Amount > 0 && (isReturn || names(ledger.Withdrawal)):
+		return ledger.Reversal
+	case p.Amount > 0 && (hasID || p.Reference != "" || lineSays(&p.Line, "pix")):
+		return ledger.Payment
+	case p.Amount < 0 && (isReturn || names(ledger.Payment, ledger.Deposit)):
+		return ledger.Refund
+	case hasID:
+		return ledger.Withdrawal
+	default:
+		return ledger.Correction
+	}
+}
+
+func (a *adopter) asCorrection(p *placed) schema.StandIn {
+	way := p.correction(p.ownKey(ledger.Correction), p.Amount, cmp.Or(a.Against, accountOf(&p.Line)))
+	way.Reference, way.EndToEndID = p.Reference, p.EndToEndID
+	way.Awaits = a.awaited(p, "")
+	return way
+}
+
+func (p *placed) correction(key ledger.Key, amount ledger.Money, against ledger.Account) schema.StandIn {
+	way := p.base
+	way.Operation, way.Step, way.Amount, way.Against = key, ledger.Completed, ledger.Given(amount), against
+	return way
+}
+
+// asNew lists how a movement could be an event of its kind: under the id that it gives, or else as money besides that.
+func (a *adopter) asNew(p *placed, named []ledger.Operation, chosen bool) ([]schema.StandIn, error) {
+	way := p.base
+	way.Operation, way.Reference, way.EndToEndID = p.key(p.kind, cmp.Or(p.id, p.EndToEndID)), p.Reference, p.EndToEndID
+	if !p.fill(&way, p.kind) && a.charges(p) {
+		way.NoFee = true
+	}
+	if !p.trusted || p.kind.IsClaim() {
+		way.Awaits = a.awaited(p, p.kind)
+	}
+
+	var err error
+	elsewhere := false
+	switch {
+	case p.kind == ledger.Dispute && p.endsHold():
+		way = p.outcome(way, 0)
+	case p.kind == ledger.Refund || p.kind == ledger.Reversal:
+		p.nameOriginal(&way, named)
+	case p.kind == ledger.Transfer && (!p.trusted || p.id == ""):
+		way.Operation.ID, err = a.otherLeg(&way)
+	case p.kind == ledger.Payment:
+		if elsewhere, err = p.paidElsewhere(way.Operation, named); p.isShare() && !chosen {
+			way = p.asShare(way)
+		}
+	}
+
+	besides := way
+	if besides.Operation, besides.EndToEndID = p.ownKey(p.kind), ""; elsewhere && p.Amount > 0 && !chosen {
+		besides = p.asShare(besides)
+	}
+	if way.Operation.ID == "" {
+		besides.EndToEndID = way.EndToEndID
+		return []schema.StandIn{besides}, err
+	}
+	return []schema.StandIn{way, besides}, err
+}
+
+func (p *placed) asShare(way schema.StandIn) schema.StandIn {
+	way.Step, way.Amount, way.Fee, way.NoFee, way.Net, way.Shares = ledger.Received, ledger.Given(p.Amount), 0, false, ledger.Figure{}, nil
+	return way
+}
+
+// paidElsewhere reports whether the books have the payment as made to another wallet.
+// It refuses to add to one that a person entered whole, since only they can say which is right.
+func (p *placed) paidElsewhere(key ledger.Key, named []ledger.Operation) (bool, error) {
+	for _, operation := range named {
+		paid := ledger.Settle(operation, nil)
+		if operation.Key != key || len(paid.Entries) == 0 || paid.Wallet == p.wallet {
+			continue
+		}
+		if paid.StandIn && slices.ContainsFunc(operation.Events, func(e ledger.Event) bool { return e.StandIn && !e.Part }) {
+			return true, Conflict.refuse("entered_whole", "payment %s was entered without this wallet's share; undo that decision first: `lastro explain %[1]s` shows it", key.ID)
+		}
+		return true, nil
+	}
+	return false, nil
+}
+
+// nameOriginal tells a refund or return from the operation whose id its line carries. One payment may have several refunds.
+func (p *placed) nameOriginal(way *schema.StandIn, named []ledger.Operation) {
+	if strings.HasPrefix(way.EndToEndID, "E") { // a return's own starts with D
+		if way.Original, way.EndToEndID = way.EndToEndID, ""; way.Operation.ID == way.Original {
+			way.Operation.ID = ""
+		}
+	}
+	for _, original := range named {
+		if !original.Kind.IsOriginal() || (original.Kind == ledger.Withdrawal) != (p.kind == ledger.Reversal) {
+			continue
+		}
+		if way.Original = original.ID; way.Operation.ID == original.ID {
+			way.Operation.ID = ""
+		}
+		if way.Awaits != nil && way.Awaits.ID == "" && slices.ContainsFunc(original.Events, func(e ledger.Event) bool { return !e.StandIn }) {
+			way.Awaits.ID = original.ID
+		}
+	}
+}
+
+// otherLeg returns the id of the one transfer that has only the other leg of this amount, or else the way's own.
+func (a *adopter) otherLeg(way *schema.StandIn) (string, error) {
+	transfers, err := a.transfersAround(way.At.Day())
+	legs := map[string]int{}
+	for _, transfer := range transfers {
+		for _, step := range []ledger.Step{ledger.Sent, ledger.Received} {
+			if slices.ContainsFunc(transfer.Events, func(e ledger.Event) bool { return e.Step == step }) {
+				legs[transfer.ID]++
+			}
+		}
+	}
+	other, found := only(transfers, func(o ledger.Operation) bool {
+		leg := &o.Events[0]
+		return legs[o.ID] == 1 && leg.Step != way.Step && leg.Amount == way.Amount &&
+			o.Environment == way.Operation.Environment && o.Wallet(leg.Wallet) != way.Operation.Wallet(way.Wallet)
+	})
+	if !found {
+		return way.Operation.ID, err
+	}
+	return other.ID, err
+}
+
+// charges reports whether the contract or the past says that the source has a fee for such a movement.
+func (a *adopter) charges(p *placed) bool {
+	if schedule := a.contract.On(p.wallet.Source, p.kind, p.Day); schedule != nil {
+		return schedule.Due(p.Amount.Abs(), 0) != 0
+	}
+	return a.charged[ledger.Posting{Wallet: p.key(p.kind, "").Wallet(""), Account: ledger.FeeAccount(p.kind)}]
+}
+
+// awaited describes the webhook that matching would pair with a movement. It returns nil
+// where that could as well be the webhook of another line, which is not being adopted.
+func (a *adopter) awaited(p *placed, kind ledger.Kind) *schema.Awaited {
+	lags := p.provider.Lags(kind)
+	if kind == ledger.Refund && lags.Debit > 0 && !isSettled(p.Status) {
+		lags.Debit = pendingFor
+	}
+	awaited := &schema.Awaited{
+		From: a.calendar.windowStart(p.Day).Start(), To: after(max(min(p.Day.End(), a.desk.now()), p.base.At), eventLag+lags.Debit+lags.Queue), Amount: p.Amount,
+	}
+	if kindOf(&p.Line) == kind || a.As == kind {
+		awaited.Kind = kind
+	}
+	if p.trusted {
+		awaited.ID = p.id
+	}
+	contested := slices.ContainsFunc(a.rivals[ledger.Line{Wallet: p.wallet, Amount: p.Amount}], func(rival *finding) bool {
+		return awaited.From <= rival.Since && rival.Since.Day() <= a.calendar.windowEnd(awaited.To.Day()) &&
+			(len(rival.Lines) == 0 || !namedApart(&p.Line, &rival.Lines[0].Line))
+	})
+	if contested {
+		return nil
+	}
+	return awaited
+}
+
+// endings lists the outcomes that a movement could be of an open withdrawal or dispute: one that it
+// names or, if it names none, the only one whose hold it gives back.
+func (a *adopter) endings(p *placed, named []ledger.Operation) (ways []schema.StandIn, err error) {
+	if len(named) == 0 && p.Amount > 0 && !p.trusted && (p.kind == ledger.Dispute || p.kind == ledger.Reversal) {
+		holding, err := a.holding(p.wallet)
+		if err != nil {
+			return nil, err
+		}
+		if operation, found := only(holding, func(o ledger.Operation) bool {
+			hold := ledger.Settle(o, nil).Hold
+			return hold.Open && hold.Wallet == p.wallet && hold.Since <= p.base.At && hold.Amount == p.Amount+p.Fee.Value && (o.Kind == ledger.Dispute) == (p.kind == ledger.Dispute)
+		}); found {
+			named = []ledger.Operation{operation}
+		}
+	}
+	for _, operation := range named {
+		hold, way := ledger.Settle(operation, nil).Hold, p.base
+		switch way.Operation = operation.Key; {
+		case !hold.Open || hold.Wallet != p.wallet:
+		case operation.Kind == ledger.Withdrawal:
+			if way.Step = ledger.Failed; !lineSays(&p.Line, "refund devolu") || p.Amount != ledger.Settle(operation, nil).Amount {
+				ways = append(ways, way)
+			}
+		case operation.ID != p.id && p.kind != ledger.Dispute, p.Amount > hold.Amount:
+		case hold.Amount == 0 && !p.endsHold():
+			way.Step, way.Amount = ledger.Opened, ledger.Given(-p.Amount)
+			ways = append(ways, way)
+		default:
+			ways = append(ways, p.outcome(way, hold.Amount))
+		}
+	}
+	return ways, nil
+}
+
+// outcome makes a stand-in the end of a dispute that held an amount. What did not come back is its fee, and then its loss.
+func (p *placed) outcome(way schema.StandIn, held ledger.Money) schema.StandIn {
+	kept := held - p.Amount
+	way.Step, way.Amount, way.Fee = ledger.Won, ledger.Figure{}, kept
+	if fee := min(p.fee(), kept); fee != kept && (p.Fee.Given || !lineSays(&p.Line, releaseWords)) {
+		way.Step, way.Fee, way.Settled = ledger.Lost, fee, ledger.Given(kept-fee)
+	}
+	return way
+}
+
+// failures lists the one adopted refund or transfer whose money a credit may be giving back.
+func (a *adopter) failures(p *placed) ([]schema.StandIn, error) {
+	if p.Amount <= 0 || !givesBack(&p.Line) {
+		return nil, nil
+	}
+	debits, err := a.adoptedDebits(p.wallet, p.Amount)
+	debit, found := only(debits, func(o ledger.Operation) bool {
+		settled := ledger.Settle(o, nil)
+		sameID := !p.trusted || p.id == "" || p.id == o.ID || p.id == settled.Original
+		return settled.StandIn && settled.State != ledger.Failed && sameID && !namedApart(&p.Line, &schema.Line{EndToEndID: settled.EndToEndID}) &&
+			settled.At <= p.base.At && p.base.At <= after(settled.At, pendingFor)
+	})
+	if !found {
+		return nil, err
+	}
+	way := p.base
+	way.Operation, way.Step = debit.Key, ledger.Failed
+	return []schema.StandIn{way}, err
+}
+
+// differenceWays lists how the difference between a line and its movement could be booked.
+func (a *adopter) differenceWays(p *placed, f *finding) (ways []schema.StandIn, err error) {
+	p.base.With = nil
+	key := p.key(cmp.Or(a.As, ledger.Correction), differencePrefix+p.base.Line.String())
+	if key.Kind != ledger.Correction {
+		way, difference := p.base, movement{Line: schema.Line{Amount: f.Amount}}
+		way.Operation = key
+		difference.fill(&way, key.Kind)
+		return []schema.StandIn{way}, nil
+	}
+	against := cmp.Or(a.Against, ledger.Suspense)
+	for _, item := range f.Items {
+		if a.As != "" {
+			break
+		}
+		operation, err := a.operation(item.Operation)
+		if err != nil {
+			return nil, err
+		}
+		ways = append(ways, p.completions(operation, f.Amount)...)
+		for _, entry := range ledger.Settle(operation, nil).Entries {
+			if p.Fee.Given && entry.At == item.At && -p.Fee.Value-entry.EffectOn(p.wallet).Fee == f.Amount {
+				against = ledger.FeeAccount(operation.Kind) // the line's own fee accounts for it
+			}
+		}
+	}
+	return append(ways, p.correction(key, f.Amount, against)), nil
+}
+
+// completions lists how a line could give a delivered event the fee or the loss that it lacks, and so move the balance by a change.
+func (p *placed) completions(operation ledger.Operation, change ledger.Money) (ways []schema.StandIn) {
+	for _, e := range operation.Events {
+		if !e.Lacks() {
+			continue
+		}
+		way := p.base
+		if way.Operation, way.Step, way.Fee = operation.Key, e.Step, max(-change, 0); e.Assumed&ledger.AssumedTime == 0 {
+			way.At = e.At
+		}
+		if p.Fee.Given {
+			way.Fee = p.Fee.Value
+		}
+		if e.Assumed&ledger.AssumedLoss != 0 {
+			if e.Fee.Given {
+				way.Fee = e.Fee.Value
+			}
+			way.Settled = ledger.Given(max(ledger.Settle(operation, nil).Hold.Amount+e.Fee.Value-way.Fee-change, 0))
+		}
+		ways = append(ways, way)
+	}
+	return ways
+}

@@ -1,0 +1,73 @@
+package schema
+
+import "github.com/lastro-ledger/lastro/ledger"
+
+// KindOverridden is a chunk of what a close overrides: a list of Overridden in JSON. The close names its chunks' ID.
+const KindOverridden Kind = "overridden"
+
+// Close fixes a month's figures, and those of any earlier month that was still open.
+type Close struct {
+	Month ledger.Month `json:"month"`
+	// Position is where the log stood when the figures were taken. What came after it is late.
+	Position Position      `json:"position"`
+	Totals   []ClosedTotal `json:"totals"`
+	// Checkpoint is the signed root of the log up to Position.
+	Checkpoint string `json:"checkpoint"`
+	// What was still open when the month was closed anyway.
+	OpenExceptions int `json:"open_exceptions"`
+	UncheckedDays  int `json:"unchecked_days"`
+	// OverriddenList is the ID of the KindOverridden records that name each of those. It can outgrow one record.
+	OverriddenList string `json:"overridden_list,omitempty"`
+	// Aging is production's open items at the month's end. Exceptions are kept nowhere else for the past.
+	Aging []AgedItems `json:"aging,omitempty"`
+}
+
+// AgedItems are a wallet's open items of one kind and age.
+type AgedItems struct {
+	ledger.Wallet
+	// Timing marks differences that time alone will clear. The rest are exceptions.
+	Timing bool   `json:"timing"`
+	Kind   string `json:"kind"`
+	Age    Age    `json:"age"`
+	Count  int64  `json:"count"`
+	// Amount sums the items without their signs, so that opposite ones cannot hide each other.
+	Amount ledger.Money   `json:"amount"`
+	Oldest ledger.Instant `json:"oldest"`
+}
+
+// Age is a band of how long an item has been open.
+type Age string
+
+// The ages.
+const (
+	UnderADay   Age = "under_a_day"
+	ToThreeDays Age = "to_three_days"
+	ToAWeek     Age = "to_a_week"
+	ToAMonth    Age = "to_a_month"
+	Older       Age = "older"
+)
+
+// ClosedTotal is what one movement posted to one account on one booking day.
+type ClosedTotal struct {
+	ledger.Wallet
+	Day      ledger.Day      `json:"day"`
+	Movement ledger.Movement `json:"movement"`
+	Account  ledger.Account  `json:"account"`
+	Amount   ledger.Money    `json:"amount"`
+}
+
+// Overridden is an exception that was open, or a run of days that was unchecked, when a month was closed anyway.
+type Overridden struct {
+	// ID is the exception's. Unchecked days have none.
+	ID   string               `json:"id,omitempty"`
+	Kind ledger.ExceptionKind `json:"kind"`
+	ledger.Wallet
+	Amount    ledger.Figure  `json:"amount,omitzero"`
+	Reference string         `json:"reference,omitempty"`
+	Since     ledger.Instant `json:"since"`
+	// To is the last of the unchecked days.
+	To ledger.Day `json:"to,omitempty"`
+}
+
+// UncheckedDays is the kind of an Overridden that is no exception.
+const UncheckedDays ledger.ExceptionKind = "unchecked"

@@ -1,0 +1,79 @@
+package schema
+
+import "github.com/lastro-ledger/lastro/ledger"
+
+// StandIn is an event that a person supplies: an adopted line, a transfer or a correction.
+// It is its operation's weakest event, so the real webhook replaces it.
+type StandIn struct {
+	Operation ledger.Key     `json:"operation"`
+	Step      ledger.Step    `json:"step"`
+	Wallet    string         `json:"wallet"`
+	At        ledger.Instant `json:"at"`
+	// Amount includes Fee where money comes in and excludes it where money goes out.
+	// Only a correction's may be negative.
+	Amount ledger.Figure `json:"amount,omitzero"`
+	Fee    ledger.Money  `json:"fee,omitzero"`
+	// NoFee says that the fee was not given. Where Net was, it is the rest of the amount.
+	NoFee      bool           `json:"no_fee,omitempty"`
+	Net        ledger.Figure  `json:"net,omitzero"`
+	Shares     []ledger.Share `json:"shares,omitempty"`
+	Settled    ledger.Figure  `json:"settled,omitzero"`
+	Cause      ledger.Cause   `json:"cause,omitempty"`
+	Against    ledger.Account `json:"against,omitempty"`
+	Original   string         `json:"original,omitempty"`
+	EndToEndID string         `json:"end_to_end_id,omitempty"`
+	Reference  string         `json:"reference,omitempty"`
+
+	// Line is the statement line that was adopted, if one was.
+	Line LineKey `json:"line,omitzero"`
+	// With are the lines adopted together with Line, where a statement spreads one movement over several.
+	With []LineKey `json:"with,omitempty"`
+	// Part is ledger.Event's. An adopted line without it is booked apart from the other wallets' lines of its operation.
+	Part bool `json:"part,omitempty"`
+	// Awaits is set where the line's webhook may not have the operation's id.
+	Awaits *Awaited `json:"awaits,omitempty"`
+}
+
+// Awaited describes the webhook of an adopted line.
+type Awaited struct {
+	// From and To bound its time. Amount is what it does to the wallet's available balance.
+	From   ledger.Instant `json:"from"`
+	To     ledger.Instant `json:"to"`
+	Amount ledger.Money   `json:"amount"`
+	// Kind is set where the line said what it was.
+	Kind ledger.Kind `json:"kind,omitempty"`
+	// ID, if set, is that of its operation or of the one that it takes from.
+	ID string `json:"id,omitempty"`
+}
+
+// maxAwaitedDays leaves room for the widest window and the slowest refund.
+const maxAwaitedDays = 90
+
+// Event returns the event that the stand-in adds to its operation, without a digest.
+func (s *StandIn) Event() ledger.Event {
+	return ledger.Event{
+		Step: s.Step, Wallet: s.Wallet, At: s.At,
+		Amount: s.Amount, Fee: ledger.Figure{Value: s.Fee, Given: !s.NoFee}, Net: s.Net, Settled: s.Settled, Shares: s.Shares,
+		FeeInside: ledger.Direction(s.Operation.Kind, s.Step) > 0,
+		Cause:     s.Cause, Against: s.Against, Original: s.Original, EndToEndID: s.EndToEndID, Reference: s.Reference, StandIn: true, Part: s.Part,
+	}
+}
+
+// Lines returns the keys of the lines that were adopted.
+func (s *StandIn) Lines() []LineKey {
+	if s.Line == (LineKey{}) {
+		return nil
+	}
+	return append([]LineKey{s.Line}, s.With...)
+}
+
+// Fits reports whether one of a delivered event's lines is the one awaited, and nothing that both give tells them apart.
+func (s *StandIn) Fits(key ledger.Key, event *ledger.Event, line ledger.Line) bool {
+	agree := func(ours, theirs string) bool { return ours == "" || theirs == "" || ours == theirs }
+	isReceipt := func(kind ledger.Kind) bool { return kind == ledger.Payment || kind == ledger.Deposit }
+	a := s.Awaits
+	return a != nil && line.Wallet == s.Operation.Wallet(s.Wallet) && line.Amount == a.Amount && a.From <= line.At && line.At <= a.To &&
+		(a.Kind == "" || a.Kind == key.Kind || isReceipt(a.Kind) && isReceipt(key.Kind)) &&
+		(a.ID == "" || a.ID == key.ID || key.Kind.IsClaim() && agree(a.ID, event.Original)) &&
+		agree(s.EndToEndID, event.EndToEndID) && agree(s.Reference, event.Reference)
+}
