@@ -162,3 +162,11 @@ func parseOptional[T ~int32 | ~int64](target *T, text []byte, parse func(string)
 	}
 	return err
 }
+
+// Earliest returns the first moment that an instant may stand for: a day's end is how a date with no time is kept.
+func (i Instant) Earliest() Instant {
+	if i == i.Day().End() {
+		return i.Day().Start()
+	}
+	return i
+}

@@ -52,7 +52,7 @@ var (
 		"The event gave no fee, so it was booked with none.",
 		"Import the wallet's statement: a line that agrees clears this, and adopting one that differs books the fee. Or give it with `lastro adjust event --fee`."}
 	AdoptedWithoutFee = Problem{"fee_missing", "adopted_without_fee",
-		"An adopted line gave no fee, and this source charges for such operations. It was booked with none.",
+		"An adopted line gave no fee, and this source charges fees. It was booked with none.",
 		"Look it up at the provider and give its amount and fee with `lastro adjust event`, or accept this if it was free."}
 	TimeUnread = Problem{"time_unreadable", "time_unread",
 		"An event's time could not be read, so it is dated by when it was sent or received.",
@@ -65,7 +65,7 @@ var (
 		"Import the wallet's statement: a line that agrees clears this, and one that differs raises an exception to adopt."}
 	SplitIncomplete = Problem{"split_incomplete", "split_incomplete",
 		"Only some wallets' lines of a split payment were adopted, and the difference is in suspense.",
-		"Import the other wallets' statements and adopt their lines of this payment. Or give all of it with `lastro adjust event payment --share`."}
+		"Import the other wallets' statements and adopt their lines of this payment. Or, as you must if the lines have no id, give all of it with `lastro adjust event payment --share`."}
 	NoHoldAmount = Problem{"hold_unknown", "no_hold_amount",
 		"A dispute is open and the provider did not say how much it holds.",
 		"Look the dispute up at the provider, and adopt the statement's block line if there is one."}

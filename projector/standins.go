@@ -2,6 +2,7 @@ package projector
 
 import (
 	"slices"
+	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -49,11 +50,12 @@ func (x *standIns) add(d *books.Decision) {
 	}
 }
 
-// replacedBy returns the stand-ins that a delivered event makes redundant although they are in another operation.
+// replacedBy returns the stand-ins that an event makes redundant although they are in another operation.
+// An event that a person enters under a new id replaces the adopted lines that its webhook would.
 // The answer depends only on the event and on the decisions before it arrived, so other deliveries cannot change it.
 // A stand-in made after the event arrived is other money: its author could see the event.
 func (x *standIns) replacedBy(key ledger.Key, event *ledger.Event, arrived schema.Position) (facts []schema.Fact) {
-	if len(x.byName) == 0 || event.StandIn {
+	if len(x.byName) == 0 || event.Part || key.Kind == ledger.Correction {
 		return nil
 	}
 	stood := func(s *standIn) bool {
@@ -63,6 +65,11 @@ func (x *standIns) replacedBy(key ledger.Key, event *ledger.Event, arrived schem
 	found := slices.DeleteFunc(slices.Concat(x.byName[key.ID], x.byName[event.EndToEndID]), func(s *standIn) bool {
 		return !stood(s) || !s.isNamedBy(key, event)
 	})
+	if event.StandIn && slices.ContainsFunc(found, func(s *standIn) bool { return s.Operation == key }) {
+		return nil
+	} else if event.StandIn {
+		found = nil
+	}
 	if len(x.days) > 0 && (x.days[event.At.Day()] || x.days[event.HeldAt.Day()]) {
 		named := found
 		for _, line := range event.Lines(key) {
@@ -87,8 +94,11 @@ func (x *standIns) replacedBy(key ledger.Key, event *ledger.Event, arrived schem
 	return facts
 }
 
-// choose returns the only adopted line that fits a webhook or, of one payment's equal refunds, the last before it.
-// Otherwise reconciliation asks a person which.
+// clockSkew is how much later than its event a provider may time a line.
+const clockSkew = ledger.Instant(time.Minute / time.Microsecond)
+
+// choose returns the only adopted line that fits an event or, of several, the last before it.
+// Where their times do not tell them apart, reconciliation asks a person which.
 func choose(fitting []*standIn, at ledger.Instant) (chosen *standIn) {
 	if len(fitting) == 1 {
 		return fitting[0]
@@ -96,9 +106,7 @@ func choose(fitting []*standIn, at ledger.Instant) (chosen *standIn) {
 	tied := false
 	for _, s := range fitting {
 		switch {
-		case s.Awaits.ID == "" || s.Awaits.ID != fitting[0].Awaits.ID:
-			return nil
-		case s.At > at:
+		case s.At.Earliest() > at+clockSkew:
 		case chosen == nil || s.At > chosen.At:
 			chosen, tied = s, false
 		case s.At == chosen.At:

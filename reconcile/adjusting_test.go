@@ -93,7 +93,7 @@ func TestTransfersAndCorrections(t *testing.T) {
 	for _, posting := range must(o.view().AccountBalances(books.Selection{}, 0)) {
 		assert.False(t, posting.Account == ledger.ExternalTransfers && posting.Amount != 0, "both adopted legs are ours")
 	}
-	assert.Equal(t, "matched 4; fee_missing 5.00", outline(o.september()))
+	assert.Equal(t, "matched 4; fee_missing 300.00; fee_missing 5.00", outline(o.september()))
 	o.rebuilds()
 
 	transfer.To = principal

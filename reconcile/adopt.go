@@ -91,8 +91,8 @@ type adopter struct {
 	desk     *Desk
 	calendar *calendar
 	contract Contract
-	// charged has the accounts in which each source has had fees.
-	charged map[ledger.Posting]bool
+	// charged has the sources that have had fees, as wallets with no name.
+	charged map[ledger.Wallet]bool
 	// rivals are the lines that the books lack and that stay unadopted, by wallet and amount.
 	rivals map[ledger.Line][]*finding
 	made   []schema.StandIn
@@ -104,11 +104,11 @@ func (d *Desk) newAdopter(view *books.View, adoption Adoption, s *survey, chosen
 	balances, err := view.AccountBalances(books.Selection{}, 0)
 	a := &adopter{
 		Adoption: adoption, related: newRelated(view), desk: d, calendar: calendar, contract: contract,
-		charged: map[ledger.Posting]bool{}, rivals: map[ledger.Line][]*finding{},
+		charged: map[ledger.Wallet]bool{}, rivals: map[ledger.Line][]*finding{},
 	}
 	for _, balance := range balances {
-		if balance.Wallet.Name = ""; balance.Account.IsFee() && balance.Amount != 0 {
-			a.charged[ledger.Posting{Wallet: balance.Wallet, Account: balance.Account}] = true
+		if balance.Wallet.Name = ""; balance.Account.IsFee() && balance.Account != ledger.OtherFees && balance.Amount != 0 {
+			a.charged[balance.Wallet] = true
 		}
 	}
 	adopting := map[string]bool{}

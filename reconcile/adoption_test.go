@@ -261,3 +261,109 @@ func TestTheAdviceOnABalanceClosesItsGap(t *testing.T) {
 	must(o.Open(o.ctx, finance, *remedy.Opening))
 	assert.Empty(t, o.kinds())
 }
+
+func TestAnAdoptionAwaitsOnlyWhatItsTimeAllows(t *testing.T) {
+	t.Parallel()
+	const timed = "date,description,net,fee"
+	t.Run("a payment of the same evening", func(t *testing.T) {
+		o := newOffice(t)
+		o.statement(timed, "09-30 10:00,Pix,99.00,1.00")
+		o.adoptAll()
+		o.deliver(paid("09-30 19:00", "other", "100"))
+		assert.Equal(t, "198.00", o.balance(principal))
+	})
+	t.Run("a second refund, weeks later", func(t *testing.T) {
+		o := newOffice(t)
+		o.deliver(pz("09-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":90000,"serviceFee":0`))
+		o.importing(schema.WalletStatement, conta, withFee, "09-01,Pix,900.00,p,0", "09-10,Devolução,-60.00,p,0")
+		o.adoptAll()
+		o.deliver(pz("10-05 12:00", "REFUND_COMPLETED", `"refundId":"second","paymentId":"p","amount":6000,"serviceFee":0`))
+		assert.Equal(t, "780.00", o.balance(conta))
+	})
+	for first := range 2 {
+		t.Run(fmt.Sprint("twins that their times tell apart ", first), func(t *testing.T) {
+			o := newOffice(t)
+			o.statement(timed, "09-10 12:00,Pix,99.00,1.00", "09-10 14:00,Pix,99.00,1.00")
+			must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{o.exceptions()[first].ID}}))
+			o.adoptAll()
+			o.deliver(paid("09-10 14:00", "b", "100"), paid("09-10 12:00", "a", "100"))
+			assert.Equal(t, "198.00", o.balance(principal))
+		})
+	}
+}
+
+func TestAnEventEnteredUnderTheProvidersIDReplacesLinesThatHadNone(t *testing.T) {
+	o := newOffice(t)
+	o.statement(plain, "09-10 12:00,Pix recebido,99.00", "09-10 12:00,Split,-88.00", "09-11,Bloqueio MED,-5.00")
+	o.importing(schema.WalletStatement, filial, plain, "09-10,Split,88.00")
+	o.adoptAll()
+	adopted := o.trialBalance()
+	supplied := must(o.Supply(o.ctx, finance, reconcile.MissingEvent{
+		Wallet: principal, Kind: ledger.Payment, ID: "pay-1", At: day("09-10").End(),
+		Amount: ledger.Given(100_00), Fee: ledger.Given(1_00), Shares: []ledger.Share{{Wallet: "filial", Amount: 88_00}},
+	}))
+	webhooks := []schema.Record{
+		paid("09-10 12:00", "pay-1", "100", `"split":[{"subAccount":"filial","amount":88}]`),
+		bp("09-11 12:00", "balance_block_created", `"blockId":"m","blockType":"med","transactionId":"pay-1","amount":5`),
+	}
+	assert.Equal(t, booksOf(t, webhooks...), o.trialBalance())
+
+	outcome := reconcile.MissingEvent{Wallet: principal, Kind: ledger.Dispute, ID: "m", Step: ledger.Lost, At: at("09-15 12:00"), Amount: ledger.Given(5_00)}
+	_, err := o.Supply(o.ctx, finance, outcome)
+	assert.ErrorContains(t, err, "give "+o.the("hold_overdue").Reference+" as the id")
+	must(o.Undo(o.ctx, finance, supplied.ID))
+	assert.Equal(t, adopted, o.trialBalance())
+	o.rebuilds()
+}
+
+func TestAFailedWithdrawalWhoseLinesHaveNoID(t *testing.T) {
+	t.Parallel()
+	const header, out, back = "date,description,net,fee", "09-10 12:00,Saque,-102.50,2.50", "09-11 12:00,Estorno de saque,102.50,2.50"
+	funds := pz("09-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":90000,"serviceFee":0`)
+	created := pz("09-10 12:00", "WITHDRAW_CREATED", `"withdrawId":"w","amount":10000,"serviceFee":250`)
+	failed := pz("09-11 12:00", "WITHDRAW_FAILED", `"withdrawId":"w","amount":10000,"serviceFee":250`)
+	for name, work := range map[string]func(*office){
+		"both lost": func(o *office) { o.importing(schema.WalletStatement, conta, header, out, back) },
+		"its ending": func(o *office) {
+			o.deliver(created)
+			o.importing(schema.WalletStatement, conta, header, out, back)
+			o.adoptAll()
+		},
+		"a file each": func(o *office) {
+			for _, line := range []string{out, back} {
+				o.importing(schema.WalletStatement, conta, header, line)
+				o.adoptAll()
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := newOffice(t)
+			o.deliver(funds)
+			work(o)
+			for range 2 {
+				assert.Equal(t, booksOf(t, funds), o.trialBalance())
+				assert.Empty(t, o.kinds())
+				o.deliver(created, failed)
+			}
+		})
+	}
+}
+
+func TestAnyAdoptedDebitWithNoFeeIsRaisedWhereTheSourceCharges(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("09-01 12:00", "a", "901"))
+	o.statement(withID, "09-01,Pix,900.00,a", "09-10,Saque,-500.00,w", "09-11,Devolução,-50.25,r", "09-12,Transferência,-40.30,t")
+	o.adoptAll()
+	assert.Equal(t, rows{"fee_missing", "fee_missing", "fee_missing"}, o.kinds())
+}
+
+func TestAnUnreadableTimeStandsInTheWayOfItsLinesMonth(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("12-20 12:00", "a", "100", `"completedAt":"2026-09-10 12:00:00"`))
+	o.month(schema.WalletStatement, principal, withID, "09-10,Pix,99.00,a")
+	assert.Contains(t, o.the("time_unreadable").Detail, "the statement has it at 2026-09-10")
+	refused(t, "month_not_clean")(o.Close(o.ctx, reconcile.By{Author: "finance"}, september))
+	must(o.Supply(o.ctx, finance, reconcile.MissingEvent{Wallet: principal, Kind: ledger.Payment, ID: "a", At: at("09-10 12:00")}))
+	assert.Equal(t, "99.00", o.balance(principal))
+	assert.Empty(t, o.kinds())
+}

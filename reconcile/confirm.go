@@ -4,8 +4,19 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 )
+
+func misdatedDays(view *books.View, doubted []int64) (days []ledger.Day, err error) {
+	exceptions, err := view.ExceptionsOf(doubted)
+	for _, e := range exceptions {
+		if e.Is(ledger.TimeUnread) {
+			days = append(days, e.Since.Day())
+		}
+	}
+	return days, err
+}
 
 // confirm finds which of these operations' exceptions the statements settle.
 func (s *surveyor) confirm(rows ...int64) error {
@@ -59,6 +70,9 @@ func (s *surveyor) agrees(c *check, doubt *ledger.Exception, kind ledger.Kind, i
 		}
 	}
 	if doubt.Is(ledger.TimeUnread) {
+		if own != nil {
+			s.shownAt[doubt.ID] = c.Lines[own[0]].At
+		}
 		return slices.ContainsFunc(own, func(l int32) bool { return c.Lines[l].From == doubt.Since.Day() })
 	}
 	unbooked := func(f *finding) bool { return f.check == c && f.Is(LineNotBooked) && f.Reference == doubt.Reference }

@@ -182,15 +182,52 @@ func (r *reading) coverage() ([]Coverage, error) {
 }
 
 // unchecked returns the days on which a wallet's money moved and nothing from the provider vouches for it.
+// The first open day answers for the closed ones that have become so, and that no close overrode.
 func (r *reading) unchecked() ([]WalletDay, error) {
 	days := r.during.days()
 	// Nothing is booked later than its own day or the first open one.
-	active, err := activeDays(r.view, r.wallets, books.Period{From: days.From, To: max(days.To, r.firstOpen)})
-	return slices.DeleteFunc(active, func(day WalletDay) bool {
+	booked := books.Period{From: days.From, To: max(days.To, r.firstOpen)}
+	if r.firstOpen != 0 && days.Has(r.firstOpen) && r.wallets.Environment == ledger.Production {
+		booked.From = 0
+	}
+	active, err := activeDays(r.view, r.wallets, booked)
+	active = slices.DeleteFunc(active, func(day WalletDay) bool {
 		c := r.checkOn(day.Wallet)
-		return !days.Has(day.Day) || c != nil &&
+		return day.Day < booked.From || day.Day > days.To || c != nil &&
 			(c.covered.have(day.Day.Start()) && !c.lateDays[day.Day] || c.agreed.contain(span{day.Day.Start(), day.Day.End()}))
+	})
+	if err != nil || !slices.ContainsFunc(active, func(day WalletDay) bool { return day.Day < days.From }) {
+		return active, err
+	}
+	overridden, err := overriddenDays(r.view)
+	return slices.DeleteFunc(active, func(day WalletDay) bool {
+		return day.Day < days.From && (overridden[day.Wallet].have(day.Day.Start()) || overridden[ledger.Wallet{}].have(day.Day.Start()))
 	}), err
+}
+
+// overriddenDays returns the unchecked days that closes took as they were. A close that
+// only counted them stands for all of its month and those before, under no wallet.
+func overriddenDays(view *books.View) (map[ledger.Wallet]spans, error) {
+	closes, err := view.Standing(schema.KindClose)
+	days := map[ledger.Wallet]spans{}
+	for _, decision := range closes {
+		closed := decision.Close
+		if closed.UncheckedDays == 0 {
+			continue
+		}
+		if closed.OverriddenList == "" {
+			days[ledger.Wallet{}] = spans{{0, closed.Month.Last().End()}}
+		}
+		for item, err := range view.Overridden(closed) {
+			if err != nil {
+				return nil, err
+			}
+			if item.Kind == schema.UncheckedDays {
+				days[item.Wallet] = days[item.Wallet].with(span{item.Since, item.To.End()})
+			}
+		}
+	}
+	return days, err
 }
 
 // activeDays returns, in order, the days on which each wallet's money moved after its opening balance.

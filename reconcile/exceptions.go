@@ -57,6 +57,10 @@ func exceptionsOf(findings []Finding) []ledger.Exception {
 func (r *reading) own() (findings []*finding, err error) {
 	exceptions, err := r.view.Exceptions()
 	for _, e := range exceptions {
+		// It must stand in the way of the month in which the money really moved.
+		if at, shown := r.shownAt[e.ID]; shown {
+			e.Since, e.Detail = min(e.Since, at), e.Detail+"; the statement has it at "+timeArgument(at)
+		}
 		if !r.confirmed[e.ID] {
 			findings = append(findings, &finding{Finding: Finding{Exception: e, Sides: noSides()}, during: span{e.Since, never}})
 		}

@@ -236,7 +236,7 @@ func (s *surveyor) allowPendingRefund(f *finding) {
 	f.lag, f.ripe = RefundPending, after(f.during.from, lead)
 }
 
-// cancelFailed drops the line of a refund or transfer that no webhook announced, together with the
+// cancelFailed drops the line of a failed debit that no webhook announced, together with the
 // line that gave its money back, where no id of their own joins the two. It takes only a pair with no rival.
 func (c *check) cancelFailed(findings []*finding) []*finding {
 	debits, credits := map[ledger.Money][]*finding{}, map[ledger.Money][]*finding{}
@@ -252,15 +252,16 @@ func (c *check) cancelFailed(findings []*finding) []*finding {
 	cancelled := map[*finding]bool{}
 	for _, amount := range slices.Sorted(maps.Keys(credits)) {
 		for _, back := range credits[amount] {
-			undoes := func(out, back *finding) bool {
+			pair := func(out, back *finding) bool {
+				debit, credit := &out.Lines[0].Line, &back.Lines[0].Line
 				return !cancelled[out] && !cancelled[back] && out.Since <= back.Since && back.Since <= after(out.Since, pendingFor) &&
-					!namedApart(&out.Lines[0].Line, &back.Lines[0].Line)
+					!namedApart(debit, credit) && undoes(credit, kindOf(debit), debit.Fee.Value)
 			}
-			out, found := only(debits[amount], func(out *finding) bool { return undoes(out, back) })
+			out, found := only(debits[amount], func(out *finding) bool { return pair(out, back) })
 			if !found {
 				continue
 			}
-			if _, alone := only(credits[amount], func(rival *finding) bool { return undoes(out, rival) }); !alone {
+			if _, alone := only(credits[amount], func(rival *finding) bool { return pair(out, rival) }); !alone {
 				continue
 			}
 			first, _ := c.Members(&c.Ties[out.tie])
@@ -283,7 +284,7 @@ func only[T any](values []T, fits func(T) bool) (value T, found bool) {
 	return values[first], true
 }
 
-// mayCancel reports whether a line that the books lack can be either half of a refund or transfer that failed.
+// mayCancel reports whether a line that the books lack can be either half of a debit that failed.
 func (f *finding) mayCancel() bool {
 	if !f.Is(LineNotBooked) || len(f.Lines) == 0 {
 		return false
@@ -292,8 +293,10 @@ func (f *finding) mayCancel() bool {
 	return f.Amount < 0 && canFail(kindOf(line)) || f.Amount > 0 && givesBack(line)
 }
 
-// canFail reports whether a provider may debit that kind of operation, and give the money back, with no hold in the books.
-func canFail(kind ledger.Kind) bool { return kind == ledger.Refund || kind == ledger.Transfer }
+// canFail reports whether a provider may debit that kind of operation, and then give the money back.
+func canFail(kind ledger.Kind) bool {
+	return kind == ledger.Refund || kind == ledger.Transfer || kind == ledger.Withdrawal
+}
 
 func namedApart(a, b *schema.Line) bool {
 	apart := func(ours, theirs string) bool { return ours != "" && theirs != "" && ours != theirs }

@@ -14,7 +14,7 @@ type related struct {
 	// changed has the operations with the stand-ins made so far, and named their keys by id and end-to-end id.
 	changed map[ledger.Key]ledger.Operation
 	named   map[string][]ledger.Key
-	// debits are the adopted refunds and transfers, by what they took from a wallet. The books' are read on first use.
+	// debits are the adopted ones that can fail, by what they took from a wallet. The books' are read on first use.
 	debits     map[ledger.Line][]ledger.Key
 	debitsRead bool
 	// transfers are by the day of a leg.
@@ -104,7 +104,7 @@ func (r *related) holding(wallet ledger.Wallet) ([]ledger.Operation, error) {
 	return r.operations(slices.DeleteFunc(keys, func(key ledger.Key) bool { return key.Wallet(wallet.Name) != wallet }))
 }
 
-// adoptedDebits returns the adopted refunds and transfers that took an amount from a wallet.
+// adoptedDebits returns the adopted debits that took an amount from a wallet.
 func (r *related) adoptedDebits(wallet ledger.Wallet, amount ledger.Money) ([]ledger.Operation, error) {
 	if !r.debitsRead {
 		decisions, err := r.view.Standing(schema.KindAdopt)

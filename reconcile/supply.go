@@ -68,7 +68,7 @@ func (d *Desk) Supply(ctx context.Context, by By, event MissingEvent) (Decided, 
 		}
 		standIn, err := d.supply(view, by, &event.Wallet, event.Kind, event.ID, standIn)
 		decided.StandIns = []schema.StandIn{standIn}
-		return cmp.Or(d.checkShares(view, by, &event), err)
+		return cmp.Or(d.checkShares(view, by, &event), err, checkAdoptedHolds(view, &event, &standIn))
 	})
 }
 
@@ -84,6 +84,29 @@ func (d *Desk) checkShares(view *books.View, by By, event *MissingEvent) error {
 		sameAccount := provider.Scope(recipient.Name) == provider.Scope(event.Wallet.Name)
 		if left -= share.Amount; event.Kind != ledger.Payment || !sameAccount || share.Wallet == event.Wallet.Name || share.Amount <= 0 || left < 0 {
 			return Invalid.refuse("bad_share", "a share is of a payment, goes to another wallet of its account, and is above zero; together they take no more than the amount less the fee")
+		}
+	}
+	return nil
+}
+
+// checkAdoptedHolds refuses an outcome that would book a hold again, where an adopted line with no id already has it open.
+func checkAdoptedHolds(view *books.View, event *MissingEvent, standIn *schema.StandIn) error {
+	if event.Kind != ledger.Dispute || standIn.Step == ledger.Opened {
+		return nil
+	}
+	operation, err := operationWithKey(view, standIn.Operation)
+	if err != nil || len(operation.Events) > 0 {
+		return err
+	}
+	for other, err := range view.Holding() {
+		if err != nil {
+			return err
+		}
+		var line schema.LineKey
+		if held := other.Settled(); held.Kind == ledger.Dispute && held.Hold.Wallet == event.Wallet && held.Hold.Amount >= event.Amount.Value &&
+			line.UnmarshalText([]byte(held.ID)) == nil && held.StandIn {
+			return Conflict.refuse("hold_adopted", "the books have no dispute %.80q, but they have an open hold of %s that was adopted with no id. "+
+				"To end that one, give %s as the id. If this is another, supply its step open first", event.ID, held.Hold.Amount, held.ID)
 		}
 	}
 	return nil
@@ -119,7 +142,7 @@ func checkSequence(view *books.View, operation ledger.Operation, standIn *schema
 		}
 		claim := ledger.Settled{Key: key, Result: ledger.Result{Names: ledger.Names{Original: standIn.Original}}}
 		for i := range found {
-			if original := found[i].Settled(); claim.Claims(original) && original.Entries != nil && precedes(standIn.At, original.Entries[0].At) {
+			if original := found[i].Settled(); claim.Claims(original) && original.Entries != nil && standIn.At < original.Entries[0].At.Earliest() {
 				return Conflict.refuse("out_of_sequence", "%s %s is of %s, and nothing can be taken back before that", original.Kind, original.ID, timeArgument(original.Entries[0].At))
 			}
 		}
@@ -127,21 +150,13 @@ func checkSequence(view *books.View, operation ledger.Operation, standIn *schema
 	for _, e := range operation.Events {
 		switch isOutcome := e.Step != ledger.Opened && e.Step != ledger.Reminded; {
 		case e.Assumed&ledger.AssumedTime != 0:
-		case e.Step == ledger.Opened && standIn.Step != ledger.Opened && precedes(standIn.At, e.At):
+		case e.Step == ledger.Opened && standIn.Step != ledger.Opened && standIn.At < e.At.Earliest():
 			return Conflict.refuse("out_of_sequence", "%s %s began at %s, and cannot end before that", key.Kind, key.ID, timeArgument(e.At))
-		case isOutcome && standIn.Step == ledger.Opened && precedes(e.At, standIn.At):
+		case isOutcome && standIn.Step == ledger.Opened && e.At < standIn.At.Earliest():
 			return Conflict.refuse("out_of_sequence", "%s %s ended at %s, and cannot begin after that", key.Kind, key.ID, timeArgument(e.At))
 		case isOutcome && standIn.Step == ledger.Opened:
 			standIn.At = min(standIn.At, e.At)
 		}
 	}
 	return nil
-}
-
-// precedes reports whether an instant is surely before a start. A start at a day's end was given as a date, and may be any time in it.
-func precedes(at, start ledger.Instant) bool {
-	if start == start.Day().End() {
-		start = start.Day().Start()
-	}
-	return at < start
 }

@@ -33,6 +33,8 @@ type survey struct {
 	findings []*finding
 	// confirmed has the ids of the books' own exceptions that a statement settles.
 	confirmed map[string]bool
+	// shownAt has, for those about a time, the other day that a statement gives.
+	shownAt map[string]ledger.Instant
 }
 
 // check compares one sort of file with the books: a wallet's statements, the bank's, or the orders.
@@ -107,6 +109,8 @@ type surveyor struct {
 	standIns map[supplied][]int32
 	// idForms are the forms of the providers' ids.
 	idForms map[string]bool
+	// misdated are the days of events whose own time could not be read. Their lines may be any distance away.
+	misdated []ledger.Day
 }
 
 type supplied struct {
@@ -128,6 +132,13 @@ func (d *Desk) newSurvey(view *books.View) (*survey, error) {
 	if s.contract, err = ContractOf(view); err != nil {
 		return nil, err
 	}
+	doubted, err := view.Doubted()
+	if err != nil {
+		return nil, err
+	}
+	if s.misdated, err = misdatedDays(view, doubted); err != nil {
+		return nil, err
+	}
 	if err := s.match(evidence{view.Moves, view.Lines, math.MaxInt}); err != nil {
 		return nil, err
 	}
@@ -136,8 +147,7 @@ func (d *Desk) newSurvey(view *books.View) (*survey, error) {
 			return nil, err
 		}
 	}
-	doubted, err := view.Doubted()
-	return s.survey, cmp.Or(err, s.checkAdoptions(), s.confirm(doubted...))
+	return s.survey, cmp.Or(s.checkAdoptions(), s.confirm(doubted...))
 }
 
 func (d *Desk) newSurveyor(view *books.View) (*surveyor, error) {
@@ -146,7 +156,7 @@ func (d *Desk) newSurveyor(view *books.View) (*surveyor, error) {
 		return nil, err
 	}
 	s := &surveyor{
-		survey: &survey{position: view.Position, confirmed: map[string]bool{}}, desk: d, view: view, calendar: calendar,
+		survey: &survey{position: view.Position, confirmed: map[string]bool{}, shownAt: map[string]ledger.Instant{}}, desk: d, view: view, calendar: calendar,
 		movements: ledger.Movements(), walletNumber: map[ledger.Wallet]int32{}, providers: map[string]schema.Provider{},
 		repaid: map[match.Name]ledger.Money{}, standIns: map[supplied][]int32{}, idForms: map[string]bool{},
 	}
@@ -236,6 +246,9 @@ func (s *surveyor) match(from evidence) error {
 		if err := s.readLines(c, from, include); err != nil {
 			return err
 		}
+	}
+	for i := 0; i < len(s.misdated) && len(s.checks) > 0; i++ {
+		include(s.misdated[i])
 	}
 	if len(s.contract) > 0 {
 		days = books.Period{From: min(days.From, s.contract.since())}

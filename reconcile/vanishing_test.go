@@ -318,3 +318,19 @@ func TestUndoingAClose(t *testing.T) {
 	refused(t, "close_is_final")(o.Undo(o.ctx, finance, again.ID))
 	o.rebuilds()
 }
+
+func TestAClosedDayThatLosesItsStatementIsUnchecked(t *testing.T) {
+	o := newOffice(t)
+	noReason := reconcile.By{Author: "finance"}
+	o.deliver(paid("08-10 12:00", "a", "100"), paid("09-10 12:00", "b", "100"))
+	imported := o.month(schema.WalletStatement, principal, withID, "09-10,Pix,99.00,b")
+	must(o.Close(o.ctx, finance, september-1))
+	must(o.Close(o.ctx, noReason, september))
+	require.Empty(t, o.reconcile(reconcile.Query{}).Unchecked, "August's close answered for its own day")
+
+	must(o.Undo(o.ctx, finance, imported.Decision))
+	assert.Equal(t, []reconcile.WalletDay{{Wallet: principal, Day: day("09-10")}}, o.reconcile(reconcile.Query{}).Unchecked)
+	refused(t, "month_not_clean")(o.Close(o.ctx, noReason, september+1))
+	must(o.Close(o.ctx, finance, september+1))
+	assert.Empty(t, o.reconcile(reconcile.Query{}).Unchecked)
+}

@@ -36,8 +36,8 @@ func (a *adopter) ways(p *placed, chosen bool) (ways []schema.StandIn, err error
 	switch p.kind = cmp.Or(p.kind, p.likelyKind(named)); {
 	case p.kind == ledger.Dispute && p.Amount >= 0 || p.Amount == 0 && p.passedOn == 0:
 		if ways == nil {
-			err = Conflict.refuse("hold_not_open", "the books have no open hold for the line of %s on %s to end; import and adopt the line "+
-				"that opened it, or list the hold in the wallet's opening balance", p.Amount, p.Day)
+			err = Conflict.refuse("hold_not_open", "no open hold fits the line of %s on %s. Import and adopt the line that opened it, or list the hold "+
+				"in the wallet's opening balance. If it gives back only part of one, supply the outcome with `lastro adjust event`", p.Amount, p.Day)
 		}
 		return ways, err
 	case p.kind != ledger.Correction:
@@ -184,36 +184,44 @@ func (a *adopter) otherLeg(way *schema.StandIn) (string, error) {
 	return other.ID, err
 }
 
-// charges reports whether the contract or the past says that the source has a fee for such a movement.
+// charges reports whether the contract or the past says that the source may have a fee for such a movement.
 func (a *adopter) charges(p *placed) bool {
 	if schedule := a.contract.On(p.wallet.Source, p.kind, p.Day); schedule != nil {
 		return schedule.Due(p.Amount.Abs(), 0) != 0
 	}
-	return a.charged[ledger.Posting{Wallet: p.key(p.kind, "").Wallet(""), Account: ledger.FeeAccount(p.kind)}]
+	return a.charged[p.key(p.kind, "").Wallet("")]
 }
 
-// awaited describes the webhook that matching would pair with a movement. It returns nil
+// awaited describes the webhook that a movement may yet get. It returns nil
 // where that could as well be the webhook of another line, which is not being adopted.
 func (a *adopter) awaited(p *placed, kind ledger.Kind) *schema.Awaited {
 	lags := p.provider.Lags(kind)
-	if kind == ledger.Refund && lags.Debit > 0 && !isSettled(p.Status) {
+	if kind == ledger.Refund && lags.Debit > 0 && p.Status != "" && !isSettled(p.Status) {
 		lags.Debit = pendingFor
 	}
-	awaited := &schema.Awaited{
-		From: a.calendar.windowStart(p.Day).Start(), To: after(max(min(p.Day.End(), a.desk.now()), p.base.At), eventLag+lags.Debit+lags.Queue), Amount: p.Amount,
-	}
+	wait := eventLag + lags.Debit + lags.Queue
+	awaited := &schema.Awaited{From: a.calendar.windowStart(p.Day).Start(), To: after(p.base.At, wait), Amount: p.Amount}
 	if kindOf(&p.Line) == kind || a.As == kind {
 		awaited.Kind = kind
 	}
 	if p.trusted {
 		awaited.ID = p.id
 	}
-	contested := slices.ContainsFunc(a.rivals[ledger.Line{Wallet: p.wallet, Amount: p.Amount}], func(rival *finding) bool {
-		return awaited.From <= rival.Since && rival.Since.Day() <= a.calendar.windowEnd(awaited.To.Day()) &&
-			(len(rival.Lines) == 0 || !namedApart(&p.Line, &rival.Lines[0].Line))
-	})
-	if contested {
-		return nil
+	for _, rival := range a.rivals[ledger.Line{Wallet: p.wallet, Amount: p.Amount}] {
+		day := rival.Since.Day()
+		theirs := span{a.calendar.windowStart(day).Start(), after(day.End(), wait)}
+		if len(rival.Lines) > 0 && rival.Lines[0].At != 0 {
+			theirs = span{after(rival.Since, -oneMovement), after(rival.Since, wait)}
+		}
+		switch {
+		case len(rival.Lines) > 0 && namedApart(&p.Line, &rival.Lines[0].Line):
+		case theirs.to < cmp.Or(p.At, p.Day.Start()):
+			awaited.From = max(awaited.From, theirs.to+1)
+		case theirs.from > p.base.At:
+			awaited.To = min(awaited.To, theirs.from-1)
+		default:
+			return nil
+		}
 	}
 	return awaited
 }
@@ -228,7 +236,8 @@ func (a *adopter) endings(p *placed, named []ledger.Operation) (ways []schema.St
 		}
 		if operation, found := only(holding, func(o ledger.Operation) bool {
 			hold := ledger.Settle(o, nil).Hold
-			return hold.Open && hold.Wallet == p.wallet && hold.Since <= p.base.At && hold.Amount == p.Amount+p.Fee.Value && (o.Kind == ledger.Dispute) == (p.kind == ledger.Dispute)
+			return hold.Open && hold.Wallet == p.wallet && hold.Since <= p.base.At && (o.Kind == ledger.Dispute) == (p.kind == ledger.Dispute) &&
+				(hold.Amount == p.Amount || hold.Amount == p.Amount+p.Fee.Value)
 		}); found {
 			named = []ledger.Operation{operation}
 		}
@@ -262,7 +271,7 @@ func (p *placed) outcome(way schema.StandIn, held ledger.Money) schema.StandIn {
 	return way
 }
 
-// failures lists the one adopted refund or transfer whose money a credit may be giving back.
+// failures lists the one adopted debit whose money a credit may be giving back.
 func (a *adopter) failures(p *placed) ([]schema.StandIn, error) {
 	if p.Amount <= 0 || !givesBack(&p.Line) {
 		return nil, nil
@@ -270,6 +279,9 @@ func (a *adopter) failures(p *placed) ([]schema.StandIn, error) {
 	debits, err := a.adoptedDebits(p.wallet, p.Amount)
 	debit, found := only(debits, func(o ledger.Operation) bool {
 		settled := ledger.Settle(o, nil)
+		if len(settled.Entries) == 0 || !undoes(&p.Line, o.Kind, -settled.Entries[len(settled.Entries)-1].EffectOn(p.wallet).Fee) {
+			return false
+		}
 		sameID := !p.trusted || p.id == "" || p.id == o.ID || p.id == settled.Original
 		return settled.StandIn && settled.State != ledger.Failed && sameID && !namedApart(&p.Line, &schema.Line{EndToEndID: settled.EndToEndID}) &&
 			settled.At <= p.base.At && p.base.At <= after(settled.At, pendingFor)

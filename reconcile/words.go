@@ -34,11 +34,19 @@ func lineSays(line *schema.Line, stems string) bool {
 	return says(line.Type+" "+line.Description, stems)
 }
 
-// givesBack reports whether a credit may be the return of a refund or transfer that failed.
+// givesBack reports whether a credit may be the return of a debit that failed.
 // A provider may word that like the transfer itself, but not like one that came in.
 func givesBack(line *schema.Line) bool {
-	return lineSays(line, refundWords+" "+failureWords) && !lineSays(line, withdrawalWords) ||
-		kindOf(line) == ledger.Transfer && !lineSays(line, "receb receiv")
+	return lineSays(line, refundWords+" "+failureWords) || kindOf(line) == ledger.Transfer && !lineSays(line, "receb receiv")
+}
+
+// undoes reports whether such a credit can be that of a debit of its amount. A withdrawal that
+// failed gives back its fee, and has no return's id; one that was paid and came back is a reversal.
+func undoes(credit *schema.Line, debit ledger.Kind, fee ledger.Money) bool {
+	if debit != ledger.Withdrawal {
+		return !lineSays(credit, withdrawalWords)
+	}
+	return lineSays(credit, withdrawalWords) && credit.Fee.Value == fee && !strings.HasPrefix(credit.EndToEndID, "D")
 }
 
 // causeOf returns why a block's line says that money is held.

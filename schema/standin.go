@@ -67,12 +67,12 @@ func (s *StandIn) Lines() []LineKey {
 	return append([]LineKey{s.Line}, s.With...)
 }
 
-// Fits reports whether one of a delivered event's lines is the one awaited, and nothing that both give tells them apart.
+// Fits reports whether one of an event's lines is the one awaited, and nothing that both give tells them apart.
 func (s *StandIn) Fits(key ledger.Key, event *ledger.Event, line ledger.Line) bool {
 	agree := func(ours, theirs string) bool { return ours == "" || theirs == "" || ours == theirs }
 	isReceipt := func(kind ledger.Kind) bool { return kind == ledger.Payment || kind == ledger.Deposit }
 	a := s.Awaits
-	return a != nil && line.Wallet == s.Operation.Wallet(s.Wallet) && line.Amount == a.Amount && a.From <= line.At && line.At <= a.To &&
+	return a != nil && line.Wallet == s.Operation.Wallet(s.Wallet) && line.Amount == a.Amount && a.From <= line.At && line.At.Earliest() <= a.To &&
 		(a.Kind == "" || a.Kind == key.Kind || isReceipt(a.Kind) && isReceipt(key.Kind)) &&
 		(a.ID == "" || a.ID == key.ID || key.Kind.IsClaim() && agree(a.ID, event.Original)) &&
 		agree(s.EndToEndID, event.EndToEndID) && agree(s.Reference, event.Reference)

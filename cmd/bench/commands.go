@@ -55,16 +55,20 @@ restore $BACKUP --data $EMPTY`
 	decidingCommands = `resolve show $EXCEPTION
 resolve accept $EXCEPTION --reason test
 resolve reopen $EXCEPTION --reason test
+resolve adopt $EXCEPTION --dry-run
 resolve adopt $EXCEPTION --reason test
 adjust transfer --source loja --from principal --to loja-sul --amount 1 --at $DAY --reason test
 adjust event payment test --amount 1 --fee 0.01 --source loja --wallet principal --at $DAY --reason test
 adjust correction --source loja --wallet principal --amount -1 --against expenses:fees:other --at $DAY --reason test
 adjust opening --source loja --wallet loja-centro --at $DAY --available 1 --reason test
 fees set refund --source loja --from $FROM --fixed 0.25
+void $POSITION --dry-run
 void $POSITION --reason test --format json > $DECIDED
 undo $DECISION --reason test
 decisions
+close $MONTH --reason test --dry-run
 close $MONTH --reason test
+report overridden --month $MONTH
 report compare --month $MONTH
 export audit $MONTH --output $AUDIT
 verify audit $AUDIT --key $KEY

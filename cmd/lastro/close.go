@@ -25,7 +25,7 @@ lastro undo takes back the latest close, until something is booked late because 
 
 Months close in order, once they have ended. Without --reason, a month is refused while an exception
 dated up to its end is open, or one of its days is unchecked. With one, the close names each of those, and
-they stay open. What comes later is booked in the oldest open month, as late, with its real date.`,
+the exceptions stay open. What comes later is booked in the oldest open month, as late, with its real date.`,
 		Example: "  lastro close 2026-09 --dry-run\n  lastro close 2026-09\n  lastro close 2026-09 --reason \"the provider has not answered ticket 812\"",
 		Args:    cobra.ExactArgs(1),
 	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {

@@ -59,6 +59,8 @@ func TestAgingHasFiveBandsAndKeepsTimingApart(t *testing.T) {
 		r.deliver(bp(day, "refund_completed", `"refundTransactionId":"`+day+`","originalTransactionId":"unknown","amount":2,"feeAmount":0`))
 	}
 	r.deliver(pz("09-30", "WITHDRAW_CREATED", `"withdrawId":"w","amount":5000,"serviceFee":0`))
+	assert.Contains(t, rows(r.month(september), report.AgingReport, "nature", "kind"), "exception payout_overdue", "its time has run out since")
+	r.desk.Now = at("10-01").Day().Start().Time
 	assert.Equal(t, []string{
 		"exception orphan older 1 2.00", "exception orphan to_a_month 2 4.00", "exception orphan to_a_week 1 2.00",
 		"exception orphan to_three_days 1 2.00", "exception orphan under_a_day 1 2.00", "timing in_flight under_a_day 1 50.00",
