@@ -60,10 +60,13 @@ func (s *settlement) checkAssumptions(e *Event) {
 	}
 }
 
+// Doubts lists the problems that a statement may settle.
+func Doubts() []Problem { return []Problem{NoFee, TimeUnread, FiguresAssumed, PartialReturn} }
+
 // CanConfirm reports whether a statement that agrees with the operation settles its exception.
 func (o Operation) CanConfirm(exception *Exception) bool {
 	if !exception.Is(NoFee) {
-		return exception.Is(TimeUnread, FiguresAssumed, PartialReturn)
+		return exception.Is(Doubts()...)
 	}
 	// A line agrees with a net whatever the fee was.
 	for i := range o.Events {

@@ -8,6 +8,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 // How long things may stay open before they are flagged.
@@ -30,19 +31,16 @@ func (d *Desk) Exceptions(view *books.View) ([]ledger.Exception, error) {
 }
 
 // DeliveryExceptions counts the open exceptions that the deliveries raise by themselves.
-// It matches the imports only if a statement could have settled one.
+// It matches nothing, so it leaves out those that are for a statement to settle, where one covers their day.
 func (d *Desk) DeliveryExceptions(view *books.View) (int, error) {
-	r := &reading{view: view, survey: new(survey)}
-	doubted, err := view.Doubted()
-	if len(doubted) > 0 {
-		r.survey, _, err = d.survey(view, recent)
-	}
-	if err != nil {
-		return 0, err
-	}
-	findings, err := r.own()
-	remaining, openErr := open(view, findings)
-	return len(remaining), cmp.Or(err, openErr)
+	findings, ownErr := (&reading{view: view, survey: new(survey)}).own()
+	covered, coveredErr := Covered(view)
+	remaining, err := open(view, slices.DeleteFunc(findings, func(f *finding) bool {
+		return f.Is(ledger.Doubts()...) && slices.ContainsFunc(covered, func(c Coverage) bool {
+			return c.Subject == schema.WalletStatement && c.Wallet == f.Wallet && c.Has(f.Since.Day())
+		})
+	}))
+	return len(remaining), cmp.Or(ownErr, coveredErr, err)
 }
 
 func exceptionsOf(findings []Finding) []ledger.Exception {

@@ -16,6 +16,7 @@ func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "status",
 		Short:   "Show each source's deliveries and how the books stand",
+		Long:    "Show each source's deliveries and how the books stand. It reconciles nothing: lastro exceptions has the whole list.",
 		Example: "  lastro status",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

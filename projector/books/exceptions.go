@@ -29,8 +29,11 @@ func (v *View) Exceptions() ([]ledger.Exception, error) {
 
 // Doubted returns the rows of the operations that raise an exception which a statement may settle.
 func (v *View) Doubted() ([]int64, error) {
-	return collect(v, scanOne[int64], "SELECT DISTINCT operation FROM exceptions WHERE problem IN (?, ?, ?, ?)",
-		ledger.NoFee.Code, ledger.TimeUnread.Code, ledger.FiguresAssumed.Code, ledger.PartialReturn.Code)
+	var codes []string
+	for _, doubt := range ledger.Doubts() {
+		codes = append(codes, doubt.Code)
+	}
+	return collect(v, scanOne[int64], "SELECT DISTINCT operation FROM exceptions WHERE problem IN (SELECT value FROM json_each(?))", jsonList(codes))
 }
 
 // ExceptionsOf returns the exceptions that the operations in those rows raise, accepted or not.
