@@ -29,7 +29,8 @@ const (
 	sellerWallet          = "v" + plantedCPF
 )
 
-var wholeCPF = regexp.MustCompile(`529\.?982|247-?25|123\.?456\.?789`)
+// wholeCPF finds what a mask hides beside what it shows. Fewer digits would turn up in random ids.
+var wholeCPF = regexp.MustCompile(`529\.?982\.?247|982\.?247-?25|123\.?456\.?789`)
 
 // plantCPFs returns a running ledger with a CPF in every field that someone else fills in.
 func plantCPFs(t *testing.T) (folder, *server) {
