@@ -174,3 +174,6 @@ func Direction(kind Kind, step Step) int {
 		return 0
 	}
 }
+
+// IsReturnID reports whether an end-to-end id is that of money sent back. A payment's starts with E.
+func IsReturnID(endToEndID string) bool { return strings.HasPrefix(endToEndID, "D") }

@@ -65,10 +65,11 @@ func (x *standIns) replacedBy(key ledger.Key, event *ledger.Event, arrived schem
 	found := slices.DeleteFunc(slices.Concat(x.byName[key.ID], x.byName[event.EndToEndID]), func(s *standIn) bool {
 		return !stood(s) || !s.isNamedBy(key, event)
 	})
-	if event.StandIn && slices.ContainsFunc(found, func(s *standIn) bool { return s.Operation == key }) {
-		return nil
-	} else if event.StandIn {
-		found = nil
+	if event.StandIn {
+		if slices.ContainsFunc(found, func(s *standIn) bool { return s.Operation == key }) {
+			return nil // it adds to an operation that a person has already entered
+		}
+		found = nil // only a delivery replaces by name
 	}
 	if len(x.days) > 0 && (x.days[event.At.Day()] || x.days[event.HeldAt.Day()]) {
 		named := found

@@ -189,8 +189,8 @@ func (a *adopter) take(ways []schema.StandIn, wallet ledger.Wallet, amount ledge
 			return false, err
 		}
 		with := ledger.Operation{Key: operation.Key, Events: append(slices.Clone(operation.Events), way.Event())}
-		changes := !slices.EqualFunc(ledger.Settle(operation, nil).Entries, ledger.Settle(with, nil).Entries, ledger.Entry.Equal)
-		if changes && available(with, wallet)-available(operation, wallet) == amount {
+		had, has := ledger.Settle(operation, nil).Entries, ledger.Settle(with, nil).Entries
+		if !slices.EqualFunc(had, has, ledger.Entry.Equal) && available(has, wallet)-available(had, wallet) == amount {
 			a.made = append(a.made, way)
 			a.note(with, way)
 			return true, nil
@@ -199,10 +199,16 @@ func (a *adopter) take(ways []schema.StandIn, wallet ledger.Wallet, amount ledge
 	return false, nil
 }
 
-// available returns what an operation does to a wallet's available balance in all.
-func available(operation ledger.Operation, wallet ledger.Wallet) (sum ledger.Money) {
-	for _, entry := range ledger.Settle(operation, nil).Entries {
+// available returns what entries do to a wallet's available balance in all.
+func available(entries []ledger.Entry, wallet ledger.Wallet) (sum ledger.Money) {
+	for _, entry := range entries {
 		sum += entry.EffectOn(wallet).Available
 	}
 	return sum
+}
+
+// availableBy returns what a stand-in alone does to its wallet's available balance.
+func availableBy(s *schema.StandIn) ledger.Money {
+	alone := ledger.Operation{Key: s.Operation, Events: []ledger.Event{s.Event()}}
+	return available(ledger.Settle(alone, nil).Entries, s.Operation.Wallet(s.Wallet))
 }

@@ -73,8 +73,12 @@ func (s *surveyor) raiseAdoption(a *adoptedOperation) error {
 	}
 	key, wallet := a.first.Operation, a.first.Operation.Wallet(a.first.Wallet)
 	operation, err := operationWithKey(s.view, key)
-	if err != nil || !ledger.Settle(operation, nil).StandIn {
-		return err // a webhook has replaced it
+	if err != nil {
+		return err
+	}
+	settled := ledger.Settle(operation, nil)
+	if !settled.StandIn {
+		return nil // a webhook has replaced it
 	}
 	problem, remedy, then := AdoptedApart, &Remedy{Undo: distinct(a.decisions)}, " Then adopt the lines again."
 	if a.withdrawn != nil {
@@ -84,7 +88,7 @@ func (s *surveyor) raiseAdoption(a *adoptedOperation) error {
 	s.findings = append(s.findings, &finding{during: span{a.first.At, never}, Finding: Finding{
 		Exception: ledger.Exception{
 			ID: ledger.DeriveID(problem.Code, key.String()), Problem: problem, Wallet: wallet,
-			Amount: cmp.Or(available(operation, wallet), a.first.Amount.Value), Reference: key.ID, Since: a.first.At,
+			Amount: cmp.Or(available(settled.Entries, wallet), a.first.Amount.Value), Reference: key.ID, Since: a.first.At,
 		},
 		Sides: noSides(), Remedy: remedy,
 	}})

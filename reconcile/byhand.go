@@ -211,10 +211,9 @@ func checkReplacement(view *books.View, m *schema.Match) error {
 			if err != nil {
 				return err
 			}
+			entries := ledger.Settle(operation, nil).Entries
 			if !slices.ContainsFunc(replaced.StandIns, func(s schema.StandIn) bool {
-				wallet := s.Operation.Wallet(s.Wallet)
-				adjusted := available(ledger.Operation{Key: s.Operation, Events: []ledger.Event{s.Event()}}, wallet)
-				return s.Operation != key && cmp.Compare(adjusted, 0) == cmp.Compare(available(operation, wallet), 0)
+				return s.Operation != key && cmp.Compare(availableBy(&s), 0) == cmp.Compare(available(entries, s.Operation.Wallet(s.Wallet)), 0)
 			}) {
 				return Conflict.refuse("other_way", "%s %s did not move money in the wallet, and the way, that decision %s did", key.Kind, key.ID, id)
 			}

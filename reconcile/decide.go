@@ -164,8 +164,8 @@ func (d *Decided) record() (schema.Record, error) {
 // Configure records the settings that reconciliation goes by from now on.
 func (d *Desk) Configure(ctx context.Context, by By, settings schema.Settings) (Decided, error) {
 	return d.decide(ctx, schema.KindSettings, by, func(_ *books.View, decided *Decided) error {
-		if settings.Window < 1 || settings.Window > schema.MaxWindow {
-			return Invalid.refuse("bad_window", "the window is from 1 to %d business days", schema.MaxWindow)
+		if err := settings.Check(); err != nil {
+			return Invalid.refuse("bad_window", "%v", err)
 		}
 		decided.Settings = &settings
 		return nil

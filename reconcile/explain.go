@@ -182,7 +182,7 @@ func (n *neighbourhood) survey(d *Desk) (*surveyor, error) {
 		moves: func(books.Period) iter.Seq2[*books.Move, error] {
 			return n.view.MovesOf(slices.Collect(maps.Keys(n.operations)))
 		},
-		lines: func(importID string, _ books.Period) iter.Seq2[books.Line, error] {
+		lines: func(importID string) iter.Seq2[books.Line, error] {
 			return func(yield func(books.Line, error) bool) {
 				for _, line := range lines {
 					if line.Import == importID && !yield(line, nil) {

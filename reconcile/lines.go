@@ -60,7 +60,7 @@ func (s *surveyor) readLines(c *check, from evidence, include func(ledger.Day)) 
 		keys := seen[record.Account]
 		imported.first = len(c.Lines)
 		var cancelled []match.Name
-		for line, err := range from.lines(imported.ID, books.Period{}) {
+		for line, err := range from.lines(imported.ID) {
 			if err != nil {
 				return err
 			}

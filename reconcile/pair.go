@@ -100,7 +100,7 @@ func (s *surveyor) setAdoptionsAside(c *check) (adoptions []adoption, err error)
 			of, lines := supplied{standIn.Operation, standIn.Wallet}, c.freeLines(standIn.Lines())
 			amount, isDifference := match.Sum(c.Lines, lines), strings.HasPrefix(standIn.Operation.ID, differencePrefix)
 			if isDifference {
-				amount = available(ledger.Operation{Key: standIn.Operation, Events: []ledger.Event{standIn.Event()}}, c.wallet)
+				amount = availableBy(&standIn)
 			}
 			items := slices.DeleteFunc(freeItems(of), func(i int32) bool { return c.Items[i].Amount != amount })
 			switch {

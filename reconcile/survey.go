@@ -82,7 +82,7 @@ func (f itemFacts) lead() time.Duration { return time.Duration(f.leadHours) * ti
 // evidence is where a survey reads from: the whole of a period, or a few chosen rows.
 type evidence struct {
 	moves func(days books.Period) iter.Seq2[*books.Move, error]
-	lines func(importID string, days books.Period) iter.Seq2[books.Line, error]
+	lines func(importID string) iter.Seq2[books.Line, error]
 	// mostLines bounds the room made for lines before they are read.
 	mostLines int
 }
@@ -139,7 +139,8 @@ func (d *Desk) newSurvey(view *books.View) (*survey, error) {
 	if s.misdated, err = misdatedDays(view, doubted); err != nil {
 		return nil, err
 	}
-	if err := s.match(evidence{view.Moves, view.Lines, math.MaxInt}); err != nil {
+	everyLine := func(importID string) iter.Seq2[books.Line, error] { return view.Lines(importID, books.Period{}) }
+	if err := s.match(evidence{view.Moves, everyLine, math.MaxInt}); err != nil {
 		return nil, err
 	}
 	for _, c := range s.checks {

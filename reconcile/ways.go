@@ -54,7 +54,7 @@ func (p *placed) likelyKind(named []ledger.Operation) ledger.Kind {
 	names := func(kinds ...ledger.Kind) bool {
 		return slices.ContainsFunc(named, func(o ledger.Operation) bool { return slices.Contains(kinds, o.Kind) })
 	}
-	isReturn, hasID := strings.HasPrefix(p.EndToEndID, "D"), p.id != "" || p.EndToEndID != ""
+	isReturn, hasID := ledger.IsReturnID(p.EndToEndID), p.id != "" || p.EndToEndID != ""
 	switch {
 	case p.passedOn != 0 || p.isShare():
 		return ledger.Payment

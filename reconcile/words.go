@@ -46,7 +46,7 @@ func undoes(credit *schema.Line, debit ledger.Kind, fee ledger.Money) bool {
 	if debit != ledger.Withdrawal {
 		return !lineSays(credit, withdrawalWords)
 	}
-	return lineSays(credit, withdrawalWords) && credit.Fee.Value == fee && !strings.HasPrefix(credit.EndToEndID, "D")
+	return lineSays(credit, withdrawalWords) && credit.Fee.Value == fee && !ledger.IsReturnID(credit.EndToEndID)
 }
 
 // causeOf returns why a block's line says that money is held.

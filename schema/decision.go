@@ -66,8 +66,14 @@ type Settings struct {
 	Window int `json:"window"`
 }
 
-// MaxWindow is the widest window, in business days.
-const MaxWindow = 20
+// Check says what is wrong with the settings, if anything.
+func (s Settings) Check() error {
+	const maxWindow = 20
+	if s.Window < 1 || s.Window > maxWindow {
+		return fmt.Errorf("the window is from 1 to %d business days", maxWindow)
+	}
+	return nil
+}
 
 // Acceptance closes an exception for as long as its cause lasts and its amount does not grow.
 type Acceptance struct {
@@ -129,8 +135,8 @@ func (d *Decision) validate(kind Kind) error {
 	if d.Void != nil && (!slices.IsSorted(d.Void.Positions) || len(slices.Compact(slices.Clone(d.Void.Positions))) < len(d.Void.Positions)) {
 		return errors.New("a void must list each position once, in order")
 	}
-	if d.Settings != nil && (d.Settings.Window < 1 || d.Settings.Window > MaxWindow) {
-		return fmt.Errorf("the window is from 1 to %d business days", MaxWindow)
+	if d.Settings != nil {
+		return d.Settings.Check()
 	}
 	var amounts []ledger.Money
 	for _, standIn := range d.StandIns {

@@ -56,18 +56,13 @@ func firstDay(view *books.View, wallet ledger.Wallet, today ledger.Day) (ledger.
 	for _, total := range totals {
 		first = min(first, total.Day)
 	}
-	openings, err := view.Standing(schema.KindOpening)
+	openings, err := view.Openings()
 	if err != nil {
 		return 0, err
 	}
-	for _, decision := range openings {
-		if decision.Opening.Wallet == wallet {
-			first = (decision.Opening.At + 1).Day()
-		}
+	if opened := openings[wallet]; opened != nil {
+		first = (opened.Opening.At + 1).Day()
 	}
 	closed, err := view.ClosedThrough()
-	if closed != 0 {
-		first = max(first, closed.Last()+1)
-	}
-	return first, err
+	return max(first, closed.DayAfter()), err
 }

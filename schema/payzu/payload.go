@@ -85,7 +85,7 @@ func (p Provider) Read(payload schema.Object, fact *schema.Fact) error {
 	switch {
 	case shape.kind == ledger.Restriction:
 		key.ID = event.At.String() // these events have no id
-	case shape.kind == ledger.Reversal && isReturnID(event.EndToEndID):
+	case shape.kind == ledger.Reversal && ledger.IsReturnID(event.EndToEndID):
 		key.ID = event.EndToEndID // partial returns share their withdrawId
 	case shape.kind == ledger.Reversal:
 		key.ID = payload.NeededName("id")
@@ -174,12 +174,10 @@ func readReturn(data schema.Object, event *ledger.Event) {
 	event.Fee, event.Original = ledger.Given(0), data.Text("withdrawId")
 	expect(data, event, amountField, event.Amount.Value)
 	expect(data, event, feeField, 0)
-	if event.Assumed |= ledger.AssumedWhole; !isReturnID(event.EndToEndID) {
+	if event.Assumed |= ledger.AssumedWhole; !ledger.IsReturnID(event.EndToEndID) {
 		event.Assume(ledger.AssumedEffect, "no id tells this return from a copy of it")
 	}
 }
-
-func isReturnID(endToEndID string) bool { return strings.HasPrefix(endToEndID, "D") }
 
 func readDispute(data schema.Object, event *ledger.Event) {
 	event.Cause, event.Deadline = ledger.ForMED, data.Instant(deadlineField)

@@ -574,7 +574,7 @@ paths:
             schema:
               type: object
               additionalProperties: false
-              required: [window, reason]
+              required: [window]
               properties:
                 window: {type: string, description: "Business days, from 1 to 20"}
                 reason: {type: string}
