@@ -1,6 +1,9 @@
 package ledger
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // The checks in this file look across operations. They raise exceptions and never move money.
 
@@ -27,40 +30,77 @@ func (k Kind) Target(original, endToEndID string) string {
 // Target returns the name by which the claim finds its original.
 func (s *Settled) Target() string { return s.Kind.Target(s.Original, s.EndToEndID) }
 
+// Link is a name under which claims meet their original. It holds only within one source's scope.
+type Link struct {
+	scope      Wallet
+	withdrawal bool
+	Name       string
+}
+
+// Link returns the link by which a claim finds its original. Its name is empty if the claim gives none.
+func (s *Settled) Link() Link { return Link{s.Key.Wallet(s.Scope), s.Kind == Reversal, s.Target()} }
+
+// Links returns those by which claims may find an original. Any other operation has none.
+func (s *Settled) Links() []Link {
+	if !s.Kind.IsOriginal() {
+		return nil
+	}
+	links := []Link{{s.Key.Wallet(s.Scope), s.Kind == Withdrawal, s.ID}}
+	if s.EndToEndID != "" && s.EndToEndID != s.ID {
+		links = append(links, Link{links[0].scope, links[0].withdrawal, s.EndToEndID})
+	}
+	return links
+}
+
 // Claims reports whether s is a refund, dispute or reversal of original.
 func (s *Settled) Claims(original *Settled) bool {
-	target := s.Target()
-	return s.Kind.IsClaim() && original.Kind.IsOriginal() && (s.Kind == Reversal) == (original.Kind == Withdrawal) &&
-		s.Source == original.Source && s.Environment == original.Environment && s.Scope == original.Scope &&
-		target != "" && (target == original.ID || target == original.EndToEndID)
+	return s.Kind.IsClaim() && s.Target() != "" && slices.Contains(original.Links(), s.Link())
 }
 
-// CheckClaim raises an orphan unless one of the candidates is the claim's original, and doubts a partial return where its reader does.
-func CheckClaim(claim *Settled, candidates []*Settled) []Exception {
-	if !claim.Taken.Given || claim.StandIn {
-		return nil
-	}
-	for _, candidate := range candidates {
-		if !candidate.Returnable.Given || !claim.Claims(candidate) {
-			continue
-		}
-		if claim.assumesWhole && claim.Taken.Value != candidate.Amount {
-			return []Exception{PartialReturn.about(claim.Key, claim.Result.Wallet, claim.At, claim.Amount)}
-		}
-		return nil
-	}
-	orphan := NoOriginal.about(claim.Key, claim.Result.Wallet, claim.At, claim.Amount)
-	orphan.Detail = claim.Target()
-	return []Exception{orphan}
+// Relations sums up originals and claims by their links, so that checking each costs the same however many share a name.
+type Relations map[Link]relation
+
+type relation struct {
+	// original is the first that moved money.
+	original  *Settled
+	taken     Money
+	lastTaken Instant
 }
 
-// CheckOriginal raises an exception if those candidates that claim the original took back more than it moved.
-func CheckOriginal(original *Settled, candidates []*Settled) []Exception {
+// Add takes in an original or a claim.
+func (r Relations) Add(s *Settled) {
+	for _, link := range s.Links() {
+		if known := r[link]; known.original == nil && s.Returnable.Given {
+			known.original = s
+			r[link] = known
+		}
+	}
+	if s.Kind.IsClaim() && s.Taken.Value > 0 {
+		known := r[s.Link()]
+		r[s.Link()] = relation{known.original, known.taken + s.Taken.Value, max(known.lastTaken, s.At)}
+	}
+}
+
+// CheckClaim raises an orphan unless the claim's original is there, and doubts a partial return where its reader does.
+func (r Relations) CheckClaim(claim *Settled) []Exception {
+	switch original := r[claim.Link()].original; {
+	case !claim.Taken.Given || claim.StandIn:
+		return nil
+	case original == nil:
+		orphan := NoOriginal.about(claim.Key, claim.Result.Wallet, claim.At, claim.Amount)
+		orphan.Detail = claim.Target()
+		return []Exception{orphan}
+	case claim.assumesWhole && claim.Taken.Value != original.Amount:
+		return []Exception{PartialReturn.about(claim.Key, claim.Result.Wallet, claim.At, claim.Amount)}
+	}
+	return nil
+}
+
+// CheckOriginal raises an exception if its claims took back more than it moved.
+func (r Relations) CheckOriginal(original *Settled) []Exception {
 	excess, since := -original.Returnable.Value, Instant(0)
-	for _, candidate := range candidates {
-		if candidate.Taken.Value > 0 && candidate.Claims(original) {
-			excess, since = excess+candidate.Taken.Value, max(since, candidate.At)
-		}
+	for _, link := range original.Links() {
+		excess, since = excess+r[link].taken, max(since, r[link].lastTaken)
 	}
 	if !original.Returnable.Given || excess <= 0 {
 		return nil

@@ -48,6 +48,7 @@ const (
 	Noted        Step = "noted"
 	Unreadable   Step = "unreadable"
 	Unrecognised Step = "unrecognised"
+	Missing      Step = "missing" // records were lost from the log
 )
 
 // Key identifies an operation.
@@ -142,6 +143,23 @@ type Operation struct {
 	Key
 	Events []Event
 }
+
+// MaxDeliveries is how many different deliveries of one step an operation may have before that is raised.
+// Only one more than that count: those of highest precedence.
+const MaxDeliveries = 1000
+
+// Deliveries counts the operation's delivered events of one step.
+func (o Operation) Deliveries(step Step) (count int) {
+	for i := range o.Events {
+		if o.Events[i].Step == step && !o.Events[i].StandIn {
+			count++
+		}
+	}
+	return count
+}
+
+// Precedes reports whether the event stands before another.
+func (e *Event) Precedes(other *Event) bool { return precedence(e, other) < 0 }
 
 // precedence orders events so that the one that stands is least: by rank, then the earliest, then the lowest body hash.
 func precedence(a, b *Event) int {

@@ -78,6 +78,12 @@ var (
 	OtherFigures = Problem{"conflict", "other_figures",
 		"The same event came again with other figures. The earliest stands.",
 		"Compare the deliveries with `lastro explain`, and void the wrong one."}
+	TooManyDeliveries = Problem{"conflict", "too_many_deliveries",
+		"The same event came in more than 1,000 different bodies. The earliest stands, and only the 1,001 earliest were compared.",
+		"See where they come from with `lastro explain`. If they are forged, void them by their secret; otherwise accept this."}
+	RecordsLost = Problem{"records_lost", "records_lost",
+		"Records of this day may be lost from the log: no copy of their frames was left when it was restored.",
+		"Have the provider resend the day's webhooks, or import every wallet's statement for it and adopt what is missing. Repeat any import or decision made then, and accept this."}
 	RivalOutcomes = Problem{"conflict", "rival_outcomes",
 		"The operation has rival outcomes. The latest stands.",
 		"Check the outcome at the provider, and void the wrong delivery."}
@@ -111,7 +117,7 @@ var (
 func Problems() []Problem {
 	return []Problem{
 		BodyUnreadable, NoAmount, EventUnknown, NoFee, AdoptedWithoutFee, TimeUnread, FiguresAssumed, PartialReturn, SplitIncomplete,
-		NoHoldAmount, FiguresDoNotAdd, NetExceeded, OtherFigures,
+		NoHoldAmount, FiguresDoNotAdd, NetExceeded, OtherFigures, TooManyDeliveries, RecordsLost,
 		RivalOutcomes, OutcomeDiffers, TwoSources, OpeningHoldsWrong, NoResult, NoLossAmount, NoOriginal, TooMuchTaken, BelowZero,
 	}
 }

@@ -22,7 +22,7 @@ var (
 	ErrNotANumber = errors.New("not a number")
 	ErrFraction   = errors.New("a fraction of a centavo")
 	ErrTooLarge   = errors.New("above R$ 10 billion")
-	ErrOverflow   = errors.New("the total is too large to hold exactly")
+	ErrOverflow   = errors.New("a total is too large to hold exactly, as only forged deliveries can make it; disown them with `lastro void --secret`")
 )
 
 const (

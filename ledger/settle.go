@@ -100,6 +100,7 @@ func Settle(operation Operation, namesakes []Operation) Result {
 	case Restriction:
 	}
 	s.checkSources(namesakes)
+	s.checkCrowding()
 	return s.Result
 }
 
@@ -287,7 +288,23 @@ func (s *settlement) note() {
 		s.raise(BodyUnreadable, e, 0)
 	case Unrecognised:
 		s.raise(EventUnknown, e, 0)
+	case Missing:
+		s.raise(RecordsLost, e, 0)
 	default:
+	}
+}
+
+func (s *settlement) checkCrowding() {
+	if len(s.events) <= MaxDeliveries {
+		return
+	}
+	counts := map[Step]int{}
+	for i := range s.events {
+		if e := &s.events[i]; !e.StandIn {
+			if counts[e.Step]++; counts[e.Step] > MaxDeliveries {
+				s.raise(TooManyDeliveries, &s.events[0], s.Amount)
+			}
+		}
 	}
 }
 

@@ -1,27 +1,25 @@
 package projector
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// maxEvents bounds an operation's distinct bodies, because each new one has them all settled again.
-const maxEvents = 1000
-
 // arrive adds a fact from the record at the writer's position. Copies is 0 for one that is already disowned.
 func (w *writer) arrive(ctx context.Context, family *family, fact *schema.Fact, copies int) error {
-	family, o, event, err := w.locate(ctx, family, fact)
-	if err != nil {
-		return err
-	}
-	if event < len(o.Events) {
+	o, event := w.locate(family, fact)
+	switch {
+	case event < len(o.Events):
 		w.rows.duplicates.add(o.Row, int64(w.position))
-	} else {
-		w.addEvent(o, &fact.Event)
+	case o.isFull(&fact.Event):
+		return w.countSurplus(ctx, family, o, &fact.Event, copies, true)
+	default:
+		w.indexEvent(o, &fact.Event)
+		o.Events, o.Arrivals = append(o.Events, fact.Event), append(o.Arrivals, schema.Arrival{Position: w.position})
 	}
 	return w.count(ctx, family, o, event, copies)
 }
@@ -32,19 +30,20 @@ func (w *writer) recount(ctx context.Context, fact *schema.Fact, change int) err
 	if err != nil {
 		return err
 	}
-	family, o, event, err := w.locate(ctx, family, fact)
-	if err != nil {
-		return err
-	}
-	if event == len(o.Events) {
-		return fmt.Errorf("position %s: operation %q lacks an event that the log gave it: %w", w.position, o.ID, books.ErrAltered)
+	o, event := w.locate(family, fact)
+	switch full := o.isFull(&fact.Event); {
+	case event == len(o.Events) && full:
+		return w.countSurplus(ctx, family, o, &fact.Event, change, false)
+	case event == len(o.Events):
+		return w.lacking(o)
+	case full:
+		return cmp.Or(w.count(ctx, family, o, event, change), w.exchange(ctx, family, o, fact.Event.Step))
 	}
 	return w.count(ctx, family, o, event, change)
 }
 
-// locate returns a fact's operation, made if it is new, and the index that its event has or will have.
-// A delivery for an operation that is full is turned into a note.
-func (w *writer) locate(ctx context.Context, family *family, fact *schema.Fact) (*family, *operation, int, error) {
+// locate returns a fact's operation, made if it is new, and the index of its event, or their number if it has not that one.
+func (w *writer) locate(family *family, fact *schema.Fact) (*operation, int) {
 	o := family.find(fact.Key)
 	if o == nil {
 		w.lastOperation++
@@ -56,21 +55,14 @@ func (w *writer) locate(ctx context.Context, family *family, fact *schema.Fact) 
 	}
 	for i := range o.Events {
 		if o.Events[i].Digest == fact.Event.Digest {
-			return family, o, i, nil
+			return o, i
 		}
 	}
-	if len(o.Events) < maxEvents || fact.Event.StandIn {
-		return family, o, len(o.Events), nil
-	}
-	*fact = fact.Note(ledger.Unreadable, fmt.Sprintf("its operation already has %d different deliveries", maxEvents))
-	family, err := w.family(ctx, fact)
-	if err != nil {
-		return nil, nil, 0, err
-	}
-	return w.locate(ctx, family, fact)
+	return o, len(o.Events)
 }
 
-func (w *writer) addEvent(o *operation, event *ledger.Event) {
+// indexEvent notes the names and wallets that a new event gives.
+func (w *writer) indexEvent(o *operation, event *ledger.Event) {
 	var last ledger.Names
 	if n := len(o.Events); n > 0 {
 		last = ledger.Names{EndToEndID: o.Events[n-1].EndToEndID, Reference: o.Events[n-1].Reference}
@@ -93,8 +85,6 @@ func (w *writer) addEvent(o *operation, event *ledger.Event) {
 	for _, share := range event.Shares {
 		w.nameWallet(w.walletID(o.Wallet(share.Wallet)), !event.StandIn)
 	}
-	o.Events = append(o.Events, *event)
-	o.Arrivals = append(o.Arrivals, schema.Arrival{Position: w.position})
 }
 
 // count changes an event's standing copies, and books what follows if it thereby starts or stops counting.
@@ -141,9 +131,9 @@ func (w *writer) resettle(family *family, o *operation) {
 // post books an entry in the oldest open month that can take it, and keeps opening balances true.
 func (w *writer) post(row int64, entry ledger.Entry, reversal bool) {
 	w.addEntry(row, entry, reversal, w.terms.firstOpenDay())
-	for _, opening := range w.terms.openings {
-		if opening.Includes(entry) {
-			w.addEntry(row, opening.Absorb(entry), false, w.terms.firstOpenDay())
+	for _, opening := range w.terms.openingsOf(&entry) {
+		if opening.Opening.Includes(entry) {
+			w.addEntry(row, opening.Opening.Absorb(entry), false, w.terms.firstOpenDay())
 		}
 	}
 }
@@ -165,6 +155,7 @@ func (w *writer) addEntry(row int64, entry ledger.Entry, reversal bool, earliest
 	booked := max(day, earliest)
 	w.lastEntry++
 	w.tally.Add(w.lastEntry, day, booked, entry.Movement, reversal, postings)
+	w.openingDays.add(day, &entry, postings)
 	w.rows.entries.add(w.lastEntry, row, int64(w.position), int64(entry.At), int64(booked), string(entry.Movement), reversal,
 		string(books.AppendPostings(make([]byte, 0, 128), postings)))
 }

@@ -9,41 +9,35 @@ import (
 
 // chart numbers wallets and accounts in the order in which the log first names them.
 type chart struct {
-	wallets  map[ledger.Wallet]int64
-	accounts map[ledger.Account]int64
-	// charted has each wallet's row, at its id less one.
-	charted []books.ChartedWallet
+	*books.Chart
+	accountIDs map[ledger.Account]int64
 }
 
 func newChart(stored *books.Chart) chart {
-	c := chart{map[ledger.Wallet]int64{}, map[ledger.Account]int64{}, stored.Wallets}
-	for i, wallet := range stored.Wallets {
-		c.wallets[wallet.Wallet] = int64(i + 1)
-	}
+	c := chart{stored, map[ledger.Account]int64{}}
 	for i, account := range stored.Accounts {
-		c.accounts[account] = int64(i + 1)
+		c.accountIDs[account] = int64(i + 1)
 	}
 	return c
 }
 
 func (w *writer) walletID(wallet ledger.Wallet) int64 {
-	id, known := w.chart.wallets[wallet]
-	if !known {
-		id = int64(len(w.chart.wallets) + 1)
-		w.chart.wallets[wallet], w.chart.charted = id, append(w.chart.charted, books.ChartedWallet{Wallet: wallet, Position: w.position})
+	id := w.chart.ID(wallet)
+	if id == 0 {
+		id = w.chart.Add(books.ChartedWallet{Wallet: wallet, Position: w.position})
 		w.writeWallet(id)
 	}
 	return id
 }
 
 func (w *writer) writeWallet(id int64) {
-	c := &w.chart.charted[id-1]
-	w.rows.wallets.add(id, c.Source, string(c.Environment), c.Name, int64(c.Position), c.Delivered, int64(c.Gone))
+	c := &w.chart.Wallets[id-1]
+	w.rows.wallets.add(id, c.Source, string(c.Environment), c.Name, int64(c.Position), c.Delivered, int64(c.Gone), int64(w.position))
 }
 
 // nameWallet notes that a delivery or a decision names the wallet with that id.
 func (w *writer) nameWallet(id int64, byDelivery bool) {
-	if c := &w.chart.charted[id-1]; c.Gone != 0 || byDelivery && !c.Delivered {
+	if c := &w.chart.Wallets[id-1]; c.Gone != 0 || byDelivery && !c.Delivered {
 		c.Delivered, c.Gone = byDelivery, 0
 		w.writeWallet(id)
 	}
@@ -53,19 +47,12 @@ func (w *writer) nameWallet(id int64, byDelivery bool) {
 func (w *writer) dropWallets(ctx context.Context, undone *books.Decision) error {
 	unnamed := map[ledger.Wallet]bool{}
 	for _, wallet := range undone.Wallets() {
-		if !w.chart.charted[w.walletID(wallet)-1].Delivered {
+		if id := w.walletID(wallet); !w.chart.Wallets[id-1].Delivered && w.terms.namings[wallet] == 0 {
 			unnamed[wallet] = true
 		}
 	}
 	if len(unnamed) == 0 {
 		return nil
-	}
-	for _, d := range w.terms.decisions {
-		for _, wallet := range d.Wallets() {
-			if d.UndoneBy == "" {
-				delete(unnamed, wallet)
-			}
-		}
 	}
 	view, err := w.currentView(ctx)
 	if err != nil {
@@ -78,7 +65,7 @@ func (w *writer) dropWallets(ctx context.Context, undone *books.Decision) error 
 			return err
 		}
 		if !hasFigures {
-			w.chart.charted[id-1].Gone = w.position
+			w.chart.Wallets[id-1].Gone = w.position
 			w.writeWallet(id)
 		}
 	}
@@ -93,10 +80,11 @@ func (w *writer) scopeID(o *operation) int64 {
 }
 
 func (w *writer) accountID(account ledger.Account) int64 {
-	id, known := w.chart.accounts[account]
+	id, known := w.chart.accountIDs[account]
 	if !known {
-		id = int64(len(w.chart.accounts) + 1)
-		w.chart.accounts[account] = id
+		w.chart.Accounts = append(w.chart.Accounts, account)
+		id = int64(len(w.chart.Accounts))
+		w.chart.accountIDs[account] = id
 		w.rows.accounts.add(id, string(account))
 	}
 	return id

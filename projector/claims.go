@@ -65,28 +65,18 @@ func (w *writer) checkClaims(ctx context.Context, allTargets []string) error {
 		if err != nil {
 			return err
 		}
-		originalsByName, claimsByTarget := map[string][]*ledger.Settled{}, map[string][]*ledger.Settled{}
-		for _, original := range originals {
-			for _, name := range original.names() {
-				originalsByName[name] = append(originalsByName[name], original.Settled)
-			}
+		relations := ledger.Relations{}
+		for _, relative := range slices.Concat(originals, claims) {
+			relations.Add(relative.Settled)
 		}
-		for _, claim := range claims {
-			claimsByTarget[claim.Target()] = append(claimsByTarget[claim.Target()], claim.Settled)
-		}
-
 		for _, claim := range claims {
 			// A claim found by a name that it no longer gives is checked under the one it does.
 			if _, asked := slices.BinarySearch(targets, claim.Target()); asked || claim.State == "" {
-				w.setExceptions(claim.row, true, ledger.CheckClaim(claim.Settled, originalsByName[claim.Target()]))
+				w.setExceptions(claim.row, true, relations.CheckClaim(claim.Settled))
 			}
 		}
 		for _, original := range originals {
-			var against []*ledger.Settled
-			for _, name := range original.names() {
-				against = append(against, claimsByTarget[name]...)
-			}
-			w.setExceptions(original.row, true, ledger.CheckOriginal(original.Settled, against))
+			w.setExceptions(original.row, true, relations.CheckOriginal(original.Settled))
 		}
 		if err := w.flush(); err != nil {
 			return err
@@ -101,14 +91,6 @@ type relative struct {
 	*ledger.Settled
 }
 
-// names returns what a claim may call an original.
-func (r relative) names() []string {
-	if r.EndToEndID == "" || r.EndToEndID == r.ID {
-		return []string{r.ID}
-	}
-	return []string{r.ID, r.EndToEndID}
-}
-
 // readRelatives returns the originals that the targets name, and every claim on those or on the targets.
 func readRelatives(view *books.View, targets []string) (originals, claims []relative, err error) {
 	named, err := view.Find(targets...)
@@ -119,7 +101,10 @@ func readRelatives(view *books.View, targets []string) (originals, claims []rela
 	for _, operation := range named {
 		if operation.Kind.IsOriginal() {
 			original := relative{operation.Row, operation.Settled()}
-			originals, names = append(originals, original), append(names, original.names()...)
+			originals = append(originals, original)
+			for _, link := range original.Links() {
+				names = append(names, link.Name)
+			}
 		}
 	}
 	slices.Sort(names)

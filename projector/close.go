@@ -1,7 +1,9 @@
 package projector
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -30,20 +32,49 @@ func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
 		}
 	}
 
-	// Anything that still differs comes from a change in the rules since the month was closed.
-	if view, err = w.currentView(ctx); err != nil {
-		return err
+	err = w.restate(ctx, d, books.Period{From: max(closedBefore.DayAfter(), d.Close.From), To: d.Close.Month.Last()})
+	if errors.Is(err, errPartLost) || errors.Is(err, ledger.ErrOverflow) || errors.Is(err, schema.ErrMalformed) {
+		return w.refuseDecision(ctx, d, err)
 	}
-	totals, err := view.ClosedTotals(closedBefore, d.Close.Month)
+	return err
+}
+
+// restate carries out of a close's days whatever still differs from its figures. That comes from
+// a change in the rules since the month was closed, or from records that were lost.
+func (w *writer) restate(ctx context.Context, d *books.Decision, booked books.Period) error {
+	view, err := w.currentView(ctx)
 	if err != nil {
 		return err
 	}
-	for _, entry := range restatements(d.Close.Totals, totals) {
+	if whole, err := view.HasParts(d.Close.Lists); !whole {
+		return cmp.Or(err, errPartLost)
+	}
+	days, err := view.ClosedDays(d.Close, booked)
+	for i := 0; i < len(days) && err == nil; i++ {
+		err = w.restateDay(ctx, d, days[i], booked.Has(days[i]))
+	}
+	return err
+}
+
+func (w *writer) restateDay(ctx context.Context, d *books.Decision, day ledger.Day, wasOpen bool) error {
+	view, err := w.view(ctx)
+	if err != nil {
+		return err
+	}
+	recorded, err := view.RecordedTotals(d.Close, day)
+	var computed []schema.ClosedTotal
+	if err == nil && wasOpen {
+		computed, err = view.ClosedTotals(day)
+	}
+	if err != nil || slices.Equal(recorded, computed) {
+		return err
+	}
+	for _, entry := range restatements(recorded, computed) {
 		row, err := w.note(ctx, d, entry.Postings[0].Wallet, "restatement of "+d.Close.Month.String())
 		if err != nil {
 			return err
 		}
-		w.rebook(row, entry, true, entry.At.Day())
+		w.rebook(row, entry, true, day)
 	}
 	return nil
 }

@@ -1,12 +1,17 @@
 package projector_test
 
 import (
+	"cmp"
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -29,4 +34,73 @@ func TestThousandsOfAccountsShareAnIDOrAnInstant(t *testing.T) {
 	blocked, err := view.Blocked()
 	assert.NoError(t, err)
 	assert.Len(t, blocked, accounts)
+}
+
+// crowd is one payment in very many bodies. The earliest, which stands, is for another amount than the rest.
+func crowd() (records []schema.Record) {
+	records = append(records, pzPaid)
+	for i := range ledger.MaxDeliveries + 200 {
+		later := edited(pz(1+i%50, "PAYMENT_PAID", `"paymentId":"p","amount":500,"serviceFee":0,"netAmount":500`), `"id":"d`, fmt.Sprintf(`"id":"%d-`, i))
+		later.SecretID = "leaked"
+		records = append(records, later)
+	}
+	return records
+}
+
+func problems(t *testing.T, view *books.View) (codes []string) {
+	exceptions, err := view.Exceptions()
+	require.NoError(t, err)
+	for _, e := range exceptions {
+		codes = append(codes, e.Code)
+	}
+	slices.Sort(codes)
+	return codes
+}
+
+func TestPastAThousandBodiesTheOrderStillChangesNothing(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(3) {
+		records := crowd()
+		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(records), func(i, j int) { records[i], records[j] = records[j], records[i] })
+		if seed == 0 {
+			slices.SortStableFunc(records, func(a, b schema.Record) int { return cmp.Compare(b.SecretID, a.SecretID) }) // the real one last
+		}
+		r := newRig(t)
+		r.view()
+		r.append(records...)
+		r.append(records[1100:]...)
+		assert.Equal(t, "conta 99.00", balances(t, r.view(), 0))
+		assert.Equal(t, []string{"other_figures", "too_many_deliveries"}, problems(t, r.view()))
+
+		void := r.decide(schema.KindVoid, schema.Decision{Void: &schema.Void{SecretID: "leaked", From: 1, To: minute(60)}})
+		assert.Equal(t, "conta 99.00", balances(t, r.view(), 0))
+		assert.Empty(t, problems(t, r.view()))
+		r.decide(schema.KindUndo, schema.Decision{Undoes: void})
+		assert.Equal(t, []string{"other_figures", "too_many_deliveries"}, problems(t, r.view()))
+		r.requireRebuildEqualsLive()
+	}
+}
+
+func TestVoidingAFloodBringsInTheDeliveryThatItKeptOut(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.append(append(crowd()[1:], edited(pzPaid, minute(0).String(), minute(58).String()))...)
+	assert.Equal(t, "conta 5.00", balances(t, r.view(), 0))
+	r.decide(schema.KindVoid, schema.Decision{Void: &schema.Void{SecretID: "leaked", From: 1, To: minute(60)}})
+	assert.Equal(t, "conta 99.00", balances(t, r.view(), 0))
+	r.requireRebuildEqualsLive()
+}
+
+// Checking each dispute against each payment would take this test minutes.
+func TestThousandsOfClaimsShareAnEndToEndID(t *testing.T) {
+	t.Parallel()
+	const count = 20_000
+	var records []schema.Record
+	for i := range count {
+		records = append(records, edited(pzPaid, `"p"`, fmt.Sprintf(`"p%d"`, i)), pz(2, "INFRACTION_CLOSED",
+			fmt.Sprintf(`"protocol":"i%d","endToEndId":"E1","blockedAmount":1,"settledAmount":1,"analysisResult":"AGREED"`, i)))
+	}
+	r := newRig(t)
+	r.append(records...)
+	assert.Len(t, slices.DeleteFunc(problems(t, r.view()), func(code string) bool { return code != "too_much_taken" }), count)
 }

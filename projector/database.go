@@ -162,10 +162,8 @@ func hasCode(err error, codes ...sqlite3.ErrNo) bool {
 	return isSQLite && slices.Contains(codes, failure.Code)
 }
 
-func isBusy(err error) bool { return hasCode(err, sqlite3.ErrBusy) }
-
 // isUnusable reports whether books failed to open in a way that only a rebuild mends.
 func isUnusable(err error) bool {
 	return errors.Is(err, books.ErrNone) || errors.Is(err, books.ErrOtherVersion) || errors.Is(err, sql.ErrNoRows) ||
-		hasCode(err, sqlite3.ErrCorrupt, sqlite3.ErrNotADB, sqlite3.ErrCantOpen, sqlite3.ErrError)
+		books.IsDamage(err) || hasCode(err, sqlite3.ErrCantOpen, sqlite3.ErrError)
 }

@@ -14,15 +14,24 @@ func (w *writer) decide(ctx context.Context, record *schema.StoredRecord) error 
 	if w.terms.decisions[record.ID] != nil {
 		return nil // a retried publish
 	}
-	body, err := schema.ParseDecision(record.Kind, record.Body)
+	text, err := w.wholeBody(ctx, &record.Record)
+	if err != nil {
+		return err
+	} else if text == nil && record.Body != nil {
+		return w.refuse(ctx, record, errPartLost)
+	}
+	body, err := schema.ParseDecision(record.Kind, text)
 	d := &books.Decision{ID: record.ID, Kind: record.Kind, Position: record.Position, Author: record.Author, At: record.At, Decision: body}
 	if err == nil {
 		err = w.terms.check(d)
 	}
+	if err == nil && d.Close != nil && d.Close.Lists.ID == "" {
+		text, err = w.moveListsOut(d)
+	}
 	if err != nil {
 		return w.refuse(ctx, record, err)
 	}
-	w.rows.decisions.add(int64(d.Position), d.ID, string(d.Kind), d.Author, int64(d.At), string(record.Body))
+	w.rows.decisions.add(int64(d.Position), d.ID, string(d.Kind), d.Author, int64(d.At), string(text))
 
 	switch {
 	case d.Close != nil:
@@ -83,6 +92,11 @@ func (w *writer) refuse(ctx context.Context, record *schema.StoredRecord, cause 
 	}
 	_, err := w.add(ctx, fact.Note(ledger.Unreadable, cause.Error()))
 	return err
+}
+
+// refuseDecision does that for a decision that stands, and whose effect cannot be worked out.
+func (w *writer) refuseDecision(ctx context.Context, d *books.Decision, cause error) error {
+	return w.refuse(ctx, &schema.StoredRecord{Record: schema.Record{ID: d.ID, At: d.At, Body: []byte(d.ID)}}, cause)
 }
 
 // undo passes over what it cannot take back, such as an import that an audit file withholds.
@@ -156,6 +170,8 @@ func (w *writer) recountVoided(ctx context.Context, d *books.Decision, change in
 	}
 	var reader schema.PayloadReader
 	var items []item
+	var void schema.Voids
+	void.Add(d.Void)
 	apply := func() error {
 		err := w.inBatch(ctx, items, func(ctx context.Context, voided *item) error { return w.recount(ctx, &voided.fact, change) })
 		items = items[:0]
@@ -164,7 +180,7 @@ func (w *writer) recountVoided(ctx context.Context, d *books.Decision, change in
 	for _, span := range spans {
 		for record, err := range schema.ReadRecords(ctx, w.log, span[0], span[1]) {
 			if delivery := (item{StoredRecord: record}); err == nil && d.Void.MayCover(&record) {
-				if delivery.decode(&reader); d.Void.Covers(&record, &delivery.fact) && !w.terms.disowns(&delivery) {
+				if delivery.decode(&reader); void.Cover(&record, &delivery.fact) && !w.terms.disowns(&delivery) {
 					items = append(items, delivery)
 				}
 			}
@@ -207,54 +223,4 @@ func (w *writer) voidedSpans(ctx context.Context, void *schema.Void) (spans [][2
 		}
 	}
 	return spans, nil
-}
-
-// open books an opening balance. The terms must not hold it yet.
-func (w *writer) open(ctx context.Context, d *books.Decision) error {
-	opening, wallet := d.Opening, books.Selection(d.Opening.Wallet)
-	row, err := w.note(ctx, d, opening.Wallet, "opening balance")
-	if err != nil {
-		return err
-	}
-	w.nameWallet(w.walletID(opening.Wallet), false)
-	view, err := w.currentView(ctx)
-	if err != nil {
-		return err
-	}
-	included, err := view.AccountBalances(wallet, opening.At-1)
-	if err != nil {
-		return err
-	}
-	day := books.Period{From: opening.At.Day(), To: opening.At.Day()}
-	for hold, err := range view.Entries(books.EntryFilter{Wallets: wallet, Days: day, Movement: ledger.HoldPlaced}) {
-		if err != nil {
-			return err
-		}
-		if hold.At == opening.At {
-			included = append(included, hold.Postings...)
-		}
-	}
-	w.post(row, opening.Entry(included), false)
-	return nil
-}
-
-// unopen reverses an opening balance's entry together with all that it has absorbed since.
-func (w *writer) unopen(ctx context.Context, d *books.Decision) error {
-	row, err := w.note(ctx, d, d.Opening.Wallet, "opening balance")
-	if err != nil {
-		return err
-	}
-	view, err := w.currentView(ctx)
-	if err != nil {
-		return err
-	}
-	totals, err := view.Totals(books.Selection(d.Opening.Wallet), books.Period{})
-	var booked ledger.Entry
-	for _, total := range totals {
-		if total.Movement == ledger.OpeningAsserted {
-			booked.Postings = append(booked.Postings, total.Posting)
-		}
-	}
-	w.post(row, d.Opening.Absorb(booked), true)
-	return err
 }

@@ -5,6 +5,7 @@
 package projector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 const (
@@ -43,6 +45,10 @@ type Projector struct {
 	// books is the database in service. Its writer is opened only once there is something to write.
 	books  *books.Books
 	writer *writer
+	// path is that of the books last looked for, seen their position, and waiter how long another process has kept them there.
+	path   string
+	seen   schema.Position
+	waiter disk.Waiter
 }
 
 // New returns a projector. It touches nothing until it is used.
@@ -72,17 +78,22 @@ func (p *Projector) dropWriter() (err error) {
 
 // View brings the books up to the log's end and returns a snapshot of them, which the caller closes.
 func (p *Projector) View(ctx context.Context) (*books.View, error) {
-	for {
+	for built := false; ; {
 		end, err := p.Log.End(ctx)
 		if err != nil {
 			return nil, err
 		}
-		view, err := p.reach(ctx, end)
-		if !errors.Is(err, errNeedsBuild) {
+		view, path, err := p.reach(ctx, end)
+		// New books are made outside the turn, so that those who wait for them can still be cancelled.
+		switch {
+		case errors.Is(err, errHeld) || isBusy(err):
+			err = p.leaveBehind(ctx, path, err)
+		case errors.Is(err, errNeedsBuild) && (!built || !books.IsDamage(err)):
+			built, err = true, p.buildIfNeeded(ctx)
+		default:
 			return view, err
 		}
-		// Build outside the turn, so that those who wait for it can still be cancelled.
-		if err := p.buildIfNeeded(ctx); err != nil {
+		if err != nil && !errors.Is(err, errOvertaken) {
 			return nil, err
 		}
 	}
@@ -104,6 +115,9 @@ func (p *Projector) viewCurrent(ctx context.Context) (*books.View, error) {
 		if err == nil {
 			view, err = p.books.View(ctx)
 		}
+		if books.IsDamage(err) && !errors.Is(err, errNeedsBuild) {
+			err = errors.Join(errNeedsBuild, err)
+		}
 		if !p.replaced(path) {
 			return view, err
 		}
@@ -118,23 +132,25 @@ func (p *Projector) replaced(path string) bool {
 	return err == nil && current != path
 }
 
-// reach projects until the books know the message with that sequence.
-func (p *Projector) reach(ctx context.Context, end uint64) (*books.View, error) {
-	for {
-		view, err := p.advance(ctx, end)
-		if view != nil || err != nil {
-			return view, err
-		}
+// reach projects until the books know the message with that sequence. With an error, it says which books those were.
+func (p *Projector) reach(ctx context.Context, end uint64) (view *books.View, path string, err error) {
+	for view == nil && err == nil {
+		p.turn.Lock()
+		view, err = p.advance(ctx, end)
+		path = p.path
+		p.turn.Unlock()
 	}
+	return view, path, err
 }
 
 // advance returns a view if the books have reached end, and otherwise commits one step towards it.
 func (p *Projector) advance(ctx context.Context, end uint64) (*books.View, error) {
-	p.turn.Lock()
-	defer p.turn.Unlock()
 	view, err := p.viewCurrent(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if view.Position != p.seen {
+		p.seen, p.waiter = view.Position, disk.Waiter{}
 	}
 	if err = CheckOrigin(ctx, view, p.Log); err == nil && view.Position.Sequence() >= end {
 		return view, nil
@@ -148,10 +164,15 @@ func (p *Projector) advance(ctx context.Context, end uint64) (*books.View, error
 		// One reader's going away must not roll back what others are waiting for.
 		err = p.writer.advance(context.WithoutCancel(ctx), end)
 	}
-	if err != nil && !isBusy(err) && !p.replaced(p.books.Path) {
-		return nil, errors.Join(err, p.dropWriter())
+	switch {
+	case err == nil || p.replaced(p.books.Path):
+		return nil, ctx.Err()
+	case isBusy(err):
+		return nil, cmp.Or(ctx.Err(), p.awaitWriter(&p.waiter))
+	case books.IsDamage(p.books.Note(err)):
+		return nil, p.dropWriter() // the next look calls for a rebuild
 	}
-	return nil, ctx.Err() // if another process had the books or replaced them, look again at how far they are
+	return nil, errors.Join(err, p.dropWriter())
 }
 
 // errNeedsBuild wraps the reason why the folder has no books that this program can use.
@@ -160,10 +181,9 @@ var errNeedsBuild = errors.New("the books must be built")
 // openCurrent makes p.books the database in service, which a rebuild in any process may have replaced.
 func (p *Projector) openCurrent(ctx context.Context) (path string, err error) {
 	path, err = books.Current(p.Dir)
-	if err == nil && p.books != nil && p.books.Path == path {
-		return path, nil
-	}
-	if err == nil {
+	if p.path = path; err == nil && p.books != nil && p.books.Path == path {
+		err = p.books.Damage()
+	} else if err == nil {
 		if err = p.release(); err != nil {
 			return path, err
 		}
@@ -184,7 +204,7 @@ type Tail interface {
 // Follow keeps the books at the log's end until ctx ends. It outlasts passing faults,
 // and stops with an error where the log cannot be trusted or read by this version.
 func (p *Projector) Follow(ctx context.Context, tail Tail) error {
-	for {
+	for told := ""; ; {
 		pause := followPause
 		view, err := p.View(ctx)
 		if err == nil {
@@ -197,9 +217,13 @@ func (p *Projector) Follow(ctx context.Context, tail Tail) error {
 			return nil //nolint:nilerr // being told to stop is how it ends well
 		case damaged, errors.Is(err, ErrOtherLog), errors.Is(err, schema.ErrNewerFormat):
 			return err
-		case err != nil:
-			p.Logger.Error("the books are falling behind; trying again", "error", err)
-			pause = retryPause
+		case err == nil:
+			told = ""
+		default:
+			if pause = retryPause; err.Error() != told {
+				told = err.Error()
+				p.Logger.Error("the books are falling behind; trying again", "error", err)
+			}
 		}
 		select {
 		case <-time.After(pause):

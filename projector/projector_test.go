@@ -1,7 +1,6 @@
 package projector_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/schema"
 )
 
 func TestBooksThatCannotBeUsedAreRebuilt(t *testing.T) {
@@ -61,19 +59,4 @@ func TestBooksRefuseAnotherLog(t *testing.T) {
 	_, err = stranger.View(t.Context())
 	assert.ErrorIs(t, err, projector.ErrOtherLog)
 	assert.Equal(t, "principal 49.00", balances(t, first.view(), 0))
-}
-
-func TestAnOperationTakesABoundedNumberOfDistinctBodies(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	var records []schema.Record
-	for i := range 1002 {
-		records = append(records, edited(pzPaid, "d0", fmt.Sprint("d", i)))
-	}
-	r.append(records...)
-	assert.Equal(t, "conta 99.00", balances(t, r.view(), 0))
-	exceptions, err := r.view().Exceptions()
-	require.NoError(t, err)
-	require.Len(t, exceptions, 2)
-	assert.Equal(t, "its operation already has 1000 different deliveries", exceptions[0].Detail)
 }

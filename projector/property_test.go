@@ -43,7 +43,7 @@ func requireBalances(t *testing.T, want map[simulator.Wallet]simulator.Balance, 
 func dump(t *testing.T, view *books.View) (lines []string) {
 	t.Helper()
 	for _, table := range []string{
-		"progress", "frames", "sources", "wallets", "accounts", "operations", "duplicates", "claims", "entries", "totals", "monthly_totals", "overridden",
+		"progress", "frames", "sources", "wallets", "accounts", "operations", "duplicates", "claims", "entries", "totals", "monthly_totals", "parts", "surplus",
 		"exceptions", "decisions", "lines", "line_names", "(SELECT * FROM names UNION SELECT * FROM recent_names)",
 	} {
 		rows, err := view.SQL().QueryContext(t.Context(), "SELECT * FROM "+table)

@@ -4,42 +4,68 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-const (
-	buildLockFile  = "build.lock"
-	databasePrefix = "books-"
-)
+const databasePrefix = "books-"
 
 // Build replays the log, up to the message with sequence end, into a new database at path.
 // The same log always gives the same rows, whether they are built here or projected live.
 func Build(ctx context.Context, log schema.Log, path string, end uint64, progress Progress) error {
+	return withNewFile(path, func() error {
+		w, err := openWriter(path, log, bulk)
+		if err != nil {
+			return err
+		}
+		w.progress = progress
+		if err = w.build(ctx, end); err == nil {
+			err = w.db.exec("PRAGMA journal_mode = WAL")
+		}
+		return errors.Join(err, w.close())
+	})
+}
+
+// withNewFile makes a private file for fill to write, and syncs it.
+func withNewFile(path string, fill func() error) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_RDWR, 0o600)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	w, err := openWriter(path, log, bulk)
-	if err != nil {
-		return err
-	}
-	w.progress = progress
-	if err = errors.Join(w.build(ctx, end), w.close()); err != nil {
+	if err := fill(); err != nil {
 		return err
 	}
 	return file.Sync()
+}
+
+// BuildScratch is Build into a file that loses its name before it has any content, so that no kill leaves it behind.
+// Its readers connect in open, and have the books once this returns. It is outside the data folder, which a check must leave as it is.
+func BuildScratch(ctx context.Context, log schema.Log, end uint64, progress Progress, open func(path string) error) error {
+	file, err := os.CreateTemp("", "lastro-scratch-")
+	if err != nil {
+		return err
+	}
+	file.Close()
+	w, err := openWriter(file.Name(), log, bulk)
+	if err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	w.progress = progress
+	if err = errors.Join(open(file.Name()), os.Remove(file.Name())); err == nil {
+		err = w.build(ctx, end)
+	}
+	return errors.Join(err, w.close())
+}
+
+func (p *Projector) newDatabasePath() string {
+	return filepath.Join(p.Dir, databasePrefix+schema.NewID()+".db")
 }
 
 // Rebuilt is what a rebuild did.
@@ -61,11 +87,11 @@ type Change struct {
 // Rebuild builds new books beside those in service, catches them up, and switches to them atomically.
 // Until the switch, and if it is interrupted, the old books stay in service.
 func (p *Projector) Rebuild(ctx context.Context) (Rebuilt, error) {
-	unlock, err := p.lockBuilds(ctx)
+	lock, err := p.lockBuilds(ctx)
 	if err != nil {
 		return Rebuilt{}, err
 	}
-	defer unlock()
+	defer lock.release()
 	view, err := p.Stored(ctx)
 	if err == nil {
 		// The old books are a witness: a log that was cut short must not become smaller balances.
@@ -75,15 +101,15 @@ func (p *Projector) Rebuild(ctx context.Context) (Rebuilt, error) {
 	if _, damaged := errors.AsType[*schema.DamageError](err); damaged || errors.Is(err, ErrOtherLog) {
 		return Rebuilt{}, err
 	}
-	return p.replace(ctx)
+	return p.replace(ctx, lock)
 }
 
 func (p *Projector) buildIfNeeded(ctx context.Context) error {
-	unlock, err := p.lockBuilds(ctx)
+	lock, err := p.lockBuilds(ctx)
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	defer lock.release()
 	view, reason := p.Stored(ctx)
 	if reason == nil {
 		view.Close() // someone else built them while we waited
@@ -92,9 +118,9 @@ func (p *Projector) buildIfNeeded(ctx context.Context) error {
 		return reason
 	}
 	if !errors.Is(reason, books.ErrNone) {
-		p.Logger.Warn("rebuilding the books from the log", "because", reason)
+		p.Logger.Warn("rebuilding the books from the log", "because", strings.TrimPrefix(reason.Error(), errNeedsBuild.Error()+"\n"))
 	}
-	rebuilt, err := p.replace(ctx)
+	rebuilt, err := p.replace(ctx, lock)
 	for _, change := range rebuilt.Changes {
 		p.Logger.Warn("the rebuild changed a balance", "wallet", change.String(), "account", change.Account,
 			"before", change.Before.String(), "after", change.After.String())
@@ -102,21 +128,14 @@ func (p *Projector) buildIfNeeded(ctx context.Context) error {
 	return err
 }
 
-func (p *Projector) lockBuilds(ctx context.Context) (unlock func(), err error) {
-	if err := os.MkdirAll(p.Dir, 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(filepath.Join(p.Dir, buildLockFile))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("wait for another build of the books: %w", err)
-	}
-	return func() { _ = lock.Close() }, nil
-}
-
-// replace does a rebuild. The caller holds the build lock.
-func (p *Projector) replace(ctx context.Context) (Rebuilt, error) {
-	p.sweep()
-	defer p.sweep()
+// replace does a rebuild.
+func (p *Projector) replace(ctx context.Context, lock *buildLock) (rebuilt Rebuilt, err error) {
+	p.sweep(lock)
+	defer func() {
+		if p.sweep(lock); err != nil && lock.lost() {
+			err = errOvertaken // whatever it met, its files were taken away
+		}
+	}()
 
 	// Old books that cannot be read have nothing to compare.
 	oldPath, _ := books.Current(p.Dir)
@@ -128,7 +147,7 @@ func (p *Projector) replace(ctx context.Context) (Rebuilt, error) {
 	if end < old.Position.Sequence() {
 		return Rebuilt{}, shorterThanBooks(end, old.Position)
 	}
-	path := filepath.Join(p.Dir, databasePrefix+schema.NewID()+".db")
+	path := p.newDatabasePath()
 	if err := Build(ctx, p.Log, path, end, p.Progress); err != nil {
 		return Rebuilt{}, err
 	}
@@ -141,14 +160,14 @@ func (p *Projector) replace(ctx context.Context) (Rebuilt, error) {
 		return Rebuilt{}, err
 	}
 
-	rebuilt, err := compareWith(ctx, path, old)
+	rebuilt, err = compareWith(ctx, path, old)
 	if err != nil {
 		return Rebuilt{}, err
 	}
 	if oldErr != nil {
 		rebuilt.Changes = []Change{}
 	}
-	return rebuilt, books.SetCurrent(path)
+	return rebuilt, lock.putInService(path)
 }
 
 // catchUp projects what came during the build, so that readers find little left to do after the switch.
@@ -183,6 +202,9 @@ func compareWith(ctx context.Context, path string, old books.Summary) (Rebuilt, 
 		return Rebuilt{}, err
 	}
 	balances, err := then.AccountBalances(books.Selection{}, 0)
+	if errors.Is(err, ledger.ErrOverflow) {
+		return Rebuilt{Position: view.Position, Changes: []Change{}}, nil // the void that cures it needs books
+	}
 	return Rebuilt{Position: view.Position, Changes: Changes(old.Balances, balances)}, err
 }
 
@@ -214,9 +236,9 @@ func Changes(before, after []ledger.Posting) []Change {
 
 // sweep removes every database but the one in service: replaced books and abandoned builds.
 // Processes that still have one open keep reading it until they look at the pointer again.
-func (p *Projector) sweep() {
+func (p *Projector) sweep(lock *buildLock) {
 	current, err := books.Current(p.Dir)
-	if err != nil && !errors.Is(err, books.ErrNone) {
+	if err != nil && !errors.Is(err, books.ErrNone) || lock.lost() {
 		return
 	}
 	files, _ := os.ReadDir(p.Dir) // what is missed now goes in the next sweep

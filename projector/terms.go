@@ -1,6 +1,7 @@
 package projector
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -15,13 +16,15 @@ type terms struct {
 	decisions map[string]*books.Decision
 	// closes are those that stand, oldest first.
 	closes   []*schema.Close
-	voids    []*schema.Void
-	openings []*ledger.Opening
+	openings map[ledger.Wallet]*books.Decision
+	voids    schema.Voids
 	standIns standIns
+	// namings counts how often the decisions that stand name each wallet.
+	namings map[ledger.Wallet]int
 }
 
 func readTerms(view *books.View) (terms, error) {
-	t := terms{decisions: map[string]*books.Decision{}, standIns: newStandIns()}
+	t := terms{decisions: map[string]*books.Decision{}, standIns: newStandIns(), openings: map[ledger.Wallet]*books.Decision{}, namings: map[ledger.Wallet]int{}}
 	decisions, err := view.Decisions()
 	for _, decision := range decisions {
 		t.add(&decision)
@@ -41,7 +44,7 @@ func (t *terms) check(d *books.Decision) error {
 		return fmt.Errorf("%s was already closed", d.Close.Month)
 	case d.Close != nil && d.Close.Position >= d.Position:
 		return errors.New("a close's figures cannot come from after it")
-	case d.Opening != nil && slices.ContainsFunc(t.openings, func(o *ledger.Opening) bool { return o.Wallet == d.Opening.Wallet }):
+	case d.Opening != nil && t.openings[d.Opening.Wallet] != nil:
 		return fmt.Errorf("%s already had an opening balance", d.Opening.Wallet)
 	case d.Undoes != "" && !slices.ContainsFunc(d.Undone(), t.canUndo):
 		return fmt.Errorf("decision %q cannot be undone", d.Undoes)
@@ -56,13 +59,16 @@ func (t *terms) canUndo(id string) bool {
 
 func (t *terms) add(d *books.Decision) {
 	t.decisions[d.ID] = d
+	for _, wallet := range d.Wallets() {
+		t.namings[wallet]++
+	}
 	switch {
 	case d.Close != nil:
 		t.closes = append(t.closes, d.Close)
 	case d.Void != nil:
-		t.voids = append(t.voids, d.Void)
+		t.voids.Add(d.Void)
 	case d.Opening != nil:
-		t.openings = append(t.openings, d.Opening)
+		t.openings[d.Opening.Wallet] = d
 	case d.StandIns != nil:
 		t.standIns.add(d)
 	}
@@ -72,8 +78,14 @@ func (t *terms) add(d *books.Decision) {
 func (t *terms) withdraw(undone, by *books.Decision) {
 	undone.UndoneBy = by.ID
 	t.closes = slices.DeleteFunc(t.closes, func(c *schema.Close) bool { return c == undone.Close })
-	t.voids = slices.DeleteFunc(t.voids, func(v *schema.Void) bool { return v == undone.Void })
-	t.openings = slices.DeleteFunc(t.openings, func(o *ledger.Opening) bool { return o == undone.Opening })
+	if undone.Void != nil {
+		t.voids.Remove(undone.Void)
+	} else if undone.Opening != nil {
+		delete(t.openings, undone.Opening.Wallet)
+	}
+	for _, wallet := range undone.Wallets() {
+		t.namings[wallet]--
+	}
 	t.standIns.undoneAt[undone.Position] = by.Position
 }
 
@@ -87,6 +99,17 @@ func (t *terms) closedThrough() ledger.Month {
 
 func (t *terms) firstOpenDay() ledger.Day { return t.closedThrough().DayAfter() }
 
+// openingsOf returns the opening balances of an entry's wallets, oldest first.
+func (t *terms) openingsOf(entry *ledger.Entry) (openings []*books.Decision) {
+	for i := 0; i < len(entry.Postings) && len(t.openings) > 0; i++ {
+		if opening := t.openings[entry.Postings[i].Wallet]; opening != nil && !slices.Contains(openings, opening) {
+			openings = append(openings, opening)
+		}
+	}
+	slices.SortFunc(openings, func(a, b *books.Decision) int { return cmp.Compare(a.Position, b.Position) })
+	return openings
+}
+
 func (t *terms) disowns(delivery *item) bool {
-	return slices.ContainsFunc(t.voids, func(v *schema.Void) bool { return v.Covers(&delivery.StoredRecord, &delivery.fact) })
+	return t.voids.Cover(&delivery.StoredRecord, &delivery.fact)
 }

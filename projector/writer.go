@@ -3,11 +3,14 @@ package projector
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"path/filepath"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // commitRecords bounds a live transaction, and so how long readers wait for their turn.
@@ -16,7 +19,9 @@ const commitRecords = 20_000
 // writer applies records to one database. Live projection, rebuild and verify all go through it.
 // After an error it must be closed.
 type writer struct {
-	db       *database
+	db *database
+	// beats is the file that shows other processes that this one is running, while it has the write lock.
+	beats    string
 	log      schema.Log
 	progress Progress
 	rows     rows
@@ -33,8 +38,9 @@ type state struct {
 	chart chart
 	cache cache
 	// index is set while building from nothing, when names are kept in memory and written last.
-	index *nameIndex
-	terms terms
+	index       *nameIndex
+	terms       terms
+	openingDays openingDays
 
 	// Gathered since the last flush.
 	tally   books.Tally
@@ -49,7 +55,7 @@ type state struct {
 type rows struct {
 	progress, frames, sources, wallets, accounts, operations, duplicates, claims, names        table
 	entries, totals, monthlyTotals, clearedExceptions, exceptions, decisions, lines, lineNames table
-	overridden                                                                                 table
+	parts                                                                                      table
 }
 
 func newRows() rows {
@@ -71,7 +77,7 @@ func newRows() rows {
 		clearedExceptions: table{statement: "DELETE FROM exceptions WHERE (operation, across) IN (SELECT * FROM (ROWS))"},
 		exceptions:        table{statement: "INSERT OR REPLACE INTO exceptions ROWS"},
 		decisions:         table{statement: "INSERT OR FAIL INTO decisions ROWS"},
-		overridden:        table{statement: "INSERT OR FAIL INTO overridden ROWS"},
+		parts:             table{statement: "INSERT OR FAIL INTO parts (list, kind, day, body) ROWS"},
 		lines:             table{statement: "INSERT OR FAIL INTO lines ROWS"},
 		lineNames:         table{statement: "INSERT OR IGNORE INTO line_names ROWS"},
 	}
@@ -82,12 +88,12 @@ func openWriter(path string, log schema.Log, options mode) (*writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &writer{db: db, log: log, rows: newRows()}, nil
+	return &writer{db: db, beats: filepath.Join(filepath.Dir(path), writingFile), log: log, rows: newRows()}, nil
 }
 
 func (w *writer) close() error { return w.db.close() }
 
-// build fills an empty database in one transaction, and leaves it ready for live use.
+// build fills an empty database in one transaction.
 func (w *writer) build(ctx context.Context, end uint64) error {
 	if err := w.db.exec(bulkPragmas+"BEGIN;"+schema.BooksSQL+"INSERT INTO progress VALUES (?, 0, 0)", books.Version()); err != nil {
 		return err
@@ -105,7 +111,7 @@ func (w *writer) build(ctx context.Context, end uint64) error {
 	if err := w.checkAllClaims(ctx); err != nil {
 		return err
 	}
-	return w.db.exec("COMMIT; PRAGMA journal_mode = WAL")
+	return w.db.exec("COMMIT")
 }
 
 // advance commits one transaction's worth of the messages up to end.
@@ -113,6 +119,7 @@ func (w *writer) advance(ctx context.Context, end uint64) error {
 	if err := w.db.exec(livePragmas + "BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
+	defer disk.Beat(w.beats)()
 	if err := w.restore(ctx); err != nil {
 		return err
 	}
@@ -134,10 +141,13 @@ func (w *writer) restore(ctx context.Context) error {
 	if err != nil || w.tally != nil && view.Position == w.position {
 		return err
 	}
+	if view, err = books.Over(ctx, w.db.conn); err != nil {
+		return err
+	}
 	w.state = state{
 		position: view.Position, lastDecision: view.LastDecision,
 		chart: newChart(view.Chart), cache: cache{families: map[uint32]*family{}},
-		tally: books.Tally{}, sources: map[string]*books.Source{},
+		tally: books.Tally{}, openingDays: openingDays{}, sources: map[string]*books.Source{},
 	}
 	w.terms, err = readTerms(view)
 	return errors.Join(err, w.db.conn.QueryRowContext(ctx, `SELECT
@@ -193,15 +203,20 @@ func (w *writer) applyNext(ctx context.Context, items []item) (int, error) {
 	}
 	record := &items[0]
 	w.position = record.Position
-	switch record.Kind {
-	case schema.KindLines:
+	switch kind := record.Kind; {
+	case kind == schema.KindLines:
 		return 1, w.addLines(ctx, record)
-	case schema.KindOverridden:
-		w.rows.overridden.add(int64(record.Position), record.ID, string(record.Body))
-		return 1, nil
-	default:
+	case kind.IsPart():
+		w.addPart(record.ID, &record.Record)
+		return 1, w.flush()
+	case kind == schema.KindLoss:
+		return 1, w.noteLoss(ctx, &record.StoredRecord)
+	case kind.IsDecision():
 		w.lastDecision = record.Position.Sequence()
 		return 1, w.decide(ctx, &record.StoredRecord)
+	default:
+		// Books that passed over it could be wrong in any figure.
+		return 1, fmt.Errorf("the record at position %s, of kind %.40q, was %w", record.Position, kind, schema.ErrNewerFormat)
 	}
 }
 
@@ -276,7 +291,7 @@ func (w *writer) flush() error {
 	clear(w.sources)
 	r.progress.add(int64(w.position), int64(w.lastDecision))
 	return w.db.write(&r.progress, &r.frames, &r.sources, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
-		&r.names, &r.entries, &r.totals, &r.monthlyTotals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.overridden, &r.lines, &r.lineNames)
+		&r.names, &r.entries, &r.totals, &r.monthlyTotals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.parts, &r.lines, &r.lineNames)
 }
 
 // view reads the rows flushed so far.
@@ -284,7 +299,7 @@ func (w *writer) view(ctx context.Context) (*books.View, error) {
 	if err := w.db.wait(); err != nil {
 		return nil, err
 	}
-	return books.Over(ctx, w.db.conn)
+	return books.OverWith(ctx, w.db.conn, w.chart.Chart)
 }
 
 // currentView reads everything applied so far.

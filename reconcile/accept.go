@@ -2,9 +2,11 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -59,7 +61,7 @@ func (d *Desk) watchAcceptances(view *books.View, decided *Decided) (map[string]
 	for id := range accepted {
 		watched[id] = true
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, ledger.ErrOverflow) {
 		return nil, err
 	}
 	return watched, d.dropLapsed(view, watched, decided)
@@ -77,7 +79,9 @@ func (d *Desk) dropLapsed(view *books.View, watched map[string]bool, decided *De
 		return nil
 	}
 	r, err := d.read(view, exact)
-	if err != nil {
+	if errors.Is(err, ledger.ErrOverflow) {
+		return nil // nothing may stand in the way of the void that cures it
+	} else if err != nil {
 		return err
 	}
 	gone := maps.Clone(watched)

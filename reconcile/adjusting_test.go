@@ -192,7 +192,11 @@ func TestClosing(t *testing.T) {
 	require.NoError(t, err)
 	must(o.Correct(o.ctx, finance, reconcile.Correction{Wallet: principal, Amount: 1, At: at("09-30 12:00")}))
 	view := o.view()
-	assert.Equal(t, closed.Close.Totals, must(view.ClosedTotals(0, september)), "a closed month never changes")
+	var totals []schema.ClosedTotal
+	for day := september.First(); day <= september.Last(); day++ {
+		totals = append(totals, must(view.ClosedTotals(day))...)
+	}
+	assert.Equal(t, closed.Close.Totals, totals, "a closed month never changes")
 	var late []string
 	for _, entry := range must(books.Collect(view.Entries(books.EntryFilter{Booked: books.MonthPeriod(september + 1), LateOnly: true}))) {
 		late = append(late, entry.At.Day().String()+" "+entry.EffectOn(principal).Available.String())

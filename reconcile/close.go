@@ -3,7 +3,6 @@ package reconcile
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -97,7 +96,7 @@ func (d *Desk) Close(ctx context.Context, by By, month ledger.Month) (Decided, e
 		}
 		record := &schema.Close{
 			Month: month, Position: view.Position,
-			OpenExceptions: len(obstacles.Exceptions), UncheckedDays: len(obstacles.Unchecked), Aging: obstacles.aging,
+			OpenExceptions: len(obstacles.Exceptions), UncheckedDays: len(obstacles.Unchecked), Totals: []schema.ClosedTotal{},
 		}
 		if decided.Close, decided.Overridden = record, obstacles.overridden(); decided.Overridden != nil && !by.hasReason() && !by.DryRun {
 			return Conflict.refuse("month_not_clean",
@@ -108,16 +107,15 @@ func (d *Desk) Close(ctx context.Context, by By, month ledger.Month) (Decided, e
 		if err != nil {
 			return err
 		}
-		if record.Totals, err = view.ClosedTotals(closed, month); err != nil {
+		record.From = closed.DayAfter()
+		if decided.parts, err = closeLists(view, record, obstacles.aging, decided.Overridden); err != nil {
 			return err
 		}
 		if decided.Closed, err = closedBalances(view, closed, month); err != nil || by.DryRun {
 			return err
 		}
-		if record.Checkpoint, err = d.Checkpoint(ctx, view.Position); err != nil {
-			return err
-		}
-		return d.appendOverridden(ctx, decided)
+		record.Checkpoint, err = d.Checkpoint(ctx, view.Position)
+		return err
 	})
 }
 
@@ -140,22 +138,20 @@ func closedBalances(view *books.View, closed, month ledger.Month) ([]ClosedBalan
 	return balances, nil
 }
 
-// overriddenPerChunk keeps a chunk within a frame even if every name is as long as it may be.
-const overriddenPerChunk = 500
-
-// appendOverridden logs what a close overrides, ahead of the close. Until that follows, it counts for nothing.
-func (d *Desk) appendOverridden(ctx context.Context, decided *Decided) error {
-	if decided.Overridden == nil {
-		return nil
+// closeLists packs a close's figures, one day at a time, with its aging and what it overrides.
+func closeLists(view *books.View, record *schema.Close, aging []schema.AgedItems, overridden []schema.Overridden) (parts []schema.Record, err error) {
+	days, err := view.ClosedDays(record, books.Period{From: record.From, To: record.Month.Last()})
+	for i := 0; i < len(days) && err == nil; i++ {
+		var totals []schema.ClosedTotal
+		totals, err = view.ClosedTotals(days[i])
+		parts, record.TotalCount = append(parts, schema.TotalsParts(totals)...), record.TotalCount+len(totals)
 	}
-	decided.Close.OverriddenList = schema.NewID()
-	var chunks []schema.Record
-	for items := range slices.Chunk(decided.Overridden, overriddenPerChunk) {
-		body, err := json.Marshal(items)
-		if err != nil {
-			return err
-		}
-		chunks = append(chunks, schema.Record{Kind: schema.KindOverridden, ID: decided.Close.OverriddenList, Author: decided.Author, At: d.now(), Body: body})
+	agingParts, agingErr := schema.ListParts(schema.KindAging, aging)
+	overriddenParts, overriddenErr := schema.ListParts(schema.KindOverridden, overridden)
+	parts = slices.Concat(parts, agingParts, overriddenParts)
+	record.Lists = schema.Parts{ID: schema.NewID(), Count: len(parts)}
+	for i := range parts {
+		parts[i].ID = record.Lists.ID
 	}
-	return d.Log.AppendAll(ctx, chunks)
+	return parts, cmp.Or(err, agingErr, overriddenErr)
 }

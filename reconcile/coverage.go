@@ -215,7 +215,7 @@ func overriddenDays(view *books.View) (map[ledger.Wallet]spans, error) {
 		if closed.UncheckedDays == 0 {
 			continue
 		}
-		if closed.OverriddenList == "" {
+		if !closed.NamesOverridden() {
 			days[ledger.Wallet{}] = spans{{0, closed.Month.Last().End()}}
 		}
 		for item, err := range view.Overridden(closed) {

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -55,26 +57,39 @@ type draft func(view *books.View, decided *Decided) error
 // errNothingToDo, from a draft, ends a decision that would change nothing.
 var errNothingToDo = errors.New("nothing to record")
 
+// A decision that others keep overtaking is given up after so many tries, once Desk.Patience has also run out.
+const leastTries = 3
+
+func (d *Desk) patience() time.Duration { return cmp.Or(d.Patience, 20*time.Second) }
+
 // decide is the one path by which decisions reach the log, and by which they are tried out.
 func (d *Desk) decide(ctx context.Context, kind schema.Kind, by By, draft draft) (Decided, error) {
 	if err := by.check(kind); err != nil {
 		return Decided{}, err
 	}
 	id := schema.NewID()
-	for {
+	for began, tries := time.Now(), 1; ; tries++ {
 		decided := Decided{Decision: books.Decision{ID: id, Kind: kind, Author: strings.TrimSpace(by.Author)}, DryRun: by.DryRun}
 		err := d.withView(ctx, func(view *books.View) error { return d.attempt(ctx, view, by, draft, &decided) })
 		switch {
-		case errors.Is(err, schema.ErrStale):
+		case errors.Is(err, schema.ErrStale) && (tries < leastTries || time.Since(began) < d.patience()):
+			time.Sleep(rand.N(time.Duration(min(tries, 50)) * time.Millisecond)) // so that rivals fall out of step
 			continue
+		case errors.Is(err, schema.ErrStale):
+			return Decided{}, Conflict.refuse("overtaken", "other decisions were recorded first %d times in a row, and this one was not recorded; try again when they are done", tries)
 		case err != nil:
 			return Decided{}, err
 		case decided.DryRun:
 			decided.ID = ""
 			return decided, nil
 		}
-		if err = d.withView(ctx, func(view *books.View) error { return decided.measure(view, decided.Position) }); err != nil {
-			err = fmt.Errorf("decision %s is recorded, but the books have not caught up with it: %w", decided.ID, err)
+		measure := func(view *books.View) error { return decided.measure(view, decided.Position) }
+		if err = d.withView(ctx, measure); books.IsDamage(err) {
+			err = d.withView(ctx, measure) // on rebuilt books
+		}
+		if err != nil {
+			//nolint:errorlint // no cause may lead a caller to ask again
+			err = fmt.Errorf("decision %s is recorded, but the books have not caught up with it: %v", decided.ID, err)
 		}
 		return decided, err
 	}
@@ -96,7 +111,7 @@ func (d *Desk) attempt(ctx context.Context, view *books.View, by By, draft draft
 		return err
 	}
 	decided.Reason, decided.Retry, decided.At = strings.TrimSpace(by.Reason), by.Retry, d.now()
-	record, err := decided.record()
+	records, err := decided.records()
 	if err != nil {
 		return err
 	}
@@ -105,19 +120,28 @@ func (d *Desk) attempt(ctx context.Context, view *books.View, by By, draft draft
 		return err
 	}
 
+	var shown Decided
 	if by.DryRun || by.Seen != "" || len(watched) > 0 {
-		err = d.Books.Try(ctx, record, lastDecision, func(tried *books.View) error {
-			return cmp.Or(decided.measure(tried, tried.Position), d.noteLapsed(tried, watched, decided))
+		err = d.Books.Try(ctx, records, lastDecision, func(tried *books.View) error {
+			shown = *decided
+			return cmp.Or(shown.measure(tried, tried.Position), d.noteLapsed(tried, watched, decided))
 		})
 	}
 	switch {
 	case err != nil || by.DryRun:
+		*decided = shown
 		return err
-	case by.Seen != "" && by.Seen != decided.Digest:
+	case by.Seen != "" && by.Seen != shown.Digest:
 		return Conflict.refuse("preview_outdated", "the books have changed since the preview, and the decision would now do something else; look again")
 	}
-	if record, err = decided.record(); err == nil {
-		decided.Position, err = d.Log.AppendDecision(ctx, record, lastDecision)
+	if decided.Lapsed != nil {
+		if records, err = decided.records(); err != nil {
+			return err
+		}
+	}
+	last := len(records) - 1
+	if err = d.Log.AppendAll(ctx, records[:last]); err == nil {
+		decided.Position, err = d.Log.AppendDecision(ctx, records[last], lastDecision)
 	}
 	return err
 }
@@ -150,15 +174,16 @@ func (d *Desk) checkWindow(view *books.View, by By) error {
 	return err
 }
 
-func (d *Decided) record() (schema.Record, error) {
+// records returns the decision's parts, if it is long enough to have any, and then its own record.
+func (d *Decided) records() ([]schema.Record, error) {
 	record, err := d.Record(d.Kind, d.ID, d.Author, d.At)
 	if err != nil {
-		return record, Invalid.refuse("malformed", "%v", err)
+		return nil, Invalid.refuse("malformed", "%v", err)
 	}
-	if record.StoredSize() > schema.MaxFrameBytes {
-		return record, Invalid.refuse("too_many", "that is too much for one decision; take it in parts")
+	for i := range d.parts {
+		d.parts[i].Author, d.parts[i].At = d.Author, d.At
 	}
-	return record, nil
+	return append(slices.Clip(d.parts), schema.Split(record)...), nil
 }
 
 // Configure records the settings that reconciliation goes by from now on.

@@ -19,8 +19,8 @@ import (
 // Books gives snapshots of the books at the log's end.
 type Books interface {
 	View(ctx context.Context) (*books.View, error)
-	// Try lends the books as they would be with one more decision. It may return schema.ErrStale, as AppendDecision does.
-	Try(ctx context.Context, decision schema.Record, lastDecision uint64, look func(*books.View) error) error
+	// Try lends the books as they would be with one more decision, after its parts. It may return schema.ErrStale, as AppendDecision does.
+	Try(ctx context.Context, records []schema.Record, lastDecision uint64, look func(*books.View) error) error
 }
 
 // Log is the log as a desk uses it.
@@ -47,6 +47,8 @@ type Desk struct {
 	Checkpoint func(ctx context.Context, position schema.Position) (string, error)
 	// Window, if set, takes the place of the logged setting, for a look. No decision is made under another than the logged one.
 	Window int
+	// Patience is how long a decision is tried again while others are recorded first. The default is 20 s.
+	Patience time.Duration
 
 	cache *cache
 }

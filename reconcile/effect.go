@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -27,6 +28,9 @@ type Decided struct {
 	// Closed are the balances that a close fixes, and Overridden is what it leaves open.
 	Closed     []ClosedBalance     `json:"closed_balances,omitempty"`
 	Overridden []schema.Overridden `json:"overridden,omitempty"`
+
+	// parts go into the log ahead of the decision.
+	parts []schema.Record
 }
 
 // ClosedBalance is a wallet's money before the first day that a close fixes, and after the last.
@@ -37,14 +41,15 @@ type ClosedBalance struct {
 
 // measure reads what the record at a position did to the books.
 func (d *Decided) measure(view *books.View, position schema.Position) (err error) {
-	firstOpen, err := firstOpenDay(view)
-	var balances [2][]ledger.Posting
-	var late [2][]books.Total
-	for side := 0; side < 2 && err == nil && d.Import == nil; side++ {
-		balances[side], late[side], err = balancesAt(view, position-1+schema.Position(side), firstOpen)
+	d.Balances, d.LateOn = []projector.Change{}, 0
+	if d.Close != nil {
+		d.Close, err = view.SpeltOut(d.Close)
 	}
-	if d.Balances, d.LateOn = projector.Changes(balances[0], balances[1]), 0; d.Close == nil && !slices.Equal(late[0], late[1]) {
-		d.LateOn = firstOpen
+	if d.Import == nil && err == nil {
+		// Totals too large to hold are left out. They must not stand in the way of the void that cures them.
+		if err = d.measureBalances(view, position); errors.Is(err, ledger.ErrOverflow) {
+			err = nil
+		}
 	}
 
 	// Deliveries keep moving the balances, so only the changes count.
@@ -62,16 +67,47 @@ func (d *Decided) measure(view *books.View, position schema.Position) (err error
 	return err
 }
 
-// balancesAt returns every balance as known at a position, and the totals booked late on the first open day.
-func balancesAt(view *books.View, position schema.Position, firstOpen ledger.Day) ([]ledger.Posting, []books.Total, error) {
+func (d *Decided) measureBalances(view *books.View, position schema.Position) error {
+	posted, err := view.PostedAt(position)
+	if err != nil || len(posted) == 0 {
+		return err
+	}
+	changes := make([]ledger.Posting, len(posted))
+	touched := map[ledger.Wallet]bool{}
+	for i, total := range posted {
+		changes[i], touched[total.Wallet] = total.Posting, true
+		if total.Day != total.Booked && (total.Amount != 0 || total.Entries != 0) && d.Close == nil {
+			d.LateOn = max(d.LateOn, total.Booked)
+		}
+	}
 	then, err := view.KnownAt(position)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	balances, err := then.AccountBalances(books.Selection{}, 0)
-	if err != nil || firstOpen == 0 {
-		return balances, nil, err
+	// A few wallets are quicker to read one by one, and many all at once.
+	const fewWallets = 16
+	if len(touched) > fewWallets {
+		touched = map[ledger.Wallet]bool{{}: true}
 	}
-	totals, err := then.Totals(books.Selection{}, books.Period{From: firstOpen, To: firstOpen})
-	return balances, slices.DeleteFunc(totals, func(t books.Total) bool { return t.Day == t.Booked }), err
+	var after []ledger.Posting
+	for wallet := range touched {
+		balances, err := then.AccountBalances(books.Selection(wallet), 0)
+		if err != nil {
+			return err
+		}
+		after = append(after, balances...)
+	}
+	before := slices.Clone(after)
+	for _, change := range changes {
+		change.Amount = -change.Amount
+		before = append(before, change)
+	}
+	d.Balances = projector.Changes(before, after)
+	for _, change := range d.Balances {
+		if _, err := change.After.Add(change.Before - change.After); err != nil {
+			d.Balances = []projector.Change{}
+			return err
+		}
+	}
+	return nil
 }

@@ -34,7 +34,8 @@ func (r *reading) lags(f *finding) bool { return r.now < f.ripe }
 func (r *reading) shows(f *finding) bool {
 	reopens := r.firstOpen.Start()
 	carried := f.during.from < reopens && f.ripe != never && r.during.has(reopens)
-	return r.wallets.Has(f.Wallet) && (f.during.meets(r.during) || carried || r.endless && f.during.from > r.during.to)
+	// What was lost may have been any wallet's.
+	return (r.wallets.Has(f.Wallet) || f.Is(ledger.RecordsLost)) && (f.during.meets(r.during) || carried || r.endless && f.during.from > r.during.to)
 }
 
 func (r *reading) checkOn(wallet ledger.Wallet) *check {

@@ -34,8 +34,13 @@ func (d *Desk) Void(ctx context.Context, by By, asked schema.Void) (Decided, err
 	})
 }
 
-func disowned(voids []books.Decision, delivery *schema.StoredRecord, fact *schema.Fact) bool {
-	return slices.ContainsFunc(voids, func(d books.Decision) bool { return d.Void.Covers(delivery, fact) })
+func standingVoids(view *books.View) (*schema.Voids, error) {
+	decisions, err := view.Standing(schema.KindVoid)
+	voids := new(schema.Voids)
+	for i := range decisions {
+		voids.Add(decisions[i].Void)
+	}
+	return voids, err
 }
 
 func (d *Desk) voidBySecret(ctx context.Context, view *books.View, decided *Decided) error {
@@ -46,7 +51,7 @@ func (d *Desk) voidBySecret(ctx context.Context, view *books.View, decided *Deci
 	if void.From == 0 || void.From > void.To {
 		return Invalid.refuse("bad_period", "say from when the secret is not to be trusted, and end after that")
 	}
-	earlier, err := view.Standing(schema.KindVoid)
+	earlier, err := standingVoids(view)
 	if err != nil {
 		return err
 	}
@@ -55,7 +60,7 @@ func (d *Desk) voidBySecret(ctx context.Context, view *books.View, decided *Deci
 		if err != nil {
 			return err
 		}
-		if void.MayCover(&record) && !disowned(earlier, &record, new(providers.Read(&reader, &record.Record))) {
+		if void.MayCover(&record) && !earlier.Cover(&record, new(providers.Read(&reader, &record.Record))) {
 			decided.Disowned++
 		}
 	}
@@ -77,10 +82,14 @@ func (d *Desk) voidCopies(ctx context.Context, view *books.View, decided *Decide
 		fact := providers.Read(new(schema.PayloadReader), &record.Record)
 		keys, named[fact.Key] = append(keys, fact.Key), append(named[fact.Key], fact.Event)
 	}
+	earlier, err := standingVoids(view)
+	if err != nil {
+		return err
+	}
 	void := &schema.Void{Positions: slices.Clone(decided.Void.Positions)}
 	decided.Void = void
 	for _, key := range distinct(keys) {
-		if err := d.voidEvents(ctx, view, key, named[key], decided); err != nil {
+		if err := d.voidEvents(ctx, view, key, named[key], earlier, decided); err != nil {
 			return err
 		}
 	}
@@ -90,11 +99,7 @@ func (d *Desk) voidCopies(ctx context.Context, view *books.View, decided *Decide
 }
 
 // voidEvents adds the copies of some of an operation's events, and notes the deliveries that would still book its money.
-func (d *Desk) voidEvents(ctx context.Context, view *books.View, key ledger.Key, named []ledger.Event, decided *Decided) error {
-	earlier, err := view.Standing(schema.KindVoid)
-	if err != nil {
-		return err
-	}
+func (d *Desk) voidEvents(ctx context.Context, view *books.View, key ledger.Key, named []ledger.Event, earlier *schema.Voids, decided *Decided) error {
 	found, err := view.Find(key.ID)
 	if err != nil {
 		return err
@@ -113,7 +118,7 @@ func (d *Desk) voidEvents(ctx context.Context, view *books.View, key ledger.Key,
 		}
 		fact := providers.Read(new(schema.PayloadReader), &record.Record)
 		switch {
-		case disowned(earlier, &record, &fact):
+		case earlier.Cover(&record, &fact):
 		case slices.ContainsFunc(named, func(e ledger.Event) bool { return e.Repeats(&fact.Event) }):
 			decided.Disowned++
 			void.Positions = append(void.Positions, position)

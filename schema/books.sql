@@ -31,8 +31,10 @@ CREATE TABLE wallets (
     name        TEXT    NOT NULL,
     position    INTEGER NOT NULL,
     delivered   INTEGER NOT NULL, -- 1 once a delivery has named it
-    gone        INTEGER NOT NULL  -- the position of the undo that left nothing of it, or 0
+    gone        INTEGER NOT NULL, -- the position of the undo that left nothing of it, or 0
+    changed     INTEGER NOT NULL  -- the position that last wrote this row
 );
+CREATE INDEX wallets_changed ON wallets (changed);
 
 CREATE TABLE accounts (
     id   INTEGER PRIMARY KEY,
@@ -56,6 +58,20 @@ CREATE TABLE duplicates (
     position  INTEGER NOT NULL,
     PRIMARY KEY (operation, position)
 ) WITHOUT ROWID;
+
+-- The events for which their operation has no room: past a thousand of one step, those of lowest precedence.
+CREATE TABLE surplus (
+    operation INTEGER NOT NULL,
+    digest    INTEGER NOT NULL,
+    position  INTEGER NOT NULL,
+    step      TEXT    NOT NULL,
+    stands    INTEGER NOT NULL,
+    undated   INTEGER NOT NULL,
+    at        INTEGER NOT NULL,
+    event     BLOB    NOT NULL,
+    PRIMARY KEY (operation, digest)
+) WITHOUT ROWID;
+CREATE INDEX surplus_by_precedence ON surplus (operation, step, undated, at, digest) WHERE stands;
 
 -- Refunds, disputes and reversals, by the name that they give their original.
 CREATE TABLE claims (
@@ -128,15 +144,18 @@ CREATE TABLE decisions (
     kind     TEXT    NOT NULL,
     author   TEXT    NOT NULL,
     at       INTEGER NOT NULL,
-    body     TEXT    NOT NULL -- JSON, as in the log
+    body     TEXT    NOT NULL -- JSON, as in the log; a close's is without its lists
 );
 
--- What closes overrode, as the log has it in chunks.
-CREATE TABLE overridden (
-    position INTEGER PRIMARY KEY,
-    list     TEXT NOT NULL,
-    items    TEXT NOT NULL -- JSON
+-- What is too long for a decision's own record, as the log has it. A close's lists are always here.
+CREATE TABLE parts (
+    id   INTEGER PRIMARY KEY,
+    list TEXT    NOT NULL,
+    kind TEXT    NOT NULL,
+    day  INTEGER NOT NULL, -- of a close's totals, or 0
+    body BLOB    NOT NULL
 );
+CREATE INDEX parts_by_list ON parts (list, kind, day);
 
 -- Every line of every import. Overlapping imports each keep their own, so either can be withdrawn.
 CREATE TABLE lines (
@@ -163,7 +182,8 @@ JOIN accounts a ON a.id = p.value ->> 1;
 
 -- Every version keeps this view and the progress table as they are: an upgrade reads them to report what money changed.
 CREATE VIEW account_balances AS
-SELECT w.source, w.environment, w.name AS wallet, a.name AS account, sum(t.amount) AS amount
+SELECT w.source, w.environment, w.name AS wallet, a.name AS account,
+       sum(t.amount >> 32) * 4294967296 + sum(t.amount & 4294967295) AS amount -- in halves, so that no partial sum overflows
 FROM totals t
 JOIN wallets w ON w.id = t.wallet
 JOIN accounts a ON a.id = t.account

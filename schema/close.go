@@ -2,25 +2,30 @@ package schema
 
 import "github.com/lastro-ledger/lastro/ledger"
 
-// KindOverridden is a chunk of what a close overrides: a list of Overridden in JSON. The close names its chunks' ID.
-const KindOverridden Kind = "overridden"
-
 // Close fixes a month's figures, and those of any earlier month that was still open.
 type Close struct {
 	Month ledger.Month `json:"month"`
+	// From is the first day that it fixes, where an earlier month was closed.
+	From ledger.Day `json:"from,omitempty"`
 	// Position is where the log stood when the figures were taken. What came after it is late.
-	Position Position      `json:"position"`
-	Totals   []ClosedTotal `json:"totals"`
+	Position Position `json:"position"`
 	// Checkpoint is the signed root of the log up to Position.
 	Checkpoint string `json:"checkpoint"`
 	// What was still open when the month was closed anyway.
 	OpenExceptions int `json:"open_exceptions"`
 	UncheckedDays  int `json:"unchecked_days"`
-	// OverriddenList is the ID of the KindOverridden records that name each of those. It can outgrow one record.
-	OverriddenList string `json:"overridden_list,omitempty"`
+
+	// Lists are the parts that hold its TotalCount figures, its aging and what it overrode.
+	Lists      Parts `json:"lists,omitzero"`
+	TotalCount int   `json:"total_count"`
+	// A close with no Lists has the first two here, and only counts the last. The books keep neither: see books.View.SpeltOut.
+	Totals []ClosedTotal `json:"totals"`
 	// Aging is production's open items at the month's end. Exceptions are kept nowhere else for the past.
 	Aging []AgedItems `json:"aging,omitempty"`
 }
+
+// NamesOverridden reports whether the close lists what was still open, if anything was.
+func (c *Close) NamesOverridden() bool { return c.Lists.Count > 0 }
 
 // AgedItems are a wallet's open items of one kind and age.
 type AgedItems struct {

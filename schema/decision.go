@@ -31,6 +31,9 @@ func DecisionKinds() []Kind {
 	return []Kind{KindImport, KindAccept, KindMatch, KindAdopt, KindAdjust, KindOpening, KindVoid, KindFees, KindSettings, KindClose, KindUndo}
 }
 
+// IsDecision reports whether this version knows the kind as a decision's.
+func (k Kind) IsDecision() bool { return slices.Contains(DecisionKinds(), k) }
+
 // Decision is the body of a person's record.
 type Decision struct {
 	Reason string `json:"reason,omitempty"`

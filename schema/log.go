@@ -26,7 +26,7 @@ type DamageError struct {
 }
 
 func (e *DamageError) Error() string {
-	return fmt.Sprintf("the log is damaged at position %s: %s; keep the data folder as it is and restore a backup into a new one",
+	return fmt.Sprintf("the log is damaged at position %s: %s; leave its files as they are, and run `lastro restore` with your backups, which also keeps all that is sound in it",
 		PositionAt(e.Sequence, 0), e.Cause)
 }
 

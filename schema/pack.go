@@ -98,3 +98,6 @@ func (u *Unpacker) Finish() error {
 	}
 	return nil
 }
+
+// More reports whether anything is left to read.
+func (u *Unpacker) More() bool { return u.offset < len(u.data) }

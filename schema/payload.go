@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/valyala/fastjson"
@@ -87,6 +88,13 @@ func (r *PayloadReader) read(provider Provider, body []byte) error {
 		return err
 	}
 	err = provider.Read(root, &r.fact)
+	var shared ledger.Money
+	for _, share := range r.fact.Event.Shares {
+		shared += share.Amount.Abs()
+	}
+	if shared > ledger.MaxAmount {
+		err = cmp.Or(err, fmt.Errorf("its shares together are %w", ledger.ErrTooLarge))
+	}
 	return cmp.Or(err, r.err)
 }
 

@@ -27,11 +27,50 @@ type VoidedEvent struct {
 	Fingerprint string     `json:"fingerprint"`
 }
 
-// Covers reports whether the void disowns a delivery, which says that fact.
-func (v *Void) Covers(delivery *StoredRecord, fact *Fact) bool {
-	return v.Names(delivery) || slices.ContainsFunc(v.Events, func(e VoidedEvent) bool {
-		return e.Operation == fact.Key && e.Fingerprint == fact.Event.Fingerprint()
-	})
+// Voids is a set of voids. Asking it about a delivery costs the same however many positions they list.
+type Voids struct {
+	// positions and events count the voids that list each.
+	positions map[Position]int
+	events    map[ledger.Key]map[string]int
+	bySecret  []*Void
+}
+
+// Add puts a void in the set.
+func (s *Voids) Add(void *Void) {
+	if s.count(void, +1); void.SecretID != "" {
+		s.bySecret = append(s.bySecret, void)
+	}
+}
+
+// Remove takes out one that was added.
+func (s *Voids) Remove(void *Void) {
+	s.count(void, -1)
+	s.bySecret = slices.DeleteFunc(s.bySecret, func(v *Void) bool { return v == void })
+}
+
+func (s *Voids) count(void *Void, change int) {
+	if s.positions == nil {
+		s.positions, s.events = map[Position]int{}, map[ledger.Key]map[string]int{}
+	}
+	for _, position := range void.Positions {
+		s.positions[position] += change
+	}
+	for _, event := range void.Events {
+		if s.events[event.Operation] == nil {
+			s.events[event.Operation] = map[string]int{}
+		}
+		s.events[event.Operation][event.Fingerprint] += change
+	}
+}
+
+// Cover reports whether any of the voids disowns a delivery, which says that fact.
+func (s *Voids) Cover(delivery *StoredRecord, fact *Fact) bool {
+	if s.positions == nil {
+		return false
+	}
+	events := s.events[fact.Key]
+	return s.positions[delivery.Position] > 0 || events != nil && events[fact.Event.Fingerprint()] > 0 ||
+		slices.ContainsFunc(s.bySecret, func(v *Void) bool { return v.Names(delivery) })
 }
 
 // MayCover spares reading the payload of a record that the void cannot cover.

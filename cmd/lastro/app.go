@@ -9,6 +9,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
+	"github.com/lastro-ledger/lastro/ingest/spool"
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
@@ -18,9 +19,11 @@ import (
 type app struct {
 	dataDir string
 	output  sheet.Options
+	// workingAs names the data folder's owner, once root has become that user.
+	workingAs string
 
 	stdin  io.Reader
-	stdout io.Writer
+	stdout *repeatableOutput
 	stderr maskingWriter
 	logger *slog.Logger
 }
@@ -30,40 +33,86 @@ type workspace struct {
 	config    *config.Config
 	log       *eventlog.Log
 	projector *projector.Projector
+	logger    *slog.Logger
 }
 
 // tenure says whether a process stays.
-type tenure int
+type tenure bool
 
 const (
-	visiting tenure = iota
-	// following waits for a cluster that is away, but leaves the embedded log to a resident.
-	following
-	// resident waits too, and takes the embedded log over from the others.
-	resident
+	visiting tenure = false
+	// following opens at once, and waits for a log that is away.
+	following tenure = true
 )
 
-// withWorkspace opens the data folder for as long as use runs.
-func (a *app) withWorkspace(ctx context.Context, stay tenure, use func(*workspace) error) error {
+// openFolder reads the configuration of a data folder that is to be written to.
+func (a *app) openFolder() (*config.Config, error) {
 	settings, err := config.Load(a.dataDir)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	return settings, a.becomeOwner()
+}
+
+// currentConfig reads the file again, so that new sources, secrets and certificates need no signal.
+func (w *workspace) currentConfig() *config.Config {
+	if fresh, err := config.Load(w.config.Dir); err == nil {
+		return fresh
+	}
+	return w.config
+}
+
+func (a *app) logOptions(settings *config.Config) (eventlog.Options, error) {
 	external, err := settings.ExternalLog()
+	return eventlog.Options{DataDir: a.dataDir, External: external, Logger: a.logger}, err
+}
+
+// withWorkspace opens the data folder for as long as use runs. A command that meets damage in the books runs again, on new ones.
+func (a *app) withWorkspace(ctx context.Context, stay tenure, use func(*workspace) error) error {
+	settings, err := a.openFolder()
 	if err != nil {
 		return err
 	}
-	resides := stay == resident || stay == following && external != nil
-	log, err := eventlog.Open(ctx, eventlog.Options{DataDir: a.dataDir, Resident: resides, External: external, Logger: a.logger})
+	options, err := a.logOptions(settings)
 	if err != nil {
 		return err
 	}
-	w := &workspace{settings, log, projector.New(projector.Options{Dir: a.booksDir(), Log: log, Logger: a.logger})}
-	err = use(w)
+	options.Resident = stay == following
+	log, err := eventlog.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	w := &workspace{settings, log, projector.New(projector.Options{Dir: a.booksDir(), Log: log, Logger: a.logger}), a.logger}
+	if stay == visiting {
+		err = w.drainSpool(ctx)
+	}
+	if err == nil {
+		if err = use(w); books.IsDamage(err) {
+			a.stdout.startAgain()
+			err = use(w)
+		}
+	}
 	if closeErr := errors.Join(w.projector.Close(), log.Close()); closeErr != nil && (err == nil || errors.Is(err, errDifferences)) {
 		return closeErr
 	}
 	return err
+}
+
+func (w *workspace) drainSpool(ctx context.Context) error {
+	return spool.Drain(ctx, w.config.Dir, w.log.AppendAll, w.logger)
+}
+
+// spooledBooks are books that have every delivery acknowledged on this machine, for a process that stays.
+type spooledBooks struct {
+	*projector.Projector
+	workspace *workspace
+}
+
+func (b spooledBooks) View(ctx context.Context) (*books.View, error) {
+	if err := b.workspace.drainSpool(ctx); err != nil {
+		return nil, err
+	}
+	return b.Projector.View(ctx)
 }
 
 func (a *app) booksDir() string { return filepath.Join(a.dataDir, "books") }

@@ -5,12 +5,13 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 func (a *app) auditKeys() audit.Keys { return audit.Keys(filepath.Join(a.dataDir, "keys")) }
@@ -21,8 +22,8 @@ func (a *app) notary(w *workspace) audit.Notary {
 }
 
 // auditSecrets returns every current and retired secret that can be read.
-func (w *workspace) auditSecrets() (secrets audit.Secrets) {
-	for _, source := range w.config.Sources {
+func auditSecrets(settings *config.Config) (secrets audit.Secrets) {
+	for _, source := range settings.Sources {
 		secrets = append(secrets, source.AvailableSecrets()...)
 	}
 	return secrets
@@ -48,15 +49,7 @@ func writePrivately(path string, write func(*os.File) error) error {
 	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
 		return usagef("%s is not an ordinary file, and would be replaced; name another", path)
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o600), renameio.WithTempDir(filepath.Dir(path)))
-	if err != nil {
-		return err
-	}
-	defer file.Cleanup() //nolint:errcheck // it does nothing once the file is in place
-	if err := write(file.File); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
+	return disk.WritePrivately(path, write)
 }
 
 func isTerminal[T any](stream T) bool {

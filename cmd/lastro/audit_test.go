@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
+	"github.com/lastro-ledger/lastro/ingest/eventlog/logtest"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -90,11 +91,11 @@ func (f folder) rewriteLog(edit func([]schema.Message) []schema.Message) {
 	require.NoError(f.t, log.Close())
 
 	f.remove("log", eventlog.MarkFile, "run")
-	messages = edit(messages)
-	require.NoError(f.t, eventlog.Restore(ctx, options, uint64(len(messages)), func(yield func(schema.Message, error) bool) {
-		for i := 0; i < len(messages) && yield(schema.Message{Sequence: uint64(i + 1), Data: messages[i].Data}, nil); i++ {
-		}
-	}))
+	var frames [][]byte
+	for _, message := range edit(messages) {
+		frames = append(frames, message.Data)
+	}
+	logtest.Store(f.t, f.dir, frames)
 }
 
 // evidence returns the log's blocks, the mark and the books.

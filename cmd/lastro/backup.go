@@ -34,7 +34,7 @@ The file holds payers' names and CPFs, unencrypted. It holds only the log: also 
 				if err != nil {
 					return err
 				}
-				return a.printBackup(chain.Summary())
+				return a.print(backupReport(chain.Summary()))
 			case len(paths) > 1:
 				return usagef("backup writes one file; name the earlier one with --since")
 			}
@@ -52,7 +52,7 @@ The file holds payers' names and CPFs, unencrypted. It holds only the log: also 
 				}
 				fmt.Fprintf(a.stderr, "The backup holds only the log. Also keep %s.\n", besideTheLog)
 				file.Position = max(file.Position, previous.Position)
-				return a.printBackup(file.Summary)
+				return a.print(backupReport(file.Summary))
 			})
 		},
 	}
@@ -61,9 +61,9 @@ The file holds payers' names and CPFs, unencrypted. It holds only the log: also 
 	return command
 }
 
-func (a *app) printBackup(summary backup.Summary) error {
-	return a.print(sheet.Report{Facts: []sheet.Fact{
+func backupReport(summary backup.Summary) sheet.Report {
+	return sheet.Report{Facts: []sheet.Fact{
 		{Key: "records", Value: sheet.Count(summary.Records)},
 		{Key: "position", Value: sheet.Text(summary.Position.String())},
-	}})
+	}}
 }

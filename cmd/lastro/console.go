@@ -6,11 +6,11 @@ import (
 	"errors"
 	"net"
 	"net/url"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console"
-	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/reconcile"
@@ -27,6 +27,10 @@ type consoleSite struct {
 
 func (s *consoleSite) flags(command *cobra.Command) {
 	command.Flags().StringVar(&s.address, "console", "", "the console's `address`, or off (default "+defaultConsoleAddress+")")
+	s.urlFlag(command)
+}
+
+func (s *consoleSite) urlFlag(command *cobra.Command) {
 	command.Flags().Func("console-url", "the `URL` at which people open the console, if it has a host name", func(text string) (err error) {
 		s.url, err = url.Parse(text)
 		if err != nil || s.url.Hostname() == "" || s.url.Scheme != "http" && s.url.Scheme != "https" || len(s.url.Path) > len("/") {
@@ -36,29 +40,30 @@ func (s *consoleSite) flags(command *cobra.Command) {
 	})
 }
 
-// listenForConsole opens the site's port, which is never the one that the providers reach.
-func (a *app) listenForConsole(site *consoleSite, webhooks net.Listener) (err error) {
-	_, asked, _ := net.SplitHostPort(site.address) // listening reports a bad address
+// checkApartFrom refuses the port that the providers reach.
+func (s *consoleSite) checkApartFrom(webhooks net.Listener) error {
+	_, asked, _ := net.SplitHostPort(s.address) // listening reports a bad address
 	if _, public, _ := net.SplitHostPort(webhooks.Addr().String()); asked == public {
 		return usagef("--console must not use the webhooks' port, %s", public)
 	}
-	site.listener, err = a.listenAside("console", site.address, defaultConsoleAddress)
+	return nil
+}
+
+// listenForConsole opens the site's port, unless it has one. The books' process of a serve that was just killed may take a moment to free it.
+func (a *app) listenForConsole(site *consoleSite) (err error) {
+	if site.listener == nil {
+		site.listener, err = a.listenAside("console", site.address, defaultConsoleAddress, time.Second)
+	}
 	return err
 }
 
-// serveConsole answers until ctx ends. Providers do not resend, so no fault of its own may stop the receiver.
+// serveConsole answers until ctx ends.
 func (a *app) serveConsole(ctx context.Context, w *workspace, desk *reconcile.Desk, site consoleSite) {
 	if site.listener == nil {
 		return
 	}
 	defer site.listener.Close()
-	// Reading the file again shows new sources, secrets and certificates with no signal.
-	current := func() *config.Config {
-		if fresh, err := config.Load(a.dataDir); err == nil {
-			return fresh
-		}
-		return w.config
-	}
+	current := w.currentConfig
 	server, err := console.New(console.Options{
 		Desk: desk, Credentials: a.credentials(), ScratchDir: a.dataDir, URL: site.url, Logger: a.logger,
 		Sources: func() map[string]ledger.Environment {
@@ -68,7 +73,7 @@ func (a *app) serveConsole(ctx context.Context, w *workspace, desk *reconcile.De
 			}
 			return environments
 		},
-		Secrets: func() audit.Secrets { return (&workspace{config: current()}).auditSecrets() },
+		Secrets: func() audit.Secrets { return auditSecrets(current()) },
 	})
 	if err == nil {
 		var certificate func() (*tls.Certificate, error)

@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -49,35 +50,40 @@ func (a *app) demo(ctx context.Context, history *simulator.History, stay bool) e
 	if files, _ := os.ReadDir(a.dataDir); len(files) > 0 {
 		return fmt.Errorf("%s is not empty, and simulated money must never mix with a ledger's; name a new folder", a.dataDir)
 	}
-	if err := os.MkdirAll(a.dataDir, 0o700); err != nil {
+	if err := cmp.Or(a.becomeOwner(), os.MkdirAll(a.dataDir, 0o700)); err != nil {
 		return err
 	}
 	if err := os.WriteFile(filepath.Join(a.dataDir, config.FileName), []byte(history.Config), 0o600); err != nil {
 		return err
 	}
-	a.logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-
-	return a.withWorkspace(ctx, resident, func(w *workspace) error {
-		w.config.Metrics.Listen = "off" // the default port may belong to a real ledger
-		webhooks, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			return err
-		}
-		defer webhooks.Close()
-		site, err := demoSite(stay)
-		if err != nil {
-			return err
-		}
-		ctx, stop := context.WithCancel(ctx)
-		var server errgroup.Group
-		server.Go(func() error {
-			defer stop()
-			return a.serve(ctx, w, webhooks, site)
-		})
-		if err = a.playMonth(ctx, w, history, "http://"+webhooks.Addr().String()); err == nil {
-			err = a.hostDemo(ctx, site)
-		}
-		stop()
-		return errors.Join(server.Wait(), err)
+	a.logOnlyWarnings()
+	settings, err := config.Load(a.dataDir)
+	if err != nil {
+		return err
+	}
+	settings.Metrics.Listen = "off" // the default port may belong to a real ledger
+	webhooks, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer webhooks.Close()
+	site, err := demoSite(stay)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var server errgroup.Group
+	server.Go(func() error {
+		defer stop()
+		return a.serve(ctx, settings, webhooks, site)
 	})
+	fmt.Fprintf(a.stderr, "Sending %d signed deliveries to http://%s ...\n", len(history.Deliveries), webhooks.Addr())
+	if _, err = (simulator.Sender{URL: "http://" + webhooks.Addr().String()}).Send(ctx, slices.Values(history.Deliveries)); err == nil {
+		err = a.withWorkspace(ctx, visiting, func(w *workspace) error { return a.playMonth(ctx, w, history) })
+	}
+	if err == nil {
+		err = a.hostDemo(ctx, site)
+	}
+	stop()
+	return errors.Join(server.Wait(), err)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -16,12 +17,8 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// playMonth does what the providers and then finance would do in a month, and prints the outcome.
-func (a *app) playMonth(ctx context.Context, w *workspace, history *simulator.History, url string) error {
-	fmt.Fprintf(a.stderr, "Sending %d signed deliveries to %s ...\n", len(history.Deliveries), url)
-	if _, err := (simulator.Sender{URL: url}).Send(ctx, slices.Values(history.Deliveries)); err != nil {
-		return err
-	}
+// playMonth does what finance would with a month's deliveries, and prints the outcome.
+func (a *app) playMonth(ctx context.Context, w *workspace, history *simulator.History) error {
 	fmt.Fprint(a.stderr, "Importing the statements, the bank file and the orders ...\n\n")
 	start, _ := history.Options.Period()
 	month, desk := books.MonthPeriod(ledger.InstantOf(start).Day().Month()), a.desk(w)
@@ -93,8 +90,12 @@ func (a *app) importMonth(ctx context.Context, w *workspace, history *simulator.
 		if source := w.config.Sources[file.Wallet.Source]; source != nil {
 			options.Provider = source.Provider
 		}
-		read, err := readStatement(file.File, options)
+		source, err := os.Open(file.File)
 		if err != nil {
+			return err
+		}
+		read, err := readStatement(source, options)
+		if source.Close(); err != nil {
 			return err
 		}
 		file.File, file.Statement = filepath.Base(file.File), read.Statement

@@ -11,7 +11,7 @@ import (
 
 // demoSite opens any free port, since the default may belong to a real ledger.
 func demoSite(wanted bool) (site consoleSite, err error) {
-	if wanted {
+	if site.address = "off"; wanted {
 		site.listener, err = net.Listen("tcp", "127.0.0.1:0")
 	}
 	return site, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
@@ -17,7 +18,7 @@ func (a *app) desk(w *workspace) *reconcile.Desk {
 	return &reconcile.Desk{
 		Books: w.projector, Log: w.log, Checkpoint: a.notary(w).Checkpoint,
 		ProviderOf: func(source string) string {
-			if configured := w.config.Sources[source]; configured != nil {
+			if configured := w.source(source); configured != nil {
 				return configured.Provider.Name()
 			}
 			return ""
@@ -25,9 +26,17 @@ func (a *app) desk(w *workspace) *reconcile.Desk {
 	}
 }
 
+// source returns a configured source, even one added since this process began, or nil.
+func (w *workspace) source(name string) *config.Source {
+	if known := w.config.Sources[name]; known != nil {
+		return known
+	}
+	return w.currentConfig().Sources[name]
+}
+
 // inSource gives a wallet its source's environment, unless it names one.
 func (w *workspace) inSource(wallet ledger.Wallet) ledger.Wallet {
-	if source := w.config.Sources[wallet.Source]; source != nil && wallet.Environment == "" {
+	if source := w.source(wallet.Source); source != nil && wallet.Environment == "" {
 		wallet.Environment = source.Environment
 	}
 	return wallet

@@ -58,7 +58,7 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 		RunE: func(command *cobra.Command, args []string) error {
 			a.output.ShowCPFs = a.output.ShowCPFs || raw
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
-				explainer := audit.Explainer{View: view, Log: w.log, Secrets: w.auditSecrets(), ShowCPFs: a.output.ShowCPFs, Thorough: true}
+				explainer := audit.Explainer{View: view, Log: w.log, Secrets: auditSecrets(w.config), ShowCPFs: a.output.ShowCPFs, Thorough: true}
 				story, err := explainer.Explain(command.Context(), args[0])
 				if errors.Is(err, audit.ErrNotFound) {
 					return fmt.Errorf("%w; for an exception that reconciling raised, use `lastro resolve show`", err)

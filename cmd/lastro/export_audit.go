@@ -84,7 +84,7 @@ func (a *app) checkAudit(command *cobra.Command, path string, keys []note.Verifi
 	}
 	report := sheet.Report{Facts: []sheet.Fact{{Key: "file", Value: sheet.Text(path)}}}
 	if found.Month != 0 {
-		report.Facts, report.Tables = append(report.Facts, auditFacts(&found)...), auditTables(&found)
+		report.Facts, report.Tables = append(report.Facts, auditFacts(&found)...), append(lossTables(found.Losses), auditTables(&found)...)
 	}
 	return a.printVerdict(report, found.Differences)
 }

@@ -52,6 +52,12 @@ or else its first line to its last. The limits are %d lines and %d MiB.`, short,
 			if err != nil {
 				return usageError{err}
 			}
+			// It is opened as whoever runs the command, before root becomes the ledger's owner.
+			source, err := os.Open(args[0])
+			if err != nil {
+				return err
+			}
+			defer source.Close()
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
 				desk := a.desk(w)
 				if subject == schema.WalletStatement {
@@ -63,7 +69,7 @@ or else its first line to its last. The limits are %d lines and %d MiB.`, short,
 				}
 				// A file's lines are nearly all of the heap, and the default lets garbage grow as large again.
 				defer debug.SetGCPercent(debug.SetGCPercent(40))
-				read, err := readStatement(args[0], options)
+				read, err := readStatement(source, options)
 				if err != nil {
 					return err
 				}
@@ -112,12 +118,8 @@ or else its first line to its last. The limits are %d lines and %d MiB.`, short,
 	return command
 }
 
-func readStatement(path string, options statement.Options) (statement.Result, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return statement.Result{}, err
-	}
-	defer file.Close()
+func readStatement(file *os.File, options statement.Options) (statement.Result, error) {
+	_, _ = file.Seek(0, io.SeekStart) // for a second run; a pipe has only one
 	var data bytes.Buffer
 	if info, err := file.Stat(); err == nil {
 		data.Grow(int(min(info.Size(), statement.MaxBytes)) + bytes.MinRead)
@@ -128,7 +130,7 @@ func readStatement(path string, options statement.Options) (statement.Result, er
 	}
 	read, err := statement.Read(data.Bytes(), options)
 	if err != nil {
-		err = fmt.Errorf("%s: %w", path, err)
+		err = fmt.Errorf("%s: %w", file.Name(), err)
 	}
 	return read, err
 }

@@ -3,8 +3,9 @@ package main
 import (
 	"net"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 )
 
 func (a *app) ingestCommand() *cobra.Command {
@@ -19,13 +20,9 @@ to disk. SIGHUP reloads secrets and certificates; SIGTERM finishes what has been
 		Example: "  lastro ingest --listen :8080",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withWorkspace(command.Context(), resident, func(w *workspace) error {
-				webhooks, err := net.Listen("tcp", address)
-				if err != nil {
-					return err
-				}
-				defer webhooks.Close()
-				return a.receive(command.Context(), w, webhooks, prometheus.NewRegistry())
+			ctx := command.Context()
+			return a.withWebhooks(address, func(settings *config.Config, webhooks net.Listener) error {
+				return a.withReception(ctx, settings, func(r *reception) error { return r.receive(ctx, webhooks) })
 			})
 		},
 	}

@@ -29,6 +29,9 @@ An existing file is never changed.`,
 			if err := config.CheckSourceName(source); err != nil {
 				return usagef("--source: %w", err)
 			}
+			if err := a.becomeOwner(); err != nil {
+				return err
+			}
 			variable, err := config.Create(a.dataDir, source, provider)
 			if err != nil {
 				return err

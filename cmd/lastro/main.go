@@ -20,6 +20,8 @@ const (
 	exitFailed
 	exitUsage
 	exitDifferences
+	// exitBrokenPipe is what a shell reports of any program whose reader has gone.
+	exitBrokenPipe = 128 + int(syscall.SIGPIPE)
 )
 
 // errDifferences ends a command that ran, printed its result, and found differences.
@@ -33,11 +35,13 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// A reader that goes away must end a command in good order, and must not end a receiver at all.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout}
+	a := &app{stdin: stdin, stdout: &repeatableOutput{to: stdout}}
 	a.stderr = maskingWriter{stderr, &a.output}
 	a.logger = slog.New(slog.NewTextHandler(a.stderr, nil))
 	root := a.rootCommand()
@@ -64,11 +68,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitFine
 	case errors.Is(err, errDifferences):
 		return exitDifferences
+	case a.stdout.abandoned:
+		return exitBrokenPipe
 	case misused || !started:
 		fmt.Fprintf(a.stderr, "lastro: %v\nSee `%s --help`.\n", err, command.CommandPath())
 		return exitUsage
 	default:
-		fmt.Fprintf(a.stderr, "lastro: %v\n", err)
+		fmt.Fprintf(a.stderr, "lastro: %v\n", a.explainPermission(err))
 		return exitFailed
 	}
 }

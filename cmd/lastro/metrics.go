@@ -2,9 +2,11 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"syscall"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -17,11 +19,15 @@ import (
 
 // listenAside opens a port that deliveries do not need. The listener is nil if the address is "off",
 // or if it is empty and the default is taken: a second ledger on the machine must still receive.
-func (a *app) listenAside(what, address, byDefault string) (net.Listener, error) {
+func (a *app) listenAside(what, address, byDefault string, patience time.Duration) (net.Listener, error) {
 	if address == "off" {
 		return nil, nil
 	}
 	listener, err := net.Listen("tcp", cmp.Or(address, byDefault))
+	for began := time.Now(); errors.Is(err, syscall.EADDRINUSE) && time.Since(began) < patience; {
+		time.Sleep(10 * time.Millisecond)
+		listener, err = net.Listen("tcp", cmp.Or(address, byDefault))
+	}
 	switch {
 	case err == nil:
 		return listener, nil
@@ -35,7 +41,7 @@ func (a *app) listenAside(what, address, byDefault string) (net.Listener, error)
 
 // serveMetrics serves GET /metrics in the background until stop is called.
 func (a *app) serveMetrics(address string, metrics *prometheus.Registry) (stop func(), err error) {
-	listener, err := a.listenAside("metrics", address, config.DefaultMetricsAddress)
+	listener, err := a.listenAside("metrics", address, config.DefaultMetricsAddress, 0)
 	if listener == nil {
 		return func() {}, err
 	}
@@ -56,4 +62,16 @@ func newReloadGauge(metrics prometheus.Registerer) prometheus.Gauge {
 	})
 	gauge.Set(1)
 	return gauge
+}
+
+func newLogGauge(metrics prometheus.Registerer, ready func() error) {
+	promauto.With(metrics).NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "lastro_log_up",
+		Help: "0 while the log cannot take deliveries, which then go to the spool.",
+	}, func() float64 {
+		if ready() != nil {
+			return 0
+		}
+		return 1
+	})
 }

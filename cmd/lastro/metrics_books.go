@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -24,11 +23,20 @@ var (
 		"When the last delivery in the books was received.", []string{"source"}, nil)
 )
 
-// booksMetrics reads the books at each scrape, as they stand: catching them up would hide their lag.
-type booksMetrics struct {
-	workspace *workspace
-	desk      *reconcile.Desk
+// booksFigures are what one scrape reads. A part that could not be read is nil.
+type booksFigures struct {
+	Lag        *booksLag
+	Exceptions map[ledger.ExceptionKind]int
+	Sources    []books.Source
 }
+
+type booksLag struct {
+	Messages uint64
+	Waited   time.Duration
+}
+
+// booksMetrics gets the figures at each scrape.
+type booksMetrics func(context.Context) booksFigures
 
 func (booksMetrics) Describe(descriptions chan<- *prometheus.Desc) {
 	for _, description := range []*prometheus.Desc{lagMessages, lagSeconds, openExceptions, lastBooked} {
@@ -36,68 +44,60 @@ func (booksMetrics) Describe(descriptions chan<- *prometheus.Desc) {
 	}
 }
 
-func (m booksMetrics) Collect(metrics chan<- prometheus.Metric) {
+func (read booksMetrics) Collect(metrics chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTime)
 	defer cancel()
 	gauge := func(description *prometheus.Desc, value float64, labels ...string) {
 		metrics <- prometheus.MustNewConstMetric(description, prometheus.GaugeValue, value, labels...)
 	}
-	// Books that are missing or still being built are behind by the whole log.
-	var position schema.Position
-	view, err := m.workspace.projector.Stored(ctx)
-	if err == nil {
-		defer view.Close()
-		position = view.Position
-		err = m.collectBooks(view, gauge)
+	figures := read(ctx)
+	if lag := figures.Lag; lag != nil {
+		gauge(lagMessages, float64(lag.Messages))
+		gauge(lagSeconds, lag.Waited.Seconds())
 	}
-	if err = errors.Join(err, m.collectLag(ctx, position, gauge)); err != nil {
-		metrics <- prometheus.NewInvalidMetric(lagMessages, err)
-	}
-}
-
-type gaugeFunc func(description *prometheus.Desc, value float64, labels ...string)
-
-func (m booksMetrics) collectLag(ctx context.Context, position schema.Position, gauge gaugeFunc) error {
-	end, err := m.workspace.log.End(ctx)
-	if err != nil {
-		return err
-	}
-	var waited time.Duration
-	if end > position.Sequence() {
-		next, err := schema.ReadRecord(ctx, m.workspace.log, schema.PositionAt(position.Sequence()+1, 0))
-		if err != nil {
-			return err
-		}
-		waited = time.Since(next.Appended.Time())
-	}
-	gauge(lagMessages, float64(end-min(end, position.Sequence())))
-	gauge(lagSeconds, waited.Seconds())
-	return nil
-}
-
-func (m booksMetrics) collectBooks(view *books.View, gauge gaugeFunc) error {
-	sources, err := view.Sources()
-	if err != nil {
-		return err
-	}
-	for _, source := range sources {
+	for _, source := range figures.Sources {
 		gauge(lastBooked, float64(source.LastReceived.Time().Unix()), source.Name)
 	}
-	exceptions, err := m.desk.Exceptions(view)
-	if err != nil {
-		return err
+	for kind, count := range figures.Exceptions {
+		gauge(openExceptions, float64(count), string(kind))
 	}
-	counts := map[ledger.ExceptionKind]int{}
+}
+
+// figures reads the books as they stand: catching them up would hide their lag. What fails is left out; the follower logs why.
+func (w *workspace) figures(ctx context.Context, desk *reconcile.Desk) (figures booksFigures) {
+	view, err := w.projector.Stored(ctx)
+	if err != nil {
+		return booksFigures{Lag: w.lag(ctx, 0)} // books that are missing or still being built are behind by the whole log
+	}
+	defer view.Close()
+	figures.Lag = w.lag(ctx, view.Position)
+	figures.Sources, _ = view.Sources()
+	exceptions, err := desk.Exceptions(view)
+	if err != nil {
+		return figures
+	}
+	figures.Exceptions = map[ledger.ExceptionKind]int{}
 	for _, problem := range append(ledger.Problems(), reconcile.Problems()...) {
-		counts[problem.Kind] = 0
+		figures.Exceptions[problem.Kind] = 0
 	}
 	for _, exception := range exceptions {
 		if exception.Environment != ledger.Sandbox {
-			counts[exception.Kind]++
+			figures.Exceptions[exception.Kind]++
 		}
 	}
-	for kind, count := range counts {
-		gauge(openExceptions, float64(count), string(kind))
+	return figures
+}
+
+func (w *workspace) lag(ctx context.Context, position schema.Position) *booksLag {
+	end, err := w.log.End(ctx)
+	if err != nil {
+		return nil
+	} else if end <= position.Sequence() {
+		return new(booksLag)
 	}
-	return nil
+	next, err := schema.ReadRecord(ctx, w.log, schema.PositionAt(position.Sequence()+1, 0))
+	if err != nil {
+		return nil
+	}
+	return &booksLag{end - position.Sequence(), time.Since(next.Appended.Time())}
 }

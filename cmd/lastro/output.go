@@ -3,8 +3,11 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
+	"syscall"
 	"unicode"
 	"unicode/utf16"
 
@@ -37,6 +40,35 @@ func printJSON[T any](a *app, result T) error {
 		}
 	}
 	return out.Flush()
+}
+
+// repeatableOutput lets a command start again, and passes on only what it had not yet printed.
+type repeatableOutput struct {
+	to io.Writer
+	// abandoned is set once nobody reads.
+	abandoned bool
+
+	printed int
+	digest  uint32
+	// toRepeat bytes, with that digest, are still to come again.
+	toRepeat       int
+	repeatedDigest uint32
+}
+
+func (o *repeatableOutput) startAgain() {
+	o.toRepeat, o.repeatedDigest, o.printed, o.digest = o.printed, o.digest, 0, 0
+}
+
+func (o *repeatableOutput) Write(text []byte) (int, error) {
+	repeated := min(len(text), o.toRepeat)
+	o.digest, o.toRepeat = crc32.Update(o.digest, crc32.IEEETable, text[:repeated]), o.toRepeat-repeated
+	if repeated > 0 && o.toRepeat == 0 && o.digest != o.repeatedDigest {
+		return 0, errors.New("what was printed came from damaged books, which have been rebuilt; run the command again")
+	}
+	n, err := o.to.Write(text[repeated:])
+	o.digest, o.printed = crc32.Update(o.digest, crc32.IEEETable, text[repeated:][:n]), o.printed+repeated+n
+	o.abandoned = errors.Is(err, syscall.EPIPE)
+	return repeated + n, err
 }
 
 // maskingWriter masks the CPFs in messages and logs, each of which is one write.

@@ -40,7 +40,8 @@ or on a machine that only keeps books from a shared log.`,
 
 func (a *app) follow(ctx context.Context, w *workspace, metricsAddress string) error {
 	metrics := prometheus.NewRegistry()
-	metrics.MustRegister(booksMetrics{w, a.desk(w).Cached(ctx)})
+	desk := a.desk(w).Cached(ctx)
+	metrics.MustRegister(booksMetrics(func(ctx context.Context) booksFigures { return w.figures(ctx, desk) }))
 	stopMetrics, err := a.serveMetrics(metricsAddress, metrics)
 	if err != nil {
 		return err

@@ -81,12 +81,12 @@ func pullSources(settings *config.Config, only string) (sources []pull.Source, e
 }
 
 // pullOnSchedule pulls as often as the configuration says, until ctx ends. Nothing that goes wrong is returned.
-func (a *app) pullOnSchedule(ctx context.Context, w *workspace, desk *reconcile.Desk) {
-	every := w.config.Pull.Every.Duration
+func (a *app) pullOnSchedule(ctx context.Context, settings *config.Config, desk *reconcile.Desk) {
+	every := settings.Pull.Every.Duration
 	if every == 0 {
 		return
 	}
-	sources, err := pullSources(w.config, "")
+	sources, err := pullSources(settings, "")
 	if err != nil {
 		a.logger.Warn("pull.every has no effect", "cause", err)
 		return

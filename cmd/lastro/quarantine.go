@@ -5,7 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/ingest"
 	"github.com/lastro-ledger/lastro/ingest/quarantine"
 	"github.com/lastro-ledger/lastro/ledger"
@@ -18,7 +17,7 @@ func (a *app) quarantineCommand() *cobra.Command {
 }
 
 func (a *app) withQuarantine(use func(*quarantine.Quarantine) error) error {
-	if _, err := config.Load(a.dataDir); err != nil { // a mistyped folder must not look like an empty quarantine
+	if _, err := a.openFolder(); err != nil { // a mistyped folder must not look like an empty quarantine
 		return err
 	}
 	store, err := quarantine.Open(a.dataDir, a.logger)

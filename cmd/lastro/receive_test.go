@@ -191,3 +191,25 @@ func TestHTTPSFromCertificateFiles(t *testing.T) {
 	s.awaitOutput("reloaded")
 	f.run(send...)
 }
+
+func TestASourceAddedByAReloadIsKnownToTheConsoleBeforeItDelivers(t *testing.T) {
+	t.Parallel()
+	f, address := newFolder(t, anyMetricsPort), freeAddress(t)
+	f.put("lastro.toml", "[sources.first]\nprovider = \"payzu\"\nsecrets = [\"s\"]\n"+anyMetricsPort)
+	token := strings.TrimSpace(f.run("token", "create", "script", "--role", "finance"))
+	s := f.start(freeAddress(t), "serve", "--console", address)
+	s.awaitOutput("serving the console")
+	f.put("lastro.toml", twoSources+anyMetricsPort)
+	s.hangUp()
+
+	request, err := http.NewRequest(http.MethodPost, "http://"+address+"/api/v1/fees",
+		strings.NewReader(`{"source":"payzu","kind":"payment","from":"2026-09-01","fixed":"0.10"}`))
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	answer, _ := io.ReadAll(response.Body)
+	assert.Equal(t, http.StatusOK, response.StatusCode, string(answer))
+}

@@ -85,6 +85,7 @@ Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
 		a.quarantineCommand(),
 		a.versionCommand(),
 	)
+	root.AddCommand(a.keepBooksCommand())
 	return root
 }
 

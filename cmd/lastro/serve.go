@@ -4,9 +4,10 @@ import (
 	"context"
 	"net"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -22,17 +23,11 @@ certificates; SIGTERM finishes what has been accepted, then stops.`,
 		Example: "  lastro serve --listen :8080",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			ctx := command.Context()
-			return a.withWorkspace(ctx, resident, func(w *workspace) error {
-				webhooks, err := net.Listen("tcp", webhookAddress)
-				if err != nil {
+			return a.withWebhooks(webhookAddress, func(settings *config.Config, webhooks net.Listener) error {
+				if err := site.checkApartFrom(webhooks); err != nil {
 					return err
 				}
-				defer webhooks.Close()
-				if err := a.listenForConsole(&site, webhooks); err != nil {
-					return err
-				}
-				return a.serve(ctx, w, webhooks, site)
+				return a.serve(command.Context(), settings, webhooks, site)
 			})
 		},
 	}
@@ -41,26 +36,20 @@ certificates; SIGTERM finishes what has been accepted, then stops.`,
 	return command
 }
 
-func (a *app) serve(ctx context.Context, w *workspace, webhooks net.Listener, site consoleSite) error {
-	metrics := prometheus.NewRegistry()
-	group, ctx := errgroup.WithContext(ctx)
-	desk := a.desk(w).Cached(ctx)
-	metrics.MustRegister(booksMetrics{w, desk})
-	group.Go(func() error { return a.receive(ctx, w, webhooks, metrics) })
-	group.Go(func() error {
-		// Providers do not resend, so nothing that stops the books may stop the receiver.
-		if err := w.projector.Follow(ctx, w.log); err != nil {
-			a.logger.Error("the books have stopped; deliveries are still being stored", "error", err)
-		}
-		return nil
+// serve receives in this process and does all else in another. Providers do not resend,
+// so no panic, and no work that runs out of memory, may share a process with the receiver.
+func (a *app) serve(ctx context.Context, settings *config.Config, webhooks net.Listener, site consoleSite) error {
+	return a.withReception(ctx, settings, func(r *reception) error {
+		books := a.newBooksProcess(r.metrics)
+		r.reloaded = books.reload
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return r.receive(ctx, webhooks) })
+		group.Go(func() error {
+			if err := a.listenForConsole(&site); err != nil {
+				return err
+			}
+			return books.keepRunning(ctx, site)
+		})
+		return group.Wait()
 	})
-	group.Go(func() error {
-		a.pullOnSchedule(ctx, w, desk)
-		return nil
-	})
-	group.Go(func() error {
-		a.serveConsole(ctx, w, desk, site)
-		return nil
-	})
-	return group.Wait()
 }

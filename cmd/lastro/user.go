@@ -14,7 +14,6 @@ import (
 	"golang.org/x/term"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
-	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
@@ -27,7 +26,7 @@ func (a *app) accessCommand(use, short, example string, run func(ctx context.Con
 		Use: use, Short: short, Example: "  " + example, Args: cobra.ExactArgs(strings.Count(use, " ")),
 		RunE: func(command *cobra.Command, args []string) error {
 			// A mistyped --data must not look like a revocation that worked.
-			if _, err := config.Load(a.dataDir); err != nil {
+			if _, err := a.openFolder(); err != nil {
 				return err
 			}
 			return run(command.Context(), args)

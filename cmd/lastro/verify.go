@@ -1,17 +1,22 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/mod/sumdb/note"
 
+	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
+	"github.com/lastro-ledger/lastro/ingest/spool"
 	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // trust is what a checker holds from elsewhere: the values of --key and --checkpoint.
@@ -61,9 +66,9 @@ It exits 3 if anything differs, and lists the first place first.`,
 				return err
 			}
 			var found audit.Verification
-			err = a.withWorkspace(command.Context(), visiting, func(w *workspace) (err error) {
+			err = a.withLogToCheck(command.Context(), func(log schema.Log, secrets audit.Secrets) (err error) {
 				found, err = audit.Verifier{
-					Log: w.log, BooksDir: a.booksDir(), Secrets: w.auditSecrets(), Keys: keys, Kept: kept, Progress: a.progressBar("verifying"),
+					Log: log, BooksDir: a.booksDir(), Secrets: secrets, Keys: keys, Kept: kept, Progress: a.progressBar("verifying"),
 				}.Verify(command.Context())
 				return err
 			})
@@ -82,6 +87,25 @@ It exits 3 if anything differs, and lists the first place first.`,
 	return command
 }
 
+// withLogToCheck lends the ledger's log. That of a copy which cannot be written to is read straight from its files.
+func (a *app) withLogToCheck(ctx context.Context, use func(schema.Log, audit.Secrets) error) error {
+	settings, err := config.Load(a.dataDir)
+	if err != nil {
+		return err
+	}
+	if settings.Log != nil || !disk.ReadOnly(a.dataDir) && !disk.ReadOnly(filepath.Join(a.dataDir, "log")) {
+		return a.withWorkspace(ctx, visiting, func(w *workspace) error { return use(w.log, auditSecrets(w.config)) })
+	}
+	if waiting, err := spool.Waiting(a.dataDir); err != nil || waiting > 0 {
+		a.logger.Warn("this copy's spool may hold deliveries that its log does not; they are not checked", "deliveries", waiting, "cause", err)
+	}
+	log, err := eventlog.OpenReadOnly(ctx, a.dataDir)
+	if err != nil {
+		return err
+	}
+	return use(log, auditSecrets(settings))
+}
+
 func verificationReport(found *audit.Verification) sheet.Report {
 	var booksPosition sheet.Cell
 	if found.Compared {
@@ -94,15 +118,16 @@ func verificationReport(found *audit.Verification) sheet.Report {
 	if found.Head != (audit.Head{}) {
 		report.Facts = append(headFacts(found.Head), report.Facts...)
 	}
+	report.Facts, report.Tables = append(report.Facts, lostFact(found.Losses)), lossTables(found.Losses)
 	if len(found.Missing) > 0 {
-		report.Tables = []sheet.Table{{
+		report.Tables = append(report.Tables, sheet.Table{
 			Key:     "missing_secrets",
 			Title:   "Not checked, for want of their secret. Add it to its source's retired_secrets.",
 			Columns: sheet.Columns("secret", "deliveries"),
 			Rows: sheet.RowsOf(slices.Sorted(maps.Keys(found.Missing)), func(id *string) []sheet.Cell {
 				return []sheet.Cell{sheet.Text(*id), sheet.Count(found.Missing[*id])}
 			}),
-		}}
+		})
 	}
 	return report
 }

@@ -89,13 +89,15 @@ func (l *Log) publish(ctx context.Context, message schema.Message, condition jet
 	if err := l.backend.checkRoom(len(message.Data)); err != nil {
 		return 0, err
 	}
-	seen, _ := l.tip.get()
+	seen, _ := l.tip.get() // before the first try, since a retry is answered with the first one's sequence
 	err := l.do(ctx, policy{patience: appendPatience, failFast: true}, func(ctx context.Context, s *session) error {
-		ack, err := s.js.Publish(ctx, l.names.subjectOf(message), message.Data, condition, jetstream.WithRetryAttempts(0))
-		if err == nil {
-			message.Sequence = ack.Sequence
-		}
-		return err
+		return s.keepsFiles(func() error {
+			ack, err := s.js.Publish(ctx, l.names.subjectOf(message, l.restoring), message.Data, condition, jetstream.WithRetryAttempts(0))
+			if err == nil {
+				message.Sequence = ack.Sequence
+			}
+			return err
+		})
 	})
 	if err != nil {
 		return 0, fmt.Errorf("append to the log: %w", err)

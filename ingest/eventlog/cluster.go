@@ -75,7 +75,7 @@ func (c cluster) dial(_ context.Context, options ...nats.Option) (*session, erro
 	conn, err := nats.Connect(c.URL, options...)
 	switch {
 	case err == nil:
-		return &session{conn: conn, release: conn.Close}, nil
+		return &session{conn: conn, release: conn.Close, checkFiles: func() error { return nil }}, nil
 	case errors.As(err, new(*url.Error)): // its text would repeat a password in the URL
 		return nil, errors.New("the NATS URL is malformed; write nats://HOST:4222, with commas between servers")
 	case errors.Is(err, nats.ErrAuthorization), errors.Is(err, nats.ErrAuthExpired), errors.Is(err, nats.ErrSecureConnWanted),

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"regexp"
 	"testing"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -48,7 +50,8 @@ func TestClusterIsSharedAndTakesARestore(t *testing.T) {
 	require.NoError(t, err)
 	another := cluster.External
 	another.Stream = "RESTORED"
-	require.NoError(t, backup.Chain{file}.Restore(bounded(t), on(t, another)))
+	_, err = backup.Restore(bounded(t), backup.Request{Options: on(t, another), Chain: backup.Chain{file}})
+	require.NoError(t, err)
 	original, err := readMessages(bounded(t), first)
 	require.NoError(t, err)
 	restored, err := readMessages(bounded(t), open(t, on(t, another)))
@@ -111,4 +114,13 @@ func TestResidentStartsWithoutTheClusterAndChecksItOnReturn(t *testing.T) {
 	require.Eventually(t, func() bool { return log.Ready() == nil }, deadline, tick)
 	after := appendEventually(t, log, "after")
 	assert.Subset(t, bodies(t, log), map[schema.Position]string{before: "before", after: "after"})
+}
+
+// By default a server keeps a quarter of its disk back, and refuses appends while there is still room.
+func TestTheShippedConfigurationLetsTheDiskBeTheLimit(t *testing.T) {
+	text, err := os.ReadFile("../../docs/deploy/nats/nats.conf")
+	require.NoError(t, err)
+	var options server.Options
+	require.NoError(t, options.ProcessConfigString("jetstream {"+regexp.MustCompile(`max_file_store.*`).FindString(string(text))+"}"))
+	assert.Greater(t, options.JetStreamMaxStore, int64(1)<<48)
 }

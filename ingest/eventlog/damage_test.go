@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -215,4 +217,36 @@ func TestDamagedMarkIsReported(t *testing.T) {
 	})
 	_, err := eventlog.Open(bounded(t), s.options())
 	require.ErrorContains(t, err, eventlog.MarkFile+" is damaged")
+}
+
+func TestNoAppendGoesToFilesThatWereReplaced(t *testing.T) {
+	for name, replace := range map[string]func(log, copied string) error{
+		"removed":  func(log, _ string) error { return os.RemoveAll(log) },
+		"replaced": func(log, copied string) error { return errors.Join(os.RemoveAll(log), os.Rename(copied, log)) },
+		"overwritten": func(log, copied string) error {
+			return exec.Command("cp", "-R", copied+"/.", log).Run()
+		},
+	} {
+		for _, copyIsWhole := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, " ", copyIsWhole), func(t *testing.T) {
+				dir, copied := t.TempDir(), filepath.Join(t.TempDir(), "log")
+				holder := open(t, eventlog.Options{DataDir: dir})
+				client := open(t, eventlog.Options{DataDir: dir})
+				fill(t, client, 2)
+				require.NoError(t, os.CopyFS(copied, os.DirFS(filepath.Join(dir, "log"))))
+				if !copyIsWhole {
+					fill(t, client, 1)
+				}
+				require.NoError(t, replace(filepath.Join(dir, "log"), copied))
+
+				position, err := client.Append(bounded(t), delivery("after"))
+				if name == "removed" || !copyIsWhole {
+					assert.True(t, eventlog.Damaged(err), err)
+					return
+				}
+				require.NoError(t, errors.Join(err, client.Close(), holder.Close()))
+				assert.Equal(t, "after", bodies(t, open(t, eventlog.Options{DataDir: dir}))[position])
+			})
+		}
+	}
 }

@@ -59,7 +59,7 @@ func TestFullDiskRefusesAppendsUntilThereIsRoom(t *testing.T) {
 	if err := syscall.Mount("tmpfs", disk, "tmpfs", 0, "size=4m"); err != nil {
 		t.Skip("cannot mount a small disk: ", err)
 	}
-	options := eventlog.Options{DataDir: filepath.Join(disk, "data"), Resident: true}
+	options := eventlog.Options{DataDir: filepath.Join(disk, "data"), Resident: true, Receives: true}
 	log := open(t, options)
 	fill(t, log, 3)
 	ballast := filepath.Join(disk, "ballast")
@@ -92,7 +92,7 @@ func TestFailedWriteRestartsTheServer(t *testing.T) {
 		}
 		return a
 	}}))
-	open(t, eventlog.Options{DataDir: dir, Resident: true, Logger: logger})
+	open(t, eventlog.Options{DataDir: dir, Resident: true, Receives: true, Logger: logger})
 	client := open(t, eventlog.Options{DataDir: dir})
 	fill(t, client, 3)
 

@@ -37,7 +37,7 @@ func startLink(logger *slog.Logger, connect func(context.Context) (*session, err
 func (k *link) run(ctx context.Context) {
 	defer close(k.stopped)
 	defer k.set(nil, ErrClosed)
-	backoff := firstBackoff
+	backoff, told := firstBackoff, ""
 	for ctx.Err() == nil {
 		s, err := k.connect(ctx)
 		if err == nil {
@@ -45,13 +45,15 @@ func (k *link) run(ctx context.Context) {
 			err = watch(ctx, s)
 			k.set(nil, err)
 			s.release()
-			backoff = firstBackoff
+			backoff, told = firstBackoff, ""
 			continue
 		}
 		if ctx.Err() == nil {
 			k.set(nil, err)
 		}
-		if backoff < maxBackoff && 2*backoff >= maxBackoff { // once an outage, and not for a hiccup
+		// Once an outage, and not for a hiccup; but again if it turns out to be one that needs a person.
+		if 2*backoff >= maxBackoff && ctx.Err() == nil && (told == "" || !passing(err) && told != err.Error()) {
+			told = err.Error()
 			k.logger.Warn("cannot use the log; still trying", "cause", err)
 		}
 		sleep(ctx, backoff)

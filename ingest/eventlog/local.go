@@ -2,8 +2,7 @@ package eventlog
 
 import (
 	"context"
-	"fmt"
-	"log/slog"
+	"errors"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -13,54 +12,50 @@ import (
 	"github.com/lastro-ledger/lastro/ingest/eventlog/internal/embedded"
 )
 
-// holderPatience is how long a process waits for one that holds the store but does not answer.
-const holderPatience = time.Minute
-
 // local is the store in the data folder.
 type local struct {
-	store embedded.Store
+	store *embedded.Store
 	guard *blocks.Guard
 }
 
-func newLocal(options Options, logger *slog.Logger, marks *markFile, restoring bool) local {
-	store := embedded.Store{
-		DataDir:  options.DataDir,
-		Stream:   defaultStream.stream(),
-		Resident: options.Resident,
-		Logger:   logger,
-		Acknowledged: func() (uint64, error) {
-			if restoring {
-				return 0, nil
-			}
-			mark, err := marks.read()
-			return mark.sequence, err
-		},
-	}
-	return local{store, &blocks.Guard{Folder: store.Folder()}}
+func storeIn(options Options) *embedded.Store {
+	return &embedded.Store{DataDir: options.DataDir, Stream: defaultStream.stream(), Resident: options.Receives, Logger: options.logger()}
 }
 
 func (b local) dial(ctx context.Context, options ...nats.Option) (*session, error) {
-	ctx, cancel := context.WithTimeout(ctx, holderPatience)
-	defer cancel()
-	for {
-		attachment, err := b.store.Attach(ctx)
-		if err != nil && ctx.Err() != nil {
-			return nil, unreachable{err}
-		} else if err != nil {
-			return nil, err
+	for wait := b.store.NewWait(); ; {
+		s, err := b.attach(ctx, wait, options)
+		if s == nil && err == nil {
+			err = wait.More(ctx)
 		}
-		conn, err := nats.Connect("", append(options, nats.InProcessServer(attachment), nats.Timeout(5*time.Second))...)
-		if err == nil {
-			return &session{conn: conn, evicted: attachment.Evicted(), release: func() {
-				conn.Close()
-				attachment.Release()
-			}}, nil
+		if errors.Is(err, embedded.ErrSilent) {
+			err = unreachable{err}
 		}
-		attachment.Release() // most often, the holder left in mid-greeting
-		if ctx.Err() != nil {
-			return nil, unreachable{fmt.Errorf("the process that holds %s does not answer; resume or end it: %w", b.store.DataDir, err)}
+		if s != nil || err != nil {
+			return s, err
 		}
 	}
+}
+
+// attach returns no session if the holder does not greet it: most often, because it is leaving.
+func (b local) attach(ctx context.Context, wait *embedded.Wait, options []nats.Option) (*session, error) {
+	newest := b.store.Folder().Newest() // first, so that files replaced from here on do not pass for the server's
+	attachment, err := b.store.Attach(ctx, wait)
+	if err != nil {
+		newest.Close()
+		return nil, err
+	}
+	conn, err := nats.Connect("", append(options, nats.InProcessServer(attachment), nats.Timeout(attachment.Greeting()))...)
+	release := func() {
+		conn.Close()
+		attachment.Release()
+		newest.Close()
+	}
+	if err != nil {
+		release()
+		return nil, nil //nolint:nilerr // the caller tries again
+	}
+	return &session{conn: conn, evicted: attachment.Evicted(), release: release, checkFiles: newest.Check}, nil
 }
 
 func (local) tune(config *jetstream.StreamConfig) { config.Duplicates = embedded.DuplicateWindow }

@@ -8,8 +8,9 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
-	"time"
 
+	"github.com/lastro-ledger/lastro/ingest/eventlog/internal/blocks"
+	"github.com/lastro-ledger/lastro/ingest/eventlog/internal/embedded"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -22,6 +23,8 @@ var (
 	ErrUnavailable = errors.New("the log is unavailable")
 	// ErrUnsafe means that the cluster or its stream could lose an acknowledged record.
 	ErrUnsafe = errors.New("refusing a log that could lose records")
+	// ErrRestoreUnfinished means that the log is being restored, or holds only part of a backup.
+	ErrRestoreUnfinished = embedded.ErrRestoreUnfinished
 	// ErrClosed means that Close has been called.
 	ErrClosed = errors.New("the log is closed")
 )
@@ -30,25 +33,33 @@ var (
 type Options struct {
 	// DataDir holds the high-water mark and, unless External is set, the store.
 	DataDir string
-	// Resident is for processes that run until stopped. A resident takes the embedded store
-	// over from a passing command, and opens even while a cluster is out of reach.
+	// Resident is for processes that run until stopped. A resident opens at once,
+	// even while the log is being checked or restored, damaged or out of reach.
 	Resident bool
+	// Receives makes the process take the embedded store over from any that does not.
+	Receives bool
 	// External selects a NATS cluster. The default is the embedded server.
 	External *External
 	// Logger defaults to silence.
 	Logger *slog.Logger
 }
 
+func (o Options) logger() *slog.Logger { return cmp.Or(o.Logger, slog.New(slog.DiscardHandler)) }
+
 // Log appends and reads records. Its methods may be called from many goroutines.
 type Log struct {
 	backend  backend
 	names    names
 	resident bool
-	mark     *markFile
-	tip      tip
-	link     *link
-	queue    *queue
-	close    func() error
+	// restoring is set for the log that a restore fills.
+	restoring bool
+	// store is the data folder's, even where the log is on a cluster.
+	store *embedded.Store
+	mark  *markFile
+	tip   tip
+	link  *link
+	queue *queue
+	close func() error
 }
 
 var _ schema.Log = (*Log)(nil)
@@ -61,19 +72,23 @@ func open(ctx context.Context, options Options, restoring bool) (*Log, error) {
 	if options.DataDir == "" {
 		return nil, errors.New("the log needs a data folder")
 	}
-	logger := cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
-	mark, err := openMark(options.DataDir, logger)
+	mark, err := openMark(options.DataDir, options.logger())
 	if err != nil {
 		return nil, err
 	}
-	l := &Log{names: defaultStream, resident: options.Resident, mark: mark}
+	l := &Log{names: defaultStream, resident: options.Resident, restoring: restoring, mark: mark, store: storeIn(options)}
+	l.store.Restoring = restoring
+	l.store.Acknowledged = func() (uint64, error) {
+		acknowledged, err := l.acknowledged()
+		return acknowledged.sequence, err
+	}
 	if options.External == nil {
-		l.backend = newLocal(options, logger, mark, restoring)
+		l.backend = local{l.store, &blocks.Guard{Folder: l.store.Folder()}}
 	} else {
 		l.names = cmp.Or(names(options.External.Stream), defaultStream)
 		l.backend = cluster{*options.External, l.names}
 	}
-	l.link = startLink(logger, func(ctx context.Context) (*session, error) { return l.connect(ctx, restoring) })
+	l.link = startLink(options.logger(), l.connect)
 	l.queue = startQueue(l.publishFrame)
 	l.close = sync.OnceValue(func() error {
 		l.queue.close()
@@ -81,18 +96,32 @@ func open(ctx context.Context, options Options, restoring bool) (*Log, error) {
 		return mark.close()
 	})
 
-	mayStartWithout := options.Resident && options.External != nil
 	retry := policy{patience: readPatience, failFast: true}
-	if mayStartWithout {
-		retry.patience = 2 * time.Second
+	if options.Resident {
+		retry.patience = residentPatience
 	} else if options.External == nil {
 		retry.patience = forever // after a crash, checking a large log takes as long as it takes
 	}
 	err = l.do(ctx, retry, func(context.Context, *session) error { return nil })
-	if err != nil && (!mayStartWithout || !errors.Is(err, ErrUnavailable)) {
+	// Wrong settings for a cluster are for whoever starts the process to see. All else can be mended while it runs.
+	canWait := options.External == nil || Damaged(err) || errors.Is(err, ErrUnavailable) || errors.Is(err, ErrRestoreUnfinished)
+	if err != nil && (!options.Resident || !canWait || ctx.Err() != nil) {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
+}
+
+// acknowledged returns the mark that the log must reach. A restore has yet to.
+func (l *Log) acknowledged() (mark, error) {
+	if l.restoring {
+		return mark{}, nil
+	}
+	return l.mark.read()
+}
+
+// Damaged reports whether an error says that the log, or its mark, is not as it was written.
+func Damaged(err error) bool {
+	return errors.As(err, new(*schema.DamageError)) || errors.Is(err, ErrMarkDamaged)
 }
 
 // Ready returns nil while the log is connected, has passed its checks and has room.
@@ -101,6 +130,12 @@ func (l *Log) Ready() error {
 		return err
 	}
 	return l.backend.checkRoom(0)
+}
+
+// Embedded reports whether the log is in the data folder.
+func (l *Log) Embedded() bool {
+	_, embedded := l.backend.(local)
+	return embedded
 }
 
 // Close finishes the appends that were accepted, then lets go of the log.

@@ -26,6 +26,7 @@ var ErrMarkDamaged = errors.New("is damaged, so the log cannot be checked for lo
 const (
 	markSize      = 20 + 1 + 2*sha256.Size + 1 + 8 + 1
 	markSyncDelay = time.Second
+	markPatience  = time.Second
 )
 
 // mark is the last message known to have been acknowledged. The zero mark asks nothing of the log.
@@ -57,6 +58,7 @@ type markFile struct {
 	syncing *time.Timer // set while a write awaits its sync
 	last    mark        // what lastRaw decodes to, which spares most parsing
 	lastRaw string
+	passed  bool // set while another process keeps the lock
 }
 
 func openMark(dataDir string, logger *slog.Logger) (*markFile, error) {
@@ -72,7 +74,7 @@ func (f *markFile) locked(use func(stored mark) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	descriptor := int(f.file.Fd())
-	if err := syscall.Flock(descriptor, syscall.LOCK_EX); err != nil {
+	if err := f.lock(descriptor); err != nil {
 		return fmt.Errorf("lock %s: %w", f.file.Name(), err)
 	}
 	defer syscall.Flock(descriptor, syscall.LOCK_UN) //nolint:errcheck // cannot fail where locking worked
@@ -90,6 +92,37 @@ func (f *markFile) locked(use func(stored mark) error) error {
 		f.last, f.lastRaw = stored, string(buffer[:n])
 	}
 	return use(f.last)
+}
+
+// lock gives up on a process that was suspended as it held the lock. The worst that one can then do is
+// to put back an earlier mark, which asks less of the log.
+func (f *markFile) lock(descriptor int) error {
+	for began := time.Now(); ; time.Sleep(50 * time.Microsecond) {
+		if err := syscall.Flock(descriptor, syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) {
+			f.passed = false
+			return err
+		}
+		if f.passed = f.passed || time.Since(began) > markPatience; f.passed {
+			return nil
+		}
+	}
+}
+
+// readMark reads the mark in a folder that may be read-only, and the time of its last move.
+func readMark(dir string) (mark, time.Time, error) {
+	file, err := os.Open(filepath.Join(dir, MarkFile))
+	if errors.Is(err, os.ErrNotExist) {
+		return mark{}, time.Time{}, nil
+	} else if err != nil {
+		return mark{}, time.Time{}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return mark{}, time.Time{}, err
+	}
+	m, err := (&markFile{file: file}).read()
+	return m, info.ModTime(), err
 }
 
 func parseMark(raw string) (m mark, ok bool) {

@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 
 // writeUntilKilled prints each acknowledged position and body.
 func writeUntilKilled(dir string) error {
-	log, err := eventlog.Open(context.Background(), eventlog.Options{DataDir: dir, Resident: true})
+	log, err := eventlog.Open(context.Background(), eventlog.Options{DataDir: dir, Resident: true, Receives: true})
 	for i := 0; err == nil; i++ {
 		var position schema.Position
 		body := fmt.Sprint(os.Getpid(), "/", i)
@@ -102,7 +102,7 @@ func TestReadResumesAcrossHolders(t *testing.T) {
 		require.Equal(t, sequences, message.Sequence)
 		switch message.Sequence {
 		case 1:
-			resident = open(t, eventlog.Options{DataDir: s.dir, Resident: true})
+			resident = open(t, eventlog.Options{DataDir: s.dir, Resident: true, Receives: true})
 			assert.NoFileExists(t, filepath.Join(s.dir, "run", "handover.sock"), "the resident holds the store")
 		case 8:
 			require.NoError(t, resident.Close())
@@ -118,7 +118,7 @@ func TestAppendsSurviveHandovers(t *testing.T) {
 	for range 2 {
 		residents.Go(func() {
 			for range 5 {
-				log, err := eventlog.Open(bounded(t), eventlog.Options{DataDir: dir, Resident: true})
+				log, err := eventlog.Open(bounded(t), eventlog.Options{DataDir: dir, Resident: true, Receives: true})
 				if assert.NoError(t, err) {
 					assert.NoError(t, log.Close())
 				}

@@ -6,57 +6,131 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"os"
+	"path/filepath"
+	"syscall"
 
+	"github.com/google/renameio/v2"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/lastro-ledger/lastro/ingest/eventlog/internal/embedded"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// restoringKey is in the stream's metadata from the start of a restore to its end.
-const restoringKey = "lastro.restoring"
+// ErrNotEmpty means that a restore would have mixed two logs.
+var ErrNotEmpty = errors.New("the log already holds records; restore into a new data folder, or a new stream on a cluster")
 
-var (
-	// ErrRestoreUnfinished means that the log holds only part of a backup.
-	ErrRestoreUnfinished = errors.New("a restore into this log has not finished; run lastro restore again with the same files")
-	// ErrNotEmpty means that a restore would have mixed two logs.
-	ErrNotEmpty = errors.New("the log already holds records; restore into a new data folder, or a new stream on a cluster")
-)
+// Restoration is a data folder's log while one process restores it. The folder's other processes
+// find the log away meanwhile: receivers spool, and commands fail with ErrRestoreUnfinished.
+type Restoration struct {
+	options Options
+	store   *embedded.Store
+	release func()
+	// log is open from the start on a cluster; embedded, only once the earlier files are aside.
+	log *Log
+	// stopped is set while appends to the cluster's stream are kept out by this process.
+	stopped bool
+}
 
-// Restore fills an empty log with messages 1 to end, keeping their sequences, bytes and subjects.
-// Until it succeeds, Open refuses the log; run again, it carries on where it stopped.
-func Restore(ctx context.Context, options Options, end uint64, messages iter.Seq2[schema.Message, error]) (err error) {
-	options.Resident = false
-	if err := checkFolderFits(options, end); err != nil {
-		return err
+// BeginRestore takes the log out of service. Until SetAside, Close puts it back unchanged.
+func BeginRestore(ctx context.Context, options Options) (r *Restoration, err error) {
+	options.Resident, options.Receives = false, false
+	r = &Restoration{options: options, store: storeIn(options)}
+	if r.release, err = r.store.Reserve(ctx); err != nil {
+		return nil, err
 	}
-	l, err := open(ctx, options, true)
+	if options.External != nil {
+		if r.log, err = open(ctx, options, true); err != nil {
+			return nil, errors.Join(err, r.Close())
+		}
+	}
+	return r, nil
+}
+
+// Interrupted reports whether a restore into a data folder has begun to write, and has not finished.
+func Interrupted(dataDir string) bool { return storeIn(Options{DataDir: dataDir}).Interrupted() }
+
+// Close ends this process's part. A restore that has not finished goes on when it is run again.
+func (r *Restoration) Close() (err error) {
+	if r.stopped && !r.store.Interrupted() {
+		_, _, err = r.log.setStage(context.Background(), func(stage) stage { return inService })
+	}
+	if r.log != nil {
+		err = errors.Join(err, r.log.Close())
+	}
+	r.release()
+	return err
+}
+
+// Occupant returns the cluster's stream if it holds records that no restore put there, or else nil.
+// With stop, appends to it end first, from every machine.
+func (r *Restoration) Occupant(ctx context.Context, stop bool) (schema.Log, error) {
+	if r.options.External == nil {
+		return nil, nil
+	}
+	found, end, err := r.log.setStage(ctx, func(now stage) stage {
+		if stop && now == inService {
+			r.stopped = true
+			return emptying
+		}
+		return now
+	})
+	if err != nil || end == 0 || found == filling {
+		return nil, err
+	}
+	return r.log, nil
+}
+
+// SetAside keeps the data folder's embedded log and its mark as evidence.
+// A mark that is the occupant's is not kept. From here on the log stays out of service until Finish.
+func (r *Restoration) SetAside(keepMark bool) error {
+	err := r.store.SetAside(func(dir string) error {
+		mark, moved, err := readMark(r.options.DataDir)
+		if err != nil || mark.sequence == 0 || !keepMark {
+			return err
+		}
+		kept := filepath.Join(dir, MarkFile)
+		return errors.Join(renameio.WriteFile(kept, mark.encode(), 0o600, renameio.WithTempDir(dir)), os.Chtimes(kept, moved, moved))
+	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, l.Close()) }()
-	mark, err := l.mark.read()
-	if err != nil {
+	return os.WriteFile(filepath.Join(r.options.DataDir, MarkFile), nil, 0o600) // in place, since other processes have it open
+}
+
+// SetBooksAside does the same for books that were made from other messages than the restored ones.
+func (r *Restoration) SetBooksAside(dir string) error {
+	kept := filepath.Join(r.store.AsideDir(), embedded.BooksAside)
+	if _, err := os.Stat(kept); err == nil {
+		return os.RemoveAll(dir) // an earlier try has kept them
+	}
+	if err := os.Rename(dir, kept); errors.Is(err, syscall.EXDEV) || errors.Is(err, syscall.EBUSY) {
+		return os.RemoveAll(filepath.Join(dir, "current")) // on a disk of their own, they can only be dropped
+	} else if !errors.Is(err, os.ErrNotExist) {
 		return err
 	}
-	stored, err := l.setRestoring(ctx, true)
+	return nil
+}
+
+// Fill puts messages 1 to end in the log, keeping their sequences, bytes and subjects, in the place of any occupant.
+// Run again, it carries on where it stopped.
+func (r *Restoration) Fill(ctx context.Context, end uint64, messages iter.Seq2[schema.Message, error]) error {
+	stored, err := r.prepare(ctx)
 	if err != nil {
 		return err
 	}
 	if stored > end {
 		return ErrNotEmpty
 	}
-
 	var last uint64
 	for message, err := range messages {
-		switch {
-		case err != nil:
-			return err
-		case message.Sequence != last+1:
-			return fmt.Errorf("the backup goes from message %d to %d", last, message.Sequence)
-		case message.Sequence == mark.sequence && mark.check(message) != nil:
-			return fmt.Errorf("%s belongs to another ledger than the backup; restore into a new data folder", options.DataDir)
+		if err == nil && message.Sequence != last+1 {
+			err = fmt.Errorf("the backup goes from message %d to %d", last, message.Sequence)
 		}
-		if err := l.place(ctx, message, stored); err != nil {
+		if err == nil {
+			err = r.log.place(ctx, message, stored)
+		}
+		if err != nil {
 			return err
 		}
 		last++
@@ -64,22 +138,49 @@ func Restore(ctx context.Context, options Options, end uint64, messages iter.Seq
 	if last != end {
 		return fmt.Errorf("the backup ends at message %d, not %d", last, end)
 	}
-	_, err = l.setRestoring(ctx, false)
-	return err
+	return nil
 }
 
-// checkFolderFits refuses a data folder that has seen more of the log than the backup holds.
-func checkFolderFits(options Options, end uint64) error {
-	marks, err := openMark(options.DataDir, options.Logger)
-	if err != nil {
-		return err
+// prepare makes the stream one that only this restore writes to, and returns how much of it an earlier try has stored.
+func (r *Restoration) prepare(ctx context.Context) (stored uint64, err error) {
+	if r.log == nil {
+		if r.log, err = open(ctx, r.options, true); err != nil {
+			return 0, err
+		}
 	}
-	mark, err := marks.read()
-	if err == nil && mark.sequence > end {
-		err = fmt.Errorf("%s has acknowledged message %d and the backup ends at %d; "+
-			"add the later backup files, or restore into a new data folder", options.DataDir, mark.sequence, end)
+	l := r.log
+	found, stored, err := l.setStage(ctx, func(now stage) stage { return now })
+	if err == nil && found == emptying && stored > 0 {
+		// A stream cannot be purged. It is made again in one step, fenced, so that no receiver's append comes first.
+		err = l.do(ctx, policy{patience: readPatience}, func(ctx context.Context, s *session) error {
+			if err := s.js.DeleteStream(ctx, l.names.stream()); err != nil && !errors.Is(err, jetstream.ErrStreamNotFound) {
+				return err
+			}
+			info, err := l.createStream(ctx, s, filling)
+			if err == nil && stageOf(info.Config) != filling {
+				return errors.New("a receiver made the stream anew before the restore could; run the restore again")
+			} else if err == nil {
+				l.tip.follow(info.Created, 0)
+			}
+			return err
+		})
 	}
-	return errors.Join(err, marks.close())
+	if err == nil {
+		_, stored, err = l.setStage(ctx, func(stage) stage { return filling })
+	}
+	return stored, err
+}
+
+// Finish puts the log back in service. It returns the folder that keeps what was set aside, if there was anything.
+func (r *Restoration) Finish(ctx context.Context) (kept string, err error) {
+	if _, _, err := r.log.setStage(ctx, func(stage) stage { return inService }); err != nil {
+		return "", err
+	}
+	r.stopped = false
+	if err := r.log.Close(); err != nil {
+		return "", err
+	}
+	return r.store.EndRestore()
 }
 
 // place stores a message at its own sequence, unless an earlier try already has.
@@ -94,35 +195,31 @@ func (l *Log) place(ctx context.Context, message schema.Message, stored uint64) 
 		if err != nil {
 			return err
 		}
-		if found.Decision != message.Decision || !bytes.Equal(found.Data, message.Data) {
+		// Each try dates its own records of a loss.
+		if found.Decision != message.Decision || !bytes.Equal(found.Data, message.Data) && (!found.IsLoss() || !message.IsLoss()) {
 			return ErrNotEmpty
 		}
+		l.mark.advance(found)
 	}
-	l.mark.advance(message)
 	return nil
 }
 
-// setRestoring flags or clears the stream, and returns its end. A log in use is never flagged.
-func (l *Log) setRestoring(ctx context.Context, restoring bool) (end uint64, err error) {
+// setStage moves the stream to the stage that next gives. It returns that stage, and the stream's end once it is there.
+func (l *Log) setStage(ctx context.Context, next func(stage) stage) (reached stage, end uint64, err error) {
 	err = l.do(ctx, policy{patience: readPatience}, func(ctx context.Context, s *session) error {
 		info, err := s.info(ctx)
 		if err != nil {
 			return err
 		}
-		end = info.State.LastSeq
-		config := info.Config
-		switch flagged := config.Metadata[restoringKey] != ""; {
-		case flagged == restoring:
-			return nil
-		case flagged:
-			delete(config.Metadata, restoringKey)
-		case end > 0:
-			return ErrNotEmpty
-		default:
-			config.Metadata = map[string]string{restoringKey: "true"}
+		if reached = next(stageOf(info.Config)); reached != stageOf(info.Config) || reached == filling && info.Config.SubjectTransform == nil {
+			if _, err = s.js.UpdateStream(ctx, l.names.at(reached, info.Config)); err == nil {
+				info, err = s.info(ctx)
+			}
 		}
-		_, err = s.js.UpdateStream(ctx, config)
+		if err == nil {
+			end = info.State.LastSeq
+		}
 		return err
 	})
-	return end, err
+	return reached, end, err
 }

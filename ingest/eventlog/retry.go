@@ -18,7 +18,9 @@ const (
 	// appendPatience outlasts a leader election, which takes four to nine seconds.
 	appendPatience = 20 * time.Second
 	readPatience   = 30 * time.Second
-	forever        = 100 * 365 * 24 * time.Hour
+	// residentPatience lets a log of usual size open before the first delivery, which otherwise goes to the spool.
+	residentPatience = 750 * time.Millisecond
+	forever          = 100 * 365 * 24 * time.Hour
 
 	maxRetryPause = 100 * time.Millisecond
 )

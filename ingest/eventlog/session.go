@@ -1,6 +1,7 @@
 package eventlog
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -48,13 +49,15 @@ type session struct {
 	closed  <-chan struct{}
 	evicted <-chan struct{}
 	release func()
+	// checkFiles fails if the server writes to files that are no longer the data folder's.
+	checkFiles func() error
 	// recheck repeats the safety checks, every interval.
 	recheck  func(context.Context) error
 	interval time.Duration
 	watching atomic.Bool
 }
 
-func (l *Log) connect(ctx context.Context, restoring bool) (*session, error) {
+func (l *Log) connect(ctx context.Context) (*session, error) {
 	closed := make(chan struct{})
 	s, err := l.backend.dial(ctx, nats.Name("lastro"), nats.NoReconnect(),
 		nats.ClosedHandler(func(*nats.Conn) { close(closed) }),
@@ -63,7 +66,7 @@ func (l *Log) connect(ctx context.Context, restoring bool) (*session, error) {
 		return nil, err
 	}
 	s.names, s.closed, s.interval = l.names, closed, l.backend.timing().recheck
-	s.recheck = func(ctx context.Context) error { return l.check(ctx, s, restoring) }
+	s.recheck = func(ctx context.Context) error { return l.check(ctx, s) }
 	if s.js, err = jetstream.New(s.conn); err == nil {
 		err = s.recheck(ctx)
 	}
@@ -75,6 +78,21 @@ func (l *Log) connect(ctx context.Context, restoring bool) (*session, error) {
 	return s, nil
 }
 
+// keepsFiles runs a write, and ends the session unless the files that it went to were the data folder's throughout.
+func (s *session) keepsFiles(write func() error) error {
+	replaced := s.checkFiles()
+	if replaced == nil {
+		if err := write(); err != nil {
+			return err
+		}
+		replaced = s.checkFiles()
+	}
+	if replaced != nil {
+		s.conn.Close()
+	}
+	return replaced
+}
+
 // explain marks an error as passing if the connection was lost, whatever form that took.
 func (s *session) explain(err error) error {
 	if err != nil && s.conn.IsClosed() && !passing(err) {
@@ -84,22 +102,25 @@ func (s *session) explain(err error) error {
 }
 
 // check makes sure that the stream exists, is safe, and holds what was acknowledged.
-func (l *Log) check(ctx context.Context, s *session, restoring bool) error {
+func (l *Log) check(ctx context.Context, s *session) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*l.backend.timing().answer)
 	defer cancel()
-	mark, err := l.mark.read() // before the stream's state, which can then only be ahead of it
-	if err != nil {
+	mark, err := l.acknowledged() // before the stream's state, which can then only be ahead of it
+	if err = cmp.Or(l.store.CheckNoRestore(), err); err != nil {
 		return err
 	}
 	info, err := s.info(ctx)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		if mark.sequence > 0 && !restoring {
+		if mark.sequence > 0 {
 			return blocks.Shorter(0, mark.sequence)
 		}
-		info, err = l.createStream(ctx, s, restoring)
+		info, err = l.createStream(ctx, s, inService)
 	}
 	if err != nil {
 		return err
+	}
+	if stageOf(info.Config) != inService && !l.restoring {
+		return ErrRestoreUnfinished
 	}
 	if err := l.names.checkConfig(info.Config); err != nil {
 		return err
@@ -107,16 +128,10 @@ func (l *Log) check(ctx context.Context, s *session, restoring bool) error {
 	if err := l.backend.checkServers(ctx, s, info); err != nil {
 		return err
 	}
-	if restoring {
-		return nil
-	}
-	if info.Config.Metadata[restoringKey] != "" {
-		return ErrRestoreUnfinished
-	}
 	if err := l.checkMark(ctx, s, info.State.LastSeq, mark); err != nil {
 		return err
 	}
-	l.tip.advance(info.State.LastSeq)
+	l.tip.follow(info.Created, info.State.LastSeq)
 	return nil
 }
 

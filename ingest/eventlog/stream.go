@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -28,18 +29,52 @@ func (n names) message(sequence uint64, subject string, data []byte) schema.Mess
 	return schema.Message{Sequence: sequence, Data: data, Decision: subject == n.decisions()}
 }
 
-func (n names) subjectOf(message schema.Message) string {
+// restoring leads the subjects of a stream while it is being restored.
+func (n names) restoring() string { return string(n) + ".log.restoring." }
+
+func (n names) subjectOf(message schema.Message, restoring bool) string {
+	subject := n.records()
 	if message.Decision {
-		return n.decisions()
+		subject = n.decisions()
 	}
-	return n.records()
+	if restoring {
+		return n.restoring() + strings.TrimPrefix(subject, string(n)+".log.")
+	}
+	return subject
 }
 
-func (l *Log) createStream(ctx context.Context, s *session, restoring bool) (*jetstream.StreamInfo, error) {
+// stage is how far a restore has come with a stream. It is kept in the stream's metadata.
+type stage string
+
+const (
+	stageKey = "lastro.restoring"
+
+	inService stage = ""
+	// emptying streams hold deliveries that came before the restore, and are to follow the backup.
+	emptying stage = "emptying"
+	filling  stage = "true"
+)
+
+func stageOf(config jetstream.StreamConfig) stage { return stage(config.Metadata[stageKey]) }
+
+// at returns a stream's settings for a stage. During a restore it listens on other subjects,
+// so the server itself keeps out every append but the restore's, whichever machine sends it.
+func (n names) at(stage stage, config jetstream.StreamConfig) jetstream.StreamConfig {
+	config.Metadata = maps.Clone(config.Metadata)
+	if stage == inService {
+		config.Subjects, config.SubjectTransform = []string{n.records(), n.decisions()}, nil
+		delete(config.Metadata, stageKey)
+		return config
+	}
+	config.Subjects, config.Metadata = []string{n.restoring() + ">"}, map[string]string{stageKey: string(stage)}
+	config.SubjectTransform = &jetstream.SubjectTransformConfig{Source: n.restoring() + ">", Destination: string(n) + ".log.>"}
+	return config
+}
+
+func (l *Log) createStream(ctx context.Context, s *session, stage stage) (*jetstream.StreamInfo, error) {
 	config := jetstream.StreamConfig{
 		Name:        l.names.stream(),
 		Description: "Lastro's log: the only record of the money. Never trim it.",
-		Subjects:    []string{l.names.records(), l.names.decisions()},
 		Storage:     jetstream.FileStorage,
 		Retention:   jetstream.LimitsPolicy,
 		Discard:     jetstream.DiscardNew,
@@ -48,11 +83,8 @@ func (l *Log) createStream(ctx context.Context, s *session, restoring bool) (*je
 		AllowDirect: true,
 		RePublish:   &jetstream.RePublish{Source: l.names.stream() + ".log.>", Destination: l.names.appended(), HeadersOnly: true},
 	}
-	if restoring {
-		config.Metadata = map[string]string{restoringKey: "true"}
-	}
 	l.backend.tune(&config)
-	if _, err := s.js.CreateStream(ctx, config); err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+	if _, err := s.js.CreateStream(ctx, l.names.at(stage, config)); err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
 		return nil, fmt.Errorf("create stream %s: %w", config.Name, err)
 	}
 	return s.info(ctx)
@@ -60,6 +92,9 @@ func (l *Log) createStream(ctx context.Context, s *session, restoring bool) (*je
 
 // checkConfig refuses a stream that could drop a record, or that Lastro could not read back.
 func (n names) checkConfig(c jetstream.StreamConfig) error {
+	if stageOf(c) != inService {
+		c = n.at(inService, c)
+	}
 	var needs []string
 	for _, rule := range []struct {
 		met  bool

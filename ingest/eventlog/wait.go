@@ -18,6 +18,18 @@ type tip struct {
 	mu       sync.Mutex
 	sequence uint64
 	moved    chan struct{}
+	// created tells the stream from one that a restore has put in its place.
+	created time.Time
+}
+
+// follow moves the tip to the end of a stream that has passed its checks.
+func (t *tip) follow(created time.Time, end uint64) {
+	t.mu.Lock()
+	if !t.created.Equal(created) {
+		t.created, t.sequence = created, 0
+	}
+	t.mu.Unlock()
+	t.advance(end)
 }
 
 // get returns the tip and a channel that is closed when it moves.

@@ -3,10 +3,14 @@ package spool
 import (
 	"context"
 	"errors"
+	"fmt"
+	"log/slog"
 	"time"
 
-	"golang.org/x/time/rate"
+	"github.com/gofrs/flock"
 
+	"github.com/lastro-ledger/lastro/ingest"
+	"github.com/lastro-ledger/lastro/ingest/internal/localdb"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -15,69 +19,97 @@ const (
 	drainBytes = 1 << 20
 	// drainTime bounds that append. It is long enough for a busy log and short enough to notice its return.
 	drainTime = 5 * time.Second
-	// retryTime is the pause after a failure, and between looks at an empty spool.
-	retryTime = 250 * time.Millisecond
 )
 
-// drain moves the spool into the log, oldest first. It doubles as the probe that finds the log back.
-// Frames are deleted only once the log has them, so a crash in between leaves a duplicate, never a loss.
-func (s *Spool) drain(ctx context.Context) {
-	// A full disk can refuse even a delete. Keeping the two apart stops those frames being appended again and again.
-	var appended, deleted int64
-	complaint := rate.Sometimes{Interval: time.Minute}
-	for ctx.Err() == nil {
-		reached, err := s.appendAfter(ctx, appended)
-		if err == nil && reached > deleted {
-			if _, err = s.file.exec(`DELETE FROM frames WHERE id <= ? AND NOT damaged`, reached); err == nil {
-				deleted = reached
-			}
-		}
-		if err != nil {
-			complaint.Do(func() { s.options.Logger.Error("cannot drain the spool", "cause", err) })
-		}
-		if reached == appended {
-			select {
-			case <-ctx.Done():
-			case <-time.After(retryTime):
-			}
-		}
-		appended = reached
-	}
+// lastWaiting is the id of the newest frame that has yet to reach the log, or 0.
+const lastWaiting = `SELECT ifnull(max(id), 0) FROM frames WHERE NOT damaged`
+
+// Waiting returns how many acknowledged deliveries a data folder's spool has yet to move into the log.
+// It writes nothing, so it works on a full or a read-only disk.
+func Waiting(dataDir string) (deliveries int64, err error) {
+	return localdb.Peek(dataDir, name, `SELECT ifnull(sum(records), 0) FROM frames WHERE damaged = 0`)
 }
 
-// appendAfter appends some of the frames after an id, and returns the id it has reached.
-// Its error is the spool's own; the log's goes to noteLog.
-func (s *Spool) appendAfter(ctx context.Context, after int64) (reached int64, err error) {
-	records, last, damaged, err := s.oldest(after)
+// Drain moves into the log every delivery that the spool holds now, so that whoever reads the log next has them all.
+func Drain(ctx context.Context, dataDir string, toLog ingest.Append, logger *slog.Logger) error {
+	waiting, err := Waiting(dataDir)
+	if waiting == 0 {
+		return err
+	}
+	d := drainer{file: &file{dataDir: dataDir}, toLog: toLog, logger: logger}
+	last, err := d.file.number(lastWaiting)
+	for moved := true; err == nil && moved && d.appended < last; {
+		moved, err = d.step(ctx)
+	}
+	if err = errors.Join(err, d.file.close()); err != nil {
+		return fmt.Errorf("%d acknowledged deliveries are in %s, and any result would leave them out: %w", waiting, localdb.Path(dataDir, name), err)
+	}
+	return nil
+}
+
+// drainer moves the spool into the log, oldest first. Frames are deleted only once the log has them,
+// so a crash in between leaves a duplicate, never a loss.
+type drainer struct {
+	file   *file
+	toLog  ingest.Append
+	logger *slog.Logger
+	// A full disk can refuse even a delete. Keeping the two apart stops those frames being appended again and again.
+	appended, deleted int64
+}
+
+// logError is a failure of the log's, and not the spool's own.
+type logError struct{ error }
+
+func (e logError) Unwrap() error { return e.error }
+
+// step moves some frames, and reports whether there were any.
+func (d *drainer) step(ctx context.Context) (moved bool, err error) {
+	last, err := d.file.number(lastWaiting)
+	if err != nil || last == 0 {
+		return false, err
+	}
+	// Processes take turns, to spare the log duplicates. One that keeps its turn too long is suspended, and is not waited for.
+	turn := flock.New(d.file.beside("draining"))
+	defer turn.Close()
+	patient, cancel := context.WithTimeout(ctx, drainTime)
+	defer cancel()
+	_, _ = turn.TryLockContext(patient, time.Millisecond)
+
+	reached, err := d.appendNext(ctx)
+	moved, d.appended = reached > d.appended, reached
+	if err == nil && d.appended > d.deleted {
+		if _, err = d.file.exec(`DELETE FROM frames WHERE id <= ? AND NOT damaged`, d.appended); err == nil {
+			d.deleted = d.appended
+		}
+	}
+	return moved, err
+}
+
+// appendNext appends some of the frames that are still to go, and returns the id it has reached.
+func (d *drainer) appendNext(ctx context.Context) (reached int64, err error) {
+	records, last, damaged, err := d.file.oldest(d.appended, drainBytes)
 	switch {
 	case err != nil:
-		return after, err
+		return d.appended, err
 	case len(records) == 0 && damaged != 0:
-		if _, err = s.file.exec(`UPDATE frames SET damaged = 1 WHERE id = ?`, damaged); err != nil {
-			return after, err
+		if _, err = d.file.exec(`UPDATE frames SET damaged = 1 WHERE id = ?`, damaged); err != nil {
+			return d.appended, err
 		}
-		s.options.Logger.Error("a frame of the spool is unreadable: it stays there, and its deliveries are missing from the log; "+
+		d.logger.Error("a frame of the spool is unreadable: it stays there, and its deliveries are missing from the log; "+
 			"reconcile the period against the provider's statement", "frame", damaged)
 		return damaged, nil
 	case len(records) == 0:
-		return after, nil
+		return d.appended, nil
 	}
-
-	appending, cancel := context.WithTimeout(ctx, drainTime)
-	defer cancel()
-	failure := s.options.Append(appending, records)
-	if ctx.Err() == nil {
-		s.noteLog(failure)
+	if err := d.toLog(ctx, records); err != nil {
+		return d.appended, logError{err}
 	}
-	if failure == nil {
-		after = last
-	}
-	return after, nil
+	return last, nil
 }
 
 // oldest reads frames up to the id last. It stops before one that does not decode, whose id is damaged.
-func (s *Spool) oldest(after int64) (records []schema.Record, last, damaged int64, err error) {
-	db, err := s.file.open()
+func (f *file) oldest(after int64, enoughBytes int) (records []schema.Record, last, damaged int64, err error) {
+	db, err := f.open()
 	if err != nil {
 		return nil, 0, 0, err
 	}
@@ -86,7 +118,7 @@ func (s *Spool) oldest(after int64) (records []schema.Record, last, damaged int6
 		return nil, 0, 0, err
 	}
 	defer rows.Close()
-	for size := 0; size < drainBytes && rows.Next(); {
+	for size := 0; size < enoughBytes && rows.Next(); {
 		var id int64
 		var message schema.Message
 		if err := rows.Scan(&id, &message.Data); err != nil {

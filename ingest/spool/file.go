@@ -2,6 +2,7 @@ package spool
 
 import (
 	"database/sql"
+	"path/filepath"
 	"sync"
 
 	"github.com/lastro-ledger/lastro/ingest/internal/localdb"
@@ -23,6 +24,9 @@ func (f *file) open() (_ *sql.DB, err error) {
 	}
 	return f.db, err
 }
+
+// beside returns the path of another file in the spool's folder.
+func (f *file) beside(other string) string { return filepath.Join(f.dataDir, name, other) }
 
 func (f *file) exec(statement string, args ...any) (sql.Result, error) {
 	db, err := f.open()

@@ -1,5 +1,5 @@
-// Package spool keeps deliveries on the local disk while an external log is away,
-// and moves them into the log when it returns.
+// Package spool keeps deliveries on the local disk while the log cannot take them: as it starts, during a restore,
+// once it is damaged, or while its cluster is away. It moves them into the log when that returns.
 package spool
 
 import (
@@ -14,15 +14,23 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/time/rate"
 
 	"github.com/lastro-ledger/lastro/ingest"
 	"github.com/lastro-ledger/lastro/ingest/internal/localdb"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-const name = "spool"
+const (
+	name = "spool"
+	// receivingLock is shared by the receivers.
+	receivingLock = "receiving"
+	// retryTime is the pause after a failure, and between looks at an empty spool.
+	retryTime = 250 * time.Millisecond
+)
 
 // A row is one group commit, in the log's own frame format. Ids are never reused,
 // so two processes that drain one spool can at worst append a frame twice.
@@ -41,6 +49,8 @@ type Options struct {
 	// Store takes a new delivery to the log, and Append what is drained.
 	Store  ingest.Store
 	Append ingest.Append
+	// Ready, if set, says why the log cannot take a delivery now. That spares the wait.
+	Ready func() error
 	// MaxBytes bounds the spool's file. Default 1 GiB.
 	MaxBytes int64
 	// Patience is how long a delivery waits for the log before it is spooled. Default 2 s.
@@ -53,6 +63,7 @@ type Options struct {
 type Spool struct {
 	options Options
 	file    *file
+	lock    *flock.Flock
 	// logAway spares deliveries the wait once one of them has found the log silent.
 	logAway atomic.Bool
 	queue   chan pending
@@ -60,28 +71,37 @@ type Spool struct {
 	workers sync.WaitGroup
 }
 
-// Exists reports whether the data folder has a spool, which may hold acknowledged deliveries.
-func Exists(dataDir string) bool {
-	_, err := os.Stat(localdb.Path(dataDir, name))
-	return err == nil
+// Receiving reports whether a process has the data folder's spool open for deliveries.
+func Receiving(dataDir string) bool {
+	probe := flock.New((&file{dataDir: dataDir}).beside(receivingLock), flock.SetFlag(os.O_RDONLY))
+	defer probe.Close()
+	free, err := probe.TryLock()
+	return err == nil && !free
 }
 
 // Open opens the data folder's spool and starts to drain what an earlier run left in it.
-// A full disk is no error: deliveries can still go to the log, and the spool opens once there is room.
-func Open(options Options) (*Spool, error) {
+// If its file cannot be opened, as on a full disk, deliveries still go to the log, and each use tries again.
+func Open(options Options) *Spool {
 	options.MaxBytes = cmp.Or(options.MaxBytes, 1<<30)
 	options.Patience = cmp.Or(options.Patience, 2*time.Second)
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	if options.Ready == nil {
+		options.Ready = func() error { return nil }
+	}
 	file := &file{dataDir: options.DataDir}
-	if _, err := file.open(); err != nil && !localdb.IsDiskFull(err) {
-		return nil, err
+	if _, err := file.open(); err != nil {
+		options.Logger.Error("running without a spool for now", "cause", err)
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	s := &Spool{options: options, file: file, queue: make(chan pending, schema.MaxFrameRecords), stop: stop}
+	s.lock = flock.New(file.beside(receivingLock))
+	patient, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	_, _ = s.lock.TryRLockContext(patient, time.Millisecond) // without it, a restore only asks for more
 	s.workers.Go(s.writeQueued)
 	s.workers.Go(func() { s.drain(ctx) })
 	s.register(options.Metrics)
-	return s, nil
+	return s
 }
 
 // Store makes a delivery durable: in the log if it answers in time, else in the spool.
@@ -101,9 +121,42 @@ func (s *Spool) Store(ctx context.Context, delivery schema.Record) error {
 func (s *Spool) tryLog(ctx context.Context, delivery schema.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, s.options.Patience)
 	defer cancel()
-	err := s.options.Store(ctx, delivery)
+	err := s.options.Ready()
+	if err == nil {
+		err = s.options.Store(ctx, delivery)
+	}
 	s.noteLog(err)
 	return err
+}
+
+// drain empties the spool for as long as it is open. It doubles as the probe that finds the log back.
+func (s *Spool) drain(ctx context.Context) {
+	d := drainer{file: s.file, logger: s.options.Logger, toLog: func(ctx context.Context, records []schema.Record) error {
+		appending, cancel := context.WithTimeout(ctx, drainTime)
+		defer cancel()
+		err := s.options.Append(appending, records)
+		if ctx.Err() == nil {
+			s.noteLog(err)
+		}
+		return err
+	}}
+	complaint := rate.Sometimes{Interval: time.Minute}
+	for ctx.Err() == nil {
+		var moved bool
+		var err error
+		if s.options.Ready() == nil {
+			moved, err = d.step(ctx)
+		}
+		if err != nil && !errors.As(err, new(logError)) {
+			complaint.Do(func() { s.options.Logger.Error("cannot drain the spool", "cause", err) })
+		}
+		if !moved {
+			select {
+			case <-ctx.Done():
+			case <-time.After(retryTime):
+			}
+		}
+	}
 }
 
 // noteLog records how the last append went, and reports a change.
@@ -146,10 +199,10 @@ func (s *Spool) Close() error {
 	s.stop()
 	close(s.queue)
 	s.workers.Wait()
-	depth, err := s.Depth()
+	depth, _ := s.Depth() // one that never opened has been reported
 	if depth > 0 {
-		s.options.Logger.Warn(fmt.Sprintf("%d acknowledged deliveries are only in the spool: keep %s and start Lastro here again",
+		s.options.Logger.Warn(fmt.Sprintf("%d acknowledged deliveries are only in the spool: keep %s; the next command here moves them to the log",
 			depth, localdb.Path(s.options.DataDir, name)))
 	}
-	return errors.Join(err, s.file.close())
+	return errors.Join(s.file.close(), s.lock.Close())
 }

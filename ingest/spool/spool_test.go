@@ -66,8 +66,7 @@ func delivery(n int) schema.Record {
 
 func open(t *testing.T, options spool.Options) (s *spool.Spool, closeSpool func()) {
 	t.Helper()
-	s, err := spool.Open(options)
-	require.NoError(t, err)
+	s = spool.Open(options)
 	closeSpool = sync.OnceFunc(func() { assert.NoError(t, s.Close()) })
 	t.Cleanup(closeSpool)
 	return s, closeSpool
@@ -92,7 +91,6 @@ func TestAHealthyLogIsWrittenDirectly(t *testing.T) {
 func TestAnOutageAndARestartLoseNothing(t *testing.T) {
 	log, dir := new(flakyLog), filepath.Join(t.TempDir(), "odd ?#% name")
 	log.failing.Store(true)
-	assert.False(t, spool.Exists(dir))
 	s, closeSpool := open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append})
 
 	var senders sync.WaitGroup
@@ -113,7 +111,6 @@ func TestAnOutageAndARestartLoseNothing(t *testing.T) {
 		return err
 	}))
 	closeSpool()
-	assert.True(t, spool.Exists(dir))
 
 	log.failing.Store(false)
 	s, _ = open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append})

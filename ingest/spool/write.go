@@ -3,10 +3,12 @@ package spool
 import (
 	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // ErrFull means that the spool has reached its bound.
@@ -37,17 +39,21 @@ func (s *Spool) writeQueued() {
 			records, waiting = append(records, next.delivery), append(waiting, next.done)
 			size += next.delivery.StoredSize()
 		}
-		err := s.insert(records)
+		err := s.file.insert(records, s.options.MaxBytes)
 		for _, done := range waiting {
 			done <- err
 		}
 	}
 }
 
-func (s *Spool) insert(records []schema.Record) error {
+func (f *file) insert(records []schema.Record, maxBytes int64) error {
 	frame := schema.EncodeFrame(ledger.InstantOf(time.Now()), records)
-	result, err := s.file.exec(`INSERT INTO frames (records, frame) SELECT ?1, ?2 WHERE `+usedBytes+` + length(?2) <= ?3`,
-		len(records), frame, s.options.MaxBytes)
+	// On the log's own disk, the last of the room is the log's.
+	if err := disk.CheckRoom(f.beside(""), len(frame)); errors.Is(err, syscall.ENOSPC) {
+		return err
+	}
+	result, err := f.exec(`INSERT INTO frames (records, frame) SELECT ?1, ?2 WHERE `+usedBytes+` + length(?2) <= ?3`,
+		len(records), frame, maxBytes)
 	if err != nil {
 		return fmt.Errorf("the log is away and the spool cannot be written: %w", err)
 	}

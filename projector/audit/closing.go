@@ -64,10 +64,13 @@ func (c *closing) restatements(view *books.View) ([]int64, error) {
 	return rows, nil
 }
 
-// recomputedTotals returns what the books give for the close's days; a key may come more than once. Books made from part of
+// recomputedTotals returns what the books give for one of the close's days; a key may come more than once. Books made from part of
 // the history see a shortfall in each earlier close and restate it, which says nothing of these days and is taken out again.
-func (c *closing) recomputedTotals(view *books.View, partial bool) ([]schema.ClosedTotal, error) {
-	totals, err := view.ClosedTotals(c.previous.Month, c.Close.Month)
+func (c *closing) recomputedTotals(view *books.View, day ledger.Day, partial bool) ([]schema.ClosedTotal, error) {
+	if !c.days().Has(day) {
+		return nil, nil
+	}
+	totals, err := view.ClosedTotals(day)
 	if err != nil || !partial {
 		return totals, err
 	}
@@ -75,7 +78,7 @@ func (c *closing) recomputedTotals(view *books.View, partial bool) ([]schema.Clo
 	if err != nil {
 		return nil, err
 	}
-	for entry, err := range view.Entries(books.EntryFilter{Operations: restatements, Booked: c.days()}) {
+	for entry, err := range view.Entries(books.EntryFilter{Operations: restatements, Booked: books.Period{From: day, To: day}}) {
 		if err != nil {
 			return nil, err
 		}
@@ -86,30 +89,46 @@ func (c *closing) recomputedTotals(view *books.View, partial bool) ([]schema.Clo
 	return totals, nil
 }
 
-// rollForward opens each wallet with what the earlier closes recorded, and moves it by the totals.
-func (c *closing) rollForward(totals []schema.ClosedTotal) (wallets []AuditedWallet, movements []AuditedMovement) {
-	ends := map[ledger.Wallet][2]ledger.Effect{}
-	include := func(total schema.ClosedTotal, sides ...int) {
-		effects := ends[total.Wallet]
-		for _, side := range sides {
-			effects[side].Include(total.Account, total.Amount)
-		}
-		ends[total.Wallet] = effects
-	}
-	for _, earlier := range c.earlier {
-		for _, total := range earlier.Close.Totals {
-			include(total, 0, 1)
-		}
-	}
-	effects := map[AuditedMovement]ledger.Effect{}
-	for _, total := range totals {
-		include(total, 1)
-		key := AuditedMovement{Wallet: total.Wallet, Movement: total.Movement}
-		effect := effects[key]
-		effect.Include(total.Account, total.Amount)
-		effects[key] = effect
-	}
+// rollForward has each wallet's money at both ends of a close's days, and what moved it.
+type rollForward struct {
+	ends    map[ledger.Wallet][2]ledger.Effect
+	effects map[AuditedMovement]ledger.Effect
+}
 
+// opened opens each wallet with what the earlier closes recorded.
+func (c *closing) opened(view *books.View) (rollForward, error) {
+	r := rollForward{map[ledger.Wallet][2]ledger.Effect{}, map[AuditedMovement]ledger.Effect{}}
+	for _, earlier := range c.earlier {
+		for total, err := range view.EachRecordedTotal(earlier.Close) {
+			if err != nil {
+				return r, err
+			}
+			r.include(total, 0, 1)
+		}
+	}
+	return r, nil
+}
+
+func (r rollForward) include(total schema.ClosedTotal, sides ...int) {
+	effects := r.ends[total.Wallet]
+	for _, side := range sides {
+		effects[side].Include(total.Account, total.Amount)
+	}
+	r.ends[total.Wallet] = effects
+}
+
+func (r rollForward) move(totals []schema.ClosedTotal) {
+	for _, total := range totals {
+		r.include(total, 1)
+		key := AuditedMovement{Wallet: total.Wallet, Movement: total.Movement}
+		effect := r.effects[key]
+		effect.Include(total.Account, total.Amount)
+		r.effects[key] = effect
+	}
+}
+
+func (r rollForward) result() (wallets []AuditedWallet, movements []AuditedMovement) {
+	ends, effects := r.ends, r.effects
 	for _, wallet := range slices.SortedFunc(maps.Keys(ends), ledger.Wallet.Compare) {
 		balance := func(e ledger.Effect) books.Balance {
 			return books.Balance{Wallet: wallet, Available: e.Available, Held: e.Held}

@@ -25,12 +25,12 @@ type table struct {
 }
 
 // compare adds the first row that differs in each table. It covers whatever the SQL creates, so a new table needs no code here.
-func (s *storedBooks) compare(ctx context.Context, rebuilt string, differences *Differences) error {
+func (s *storedBooks) compare(ctx context.Context, differences *Differences) error {
 	// An index can be made to disagree with its table, and queries would then miss rows.
 	var soundness string
 	var checking errgroup.Group
 	checking.Go(func() error { return s.second.tx.QueryRowContext(ctx, "PRAGMA integrity_check(1)").Scan(&soundness) })
-	err := s.compareTables(ctx, rebuilt, differences)
+	err := s.compareTables(ctx, differences)
 	if err := checking.Wait(); err != nil {
 		return err
 	}
@@ -40,10 +40,7 @@ func (s *storedBooks) compare(ctx context.Context, rebuilt string, differences *
 	return err
 }
 
-func (s *storedBooks) compareTables(ctx context.Context, rebuilt string, differences *Differences) error {
-	if err := s.attach(ctx, rebuilt); err != nil {
-		return err
-	}
+func (s *storedBooks) compareTables(ctx context.Context, differences *Differences) error {
 	tables, err := s.tables(ctx)
 	if err != nil {
 		return err

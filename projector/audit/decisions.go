@@ -74,17 +74,8 @@ func (e Explainer) tellDecisions(story *Story, ids []string, all []books.Decisio
 	for _, decision := range all {
 		if mentioned.concern(&decision) {
 			mentioned.decisions[decision.ID] = true
-			told = append(told, abridge(decision))
+			told = append(told, decision)
 		}
 	}
 	return told
-}
-
-// abridge leaves out a close's figures, which are a whole month's.
-func abridge(decision books.Decision) books.Decision {
-	if decision.Close != nil {
-		closed := *decision.Close
-		closed.Totals, closed.Aging, decision.Close = []schema.ClosedTotal{}, nil, &closed
-	}
-	return decision
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"iter"
@@ -53,12 +54,9 @@ func DryRun(ctx context.Context, log schema.Log, booksDir string, progress proje
 	if end < before.Position.Sequence() {
 		return &schema.DamageError{Sequence: end + 1, Cause: "it stops short of there, but the books stand at " + before.Position.String()}
 	}
-	return withScratchBooks(ctx, log, before.Position.Sequence(), progress, func(rebuilt string) error {
-		after, err := books.ReadSummary(ctx, rebuilt)
+	return withScratchBooks(ctx, log, before.Position.Sequence(), progress, old, func(rebuilt *sql.Conn) error {
+		after, err := books.SummaryOf(ctx, rebuilt)
 		if err != nil {
-			return err
-		}
-		if err := old.attach(ctx, rebuilt); err != nil {
 			return err
 		}
 		return show(Preview{old.version, before.Position, projector.Changes(before.Balances, after.Balances), old.operationChanges(ctx)})

@@ -69,9 +69,13 @@ func (e Explainer) tell(ctx context.Context, reference string, found findings) (
 	if err != nil {
 		return Story{}, err
 	}
+	terms, err := readTerms(e.View, decisions)
+	if err != nil {
+		return Story{}, err
+	}
 	var names []string
 	for i := range operations {
-		told, err := e.tellOperation(&operations[i], records[operations[i].Row], decisions)
+		told, err := e.tellOperation(&operations[i], records[operations[i].Row], terms)
 		if err != nil {
 			return Story{}, err
 		}
@@ -86,6 +90,39 @@ func (e Explainer) tell(ctx context.Context, reference string, found findings) (
 	return story, err
 }
 
+// terms are what the decisions say of any operation, read once for a story.
+type terms struct {
+	decisions []books.Decision
+	accepted  books.Acceptances
+	// voids are those that stand, by their decision's index.
+	voids map[int]*schema.Voids
+}
+
+func readTerms(view *books.View, decisions []books.Decision) (t terms, err error) {
+	t = terms{decisions: decisions, voids: map[int]*schema.Voids{}}
+	for i := range decisions {
+		if d := &decisions[i]; d.Void != nil && d.UndoneBy == "" {
+			t.voids[i] = new(schema.Voids)
+			t.voids[i].Add(d.Void)
+		}
+	}
+	if t.accepted, err = view.Accepted(); errors.Is(err, ledger.ErrOverflow) {
+		err = nil // the story shows the secret to void
+	}
+	return t, err
+}
+
+// disownedBy returns the id of the last void that covers a delivery, or nothing.
+func (t terms) disownedBy(delivery *schema.StoredRecord, fact *schema.Fact) (id string) {
+	last := -1
+	for i, void := range t.voids {
+		if i > last && void.Cover(delivery, fact) {
+			last, id = i, t.decisions[i].ID
+		}
+	}
+	return id
+}
+
 func atMost[T any](all []T, most int) (kept []T, cut bool) {
 	if most == 0 || len(all) <= most {
 		return all, false
@@ -93,13 +130,13 @@ func atMost[T any](all []T, most int) (kept []T, cut bool) {
 	return all[:most], true
 }
 
-func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredRecord, decisions []books.Decision) (told Operation, err error) {
+func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredRecord, terms terms) (told Operation, err error) {
 	settled := o.Settled()
 	told = Operation{
 		Key: o.Key, Names: o.Names(), Row: o.Row,
 		State: settled.State, Wallet: cmp.Or(settled.Result.Wallet.Name, o.Events[0].Wallet), At: settled.At, Amount: settled.Amount,
 		Deadline: settled.Deadline, Detail: settled.Detail,
-		Deliveries: e.tellDeliveries(deliveries, decisions), StandIns: tellStandIns(o, decisions),
+		Deliveries: e.tellDeliveries(deliveries, terms), StandIns: tellStandIns(o, terms.decisions),
 	}
 	if settled.Hold.Open {
 		told.Held = settled.Hold.Amount
@@ -107,11 +144,11 @@ func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredR
 	if told.Entries, err = e.tellEntries(o.Row); err != nil {
 		return told, err
 	}
-	told.Exceptions, err = e.tellExceptions(o.Row)
+	told.Exceptions, err = e.tellExceptions(o.Row, terms.accepted)
 	return told, err
 }
 
-func (e Explainer) tellDeliveries(records []schema.StoredRecord, decisions []books.Decision) []Delivery {
+func (e Explainer) tellDeliveries(records []schema.StoredRecord, terms terms) []Delivery {
 	deliveries := []Delivery{}
 	first := map[string]schema.Position{}
 	var reader schema.PayloadReader
@@ -127,13 +164,8 @@ func (e Explainer) tellDeliveries(records []schema.StoredRecord, decisions []boo
 			Position: record.Position, Received: record.At, Provider: record.Provider,
 			Step: event.Step, At: event.At, Amount: event.Amount, DuplicateOf: first[digest],
 			SecretID: record.SecretID, Signature: e.Secrets.recheck(&record.Record),
-			Counterpart: counterpart,
-			Digest:      digest, Headers: record.Headers, Body: record.Body,
-		}
-		for j := range decisions {
-			if d := &decisions[j]; d.Void != nil && d.UndoneBy == "" && d.Void.Covers(record, &fact) {
-				delivery.DisownedBy = d.ID
-			}
+			Counterpart: counterpart, DisownedBy: terms.disownedBy(record, &fact),
+			Digest: digest, Headers: record.Headers, Body: record.Body,
 		}
 		first[digest] = cmp.Or(first[digest], record.Position)
 		deliveries = append(deliveries, delivery)
@@ -185,12 +217,8 @@ func (e Explainer) tellEntries(row int64) ([]Entry, error) {
 	return entries, nil
 }
 
-func (e Explainer) tellExceptions(row int64) ([]Exception, error) {
+func (e Explainer) tellExceptions(row int64, accepted books.Acceptances) ([]Exception, error) {
 	raised, err := e.View.ExceptionsOf([]int64{row})
-	if err != nil {
-		return nil, err
-	}
-	accepted, err := e.View.Accepted()
 	exceptions := []Exception{}
 	for _, exception := range raised {
 		exceptions = append(exceptions, Exception{exception, !accepted.Cover(&exception)})
@@ -206,9 +234,13 @@ func (e Explainer) tellLines(found []books.Line, decisions []books.Decision) []L
 		key     schema.LineKey
 	}
 	distinct := map[identity]Line{}
+	byImport := map[string][]books.Line{}
+	for _, line := range found {
+		byImport[line.Import] = append(byImport[line.Import], line)
+	}
 	for _, d := range slices.Backward(decisions) {
-		for _, line := range found {
-			if d.ID == line.Import && d.Import != nil && d.UndoneBy == "" {
+		for _, line := range byImport[d.ID] {
+			if d.Import != nil && d.UndoneBy == "" {
 				distinct[identity{d.Import.Wallet, d.Import.Account, line.Key}] = Line{line, d.Import.Subject, d.Import.File}
 			}
 		}

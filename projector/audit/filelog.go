@@ -4,9 +4,9 @@ import (
 	"context"
 	"iter"
 	"os"
-	"path/filepath"
 
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // fileLog is a schema.Log in a scratch file, filled record by record, so that the one projector can replay an audit file.
@@ -20,8 +20,8 @@ type fileLog struct {
 	last      *schema.StoredRecord
 }
 
-func newFileLog(dir string) (*fileLog, error) {
-	file, err := os.OpenFile(filepath.Join(dir, "log"), os.O_CREATE|os.O_RDWR, 0o600)
+func newFileLog() (*fileLog, error) {
+	file, err := disk.Scratch("")
 	return &fileLog{file: file, offsets: []int64{0}}, err
 }
 

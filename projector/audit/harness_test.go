@@ -16,6 +16,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
+	"github.com/lastro-ledger/lastro/ingest/eventlog/logtest"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/audit"
@@ -168,8 +169,12 @@ func (r *rig) importLines(lines ...schema.Line) string {
 func (r *rig) figures(name string) *schema.Close {
 	view := r.view()
 	defer view.Close()
+	var totals []schema.ClosedTotal
+	for _, day := range must(view.ClosedDays(new(schema.Close), books.Period{From: must(view.ClosedThrough()).DayAfter(), To: month(name).Last()})) {
+		totals = append(totals, must(view.ClosedTotals(day))...)
+	}
 	return &schema.Close{
-		Month: month(name), Position: view.Position, Totals: must(view.ClosedTotals(must(view.ClosedThrough()), month(name))),
+		Month: month(name), Position: view.Position, Totals: totals,
 		Checkpoint: must(r.Checkpoint(r.t.Context(), view.Position)),
 	}
 }
@@ -228,19 +233,16 @@ func (r *rig) rewritten(t *testing.T, edit func(frames) frames) *rig {
 		require.NoError(t, err)
 		all = append(all, must(message.Records()))
 	}
-	all = edit(all)
-	dir := t.TempDir()
-	require.NoError(t, eventlog.Restore(t.Context(), eventlog.Options{DataDir: dir}, uint64(len(all)), func(yield func(schema.Message, error) bool) {
-		for i, frame := range all {
-			var records []schema.Record
-			for _, record := range frame {
-				records = append(records, record.Record)
-			}
-			if !yield(schema.Message{Sequence: uint64(i + 1), Data: schema.EncodeFrame(frame[0].Appended, records)}, nil) {
-				return
-			}
+	var encoded [][]byte
+	for _, frame := range edit(all) {
+		var records []schema.Record
+		for _, record := range frame {
+			records = append(records, record.Record)
 		}
-	}))
+		encoded = append(encoded, schema.EncodeFrame(frame[0].Appended, records))
+	}
+	dir := t.TempDir()
+	logtest.Store(t, dir, encoded)
 	return openRig(t, dir, r.withCopiedBooks(t).projector.Dir, r.Keys)
 }
 

@@ -20,6 +20,8 @@ type claim struct {
 	Checkpoint
 	// name says which checkpoint it is, in a sentence.
 	name string
+	// closedAt is the position of the close that holds it, or zero.
+	closedAt schema.Position
 }
 
 // history is a tree that remembers its head at the positions where checkpoints are expected.
@@ -28,6 +30,7 @@ type history struct {
 	// heads holds the zero Head for a position until a record is there.
 	heads  map[schema.Position]Head
 	claims []claim
+	losses []schema.Loss
 
 	keys        []note.Verifier
 	checkpoints Tally
@@ -67,6 +70,11 @@ func (h *history) add(record *schema.StoredRecord, body tlog.Hash) {
 	if _, expected := h.heads[record.Position]; expected {
 		h.heads[record.Position] = h.head()
 	}
+	if record.Kind == schema.KindLoss {
+		if loss, err := schema.ParseLoss(&record.Record); err == nil && loss.First == record.Position.Sequence() {
+			h.losses = append(h.losses, loss)
+		}
+	}
 	if record.Kind == schema.KindClose {
 		// One that cannot be read closed nothing: the books hold it as an exception.
 		if decision, err := schema.ParseDecision(record.Kind, record.Body); err == nil {
@@ -88,7 +96,7 @@ func (h *history) claimKept(text string) {
 		h.differences.add(InCheckpoint, 0, "%s was signed by another key, %s; if that key is this ledger's too, give it with --key", name, checkpoint.Signer)
 	}
 	h.expect(checkpoint.Position)
-	h.claims = append(h.claims, claim{checkpoint, name})
+	h.claims = append(h.claims, claim{checkpoint, name, 0})
 }
 
 // claimClose takes the checkpoint in a close's record.
@@ -103,7 +111,14 @@ func (h *history) claimClose(at schema.Position, closed *schema.Close) {
 		h.differences.add(InCheckpoint, at, "%s cannot be trusted: %v", name, err)
 		return
 	}
-	h.claims = append(h.claims, claim{checkpoint, name})
+	h.claims = append(h.claims, claim{checkpoint, name, at})
+}
+
+// signedBeforeLoss reports whether a close's checkpoint covers records that were lost after it was made. Nothing can bear it out.
+func (h *history) signedBeforeLoss(c claim) bool {
+	return c.closedAt != 0 && slices.ContainsFunc(h.losses, func(l schema.Loss) bool {
+		return l.First <= c.Position.Sequence() && c.closedAt.Sequence() <= l.LogEnd
+	})
 }
 
 // settle holds each claim against the history. A root cannot say which record differs, only between which checkpoints.
@@ -111,7 +126,13 @@ func (h *history) settle() {
 	slices.SortStableFunc(h.claims, func(a, b claim) int { return cmp.Compare(a.Position, b.Position) })
 	var agreed schema.Position
 	for _, c := range h.claims {
+		lost := slices.IndexFunc(h.losses, func(l schema.Loss) bool { return l.First <= c.Position.Sequence() })
 		switch {
+		case h.signedBeforeLoss(c):
+			h.checkpoints.Unchecked++
+		case lost >= 0 && h.heads[c.Position] != c.Head:
+			h.checkpoints.Invalid++
+			h.differences.add(InCheckpoint, c.Position, "the history is not the one that %s signed: it lacks %s, which %s recorded as lost", c.name, h.losses[lost], h.losses[lost].Author)
 		case c.Position > h.last:
 			h.checkpoints.Invalid++
 			h.differences.add(InCheckpoint, schema.PositionAt(h.last.Sequence()+1, 0),

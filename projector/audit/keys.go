@@ -13,6 +13,7 @@ import (
 	"golang.org/x/mod/sumdb/note"
 
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // Keys is the folder that holds the ledger's signing key, DATA/keys.
@@ -104,9 +105,5 @@ func (k Keys) generate() error {
 	if err := os.Link(file.Name(), k.path()); err != nil {
 		return err
 	}
-	dir, err := os.Open(string(k))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return disk.SyncFolder(string(k))
 }

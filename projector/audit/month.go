@@ -33,6 +33,7 @@ type Audit struct {
 	// WithheldLater counts the withheld deliveries received between the month's end and its close.
 	WithheldLater int
 	Checkpoints   Tally
+	Losses        []schema.Loss
 	// Wallets and Movements are recomputed from the bodies.
 	Wallets     []AuditedWallet
 	Movements   []AuditedMovement
@@ -52,25 +53,26 @@ type AuditedMovement struct {
 // CheckExport checks a file that Export wrote, and recomputes its month. It needs no data folder.
 func CheckExport(ctx context.Context, file *os.File, keys []note.Verifier, kept []string, progress projector.Progress) (Audit, error) {
 	a := auditor{history: newHistory(keys), withheld: map[kindAndDay]*withheldRecords{}}
-	err := withScratch(func(dir string) error {
-		opened, err := unseal(file, keys, auditFormat)
-		if err != nil {
-			return err
-		}
-		log, err := newFileLog(dir)
-		if err != nil {
-			return err
-		}
-		defer log.close()
-		if err := a.read(ctx, opened, kept, log); err != nil || a.differences != nil {
-			return err
-		}
-		return withScratchView(ctx, log, a.last.Sequence(), progress, func(view *books.View) error { return a.recompute(view, opened.Books) })
-	})
-	err = a.differences.addFlaw(err)
+	err := a.differences.addFlaw(a.check(ctx, file, kept, progress))
 	a.differences.sort()
-	a.found.Checkpoints, a.found.Differences = a.checkpoints, a.differences
+	a.found.Checkpoints, a.found.Losses, a.found.Differences = a.checkpoints, a.losses, a.differences
 	return a.found, err
+}
+
+func (a *auditor) check(ctx context.Context, file *os.File, kept []string, progress projector.Progress) error {
+	opened, err := unseal(file, a.keys, auditFormat)
+	if err != nil {
+		return err
+	}
+	log, err := newFileLog()
+	if err != nil {
+		return err
+	}
+	defer log.close()
+	if err := a.read(ctx, opened, kept, log); err != nil || a.differences != nil {
+		return err
+	}
+	return withScratchView(ctx, log, a.last.Sequence(), progress, func(view *books.View) error { return a.recompute(view, opened.Books) })
 }
 
 type auditor struct {
@@ -93,7 +95,7 @@ type withheldRecords struct {
 // read holds the file's records against its checkpoints, and copies them to a log that can be replayed.
 func (a *auditor) read(ctx context.Context, file *sealed, kept []string, log *fileLog) error {
 	a.found.Checkpoint = file.Checkpoint
-	a.claims = append(a.claims, claim{file.Checkpoint, "the file's seal"})
+	a.claims = append(a.claims, claim{file.Checkpoint, "the file's seal", 0})
 	for _, position := range append(file.Closes, file.Position) {
 		a.expect(position)
 	}
@@ -159,22 +161,37 @@ func (a *auditor) recompute(view *books.View, version string) error {
 	if err != nil {
 		return err
 	}
-	totals, err := c.recomputedTotals(then, partial)
+	roll, err := c.opened(view)
 	if err != nil {
 		return err
 	}
-	a.compareTotals(c.Close.Totals, totals)
+	days, err := view.ClosedDays(c.Close, c.days())
+	if err != nil {
+		return err
+	}
+	for _, day := range days {
+		recorded, recordedErr := view.RecordedTotals(c.Close, day)
+		totals, err := c.recomputedTotals(then, day, partial)
+		if err = cmp.Or(recordedErr, err); err != nil {
+			return err
+		}
+		a.compareTotals(recorded, totals)
+		roll.move(totals)
+	}
 	if version != books.Version() {
 		a.found.WrittenUnder = version
 	}
 	if a.differences != nil && a.found.WrittenUnder != "" {
 		a.differences.add(InFigures, 0, "the file was written under %s and this program has %s; check it with the version that wrote it", version, books.Version())
 	}
-	a.found.Wallets, a.found.Movements = c.rollForward(totals)
+	a.found.Wallets, a.found.Movements = roll.result()
 	return nil
 }
 
 func (a *auditor) compareTotals(recorded, recomputed []schema.ClosedTotal) {
+	if slices.Equal(recorded, recomputed) {
+		return
+	}
 	sides := map[schema.ClosedTotal][2]ledger.Money{}
 	for side, totals := range [2][]schema.ClosedTotal{recorded, recomputed} {
 		for _, total := range totals {

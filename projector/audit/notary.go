@@ -76,7 +76,7 @@ func (n Notary) walk(ctx context.Context, view *books.View, last schema.Position
 		}
 	}
 	for _, c := range h.claims {
-		if head, expected := h.heads[c.Position]; expected && head != c.Head {
+		if head, expected := h.heads[c.Position]; expected && head != c.Head && !h.signedBeforeLoss(c) {
 			return nil, fmt.Errorf("the log is not the one that %s signed; run `lastro verify`", c.name)
 		}
 	}

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -25,33 +24,37 @@ func withRelatives(view *books.View, named []books.Operation) (all []books.Opera
 	for _, operation := range named {
 		include(operation, Named)
 	}
-	for _, claim := range named {
-		if target := settled(&claim).Target(); claim.Kind.IsClaim() && target != "" {
-			candidates, err := view.Find(target)
-			if err != nil {
-				return nil, nil, err
-			}
-			for _, candidate := range candidates {
-				if settled(&claim).Claims(settled(&candidate)) {
-					include(candidate, Original)
+	// Each side is one query, by the links that the other gives.
+	linked := func(from []books.Operation, linksOf func(*ledger.Settled) []ledger.Link, find func(...string) ([]books.Operation, error),
+		theirLinks func(*ledger.Settled) []ledger.Link, relation Relation) error {
+		var names []string
+		wanted := map[ledger.Link]bool{}
+		for i := range from {
+			for _, link := range linksOf(settled(&from[i])) {
+				if !wanted[link] {
+					wanted[link], names = true, append(names, link.Name)
 				}
 			}
 		}
-	}
-	for _, original := range all {
-		if original.Kind.IsOriginal() {
-			candidates, err := view.Claims(original.ID, cmp.Or(original.Names().EndToEndID, original.ID))
-			if err != nil {
-				return nil, nil, err
-			}
-			for _, candidate := range candidates {
-				if settled(&candidate).Claims(settled(&original)) {
-					include(candidate, Claim)
-				}
+		candidates, err := find(names...)
+		for _, candidate := range candidates {
+			if slices.ContainsFunc(theirLinks(settled(&candidate)), func(link ledger.Link) bool { return wanted[link] }) {
+				include(candidate, relation)
 			}
 		}
+		return err
 	}
-	return all, relations, nil
+	if err = linked(named, claimLinks, view.Find, (*ledger.Settled).Links, Original); err == nil {
+		err = linked(all, (*ledger.Settled).Links, view.Claims, claimLinks, Claim)
+	}
+	return all, relations, err
+}
+
+func claimLinks(s *ledger.Settled) []ledger.Link {
+	if !s.Kind.IsClaim() || s.Target() == "" {
+		return nil
+	}
+	return []ledger.Link{s.Link()}
 }
 
 // readDeliveries returns each operation's deliveries by its row, in the order of the log. It reads each frame once.

@@ -26,14 +26,13 @@ type findings struct {
 func (f *findings) empty() bool { return len(f.operations)+len(f.lines)+len(f.decisions) == 0 }
 
 func (f *findings) addKeys(view *books.View, keys ...ledger.Key) error {
-	for _, key := range keys {
-		namesakes, err := view.Find(key.ID)
-		if err != nil {
-			return err
-		}
-		f.operations = append(f.operations, slices.DeleteFunc(namesakes, func(o books.Operation) bool { return o.Key != key })...)
+	ids, wanted := make([]string, len(keys)), map[ledger.Key]bool{}
+	for i, key := range keys {
+		ids[i], wanted[key] = key.ID, true
 	}
-	return nil
+	namesakes, err := view.Find(ids...)
+	f.operations = append(f.operations, slices.DeleteFunc(namesakes, func(o books.Operation) bool { return !wanted[o.Key] })...)
+	return err
 }
 
 // addRecord adds what a record is about. Of an import's chunk it adds the lines that hold the text.
@@ -41,8 +40,7 @@ func (f *findings) addRecord(view *books.View, record *schema.StoredRecord, hold
 	switch record.Kind {
 	case schema.KindDelivery:
 		fact := providers.Read(new(schema.PayloadReader), &record.Record)
-		// A delivery for an operation that was full became a note.
-		return f.addKeys(view, fact.Key, fact.Note(ledger.Unreadable, "").Key)
+		return f.addKeys(view, fact.Key)
 	case schema.KindLines:
 		for text := range bytes.Lines(record.Body) {
 			if line := (books.Line{Import: record.ID}); holds(text) && json.Unmarshal(text, &line.KeyedLine) == nil {

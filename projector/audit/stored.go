@@ -5,13 +5,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
-	"os"
 	"slices"
 
 	"github.com/mattn/go-sqlite3"
 
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // snapshot is the books in service, of any version, held still and opened so that no byte of them changes.
@@ -29,12 +28,14 @@ func openSnapshot(ctx context.Context, dir string) (*snapshot, error) {
 	}
 	// A connection that could write would, on closing, fold in a write-ahead log left by a crash.
 	// One that cannot would leave an empty log behind where there was none.
-	mode := "rw"
-	if _, err := os.Stat(path + "-wal"); err == nil {
-		mode = "ro"
+	mode := "mode=rw"
+	if disk.HasJournal(path) {
+		mode = "mode=ro"
+	} else if disk.ReadOnly(dir) {
+		mode = "immutable=1"
 	}
 	s := new(snapshot)
-	if s.db, err = sql.Open("sqlite3", fileURL(path, mode)+"&_query_only=1&_mutex=no"); err != nil {
+	if s.db, err = sql.Open("sqlite3", disk.SQLiteURL(path, mode+"&_query_only=1&_mutex=no")); err != nil {
 		return nil, err
 	}
 	if s.tx, err = s.db.BeginTx(ctx, nil); err == nil {
@@ -50,21 +51,11 @@ func openSnapshot(ctx context.Context, dir string) (*snapshot, error) {
 	return nil, err
 }
 
-func fileURL(path, mode string) string {
-	return "file:" + (&url.URL{Path: path}).EscapedPath() + "?mode=" + mode
-}
-
 func (s *snapshot) close() {
 	if s.tx != nil {
 		_ = s.tx.Rollback() // nothing was written
 	}
 	_ = s.db.Close()
-}
-
-// attach makes other books readable as the schema "rebuilt".
-func (s *snapshot) attach(ctx context.Context, path string) error {
-	_, err := s.tx.ExecContext(ctx, "ATTACH ? AS rebuilt", fileURL(path, "ro"))
-	return err
 }
 
 // storedBooks is a snapshot of books of this program's version.

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"iter"
 	"sync/atomic"
@@ -35,8 +36,10 @@ type Verification struct {
 	// Signatures are the providers'. Missing counts the unchecked ones by the id of their secret.
 	Signatures Tally
 	Missing    map[string]int
-	// Checkpoints are unchecked where the root is right but the key that signed it is not at hand.
+	// Checkpoints are unchecked where the root is right but the key that signed it is not at hand, or where a close signed records since lost.
 	Checkpoints Tally
+	// Losses are those that a person recorded.
+	Losses      []schema.Loss
 	Differences Differences
 }
 
@@ -61,7 +64,7 @@ func (v Verifier) Verify(ctx context.Context) (Verification, error) {
 	x.differences.sort()
 	return Verification{
 		Head: x.head(), Compared: x.compared, BooksPosition: x.booksPosition,
-		Signatures: x.signatures, Missing: x.missing, Checkpoints: x.checkpoints, Differences: x.differences,
+		Signatures: x.signatures, Missing: x.missing, Checkpoints: x.checkpoints, Losses: x.losses, Differences: x.differences,
 	}, nil
 }
 
@@ -89,13 +92,14 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 		return err
 	}
 	built := end
+	var beside *snapshot
 	if stored != nil {
 		x.seen, x.booksPosition = &witness{view: stored.view}, stored.view.Position
-		built = min(end, x.booksPosition.Sequence())
+		built, beside = min(end, x.booksPosition.Sequence()), stored.snapshot
 		decisions, _ := stored.view.Decisions() // only a hint
 		x.expectCloses(decisions)
 	}
-	return withScratchBooks(ctx, x, built, progress, func(rebuilt string) error {
+	return withScratchBooks(ctx, x, built, progress, beside, func(*sql.Conn) error {
 		if err := x.finishLog(ctx, end); err != nil || stored == nil {
 			return err
 		}
@@ -103,7 +107,7 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 			return &schema.DamageError{Sequence: end + 1, Cause: "the log stops short of there, but the books stand at " + x.booksPosition.String()}
 		}
 		x.compared = true
-		return x.differences.addUnreadable(ctx, stored.compare(ctx, rebuilt, &x.differences))
+		return x.differences.addUnreadable(ctx, stored.compare(ctx, &x.differences))
 	})
 }
 

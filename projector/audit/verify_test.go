@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
@@ -158,7 +159,12 @@ func TestAnotherLedgersCheckpointIsRefused(t *testing.T) {
 func TestAnEditToAnyColumnOrRowOfTheBooksIsCaught(t *testing.T) {
 	t.Parallel()
 	honest := smallLedger(t)
-	honest.append(schema.Record{Kind: schema.KindOverridden, ID: "list", At: at("12-01 09:00"), Body: []byte(`[{"kind":"orphan"}]`)})
+	var crowd []schema.Record
+	for i := range ledger.MaxDeliveries + 2 {
+		crowd = append(crowd, schema.Record{Kind: schema.KindDelivery, At: at("12-01 09:00"), Source: "zu", Provider: "payzu",
+			Body: fmt.Appendf(nil, `{"event":"PAYMENT_CREATED","id":"%d","accountId":"conta","data":{"paymentId":"crowded"}}`, i)})
+	}
+	require.NoError(t, honest.log.AppendAll(t.Context(), crowd))
 	honest.settle()
 	edits := []string{
 		"DROP INDEX entries_by_operation",

@@ -76,8 +76,7 @@ func (v *View) recoveredSince(balance Balance, position schema.Position) (bool, 
 	if err != nil {
 		return false, err
 	}
-	wallet := slices.IndexFunc(v.Chart.Wallets, func(w ChartedWallet) bool { return w.Wallet == balance.Wallet }) + 1
-	posting := fmt.Sprintf("[%d,%d,", wallet, slices.Index(v.Chart.Accounts, ledger.Available)+1)
+	posting := fmt.Sprintf("[%d,%d,", v.Chart.ID(balance.Wallet), slices.Index(v.Chart.Accounts, ledger.Available)+1)
 	changes := each(v, scanOne[ledger.Money], `
 		SELECT sum(p.value ->> 2) FROM entries e, json_each(e.postings) p
 		WHERE e.id > ?1 AND e.id <= ?2 AND instr(e.postings, ?3) AND instr(p.value, ?3)

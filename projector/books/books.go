@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // pointerFile names the database in service. Replacing it switches every process to rebuilt books at once.
@@ -51,14 +51,14 @@ func SetCurrent(path string) error {
 // OpenDatabase opens an existing SQLite file with the driver's options.
 func OpenDatabase(path, options string) (*sql.DB, error) {
 	// database/sql never shares a connection, so SQLite's own mutex would only cost time.
-	return sql.Open("sqlite3", "file:"+(&url.URL{Path: path}).EscapedPath()+"?mode=rw&_mutex=no&"+options)
+	return sql.Open("sqlite3", disk.SQLiteURL(path, "mode=rw&_mutex=no&"+options))
 }
 
 // Books is one database, open for reading. It is safe for concurrent use.
 type Books struct {
 	Path   string
 	db     *sql.DB
-	parsed parsedDecisions
+	shared shared
 }
 
 // Open opens books of this program's version.
@@ -86,11 +86,11 @@ func (b *Books) View(ctx context.Context) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	view, err := Over(ctx, tx)
+	view, err := over(ctx, tx, &b.shared)
 	if err != nil {
 		return nil, errors.Join(err, tx.Rollback())
 	}
-	view.end, view.parsed = tx.Rollback, &b.parsed
+	view.end = tx.Rollback
 	return view, nil
 }
 
@@ -117,7 +117,7 @@ func ReadSummary(ctx context.Context, path string) (summary Summary, err error) 
 
 // SummaryOf is ReadSummary through an open transaction.
 func SummaryOf(ctx context.Context, querier Querier) (summary Summary, err error) {
-	view := View{ctx: ctx, sql: querier}
+	view := View{ctx: ctx, sql: querier, shared: new(shared)}
 	if err = view.row("SELECT position FROM progress").Scan(&summary.Position); err != nil {
 		return summary, err
 	}

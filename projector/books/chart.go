@@ -2,8 +2,8 @@ package books
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +16,10 @@ import (
 type Chart struct {
 	Wallets  []ChartedWallet
 	Accounts []ledger.Account
+
+	walletIDs map[ledger.Wallet]int64
+	// changed is the position of the last change to a wallet.
+	changed schema.Position
 }
 
 // ChartedWallet is a wallet with the position at which it first appeared.
@@ -33,23 +37,69 @@ func (v *View) knows(wallet ChartedWallet) bool {
 
 // HasFigures reports whether any month has a total for the wallet with that id.
 func (v *View) HasFigures(wallet int64) (has bool, err error) {
-	err = v.row("SELECT EXISTS (SELECT 1 FROM monthly_totals WHERE wallet = ? GROUP BY account, booked, day HAVING sum(amount) != 0)", wallet).Scan(&has)
+	err = v.row("SELECT EXISTS (SELECT 1 FROM monthly_totals WHERE wallet = ? GROUP BY account, booked, day HAVING sum(amount >> 32) * 4294967296 != -sum(amount & 4294967295))", wallet).Scan(&has)
 	return has, err
 }
 
-// ErrAltered means that a row holds what the projector never writes.
-var ErrAltered = errors.New("the books are damaged or were edited; run `lastro verify`, then `lastro rebuild`")
-
+// readChart reads only the wallets that have changed since the chart that the views last shared.
 func (v *View) readChart() (*Chart, error) {
-	wallets, err := collect(v, func(rows *sql.Rows) (w ChartedWallet, err error) {
-		err = rows.Scan(&w.Source, &w.Environment, &w.Name, &w.Position, &w.Delivered, &w.Gone)
-		return w, err
-	}, "SELECT source, environment, name, position, delivered, gone FROM wallets ORDER BY id")
-	if err != nil {
+	var changed schema.Position
+	var accounts int
+	if err := v.row("SELECT (SELECT ifnull(max(changed), 0) FROM wallets), (SELECT count(*) FROM accounts)").Scan(&changed, &accounts); err != nil {
 		return nil, err
 	}
-	accounts, err := collect(v, scanOne[ledger.Account], "SELECT name FROM accounts ORDER BY id")
-	return &Chart{wallets, accounts}, err
+	known := v.shared.chart.Load()
+	if known != nil && known.changed == changed && len(known.Accounts) == accounts {
+		return known, nil
+	}
+	chart, after := &Chart{walletIDs: map[ledger.Wallet]int64{}, changed: changed}, schema.Position(0)
+	if known != nil && known.changed <= changed {
+		chart.Wallets, chart.walletIDs, after = slices.Clone(known.Wallets), maps.Clone(known.walletIDs), known.changed
+	}
+	_, err := collect(v, func(rows *sql.Rows) (_ struct{}, err error) {
+		var id int
+		var w ChartedWallet
+		switch err = rows.Scan(&id, &w.Source, &w.Environment, &w.Name, &w.Position, &w.Delivered, &w.Gone); {
+		case err != nil:
+		case id == len(chart.Wallets)+1:
+			chart.Add(w)
+		case 0 < id && id <= len(chart.Wallets):
+			chart.Wallets[id-1] = w
+		default:
+			err = ErrAltered
+		}
+		return
+	}, "SELECT id, source, environment, name, position, delivered, gone FROM wallets WHERE changed > ? ORDER BY id", after)
+	if err == nil {
+		chart.Accounts, err = collect(v, scanOne[ledger.Account], "SELECT name FROM accounts ORDER BY id")
+	}
+	if err == nil {
+		v.shared.chart.Store(chart)
+	}
+	return chart, err
+}
+
+// ID returns a wallet's id, or 0.
+func (c *Chart) ID(wallet ledger.Wallet) int64 { return c.walletIDs[wallet] }
+
+// Add gives a wallet the next id. Only the chart's one owner may call it.
+func (c *Chart) Add(wallet ChartedWallet) (id int64) {
+	c.Wallets = append(c.Wallets, wallet)
+	c.walletIDs[wallet.Wallet] = int64(len(c.Wallets))
+	return int64(len(c.Wallets))
+}
+
+// ids returns those of the wallets in a selection.
+func (c *Chart) ids(selection Selection) (ids []int64) {
+	if selection.isOne() {
+		return slices.DeleteFunc([]int64{c.ID(ledger.Wallet(selection))}, func(id int64) bool { return id == 0 })
+	}
+	for i := range c.Wallets {
+		if wallet := c.Wallets[i].Wallet; wallet.Name != "" && selection.Has(wallet) {
+			ids = append(ids, int64(i+1))
+		}
+	}
+	return ids
 }
 
 func (c *Chart) wallet(id int64) (ledger.Wallet, error) {
@@ -111,11 +161,13 @@ func (s Selection) Has(wallet ledger.Wallet) bool {
 		(s.Name == "" || s.Name == wallet.Name)
 }
 
+func (s Selection) isOne() bool { return s.Source != "" && s.Environment != "" && s.Name != "" }
+
 // Wallets lists the known wallets in a selection, production first.
 func (v *View) Wallets(selection Selection) []ledger.Wallet {
 	wallets := []ledger.Wallet{}
-	for _, wallet := range v.Chart.Wallets {
-		if wallet.Name != "" && v.knows(wallet) && selection.Has(wallet.Wallet) {
+	for _, id := range v.Chart.ids(selection) {
+		if wallet := v.Chart.Wallets[id-1]; v.knows(wallet) {
 			wallets = append(wallets, wallet.Wallet)
 		}
 	}

@@ -2,11 +2,8 @@ package books
 
 import (
 	"database/sql"
-	"encoding/json"
-	"iter"
 	"slices"
 	"sort"
-	"sync/atomic"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
@@ -27,17 +24,13 @@ type Decision struct {
 // CanBeUndone reports whether the decision stands and is no undo. Of the closes, only the latest can be.
 func (d *Decision) CanBeUndone() bool { return d.UndoneBy == "" && d.Undoes == "" }
 
-// parsedDecisions is the first so many decisions of one database, which never change. Views share it,
-// because each close takes milliseconds to parse and nearly every query needs the decisions.
-type parsedDecisions = atomic.Pointer[[]Decision]
-
 // Decisions returns every decision, undone ones too, oldest first. The caller must not change the result.
 func (v *View) Decisions() ([]Decision, error) {
 	if v.decisions != nil {
 		return v.decisions, nil
 	}
 	var known []Decision
-	if kept := v.parsed.Load(); kept != nil {
+	if kept := v.shared.decisions.Load(); kept != nil {
 		known = (*kept)[:sort.Search(len(*kept), func(i int) bool { return (*kept)[i].Position > v.Position })]
 	}
 	var after schema.Position
@@ -55,7 +48,7 @@ func (v *View) Decisions() ([]Decision, error) {
 		return nil, err
 	}
 	if len(newer) > 0 {
-		v.parsed.Store(new(slices.Concat(known, newer)))
+		v.shared.decisions.Store(new(slices.Concat(known, newer)))
 	}
 
 	decisions := append(append([]Decision{}, known...), newer...)
@@ -74,21 +67,12 @@ func (v *View) Decisions() ([]Decision, error) {
 func (v *View) Standing(kind schema.Kind) ([]Decision, error) {
 	decisions, err := v.Decisions()
 	standing := []Decision{}
-	for _, decision := range decisions {
-		if decision.Kind == kind && decision.UndoneBy == "" {
-			standing = append(standing, decision)
+	for i := range decisions {
+		if decisions[i].Kind == kind && decisions[i].UndoneBy == "" {
+			standing = append(standing, decisions[i])
 		}
 	}
 	return standing, err
-}
-
-// ClosedThrough returns the latest closed month, or zero.
-func (v *View) ClosedThrough() (ledger.Month, error) {
-	closes, err := v.Standing(schema.KindClose)
-	if len(closes) == 0 {
-		return 0, err
-	}
-	return closes[len(closes)-1].Close.Month, nil
 }
 
 // Settings returns the settings in force.
@@ -98,39 +82,4 @@ func (v *View) Settings() (schema.Settings, error) {
 		return schema.Settings{Window: 1}, err
 	}
 	return *all[len(all)-1].Settings, err
-}
-
-// MadeLateBy yields the entries that are booked after a closed month and would not be without its close.
-func (v *View) MadeLateBy(closed *schema.Close) iter.Seq2[Entry, error] {
-	first := closed.Month.DayAfter()
-	return v.Entries(EntryFilter{Booked: Period{From: first, To: first}, LateOnly: true, Standing: true})
-}
-
-// Overridden yields what a close overrode.
-func (v *View) Overridden(closed *schema.Close) iter.Seq2[schema.Overridden, error] {
-	return each(v, func(rows *sql.Rows) (item schema.Overridden, err error) {
-		var text sql.RawBytes
-		if err = rows.Scan(&text); err == nil {
-			err = json.Unmarshal(text, &item)
-		}
-		return item, err
-	}, "SELECT value FROM overridden, json_each(items) WHERE list = ? ORDER BY position, key", closed.OverriddenList)
-}
-
-// ClosedTotals returns the figures that a close of that month records: those of every booking day still open up to its end.
-func (v *View) ClosedTotals(closedThrough, month ledger.Month) ([]schema.ClosedTotal, error) {
-	totals, err := v.Totals(Selection{}, Period{From: closedThrough.DayAfter(), To: month.Last()})
-	closed := []schema.ClosedTotal{}
-	index := map[schema.ClosedTotal]int{}
-	for _, total := range totals {
-		key := schema.ClosedTotal{Wallet: total.Wallet, Day: total.Booked, Movement: total.Movement, Account: total.Account}
-		if _, seen := index[key]; !seen {
-			index[key], closed = len(closed), append(closed, key)
-		}
-		sum := &closed[index[key]].Amount
-		if *sum, err = sum.Add(total.Amount); err != nil {
-			return nil, err
-		}
-	}
-	return slices.DeleteFunc(closed, func(total schema.ClosedTotal) bool { return total.Amount == 0 }), err
 }

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"iter"
 	"slices"
-	"strconv"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
@@ -131,22 +130,10 @@ func (v *View) Reverses(reversal *Entry) (string, error) {
 
 // activeDays asks the totals which days are worth reading, so a rare movement or a quiet wallet is quick to list.
 func (v *View) activeDays(filter EntryFilter) ([]ledger.Day, error) {
-	return collect(v, scanOne[ledger.Day], `
-		SELECT DISTINCT day FROM totals
-		WHERE booked BETWEEN ? AND ? AND day BETWEEN ? AND ? AND ? IN ('', movement) AND NOT (? AND booked = day)
-		  AND wallet IN (SELECT value FROM json_each(?))
-		ORDER BY day`,
-		max(filter.Booked.From, filter.Days.From), filter.Booked.last(), filter.Days.From, filter.Days.last(),
-		filter.Movement, filter.LateOnly, jsonList(v.Chart.ids(filter.Wallets)))
-}
-
-func (c *Chart) ids(selection Selection) (ids []int64) {
-	for i, wallet := range c.Wallets {
-		if wallet.Name != "" && selection.Has(wallet.Wallet) {
-			ids = append(ids, int64(i+1))
-		}
-	}
-	return ids
+	booked := Period{From: max(filter.Booked.From, filter.Days.From), To: filter.Booked.To}
+	return collect(v, scanOne[ledger.Day], `SELECT DISTINCT day FROM `+v.totalsOf(filter.Wallets, booked)+`
+		WHERE day BETWEEN ? AND ? AND ? IN ('', movement) AND NOT (? AND booked = day) ORDER BY day`,
+		filter.Days.From, filter.Days.last(), filter.Movement, filter.LateOnly)
 }
 
 func (v *View) entryCondition(filter EntryFilter) (string, []any) {
@@ -156,10 +143,7 @@ func (v *View) entryCondition(filter EntryFilter) (string, []any) {
 	if filter.Movement != "" {
 		condition, args = condition+" AND e.movement = ?", append(args, filter.Movement)
 	}
-	if ids := v.Chart.ids(filter.Wallets); len(ids) == 1 {
-		condition, args = condition+" AND instr(e.postings, ?)", append(args, "["+strconv.FormatInt(ids[0], 10)+",")
-	}
-	return condition, args
+	return condition + v.postsTo(filter.Wallets), args
 }
 
 // refine applies what SQL left out. It works on runs of one operation and instant,

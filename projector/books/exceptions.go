@@ -36,6 +36,17 @@ func (v *View) Doubted() ([]int64, error) {
 	return collect(v, scanOne[int64], "SELECT DISTINCT operation FROM exceptions WHERE problem IN (SELECT value FROM json_each(?))", jsonList(codes))
 }
 
+// DaysWithLosses returns, in order, the days of a period on which records may have been lost from the log. No acceptance takes one away.
+func (v *View) DaysWithLosses(days Period) ([]ledger.Day, error) {
+	from, to := days.instants()
+	times, err := collect(v, scanOne[ledger.Instant], "SELECT since FROM exceptions WHERE problem = ? AND since BETWEEN ? AND ? ORDER BY since", ledger.RecordsLost.Code, from, to)
+	lost := make([]ledger.Day, len(times))
+	for i, at := range times {
+		lost[i] = at.Day()
+	}
+	return slices.Compact(lost), err
+}
+
 // ExceptionsOf returns the exceptions that the operations in those rows raise, accepted or not.
 func (v *View) ExceptionsOf(rows []int64) ([]ledger.Exception, error) {
 	return v.storedExceptions("operation IN (SELECT value FROM json_each(?))", jsonList(rows))

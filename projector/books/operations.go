@@ -158,6 +158,7 @@ func (v *View) Deliveries(operations ...Operation) ([]schema.Position, error) {
 		}
 	}
 	copies, err := collect(v, scanOne[schema.Position],
-		"SELECT position FROM json_each(?) CROSS JOIN duplicates ON operation = value WHERE position <= ?", jsonList(rows), v.Position)
+		`SELECT position FROM json_each(?1) CROSS JOIN duplicates ON operation = value WHERE position <= ?2
+		UNION ALL SELECT position FROM json_each(?1) CROSS JOIN surplus ON operation = value WHERE position <= ?2`, jsonList(rows), v.Position)
 	return append(copies, firsts...), err
 }

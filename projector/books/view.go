@@ -35,19 +35,36 @@ type View struct {
 	rewound   bool
 	lastBlock Tally
 	decisions []Decision
-	parsed    *parsedDecisions
+	shared    *shared
 }
 
 // Over returns a view that reads through an open transaction.
 func Over(ctx context.Context, querier Querier) (*View, error) {
-	v := &View{ctx: ctx, sql: querier, parsed: new(parsedDecisions)}
+	return over(ctx, querier, new(shared))
+}
+
+func over(ctx context.Context, querier Querier, shared *shared) (*View, error) {
+	v := &View{ctx: ctx, sql: querier, shared: shared}
+	err := v.readProgress()
+	if err == nil {
+		v.Chart, err = v.readChart()
+	}
+	return v, err
+}
+
+// OverWith is Over for the writer, which has the chart already.
+func OverWith(ctx context.Context, querier Querier, chart *Chart) (*View, error) {
+	v := &View{ctx: ctx, sql: querier, shared: new(shared), Chart: chart}
+	return v, v.readProgress()
+}
+
+func (v *View) readProgress() error {
 	err := v.row("SELECT position, last_decision, (SELECT ifnull(max(id), 0) FROM entries) FROM progress").
 		Scan(&v.Position, &v.LastDecision, &v.lastEntry)
 	if err != nil {
-		return nil, fmt.Errorf("read the books: %w", err)
+		return fmt.Errorf("read the books: %w", err)
 	}
-	v.Chart, err = v.readChart()
-	return v, err
+	return nil
 }
 
 // Close ends the snapshot.
@@ -77,7 +94,7 @@ func (v *View) KnownAt(position schema.Position) (*View, error) {
 		failure = errors.Join(failure, v.row("SELECT position FROM entries WHERE id = ?", before+1).Scan(&next))
 		return next > position
 	})
-	return &View{Position: position, Chart: v.Chart, ctx: v.ctx, sql: v.sql, lastEntry: int64(known), rewound: true, parsed: v.parsed}, failure
+	return &View{Position: position, Chart: v.Chart, ctx: v.ctx, sql: v.sql, lastEntry: int64(known), rewound: true, shared: v.shared}, failure
 }
 
 // ParsePosition reads a position, or a time or date, which stands for the last record appended by then.
@@ -143,8 +160,16 @@ func (v *View) Sources() ([]Source, error) {
 	}, "SELECT name, provider, deliveries, last_received FROM sources ORDER BY name")
 }
 
-func (v *View) row(query string, args ...any) *sql.Row {
-	return v.sql.QueryRowContext(v.ctx, query, args...)
+// row is a query's one row.
+type row struct {
+	*sql.Row
+	shared *shared
+}
+
+func (r row) Scan(columns ...any) error { return r.shared.noted(r.Row.Scan(columns...)) }
+
+func (v *View) row(query string, args ...any) row {
+	return row{v.sql.QueryRowContext(v.ctx, query, args...), v.shared}
 }
 
 // each yields a query's rows, and ends after the first error.
@@ -153,17 +178,17 @@ func each[T any](v *View, scan func(*sql.Rows) (T, error), query string, args ..
 		var item T
 		rows, err := v.sql.QueryContext(v.ctx, query, args...)
 		if err != nil {
-			yield(item, err)
+			yield(item, v.shared.noted(err))
 			return
 		}
 		defer rows.Close()
 		for rows.Next() {
-			if item, err = scan(rows); !yield(item, err) || err != nil {
+			if item, err = scan(rows); !yield(item, v.shared.noted(err)) || err != nil {
 				return
 			}
 		}
 		if err := rows.Err(); err != nil {
-			yield(item, err)
+			yield(item, v.shared.noted(err))
 		}
 	}
 }

@@ -23,9 +23,9 @@ func (r *Reporter) Aging() (reconcile.Aging, error) {
 	case r.Close == nil || r.Wallets.Environment != ledger.Production:
 		return reconcile.Aging{}, ErrNoAging
 	}
-	items := append([]schema.AgedItems{}, r.Close.Close.Aging...)
+	items, err := books.Collect(r.latest.Aging(r.Close.Close))
 	items = slices.DeleteFunc(items, func(items schema.AgedItems) bool { return !r.Wallets.Has(items.Wallet) })
-	return reconcile.Aging{AsOf: r.Close.Close.Month.Last().End(), Items: items}, nil
+	return reconcile.Aging{AsOf: r.Close.Close.Month.Last().End(), Items: items}, err
 }
 
 // Coverage says which of the period's days the providers' imported statements cover.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
@@ -51,7 +52,7 @@ func (r *Reporter) WriteWorkbook(to io.Writer, language Language, showCPFs bool)
 		RollForwardReport, DailyReport, LateReport, TrialBalanceReport, FeesReport, SplitsReport, HoldsReport, AgingReport, OverriddenReport, ItemsReport,
 	} {
 		more, err := r.tables(kind, ItemFilter{})
-		if errors.Is(err, ErrNoAging) || kind == OverriddenReport && (r.Close == nil || r.Close.Close.OverriddenList == "") {
+		if errors.Is(err, ErrNoAging) || kind == OverriddenReport && (r.Close == nil || !r.Close.Close.NamesOverridden() || r.Close.Close.OpenExceptions+r.Close.Close.UncheckedDays == 0) {
 			continue
 		}
 		if err != nil {
@@ -104,8 +105,9 @@ func (r *Reporter) stamp(tables []sheet.Table) (sheet.Report, error) {
 	if r.Wallets.Source != "" || r.Wallets.Name != "" {
 		only = sheet.Text(cmp.Or(r.Wallets.Source, "*") + "/" + cmp.Or(r.Wallets.Name, "*"))
 	}
-	coverage, err := r.Coverage()
-	return sheet.Report{Stamped: true, Tables: append(tables, coverage.table()), Facts: []sheet.Fact{
+	coverage, coverageErr := r.Coverage()
+	lost, err := r.latest.DaysWithLosses(r.Period)
+	report := sheet.Report{Stamped: true, Tables: append(tables, coverage.table()), Facts: []sheet.Fact{
 		{Key: "environment", Value: sheet.Term(r.Wallets.Environment)},
 		{Key: "only", Value: only},
 		{Key: "from", Value: sheet.Day(r.Period.From)},
@@ -114,5 +116,9 @@ func (r *Reporter) stamp(tables []sheet.Table) (sheet.Report, error) {
 		{Key: "position", Value: sheet.Text(r.View.Position.String())},
 		{Key: "time_zone", Value: sheet.Text(ledger.ZoneName)},
 		{Key: "statements_cover", Value: coverage.summary()},
-	}}, err
+	}}
+	if len(lost) > 0 {
+		report.Facts = append(report.Facts, sheet.Fact{Key: "records_lost_on", Value: sheet.Text(strings.Trim(fmt.Sprint(lost), "[]"))})
+	}
+	return report, cmp.Or(coverageErr, err)
 }

@@ -74,7 +74,7 @@ func (r *Reporter) overriddenTables() ([]sheet.Table, error) {
 		}
 	}
 	table := OverriddenTable(inScope, r.Close)
-	if closed := r.Close.Close; closed.OverriddenList == "" && closed.OpenExceptions+closed.UncheckedDays > 0 {
+	if closed := r.Close.Close; !closed.NamesOverridden() && closed.OpenExceptions+closed.UncheckedDays > 0 {
 		table.Empty = "This close recorded only how many items were open. `lastro report aging` has their sums."
 	}
 	return []sheet.Table{table}, nil

@@ -72,6 +72,7 @@ var words = map[string]struct{ english, portuguese string }{
 	"closed":           {"Closed", "Fechado"},
 	"position":         {"Log position", "Posição no log"},
 	"time_zone":        {"Time zone", "Fuso horário"},
+	"records_lost_on":  {"Records may be lost on", "Pode haver registros perdidos em"},
 	"statements_cover": {"Statements cover", "Os extratos cobrem"},
 
 	"none":         {"No day", "Nenhum dia"},

@@ -89,6 +89,10 @@ func (c *Console) decision(r *request) (detail decisionDetail, err error) {
 		return detail, err
 	}
 	if detail.Undoable = err == nil; detail.Close != nil {
+		detail.Decision = new(*detail.Decision)
+		if detail.Close, err = r.view.SpeltOut(detail.Close); err != nil {
+			return detail, err
+		}
 		items, err := books.Collect(r.view.Overridden(detail.Close))
 		detail.Overridden = new(pageOf(&r.input, "page", items))
 		return detail, err

@@ -12,6 +12,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // download is a whole file. It is made before it is sent, so that a failure is never a shorter report.
@@ -36,7 +37,7 @@ func (c *Console) prepare(r *request, name, contentType string, write func(io.Wr
 		return download{}, err
 	}
 	defer c.heavy.Release(1)
-	file, err := c.scratchFile()
+	file, err := disk.Scratch(c.ScratchDir)
 	if err != nil {
 		return download{}, err
 	}

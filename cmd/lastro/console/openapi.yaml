@@ -1304,11 +1304,13 @@ components:
       properties:
         month: {$ref: "#/components/schemas/Month"}
         position: {$ref: "#/components/schemas/Position"}
-        totals: {type: array, items: {$ref: "#/components/schemas/ClosedTotal"}}
+        from: {$ref: "#/components/schemas/Day"}
+        total_count: {type: integer}
+        totals: {type: array, items: {$ref: "#/components/schemas/ClosedTotal"}, description: "Empty, as is aging, in a story and where total_count is above 30,000; the reports have every figure"}
         checkpoint: {type: string}
         open_exceptions: {type: integer}
         unchecked_days: {type: integer}
-        overridden_list: {type: string}
+        lists: {type: object, properties: {id: {type: string}, count: {type: integer}}}
         aging: {type: array, items: {$ref: "#/components/schemas/AgedItems"}}
     ClosedTotal:
       type: object

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 )
 
@@ -144,12 +145,20 @@ func (c *Console) run(route route, r *request) (result any, err error) {
 			return nil, err
 		}
 	}
-	if r.view, err = c.Desk.Books.View(r.ctx); err != nil {
-		return nil, err
-	}
 	r.Path = route.path
-	if result, err = route.run(r); err == nil && route.changes && route.method == http.MethodPost && r.medium == asPage {
+	if result, err = c.runOnBooks(route, r); books.IsDamage(err) {
+		r.release()
+		result, err = c.runOnBooks(route, r) // on rebuilt books
+	}
+	if err == nil && route.changes && route.method == http.MethodPost && r.medium == asPage {
 		c.matchAhead(r.ctx)
 	}
 	return result, cmp.Or(r.mistake, err, r.check())
+}
+
+func (c *Console) runOnBooks(route route, r *request) (_ any, err error) {
+	if r.view, err = c.Desk.Books.View(r.ctx); err != nil {
+		return nil, err
+	}
+	return route.run(r)
 }

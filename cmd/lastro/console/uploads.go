@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 const (
@@ -22,18 +24,6 @@ const (
 	// mostUploadFields bounds the form around the file.
 	mostUploadFields = 64
 )
-
-// scratchFile has no name, so nobody else can open it and no crash leaves it behind.
-func (c *Console) scratchFile() (*os.File, error) {
-	file, err := os.CreateTemp(c.ScratchDir, "console")
-	if err != nil {
-		return nil, err
-	}
-	if err = os.Remove(file.Name()); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
-}
 
 // upload is a file that waits to be confirmed.
 type upload struct {
@@ -88,7 +78,7 @@ func (u *uploads) read(id, owner string) (*upload, []byte, error) {
 func (c *Console) upload(r *request) (*upload, error) {
 	r.view.Close() // a slow sender must not pin a snapshot
 	r.view = nil
-	file, err := c.scratchFile()
+	file, err := disk.Scratch(c.ScratchDir)
 	if err != nil {
 		return nil, err
 	}

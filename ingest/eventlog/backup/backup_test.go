@@ -2,7 +2,6 @@ package backup_test
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -62,8 +61,8 @@ func TestChainRestoresTheSameLog(t *testing.T) {
 	assert.Equal(t, write(t, log, backup.Point{}).Summary, chain.Summary())
 	assert.Equal(t, 8, chain.Summary().Records)
 	options := eventlog.Options{DataDir: t.TempDir()}
-	require.NoError(t, chain.Restore(t.Context(), options))
-	require.ErrorIs(t, chain.Restore(t.Context(), options), eventlog.ErrNotEmpty)
+	require.NoError(t, restore(t, options.DataDir, chain...))
+	require.ErrorIs(t, restore(t, options.DataDir, chain...), eventlog.ErrNotEmpty)
 
 	restored := open(t, options.DataDir)
 	assert.Equal(t, messages(t, log), messages(t, restored))
@@ -82,7 +81,6 @@ func TestBrokenChainsAreRefused(t *testing.T) {
 		"messages 1 to 2 are missing": {second.Path},
 		"overlaps":                    {first.Path, write(t, log, backup.Point{}).Path},
 		"different ledgers":           {write(t, other, backup.Point{}).Path, second.Path},
-		"at least one":                nil,
 	} {
 		_, err := backup.CheckChain(paths...)
 		assert.ErrorContains(t, err, want)
@@ -133,40 +131,4 @@ func FuzzCheck(f *testing.F) {
 			assert.Equal(t, 4, summary.Records, "only a written backup passes")
 		}
 	})
-}
-
-func TestInterruptedRestoreIsRefusedUntilItIsFinished(t *testing.T) {
-	log := open(t, t.TempDir())
-	grow(t, log, grow(t, log, 0))
-	all := messages(t, log)
-	options := eventlog.Options{DataDir: t.TempDir()}
-	err := eventlog.Restore(t.Context(), options, 4, func(yield func(schema.Message, error) bool) {
-		_ = yield(all[0], nil) && yield(all[1], nil) && yield(schema.Message{}, context.Canceled)
-	})
-	require.ErrorIs(t, err, context.Canceled)
-	_, err = eventlog.Open(t.Context(), options)
-	require.ErrorIs(t, err, eventlog.ErrRestoreUnfinished)
-
-	other := open(t, t.TempDir())
-	grow(t, other, grow(t, other, 0))
-	require.ErrorIs(t, backup.Chain{write(t, other, backup.Point{})}.Restore(t.Context(), options), eventlog.ErrNotEmpty)
-
-	require.NoError(t, backup.Chain{write(t, log, backup.Point{})}.Restore(t.Context(), options))
-	assert.Equal(t, all, messages(t, open(t, options.DataDir)))
-}
-
-func TestRestoreInPlaceMustReachTheMark(t *testing.T) {
-	options := eventlog.Options{DataDir: t.TempDir()}
-	log := open(t, options.DataDir)
-	decision := grow(t, log, 0)
-	first := write(t, log, backup.Point{})
-	grow(t, log, decision)
-	second := write(t, log, first.Through)
-	all := messages(t, log)
-	require.NoError(t, log.Close())
-	require.NoError(t, os.RemoveAll(filepath.Join(options.DataDir, "log")))
-
-	require.ErrorContains(t, backup.Chain{first}.Restore(t.Context(), options), "has acknowledged message 4")
-	require.NoError(t, backup.Chain{first, second}.Restore(t.Context(), options))
-	assert.Equal(t, all, messages(t, open(t, options.DataDir)))
 }

@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
-
-	"github.com/lastro-ledger/lastro/ingest/eventlog"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // File is a backup on disk that has passed its check.
@@ -27,24 +25,12 @@ func WriteFile(ctx context.Context, path string, log schema.Log, after Point) (F
 	if _, err := os.Lstat(path); err == nil {
 		return File{}, fmt.Errorf("%s already exists; give the backup a new name", path)
 	}
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return File{}, err
-	}
-	defer folder.Close()
-	pending, err := renameio.NewPendingFile(path, renameio.WithTempDir(folder.Name()), renameio.WithStaticPermissions(0o600))
-	if err != nil {
-		return File{}, err
-	}
-	defer pending.Cleanup() //nolint:errcheck // only removes what a failure left
-	summary, err := Write(ctx, pending, log, after)
-	if err != nil {
-		return File{}, err
-	}
-	if err := pending.CloseAtomicallyReplace(); err != nil {
-		return File{}, err
-	}
-	return File{path, summary}, folder.Sync()
+	file := File{Path: path}
+	err := disk.WritePrivately(path, func(pending *os.File) (err error) {
+		file.Summary, err = Write(ctx, pending, log, after)
+		return err
+	})
+	return file, err
 }
 
 // CheckFile is Check for a file on disk.
@@ -71,9 +57,6 @@ type Chain []File
 
 // CheckChain checks the files, given in any order, and that each carries on from the one before.
 func CheckChain(paths ...string) (Chain, error) {
-	if len(paths) == 0 {
-		return nil, errors.New("give at least one backup file")
-	}
 	var chain Chain
 	for _, path := range paths {
 		file, err := CheckFile(path)
@@ -110,11 +93,10 @@ func (c Chain) Summary() (whole Summary) {
 	return whole
 }
 
-// Restore brings the chain into an empty log. If it is interrupted, the log refuses to open
-// until Restore is run again.
-func (c Chain) Restore(ctx context.Context, options eventlog.Options) error {
+// messages reads the files again, in order.
+func (c Chain) messages() iter.Seq2[schema.Message, error] {
 	stopped := errors.New("stopped")
-	return eventlog.Restore(ctx, options, c.Summary().Through.Sequence, func(yield func(schema.Message, error) bool) {
+	return func(yield func(schema.Message, error) bool) {
 		for _, file := range c {
 			summary, err := readFile(file.Path, func(message schema.Message) error {
 				if !yield(message, nil) {
@@ -132,5 +114,5 @@ func (c Chain) Restore(ctx context.Context, options eventlog.Options) error {
 				return
 			}
 		}
-	})
+	}
 }

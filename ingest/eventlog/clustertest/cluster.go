@@ -1,5 +1,5 @@
 // Package clustertest runs the shipped three-node NATS configuration as real processes on
-// loopback, for tests to kill, pause and restart. The nodes are the test binary itself:
+// loopback, for tests to kill, pause, cut off and restart. The nodes are the test binary itself:
 //
 //	func TestMain(m *testing.M) {
 //		clustertest.Main()
@@ -43,7 +43,12 @@ type Cluster struct {
 }
 
 // Start runs a new cluster and returns once it has elected a leader.
-func Start(t testing.TB) *Cluster {
+func Start(t testing.TB) *Cluster { return start(t, false) }
+
+// StartUnderAnOperator is Start for a cluster whose users log in with creds files.
+func StartUnderAnOperator(t testing.TB) *Cluster { return start(t, true) }
+
+func start(t testing.TB, operated bool) *Cluster {
 	t.Helper()
 	module, err := exec.Command("go", "env", "GOMOD").Output()
 	require.NoError(t, err)
@@ -51,24 +56,38 @@ func Start(t testing.TB) *Cluster {
 	require.NoError(t, err)
 	certFile, keyFile := Certificate(t)
 	c := &Cluster{t: t, External: eventlog.External{User: "lastro", Password: rand.Text(), CAFile: certFile}}
-
-	addresses := freeAddresses(t, 2*size)
-	var urls, routes []string
-	for i := range size {
-		urls = append(urls, "tls://"+addresses[i])
-		routes = append(routes, strconv.Quote("nats://"+addresses[size+i]))
+	if operated {
+		c.External = eventlog.External{CAFile: certFile}
+		config, c.External.CredentialsFile = underAnOperator(t, config)
 	}
+
+	addresses, free := holdAddresses(t, 2*size)
+	var urls []string
+	var routes [size][]string
+	var links [size][]*Link
+	for from := range size {
+		urls = append(urls, "tls://"+addresses[from])
+		for to := range size {
+			address := addresses[size+to]
+			if to != from {
+				link := newLink(t, address)
+				address, links[from], links[to] = link.Address, append(links[from], link), append(links[to], link)
+			}
+			routes[from] = append(routes[from], strconv.Quote("nats://"+address))
+		}
+	}
+	free()
 	c.External.URL = strings.Join(urls, ",")
 	for i := range size {
 		dir := t.TempDir()
-		node := &Node{t: t, Name: fmt.Sprint("nats-", i+1), URL: urls[i],
+		node := &Node{t: t, Name: fmt.Sprint("nats-", i+1), URL: urls[i], Routes: links[i],
 			Config: filepath.Join(dir, "nats.conf"), LogFile: filepath.Join(dir, "nats.log")}
 		node.environment = []string{
 			configVariable + "=" + node.Config,
 			"NATS_NAME=" + node.Name,
 			"NATS_LISTEN=" + addresses[i],
 			"NATS_CLUSTER_LISTEN=" + addresses[size+i],
-			"NATS_ROUTES=[" + strings.Join(routes, ", ") + "]",
+			"NATS_ROUTES=[" + strings.Join(routes[i], ", ") + "]",
 			"NATS_STORE=" + dir,
 			"NATS_CERT=" + certFile,
 			"NATS_KEY=" + keyFile,
@@ -87,14 +106,31 @@ func Start(t testing.TB) *Cluster {
 	return c
 }
 
-func freeAddresses(t testing.TB, count int) (addresses []string) {
+// holdAddresses chooses free addresses, and keeps others from taking them until free is called.
+func holdAddresses(t testing.TB, count int) (addresses []string, free func()) {
+	var listeners []net.Listener
 	for range count {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		require.NoError(t, err)
-		defer listener.Close() // held until all are chosen, so that they differ
-		addresses = append(addresses, listener.Addr().String())
+		addresses, listeners = append(addresses, listener.Addr().String()), append(listeners, listener)
 	}
-	return addresses
+	return addresses, func() {
+		for _, listener := range listeners {
+			listener.Close()
+		}
+	}
+}
+
+// Client returns the settings of a client that has a link of its own to each node.
+func (c *Cluster) Client() (*eventlog.External, map[*Node]*Link) {
+	external, links := c.External, map[*Node]*Link{}
+	var urls []string
+	for _, node := range c.Nodes {
+		links[node] = newLink(c.t, strings.TrimPrefix(node.URL, "tls://"))
+		urls = append(urls, "tls://"+links[node].Address)
+	}
+	external.URL = strings.Join(urls, ",")
+	return &external, links
 }
 
 // Leader waits until a stream has a leader, and returns it.
@@ -131,8 +167,11 @@ func (c *Cluster) await(what string, check func(context.Context, jetstream.JetSt
 }
 
 func (c *Cluster) try(check func(context.Context, jetstream.JetStream) error) error {
-	conn, err := nats.Connect(c.External.URL, nats.UserInfo(c.External.User, c.External.Password),
-		nats.RootCAs(c.External.CAFile), nats.Timeout(time.Second), nats.NoReconnect())
+	login := nats.UserInfo(c.External.User, c.External.Password)
+	if c.External.CredentialsFile != "" {
+		login = nats.UserCredentials(c.External.CredentialsFile)
+	}
+	conn, err := nats.Connect(c.External.URL, login, nats.RootCAs(c.External.CAFile), nats.Timeout(time.Second), nats.NoReconnect())
 	if err != nil {
 		return err
 	}

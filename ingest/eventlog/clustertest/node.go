@@ -24,6 +24,7 @@ func Main() {
 	options, err := server.ProcessConfigFile(path)
 	var node *server.Server
 	if err == nil {
+		options.Cluster.Advertise = "127.0.0.1:1" // or the nodes would tell each other of ways around their links
 		node, err = server.NewServer(options)
 	}
 	if err != nil {
@@ -42,6 +43,8 @@ type Node struct {
 	URL  string
 	// Config is this node's own copy of the shipped configuration, read at each Start.
 	Config string
+	// Routes are the links between this node and the others.
+	Routes []*Link
 	// LogFile holds what the server has printed.
 	LogFile string
 

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"syscall"
 
-	"github.com/mattn/go-sqlite3"
+	_ "github.com/mattn/go-sqlite3" // the driver
+
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // Path returns where the named database lives in a data folder.
@@ -20,16 +20,11 @@ func Path(dataDir, name string) string { return filepath.Join(dataDir, name, nam
 // Open opens or creates the named database and runs setup on it. Every commit is synced,
 // deleted rows give their space back, and several processes may have it open.
 func Open(dataDir, name, setup string) (*sql.DB, error) {
-	path, err := filepath.Abs(Path(dataDir, name))
-	if err == nil {
-		err = create(path)
-	}
-	if err != nil {
+	path := Path(dataDir, name)
+	if err := create(path); err != nil {
 		return nil, fmt.Errorf("open the %s: %w", name, err)
 	}
-	address := url.URL{Scheme: "file", Path: path,
-		RawQuery: "_auto_vacuum=full&_journal_mode=WAL&_synchronous=FULL&_busy_timeout=3000&_txlock=immediate"}
-	db, err := sql.Open("sqlite3", address.String())
+	db, err := sql.Open("sqlite3", disk.SQLiteURL(path, "_auto_vacuum=full&_journal_mode=WAL&_synchronous=FULL&_busy_timeout=3000&_txlock=immediate"))
 	if err != nil {
 		return nil, err
 	}
@@ -40,12 +35,36 @@ func Open(dataDir, name, setup string) (*sql.DB, error) {
 	return db, nil
 }
 
-// IsDiskFull reports whether an error will go away once the disk has room.
-func IsDiskFull(err error) bool {
-	if failure, ok := errors.AsType[sqlite3.Error](err); ok {
-		return failure.Code == sqlite3.ErrFull || failure.SystemErrno == syscall.ENOSPC
+// Peek returns the number that a query gives, without any write. It is 0 until the database has been set up.
+func Peek(dataDir, name, query string) (number int64, err error) {
+	path := Path(dataDir, name)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
 	}
-	return errors.Is(err, syscall.ENOSPC)
+	// A receiver that starts or stops meanwhile can spoil one look.
+	for range 3 {
+		options := "immutable=1"
+		if disk.HasJournal(path) {
+			options = "mode=ro"
+		}
+		if number, err = peek(disk.SQLiteURL(path, options), query); err == nil {
+			return number, nil
+		}
+	}
+	return 0, fmt.Errorf("read the %s in %s: %w; if it is damaged, move its folder away and reconcile the days since it was last empty", name, path, err)
+}
+
+func peek(address, query string) (number int64, err error) {
+	db, err := sql.Open("sqlite3", address)
+	if err != nil {
+		return 0, err
+	}
+	defer db.Close()
+	if err := db.QueryRow("SELECT count(*) FROM sqlite_schema").Scan(&number); err != nil || number == 0 {
+		return 0, err
+	}
+	err = db.QueryRow(query).Scan(&number)
+	return number, err
 }
 
 // create makes the file private before SQLite sees it. An existing one is not opened:
@@ -62,13 +81,5 @@ func create(path string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(file.Close(), syncFolder(folder), syncFolder(filepath.Dir(folder)))
-}
-
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return errors.Join(file.Close(), disk.SyncFolder(folder), disk.SyncFolder(filepath.Dir(folder)))
 }

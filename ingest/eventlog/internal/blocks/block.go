@@ -10,6 +10,8 @@ import (
 	"encoding/binary"
 	"hash"
 	"os"
+
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 // A stored message is its length (4 bytes), sequence (8), time (8), subject length (2),
@@ -107,4 +109,15 @@ func (b block) tornAt(offset int, next uint64) bool {
 		}
 	}
 	return true
+}
+
+// messageAt returns the intact message of that length at offset. Its data is the block's own memory.
+func (b block) messageAt(offset, length int) (subject string, message schema.Message) {
+	stored := b.data[offset : offset+length-checksumSize]
+	content := subjectOffset + int(binary.LittleEndian.Uint16(stored[subjectLengthOffset:]))
+	subject = string(stored[subjectOffset:content])
+	if binary.LittleEndian.Uint32(stored)&hasHeaders != 0 {
+		content += headerLengthSize + int(binary.LittleEndian.Uint32(stored[content:]))
+	}
+	return subject, schema.Message{Sequence: b.sequenceAt(offset), Data: stored[content:]}
 }

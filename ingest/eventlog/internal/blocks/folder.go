@@ -46,6 +46,11 @@ func (f Folder) path(names ...string) string {
 
 // list returns the block files that hold anything, oldest first.
 func (f Folder) list() ([]file, error) {
+	files, err := f.listAll()
+	return slices.DeleteFunc(files, func(f file) bool { return f.size == 0 }), err
+}
+
+func (f Folder) listAll() ([]file, error) {
 	entries, err := os.ReadDir(f.path("msgs"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -61,9 +66,7 @@ func (f Folder) list() ([]file, error) {
 		if err != nil {
 			return nil, err
 		}
-		if info.Size() > 0 {
-			files = append(files, file{f.path("msgs", entry.Name()), f.stream() + "-" + stem, number, info.Size(), info.ModTime()})
-		}
+		files = append(files, file{f.path("msgs", entry.Name()), f.stream() + "-" + stem, number, info.Size(), info.ModTime()})
 	}
 	slices.SortFunc(files, func(a, b file) int { return cmp.Compare(a.number, b.number) })
 	return files, nil
@@ -81,11 +84,21 @@ func (f file) first() uint64 {
 	return block{data: start[:n]}.sequenceAt(0)
 }
 
+// The index begins with a magic byte and its version. Every version up to this one has the same first fields.
+const (
+	indexPreamble = 2
+	indexMagic    = 11
+	indexVersion  = 4
+)
+
+// IndexPath is where the server keeps its index, which it makes again when that is missing.
+func (f Folder) IndexPath() string { return f.path("msgs", "index.db") }
+
 // index returns the server's index file without its checksum, or nil if the server would discard it.
 func (f Folder) index() []byte {
-	data, err := os.ReadFile(f.path("msgs", "index.db"))
+	data, err := os.ReadFile(f.IndexPath())
 	end := len(data) - checksumSize
-	if err != nil || end < 0 {
+	if err != nil || end < indexPreamble || data[0] != indexMagic || data[1] == 0 || data[1] > indexVersion {
 		return nil
 	}
 	checksum := newChecksum(f.stream())
@@ -96,12 +109,11 @@ func (f Folder) index() []byte {
 	return data[:end]
 }
 
-// indexedEnd returns the last sequence that the server's index remembers, or 0.
-func (f Folder) indexedEnd() (end uint64) {
-	// A magic byte and a version come before five varints: messages, bytes, first sequence, its time, last sequence.
-	const preamble, fields = 2, 5
+// IndexedEnd returns the last sequence that the server's index remembers, or 0.
+func (f Folder) IndexedEnd() (end uint64) {
+	const fields = 5 // varints: messages, bytes, first sequence, its time, last sequence
 	index := f.index()
-	rest := index[min(preamble, len(index)):]
+	rest := index[min(indexPreamble, len(index)):]
 	for range fields {
 		var size int
 		if end, size = binary.Uvarint(rest); size <= 0 {
@@ -112,13 +124,16 @@ func (f Folder) indexedEnd() (end uint64) {
 	return end
 }
 
-// settingsIntact tells whether the server will accept the stream's settings file.
-func (f Folder) settingsIntact() bool {
+// Settings returns the stream's settings, in JSON, or nil if the server would not accept them.
+func (f Folder) Settings() []byte {
 	settings, settingsErr := os.ReadFile(f.path("meta.inf"))
 	stated, statedErr := os.ReadFile(f.path("meta.sum"))
 	checksum := newChecksum(f.stream())
 	checksum.Write(settings)
-	return settingsErr == nil && statedErr == nil && hex.EncodeToString(checksum.Sum(nil)) == string(stated)
+	if settingsErr != nil || statedErr != nil || hex.EncodeToString(checksum.Sum(nil)) != string(stated) {
+		return nil
+	}
+	return settings
 }
 
 // SyncLast syncs the newest block. A process killed between its write and its sync leaves
@@ -135,13 +150,20 @@ func (f Folder) SyncLast() error {
 	return errors.Join(last.Sync(), last.Close())
 }
 
-// Fingerprint changes when the index changes, or a block is added, removed or written to.
+// Fingerprint changes when the index or the settings change, or a block is added, removed or written to.
 func (f Folder) Fingerprint() (string, error) {
 	files, err := f.list()
 	digest := sha256.New()
 	digest.Write(f.index())
+	digest.Write(f.Settings())
 	for _, file := range files {
 		fmt.Fprintln(digest, file.number, file.size, file.modified.UnixNano())
 	}
 	return hex.EncodeToString(digest.Sum(nil)), err
+}
+
+// Empty reports whether no block holds anything.
+func (f Folder) Empty() bool {
+	files, err := f.list()
+	return err == nil && len(files) == 0
 }

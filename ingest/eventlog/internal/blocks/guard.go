@@ -2,6 +2,7 @@ package blocks
 
 import (
 	"bytes"
+	"context"
 	"math"
 	"slices"
 	"sort"
@@ -41,7 +42,7 @@ func (g *Guard) Clear(sequence uint64) (through uint64, err error) {
 	first, last, sound := g.check(sequence)
 	if !sound {
 		// Something is off. A walk from the start says where, or finds only a write in progress.
-		if _, err := g.Folder.Inspect(sequence, time.Time{}); err != nil {
+		if _, err := g.Folder.Inspect(context.Background(), sequence, time.Time{}); err != nil {
 			return 0, err
 		}
 		first, last = 1, math.MaxUint64
@@ -53,7 +54,7 @@ func (g *Guard) Clear(sequence uint64) (through uint64, err error) {
 // check finds and walks the block that should hold a sequence.
 func (g *Guard) check(sequence uint64) (first, last uint64, sound bool) {
 	files, err := g.Folder.list()
-	i := sort.Search(len(files), func(i int) bool { return files[i].first() > sequence }) - 1
+	i := holding(files, sequence)
 	if err != nil || i < 0 {
 		return 0, 0, false
 	}
@@ -68,4 +69,9 @@ func (g *Guard) check(sequence uint64) (first, last uint64, sound bool) {
 		return first, math.MaxUint64, sequence < next && block.tornAt(offset, next)
 	}
 	return first, next - 1, sequence < next && offset == len(block.data)
+}
+
+// holding returns the index of the file that should hold a sequence, or -1.
+func holding(files []file, sequence uint64) int {
+	return sort.Search(len(files), func(i int) bool { return files[i].first() > sequence }) - 1
 }

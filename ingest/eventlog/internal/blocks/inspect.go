@@ -2,7 +2,11 @@ package blocks
 
 import (
 	"bytes"
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"github.com/lastro-ledger/lastro/schema"
@@ -18,15 +22,15 @@ type Report struct {
 
 // Inspect checks the last block and those written after since; a zero time means all of them.
 // They must hold every message through acknowledged. Damage is a *schema.DamageError.
-func (f Folder) Inspect(acknowledged uint64, since time.Time) (Report, error) {
+func (f Folder) Inspect(ctx context.Context, acknowledged uint64, since time.Time) (Report, error) {
 	// The index comes first: beside a running server, blocks listed earlier could be behind it.
-	indexed := f.indexedEnd()
+	indexed := f.IndexedEnd()
 	acknowledged = max(acknowledged, indexed)
 	files, err := f.list()
 	if err != nil {
 		return Report{}, err
 	}
-	if len(files) > 0 && !f.settingsIntact() {
+	if len(files) > 0 && f.Settings() == nil {
 		return Report{}, &schema.DamageError{Sequence: 1, Cause: f.path("meta.inf") + " is missing or fails its checksum"}
 	}
 	next := uint64(1)
@@ -38,20 +42,23 @@ func (f Folder) Inspect(acknowledged uint64, since time.Time) (Report, error) {
 		next = files[0].first()
 	}
 
-	report, err := inspect(files, next, acknowledged)
+	report, err := inspect(ctx, files, next, acknowledged)
 	if !since.IsZero() && (err != nil || report.End != indexed || report.Torn != nil) {
 		// Only a walk from the start knows the first bad sequence, and a stale index makes the server load every block.
-		return f.Inspect(acknowledged, time.Time{})
+		return f.Inspect(ctx, acknowledged, time.Time{})
 	}
 	return report, err
 }
 
-func inspect(files []file, next, acknowledged uint64) (Report, error) {
+func inspect(ctx context.Context, files []file, next, acknowledged uint64) (Report, error) {
 	var buffer bytes.Buffer
 	var torn []byte
 	for i, file := range files {
 		block, err := load(&buffer, file)
-		if err != nil {
+		if errors.Is(err, syscall.EIO) {
+			err = &schema.DamageError{Sequence: next, Cause: err.Error()}
+		}
+		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return Report{}, err
 		}
 		var offset int

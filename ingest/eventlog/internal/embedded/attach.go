@@ -3,9 +3,10 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"io/fs"
 	"log/slog"
 	"net"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/lastro-ledger/lastro/ingest/eventlog/internal/blocks"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // DuplicateWindow is how long the server recognises a retried publish. It is short because
@@ -31,18 +33,29 @@ type Store struct {
 	Stream  string
 	// Resident makes a holder that is not resident hand the store over.
 	Resident bool
+	// Restoring is set for the one process that may have the store during a restore.
+	Restoring bool
 	// Acknowledged returns the sequence that the store must reach.
 	Acknowledged func() (uint64, error)
 	Logger       *slog.Logger
+
+	// refused spares reading a damaged store again while nothing about it changes.
+	refused struct {
+		state  string
+		damage error
+	}
 }
 
-func (s Store) logDir() string { return filepath.Join(s.DataDir, "log") }
+func (s *Store) logDir() string { return filepath.Join(s.DataDir, "log") }
 
-func (s Store) runDir() string { return filepath.Join(s.DataDir, "run") }
+func (s *Store) runDir() string { return filepath.Join(s.DataDir, "run") }
 
 // Folder returns where the server keeps the stream.
-func (s Store) Folder() blocks.Folder {
-	return blocks.Folder(filepath.Join(s.logDir(), server.JetStreamStoreDir, server.DEFAULT_GLOBAL_ACCOUNT, "streams", s.Stream))
+func (s *Store) Folder() blocks.Folder { return s.FolderIn(s.logDir()) }
+
+// FolderIn returns where the stream is in a folder that holds a server's files.
+func (s *Store) FolderIn(dir string) blocks.Folder {
+	return blocks.Folder(filepath.Join(dir, server.JetStreamStoreDir, server.DEFAULT_GLOBAL_ACCOUNT, "streams", s.Stream))
 }
 
 // Attachment is a connection to the store's server, in this process or another.
@@ -53,6 +66,14 @@ type Attachment struct {
 
 // InProcessConn gives the connection to the NATS client.
 func (a *Attachment) InProcessConn() (net.Conn, error) { return a.conn, nil }
+
+// Greeting is how long to wait for the server's first word. Another process may be suspended; this one is only slow.
+func (a *Attachment) Greeting() time.Duration {
+	if a.holder == nil {
+		return time.Second
+	}
+	return time.Minute
+}
 
 // Evicted is closed when this process should release the store: a resident wants it, or
 // the server has to start again. It is nil in a client.
@@ -72,14 +93,9 @@ func (a *Attachment) Release() {
 }
 
 // Attach takes the store if it is free, and otherwise connects to its holder.
-func (s Store) Attach(ctx context.Context) (*Attachment, error) {
-	for _, dir := range []string{s.logDir(), s.runDir()} {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return nil, err
-		}
-		if err := os.Chmod(dir, 0o700); err != nil { // a copied folder may have been opened up
-			return nil, err
-		}
+func (s *Store) Attach(ctx context.Context, wait *Wait) (*Attachment, error) {
+	if err := makePrivate(s.runDir()); err != nil {
+		return nil, err
 	}
 	// Residents share this lock while they attach, and the rest keep off the store meanwhile.
 	claim := flock.New(filepath.Join(s.runDir(), "claim"))
@@ -90,23 +106,31 @@ func (s Store) Attach(ctx context.Context) (*Attachment, error) {
 		}
 	}
 	for {
-		attachment, err := s.take(claim)
+		if err := s.CheckNoRestore(); err != nil {
+			return nil, err
+		}
+		attachment, err := s.take(ctx, claim)
 		if attachment == nil && err == nil {
 			attachment, err = s.join()
 		}
 		if attachment != nil || err != nil {
 			return attachment, err
 		}
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
-			return nil, fmt.Errorf("another process holds %s and does not answer: %w", s.logDir(), ctx.Err())
+		if err := wait.More(ctx); err != nil {
+			return nil, err
 		}
 	}
 }
 
+func makePrivate(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.Chmod(dir, 0o700) // a copied folder may have been opened up
+}
+
 // take starts the server, or returns nil if the store is held or claimed.
-func (s Store) take(claim *flock.Flock) (*Attachment, error) {
+func (s *Store) take(ctx context.Context, claim *flock.Flock) (*Attachment, error) {
 	if !s.Resident {
 		if unclaimed, err := claim.TryLock(); !unclaimed {
 			return nil, err
@@ -115,11 +139,17 @@ func (s Store) take(claim *flock.Flock) (*Attachment, error) {
 			return nil, err
 		}
 	}
-	lock := flock.New(filepath.Join(s.logDir(), "lock"))
-	if locked, err := lock.TryLock(); !locked {
+	// A log/ that has gone is not made anew: whoever is putting a copy in its place would get it inside the new one.
+	if _, err := os.Stat(s.logDir()); errors.Is(err, fs.ErrNotExist) {
+		if acknowledged, err := s.Acknowledged(); err != nil || acknowledged > 0 {
+			return nil, cmp.Or(err, blocks.Shorter(0, acknowledged))
+		}
+	}
+	lock, err := s.tryLock()
+	if lock == nil {
 		return nil, err
 	}
-	holder, err := hold(s, lock)
+	holder, err := hold(ctx, s, lock)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +162,7 @@ func (s Store) take(claim *flock.Flock) (*Attachment, error) {
 }
 
 // join connects to the holder, or returns nil if that is starting, stopping or has been asked to hand over.
-func (s Store) join() (*Attachment, error) {
+func (s *Store) join() (*Attachment, error) {
 	conn, err := dial(s.runDir(), logSocket)
 	if err != nil {
 		for _, passing := range []error{syscall.ENOENT, syscall.ECONNREFUSED, syscall.ECONNRESET, syscall.EAGAIN} {
@@ -150,16 +180,11 @@ func (s Store) join() (*Attachment, error) {
 	return &Attachment{conn: conn}, nil
 }
 
-// CheckRoom fails when a message would leave the disk all but full. Refusing first spares
-// the server a failed write, after which it has to start again.
-func (s Store) CheckRoom(size int) error {
-	const reserve = 1 << 20 // for the server's index and the mark
-	var disk syscall.Statfs_t
-	if err := syscall.Statfs(s.logDir(), &disk); err != nil {
+// CheckRoom refuses a message that the disk cannot take. That spares the server a failed write,
+// after which it has to start again.
+func (s *Store) CheckRoom(size int) error {
+	if err := disk.CheckRoom(s.logDir(), size); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < uint64(size+reserve) {
-		return fmt.Errorf("%s: %w; free some, and appends resume by themselves", s.logDir(), syscall.ENOSPC)
-	}
-	return nil
+	return nil // attaching says what a missing store means
 }

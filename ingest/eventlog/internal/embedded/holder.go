@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -11,20 +12,21 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/lastro-ledger/lastro/ingest/eventlog/internal/blocks"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 const healthInterval = 200 * time.Millisecond
 
 // holder is the process that has the store's lock and runs its server.
 type holder struct {
-	store   Store
-	lock    *flock.Flock
+	store   *Store
+	lock    *storeLock
+	newest  *blocks.Newest
 	server  *server.Server
 	serving sync.WaitGroup
 
@@ -33,22 +35,24 @@ type holder struct {
 }
 
 // hold starts the server on a locked store, unless the store is damaged.
-func hold(store Store, lock *flock.Flock) (*holder, error) {
-	h := &holder{store: store, lock: lock}
+func hold(ctx context.Context, store *Store, lock *storeLock) (*holder, error) {
+	h := &holder{store: store, lock: lock, newest: new(blocks.Newest)}
 	h.released, h.hangUp = context.WithCancel(context.Background())
 	h.evicted, h.evict = context.WithCancel(h.released)
-	if err := h.start(); err != nil {
+	if err := h.start(ctx); err != nil {
 		h.stop()
-		return nil, errors.Join(err, lock.Close())
+		h.newest.Close()
+		lock.release()
+		return nil, err
 	}
 	return h, nil
 }
 
-func (h *holder) start() error {
+func (h *holder) start(ctx context.Context) error {
 	if err := h.removeSockets(); err != nil {
 		return err
 	}
-	report, err := h.inspect()
+	report, err := h.inspect(ctx)
 	if err != nil {
 		return err
 	}
@@ -71,6 +75,7 @@ func (h *holder) start() error {
 	if !h.server.JetStreamEnabled() || report.End > 0 && h.server.GlobalAccount().JetStreamUsage().Streams == 0 {
 		return fmt.Errorf("JetStream could not open %s; see that its disk has room and can be written to", h.store.logDir())
 	}
+	h.newest = h.store.Folder().Newest()
 	h.serving.Go(h.watchHealth)
 
 	// A resident that reaches the log's socket must already find the other.
@@ -84,7 +89,7 @@ func (h *holder) start() error {
 
 // inspect checks the blocks that the server is about to load: all of them, unless the store
 // is just as a clean stop left it.
-func (h *holder) inspect() (blocks.Report, error) {
+func (h *holder) inspect(ctx context.Context) (blocks.Report, error) {
 	acknowledged, err := h.store.Acknowledged()
 	if err != nil {
 		return blocks.Report{}, err
@@ -93,13 +98,20 @@ func (h *holder) inspect() (blocks.Report, error) {
 	if err != nil {
 		return blocks.Report{}, err
 	}
+	refused, state := &h.store.refused, fmt.Sprint(fingerprint, acknowledged)
+	if refused.state == state {
+		return blocks.Report{}, refused.damage
+	}
 	var since time.Time
 	if atStop, err := os.ReadFile(h.fingerprintPath()); err == nil && string(atStop) == fingerprint {
 		since = time.Now().Add(-2 * DuplicateWindow)
 	} else if err := h.store.Folder().SyncLast(); err != nil {
 		return blocks.Report{}, err
 	}
-	report, err := h.store.Folder().Inspect(acknowledged, since)
+	report, err := h.store.Folder().Inspect(ctx, acknowledged, since)
+	if _, damaged := errors.AsType[*schema.DamageError](err); damaged {
+		refused.state, refused.damage = state, err
+	}
 	if err != nil || report.Torn == nil {
 		return report, err
 	}
@@ -110,34 +122,51 @@ func (h *holder) inspect() (blocks.Report, error) {
 
 func (h *holder) fingerprintPath() string { return filepath.Join(h.store.runDir(), "stopped") }
 
-// watchHealth has the server started again after a failed write, from which it never recovers by itself.
+// watchHealth has the store let go of when a restore wants it, when its files are replaced,
+// and after a failed write, from which the server never recovers by itself.
 func (h *holder) watchHealth() {
-	for {
+	defer h.evict()
+	for h.store.CheckNoRestore() == nil {
 		select {
 		case <-h.released.Done():
 			return
 		case <-time.After(healthInterval):
-			if problem := h.problem(); problem != "" {
+			if problem := cmp.Or(h.checkFiles(), checkServer(h.server)); problem != nil {
 				h.store.Logger.Warn("restarting the log's server", "cause", problem)
-				h.evict()
 				return
 			}
 		}
 	}
 }
 
-func (h *holder) problem() string {
-	if !h.server.JetStreamEnabled() {
-		return "JetStream has stopped"
+// checkFiles fails if what the server has open is no longer what the data folder holds.
+func (h *holder) checkFiles() error {
+	if h.lock.lost() {
+		return fmt.Errorf("%s or %s was removed or replaced while in use", h.store.logDir(), h.store.runDir())
 	}
-	return h.server.Healthz(nil).Error
+	return h.newest.Check()
+}
+
+func checkServer(s *server.Server) error {
+	if !s.JetStreamEnabled() {
+		return errors.New("JetStream has stopped")
+	}
+	for _, problem := range s.Healthz(&server.HealthzOptions{Details: true}).Errors {
+		// The server gives its listeners a millisecond to answer, which on a busy machine says nothing. It has none.
+		if problem.Type != server.HealthzErrorConn {
+			return errors.New(problem.Error)
+		}
+	}
+	return nil
 }
 
 // stop hangs up on clients first, since a server that is shutting down calls its messages missing.
 func (h *holder) stop() {
 	h.hangUp()
 	h.serving.Wait()
-	_ = h.removeSockets() // the next holder tries again
+	if !disk.Lost(h.lock.folder) { // or the sockets are another holder's
+		_ = h.removeSockets() // the next holder tries again
+	}
 	if h.server != nil {
 		h.server.Shutdown()
 		h.server.WaitForShutdown()
@@ -145,9 +174,12 @@ func (h *holder) stop() {
 }
 
 func (h *holder) release() {
-	defer h.lock.Close()
+	defer h.lock.release()
+	defer h.newest.Close()
 	h.stop()
-	if fingerprint, err := h.store.Folder().Fingerprint(); err == nil {
+	if h.newest.Check() != nil {
+		_ = os.Remove(h.store.Folder().IndexPath()) // the server has just left there an index of other files
+	} else if fingerprint, err := h.store.Folder().Fingerprint(); err == nil {
 		_ = os.WriteFile(h.fingerprintPath(), []byte(fingerprint), 0o600) // without it, the next start checks every block
 	}
 }

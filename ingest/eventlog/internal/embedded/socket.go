@@ -76,6 +76,9 @@ func (h *holder) listen(name string, serve func(net.Conn)) error {
 // bridge joins another process to the server until either hangs up.
 func (h *holder) bridge(client net.Conn) {
 	defer client.Close()
+	if h.checkFiles() != nil {
+		return // the client would take the new files for those that it writes to
+	}
 	inner, err := h.server.InProcessConn()
 	if err != nil {
 		return

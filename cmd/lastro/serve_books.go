@@ -1,0 +1,128 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/reconcile"
+)
+
+const (
+	keepBooks = "keep-books"
+	// consoleDescriptor is where serve puts the console's port.
+	consoleDescriptor = 3
+	// stoppedPause is the least time between looks at a log that has stopped the books.
+	stoppedPause = 2 * time.Second
+)
+
+// keepBooksCommand is all that serve does besides receiving.
+func (a *app) keepBooksCommand() *cobra.Command {
+	var site consoleSite
+	var withConsole, quiet bool
+	command := &cobra.Command{
+		Use:     keepBooks,
+		Short:   "Keep the books and serve the console, for lastro serve",
+		Example: "  lastro keep-books --quiet",
+		Hidden:  true,
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			hangups := make(chan os.Signal, 1)
+			signal.Notify(hangups, syscall.SIGHUP)
+			// Where memory runs out, Linux is to end this process and not the receiver.
+			_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
+			asked := make(chan struct{}, 1)
+			go a.awaitServe(asked)
+			if quiet {
+				a.logOnlyWarnings()
+			}
+			if withConsole {
+				port := os.NewFile(consoleDescriptor, "the console's port")
+				if site.listener, err = net.FileListener(port); err != nil {
+					return err
+				}
+				port.Close()
+			}
+			ctx := command.Context()
+			return a.withWorkspace(ctx, following, func(w *workspace) error {
+				desk := a.desk(w).Cached(ctx)
+				desk.Books = spooledBooks{w.projector, w}
+				var work sync.WaitGroup
+				work.Go(func() { a.followForever(ctx, w) })
+				work.Go(func() { a.pullUntilReloads(ctx, w, desk, hangups) })
+				work.Go(func() { a.serveConsole(ctx, w, desk, site) })
+				work.Go(func() { a.reportFigures(ctx, w, desk, asked) })
+				work.Wait()
+				return nil
+			})
+		},
+	}
+	site.urlFlag(command)
+	command.Flags().BoolVar(&withConsole, "with-console", false, "serve the console on the port inherited")
+	command.Flags().BoolVar(&quiet, "quiet", false, "log only warnings and errors")
+	return command
+}
+
+func (a *app) logOnlyWarnings() {
+	a.logger = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+}
+
+// awaitServe passes on serve's requests for figures. If serve is killed it ends this process at once, to free the console's port.
+func (a *app) awaitServe(asked chan<- struct{}) {
+	for requests := bufio.NewScanner(a.stdin); requests.Scan(); {
+		select {
+		case asked <- struct{}{}:
+		default:
+		}
+	}
+	os.Exit(exitFailed)
+}
+
+func (a *app) reportFigures(ctx context.Context, w *workspace, desk *reconcile.Desk, asked <-chan struct{}) {
+	for answers := json.NewEncoder(a.stdout); ; {
+		select {
+		case <-asked:
+			scrape, cancel := context.WithTimeout(ctx, scrapeTime-time.Second)
+			_ = answers.Encode(w.figures(scrape, desk)) // only serve's end can fail it
+			cancel()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// followForever takes the books up again once a restore has mended the log that stopped them.
+func (a *app) followForever(ctx context.Context, w *workspace) {
+	for told := ""; ctx.Err() == nil; {
+		began := time.Now()
+		if err := w.projector.Follow(ctx, w.log); err != nil && err.Error() != told {
+			told = err.Error()
+			a.logger.Error("the books have stopped; deliveries are still being stored", "error", err)
+		}
+		sleep(ctx, stoppedPause+min(time.Since(began), time.Minute)) // a try can be a build of all that comes before the damage
+	}
+}
+
+// pullUntilReloads starts the schedule again at each SIGHUP, with the sources that there are then.
+func (a *app) pullUntilReloads(ctx context.Context, w *workspace, desk *reconcile.Desk, hangups <-chan os.Signal) {
+	for settings := w.config; ctx.Err() == nil; settings = w.currentConfig() {
+		pulling, stop := context.WithCancel(ctx)
+		var schedule sync.WaitGroup
+		schedule.Go(func() { a.pullOnSchedule(pulling, settings, desk) })
+		select {
+		case <-hangups:
+		case <-ctx.Done():
+		}
+		stop()
+		schedule.Wait()
+	}
+}

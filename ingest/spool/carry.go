@@ -1,0 +1,52 @@
+package spool
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Keep copies a log of deliveries into a data folder's spool, from where they will follow a restored log.
+func Keep(ctx context.Context, dataDir string, log schema.Log) (deliveries int, err error) {
+	end, err := log.End(ctx)
+	if err != nil {
+		return 0, err
+	}
+	f := &file{dataDir: dataDir}
+	defer func() { err = errors.Join(err, f.close()) }()
+	var records []schema.Record
+	size := 0
+	for record, err := range schema.ReadRecords(ctx, log, 0, schema.PositionAt(end, schema.MaxFrameRecords)) {
+		if err == nil && (size >= groupBytes || len(records) == schema.MaxFrameRecords) {
+			err, records, size = f.insert(records, math.MaxInt64), nil, 0
+		}
+		if err != nil {
+			return 0, err
+		}
+		records, size, deliveries = append(records, record.Record), size+record.StoredSize(), deliveries+1
+	}
+	if records == nil {
+		return 0, nil
+	}
+	return deliveries, f.insert(records, math.MaxInt64)
+}
+
+// Copy adds what waits in one data folder's spool to another's.
+func Copy(fromDir, toDir string) (deliveries int, err error) {
+	if waiting, err := Waiting(fromDir); waiting == 0 {
+		return 0, err
+	}
+	from, to := &file{dataDir: fromDir}, &file{dataDir: toDir}
+	defer func() { err = errors.Join(err, from.close(), to.close()) }()
+	for after := int64(0); ; {
+		records, last, damaged, err := from.oldest(after, 1)
+		if err == nil && records != nil {
+			err = to.insert(records, math.MaxInt64)
+		}
+		if after, deliveries = max(last, damaged), deliveries+len(records); err != nil || after == 0 {
+			return deliveries, err
+		}
+	}
+}

@@ -1,0 +1,204 @@
+package books
+
+import (
+	"cmp"
+	"database/sql"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// halves sums amounts in two halves, which cannot overflow. So a total is right whenever it fits,
+// even where what was added on the way, and then voided, did not.
+const halves = "sum(amount >> 32) AS high, sum(amount & 4294967295) AS low"
+
+func joinHalves(high, low int64) (ledger.Money, error) {
+	if high += low >> 32; high != int64(int32(high)) {
+		return 0, ledger.ErrOverflow
+	}
+	return ledger.Money(high<<32 | low&math.MaxUint32), nil
+}
+
+// daysOfTotals begins a query with the table days, whose pair is booked << 32 | day for each such pair in the totals.
+// It steps from one to the next, so it costs nothing for the wallets in between. Its last pair is null.
+func daysOfTotals(booked Period) string {
+	next := "SELECT booked << 32 | day FROM totals WHERE %s AND booked <= %d ORDER BY booked, day LIMIT 1"
+	return fmt.Sprintf("WITH RECURSIVE days (pair) AS (SELECT ("+next+") UNION ALL SELECT coalesce(("+next+"), ("+next+")) FROM days WHERE pair NOT NULL) ",
+		fmt.Sprint("booked >= ", int64(booked.From)), booked.last(),
+		"booked = pair >> 32 AND day > pair & 4294967295", booked.last(), "booked > pair >> 32", booked.last())
+}
+
+// totalsOf returns a subquery for the totals of some wallets on some booking days. For one wallet it reads no other's rows.
+func (v *View) totalsOf(selection Selection, booked Period) string {
+	all := fmt.Sprintf("(SELECT * FROM totals WHERE booked BETWEEN %d AND %d", booked.From, booked.last())
+	if selection == (Selection{}) {
+		return all + ")"
+	}
+	ids := v.Chart.ids(selection)
+	if len(ids) == 1 {
+		return fmt.Sprintf("(%s SELECT totals.* FROM days CROSS JOIN totals ON booked = pair >> 32 AND day = pair & 4294967295 AND wallet = %d)", daysOfTotals(booked), ids[0])
+	}
+	return all + " AND +wallet IN (SELECT value FROM json_each('" + jsonList(ids) + "')))"
+}
+
+// Total is what one movement posted to one account of one wallet, on one day.
+type Total struct {
+	ledger.Posting
+	// Booked is later than Day for money that moved in a month that was already closed.
+	Booked, Day ledger.Day
+	Movement    ledger.Movement
+	Entries     int64
+}
+
+// Totals returns the sums for a period of booking days, in order of those days.
+func (v *View) Totals(selection Selection, booked Period) ([]Total, error) {
+	sums, err := v.sums("SELECT booked, day, wallet, movement, account, "+halves+", sum(entries) FROM "+v.totalsOf(selection, booked)+
+		" WHERE block < ? GROUP BY 1, 2, 3, 4, 5", func(key TotalKey) (TotalKey, bool) { return key, booked.Has(key.Booked) })
+	if err != nil {
+		return nil, err
+	}
+	return v.name(selection, sums)
+}
+
+// PostedAt returns what the record at a position added to the totals.
+func (v *View) PostedAt(position schema.Position) ([]Total, error) {
+	before, beforeErr := v.KnownAt(position - 1)
+	after, afterErr := v.KnownAt(position)
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		return nil, err
+	}
+	blocks, err := v.tally("id > ? AND id <= ?", before.lastEntry, after.lastEntry)
+	sums := Tally{}
+	if err = cmp.Or(err, sums.merge(blocks, func(key TotalKey) (TotalKey, bool) { return key, true })); err != nil {
+		return nil, err
+	}
+	return v.name(Selection{}, sums)
+}
+
+// FirstBooked returns the first booking day, from one on, on which anything was posted to the wallets, or zero.
+func (v *View) FirstBooked(selection Selection, from ledger.Day) (day ledger.Day, err error) {
+	err = v.row("SELECT ifnull((SELECT booked FROM " + v.totalsOf(selection, Period{From: from}) + " ORDER BY booked LIMIT 1), 0)").Scan(&day)
+	return day, err
+}
+
+// LastBooked returns the latest booking day, up to a limit, on which a wallet's money moved, or zero.
+func (v *View) LastBooked(selection Selection, limit ledger.Day) (day ledger.Day, err error) {
+	err = v.row("SELECT ifnull((SELECT booked FROM "+v.totalsOf(selection, Period{To: limit})+" WHERE booked <= ? ORDER BY booked DESC LIMIT 1), 0)", limit).Scan(&day)
+	return day, err
+}
+
+// BookedBalances returns every account's balance at the end of a booking day.
+func (v *View) BookedBalances(selection Selection, through ledger.Day) ([]ledger.Posting, error) {
+	sums, err := v.balanceSums(selection, "booked", through)
+	if err != nil {
+		return nil, err
+	}
+	return v.postings(selection, sums)
+}
+
+// AccountBalances returns every account's balance at an instant, inclusive; at zero, with all that is known.
+func (v *View) AccountBalances(selection Selection, at ledger.Instant) ([]ledger.Posting, error) {
+	// Start from the nearer midnight, then add the entries since, or take away those until.
+	const halfDay = 12 * 60 * 60 * 1_000_000
+	wholeDays := ledger.Day(math.MaxInt32)
+	if at != 0 {
+		wholeDays = (at + halfDay).Day() - 1
+	}
+	sums, err := v.balanceSums(selection, "day", wholeDays)
+	if err == nil && at != 0 {
+		midnight := wholeDays.End()
+		var between Tally
+		if between, err = v.tally("at > ? AND at <= ? AND +id <= ?"+v.postsTo(selection), min(midnight, at), max(midnight, at), v.lastEntry); err == nil {
+			for _, sum := range between {
+				sum.Amount *= ledger.Money(cmp.Compare(at, midnight))
+			}
+			err = sums.merge(between, func(key TotalKey) (TotalKey, bool) { return key.account(), true })
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return v.postings(selection, sums)
+}
+
+func (k TotalKey) account() TotalKey { return TotalKey{Wallet: k.Wallet, Account: k.Account} }
+
+// postsTo returns a further condition on entries, which spares reading those of other wallets where one is selected.
+func (v *View) postsTo(selection Selection) string {
+	if ids := v.Chart.ids(selection); len(ids) == 1 {
+		return fmt.Sprintf(" AND instr(postings, '[%d,')", ids[0])
+	}
+	return ""
+}
+
+func (v *View) balanceSums(selection Selection, dayColumn string, through ledger.Day) (Tally, error) {
+	wallets, month := "", through.Month().First()
+	if selection != (Selection{}) {
+		wallets = " AND wallet IN (SELECT value FROM json_each('" + jsonList(v.Chart.ids(selection)) + "'))"
+	}
+	query := fmt.Sprintf(strings.ReplaceAll(`
+		SELECT 0, 0, wallet, '', account, sum(high), sum(low), 0 FROM (
+			SELECT wallet, account, `+halves+` FROM monthly_totals WHERE DAY < %[1]d AND block < ?1%[3]s GROUP BY 1, 2
+			UNION ALL
+			SELECT wallet, account, amount >> 32, amount & 4294967295 FROM %[4]s WHERE DAY BETWEEN %[1]d AND %[2]d AND block < ?1
+		) GROUP BY wallet, account`, "DAY", dayColumn), month, through, wallets, v.totalsOf(selection, Period{From: month}))
+	return v.sums(query, func(key TotalKey) (TotalKey, bool) {
+		if dayColumn == "booked" {
+			return key.account(), key.Booked <= through
+		}
+		return key.account(), key.Day <= through
+	})
+}
+
+// sums runs a query of a number of blocks. For the entries after those blocks, regroup does as the query does.
+func (v *View) sums(query string, regroup func(TotalKey) (TotalKey, bool)) (Tally, error) {
+	blocks, rest, err := v.wholeBlocks()
+	if err != nil {
+		return nil, err
+	}
+	sums := Tally{}
+	_, err = collect(v, func(rows *sql.Rows) (_ struct{}, err error) {
+		var key TotalKey
+		var sum Sum
+		var high, low int64
+		if err = rows.Scan(&key.Booked, &key.Day, &key.Wallet, &key.Movement, &key.Account, &high, &low, &sum.Entries); err == nil {
+			sum.Amount, err = joinHalves(high, low)
+		}
+		sums[key] = &sum
+		return
+	}, query, blocks)
+	if err != nil {
+		return nil, err
+	}
+	return sums, sums.merge(rest, regroup)
+}
+
+func (v *View) name(selection Selection, sums Tally) ([]Total, error) {
+	totals := []Total{}
+	for _, key := range sums.Keys() {
+		posting, err := v.Chart.posting(RawPosting{key.Wallet, key.Account, sums[key].Amount})
+		if err != nil {
+			return nil, err
+		}
+		if selection.Has(posting.Wallet) {
+			totals = append(totals, Total{posting, key.Booked, key.Day, key.Movement, sums[key].Entries})
+		}
+	}
+	return totals, nil
+}
+
+func (v *View) postings(selection Selection, sums Tally) ([]ledger.Posting, error) {
+	totals, err := v.name(selection, sums)
+	postings := make([]ledger.Posting, len(totals))
+	for i, total := range totals {
+		postings[i] = total.Posting
+	}
+	slices.SortFunc(postings, func(a, b ledger.Posting) int {
+		return cmp.Or(a.Wallet.Compare(b.Wallet), cmp.Compare(a.Account, b.Account))
+	})
+	return postings, err
+}

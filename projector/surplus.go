@@ -1,0 +1,104 @@
+package projector
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Each new event has its operation settled again, so an operation keeps only so many deliveries of one step.
+// It keeps those of highest precedence that stand, which no order of arrival can change. The rest are its surplus.
+
+// isFull reports whether an event's step has no room left.
+func (o *operation) isFull(event *ledger.Event) bool {
+	return !event.StandIn && len(o.Events) > ledger.MaxDeliveries && o.Deliveries(event.Step) > ledger.MaxDeliveries
+}
+
+// countSurplus changes the standing copies of an event for which its operation has no room. It may be arriving, or have come before.
+func (w *writer) countSurplus(ctx context.Context, family *family, o *operation, event *ledger.Event, change int, arriving bool) error {
+	kept, arrival, err := w.readSurplus(ctx, "digest = ?", o.Row, sortable(event.Digest))
+	switch {
+	case err != nil:
+		return err
+	case kept == nil && !arriving:
+		return w.lacking(o)
+	case kept == nil:
+		kept, arrival = event, schema.Arrival{Position: w.position}
+		w.indexEvent(o, event)
+	case arriving:
+		w.rows.duplicates.add(o.Row, int64(w.position))
+	}
+	arrival.Copies += change
+	if err := w.writeSurplus(o, kept, arrival); err != nil {
+		return err
+	}
+	return w.exchange(ctx, family, o, event.Step)
+}
+
+// exchange puts the best of a step's surplus in the place of the least that is kept, if it comes before that.
+func (w *writer) exchange(ctx context.Context, family *family, o *operation, step ledger.Step) error {
+	best, arrival, err := w.readSurplus(ctx, "step = ? AND stands ORDER BY undated, at, digest", o.Row, step)
+	if best == nil {
+		return err
+	}
+	least := -1
+	for i := range o.Events {
+		if e := &o.Events[i]; e.Step == step && !e.StandIn &&
+			(least < 0 || o.Arrivals[least].Copies > 0 && (o.Arrivals[i].Copies <= 0 || o.Events[least].Precedes(e))) {
+			least = i
+		}
+	}
+	leaving, left := o.Events[least], o.Arrivals[least]
+	if left.Copies > 0 && leaving.Precedes(best) {
+		return nil
+	}
+	if err := w.count(ctx, family, o, least, -left.Copies); err != nil {
+		return err
+	}
+	o.Events, o.Arrivals = slices.Delete(o.Events, least, least+1), slices.Delete(o.Arrivals, least, least+1)
+	at := sort.Search(len(o.Arrivals), func(i int) bool { return o.Arrivals[i].Position > arrival.Position })
+	o.Events, o.Arrivals = slices.Insert(o.Events, at, *best), slices.Insert(o.Arrivals, at, schema.Arrival{Position: arrival.Position})
+	return errors.Join(
+		w.writeSurplus(o, &leaving, schema.Arrival{Position: left.Position, Copies: left.Copies}),
+		w.db.exec("DELETE FROM surplus WHERE operation = ? AND digest = ?", o.Row, sortable(best.Digest)),
+		w.count(ctx, family, o, at, arrival.Copies))
+}
+
+// readSurplus returns the first of an operation's surplus events that a condition picks, or nil.
+func (w *writer) readSurplus(ctx context.Context, condition string, args ...any) (*ledger.Event, schema.Arrival, error) {
+	var packed []byte
+	err := w.db.wait()
+	if err == nil {
+		err = w.db.conn.QueryRowContext(ctx, "SELECT event FROM surplus WHERE operation = ? AND "+condition+" LIMIT 1", args...).Scan(&packed)
+	}
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, schema.Arrival{}, nil
+	} else if err != nil {
+		return nil, schema.Arrival{}, err
+	}
+	events, arrivals, err := schema.UnpackEvents(packed)
+	if err != nil || len(events) != 1 {
+		return nil, schema.Arrival{}, books.ErrAltered
+	}
+	return &events[0], arrivals[0], nil
+}
+
+func (w *writer) writeSurplus(o *operation, e *ledger.Event, arrival schema.Arrival) error {
+	return w.db.exec("INSERT OR REPLACE INTO surplus VALUES (?, ?, ?, ?, ?, ?, ?, ?)", o.Row, sortable(e.Digest), int64(arrival.Position), string(e.Step),
+		arrival.Copies > 0, e.Assumed&ledger.AssumedTime != 0, int64(e.At), schema.PackEvents(nil, []ledger.Event{*e}, []schema.Arrival{arrival}))
+}
+
+// sortable keeps digests in their order among SQLite's signed integers.
+func sortable(digest uint64) int64 { return int64(digest) ^ math.MinInt64 }
+
+func (w *writer) lacking(o *operation) error {
+	return fmt.Errorf("position %s: operation %q lacks an event that the log gave it: %w", w.position, o.ID, books.ErrAltered)
+}

@@ -1,0 +1,103 @@
+package reconcile_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+func inAccount(name string, record schema.Record) schema.Record {
+	record.Body = []byte(strings.ReplaceAll(string(record.Body), `"conta"`, `"`+name+`"`))
+	return record
+}
+
+func TestAMonthTooLargeForOneFrameCloses(t *testing.T) {
+	o := newOffice(t)
+	const wallets = 200
+	var records []schema.Record
+	for i := range wallets * 30 {
+		when, name := fmt.Sprintf("09-%02d 10:00", 1+i/wallets), fmt.Sprint("seller-", i%wallets)
+		records = append(records,
+			inAccount(name, pz(when, "PAYMENT_PAID", fmt.Sprintf(`"paymentId":"p%d","amount":1000,"serviceFee":10,"netAmount":990`, i))),
+			inAccount(name, pz(when, "WITHDRAW_COMPLETED", fmt.Sprintf(`"withdrawId":"w%d","amount":500,"serviceFee":10`, i))))
+	}
+	require.NoError(t, o.log.AppendAll(o.ctx, records))
+	before := o.trialBalance()
+	tried := must(o.Close(o.ctx, reconcile.By{Author: "finance", DryRun: true}, september))
+	closed := must(o.Close(o.ctx, reconcile.By{Author: "finance", Reason: "no statements", Seen: tried.Digest}, september))
+	assert.Greater(t, closed.Close.TotalCount, 30_000)
+	assert.Empty(t, closed.Balances)
+
+	view := o.view()
+	assert.Len(t, must(books.Collect(view.EachRecordedTotal(closed.Close))), closed.Close.TotalCount)
+	assert.Len(t, must(books.Collect(view.Overridden(closed.Close))), wallets)
+	assert.Empty(t, must(books.Collect(view.MadeLateBy(closed.Close))), "nothing is restated")
+	assert.Equal(t, before, o.trialBalance())
+	o.rebuilds()
+}
+
+func TestADecisionTooLargeForOneFrameGoesInParts(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("09-01 10:00", "p", "10"))
+	huge := file(schema.WalletStatement, principal, withID, "09-01,Pix,9.00,p")
+	for i := range ledger.Instant(80_000) {
+		huge.Statement.Balances = append(huge.Statement.Balances, schema.StatedBalance{At: at("09-01 11:00") + i*1000, Available: money("9")})
+	}
+	imported := must(o.Import(o.ctx, finance, huge))
+	decision := must(reconcile.DecisionWithID(o.view(), imported.Decision))
+	assert.Equal(t, huge.Statement.Balances, decision.Import.Balances)
+	_, split := schema.PartsOf(must(schema.ReadRecord(o.ctx, o.log, decision.Position)).Body)
+	assert.True(t, split)
+	o.rebuilds()
+}
+
+// overtaken is a log in which someone else's decision always comes first.
+type overtaken struct{ reconcile.Log }
+
+func (overtaken) AppendDecision(context.Context, schema.Record, uint64) (schema.Position, error) {
+	return 0, schema.ErrStale
+}
+
+func TestADecisionThatIsAlwaysOvertakenGivesUp(t *testing.T) {
+	o := newOffice(t)
+	o.Log, o.Patience = overtaken{o.log}, 50*time.Millisecond
+	refused(t, "overtaken")(o.Configure(o.ctx, finance, schema.Settings{Window: 2}))
+}
+
+// It takes nine million forged payments to overflow a total, so the test writes their sums into the books itself.
+func TestAVoidGoesThroughWhileATotalOverflowsAndTheRestThenAddsUp(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("09-01 10:00", "real", "10"), withdrew("09-01 11:00", "w", "20"))
+	must(o.Accept(o.ctx, finance, o.the("negative_balance").ID))
+	want := o.trialBalance()
+	forged := paid("09-02 10:00", "forged", "10")
+	forged.SecretID = "leaked"
+	o.deliver(forged)
+	o.view()
+
+	db := must(books.OpenDatabase(must(books.Current(o.Books.(*projector.Projector).Dir)), ""))
+	defer db.Close()
+	addBlocks := func(first int, amount ledger.Money) {
+		for block := first; block < first+2; block++ {
+			must(db.Exec("INSERT INTO monthly_totals SELECT booked, day, wallet, account, ?, ? FROM monthly_totals WHERE block = 0", block, int64(amount)))
+		}
+	}
+	addBlocks(10, 9e18)
+	_, err := o.view().Balances(books.Selection{}, 0)
+	require.ErrorIs(t, err, ledger.ErrOverflow)
+
+	assert.Equal(t, 1, must(o.Void(o.ctx, finance, schema.Void{SecretID: "leaked", From: 1})).Disowned)
+	addBlocks(20, -9e18)
+	assert.Equal(t, want, o.trialBalance())
+}
