@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"maps"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -25,6 +26,8 @@ type clusterTrial struct {
 	cluster *clustertest.Cluster
 	// outage is how long the next one lasts.
 	outage time.Duration
+	// links are each receiver's own ways to the nodes.
+	links []map[*clustertest.Node]*clustertest.Link
 }
 
 func TestFaultsOnACluster(t *testing.T) {
@@ -33,7 +36,9 @@ func TestFaultsOnACluster(t *testing.T) {
 	c := &clusterTrial{cluster: clustertest.Start(disks), outage: shortOutage}
 	var receivers, projectors []*process
 	for range 2 {
-		receivers = append(receivers, newMachine(t, disks.TempDir(), &c.cluster.External).receive("ingest"))
+		external, links := c.cluster.Client()
+		c.links = append(c.links, links)
+		receivers = append(receivers, newMachine(t, disks.TempDir(), external).receive("ingest"))
 		projectors = append(projectors, newMachine(t, disks.TempDir(), &c.cluster.External).launch("project", "--follow"))
 	}
 	c.trial = newTrial(t, 12_000, 300_000, receivers, projectors)
@@ -43,6 +48,8 @@ func TestFaultsOnACluster(t *testing.T) {
 		{name: "kill a projector", times: 3, inflict: func() { c.crash(pick(c.trial, projectors)) }},
 		{name: "kill the leader", times: 1, inflict: c.killLeader},
 		{name: "pause a node", times: 1, inflict: c.pauseNode},
+		{name: "cut a node off from the others", times: 1, inflict: c.isolateNode},
+		{name: "cut ingest off from the leader", times: 1, inflict: c.cutOffIngest},
 		{name: "take the cluster away", times: 1, inflict: c.takeClusterAway},
 		{name: "fill the disks of ingest and a projector", times: 1, fillsDisk: true, inflict: c.fillDisks},
 	}
@@ -50,7 +57,7 @@ func TestFaultsOnACluster(t *testing.T) {
 		c.outage = longOutage
 		faults = append(faults, fault{name: "fill a node's disk", times: 1, fillsDisk: true, inflict: c.fillNodeDisk})
 	}
-	c.run(faults...)
+	c.run(150, faults...)
 	c.finish()
 	c.awaitDrained()
 	c.judge()
@@ -97,12 +104,44 @@ func (c *clusterTrial) killLeader() {
 func (c *clusterTrial) pauseNode() {
 	c.awaitDrained()
 	c.unnoticed(func() {
-		node := pick(c.trial, append(slices.Repeat([]*clustertest.Node{c.cluster.Leader(stream)}, 3), c.cluster.Nodes...))
+		node := c.likelyLeader()
 		node.Pause()
 		time.Sleep(shortOutage)
 		c.linger(6 * time.Second)
 		node.Resume()
 	})
+}
+
+// isolateNode takes the leader two times in three. Clients still reach it, and at first it believes that it leads.
+func (c *clusterTrial) isolateNode() {
+	c.awaitDrained()
+	c.unnoticed(func() {
+		node := c.likelyLeader()
+		defer clustertest.Cut(node.Routes...)()
+		time.Sleep(shortOutage)
+		c.linger(8 * time.Second)
+	})
+}
+
+// cutOffIngest leaves it the other nodes, through which it must find the log again. One time in three it then loses those too.
+func (c *clusterTrial) cutOffIngest() {
+	c.awaitDrained()
+	c.unnoticed(func() {
+		links := pick(c.trial, c.links)
+		defer clustertest.Cut(links[c.cluster.Leader(stream)])()
+		time.Sleep(shortOutage)
+		c.awaitDrained()
+	})
+	if c.random.IntN(3) == 0 {
+		c.unnoticed(func() {
+			defer clustertest.Cut(slices.Collect(maps.Values(pick(c.trial, c.links)))...)()
+			time.Sleep(shortOutage)
+		})
+	}
+}
+
+func (c *clusterTrial) likelyLeader() *clustertest.Node {
+	return pick(c.trial, append(slices.Repeat([]*clustertest.Node{c.cluster.Leader(stream)}, 3), c.cluster.Nodes...))
 }
 
 // takeClusterAway also restarts a projector and an ingest while it is away, and kills an ingest as its spool drains.

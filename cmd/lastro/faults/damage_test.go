@@ -4,6 +4,7 @@ package faults
 
 import (
 	"encoding/binary"
+	"net/http"
 	"os"
 	"path/filepath"
 	"testing"
@@ -19,6 +20,7 @@ const (
 	blockFile = "log/jetstream/$G/streams/LASTRO/msgs/1.blk"
 	indexFile = "log/jetstream/$G/streams/LASTRO/msgs/index.db"
 	damaged   = "the log is damaged at position "
+	pageBytes = 16384
 )
 
 // original is a stopped ledger, and what its owner has kept elsewhere.
@@ -110,10 +112,18 @@ func TestDamageIsReportedAndRestoreRecovers(t *testing.T) {
 					require.NoError(t, os.RemoveAll(m.path(path)))
 				}
 				requireReported(m)
-				assert.Contains(t, m.expect(1, "serve", "--listen", "127.0.0.1:0", "--console", "off").stderr, damaged)
+				serve := m.launchReceiver("ingest")
+				serve.awaitReadiness(http.StatusServiceUnavailable)
+				send(serve, o.history.Deliveries[0])
+				serve.stop()
+				assert.Contains(t, serve.printed(), damaged)
 				after, err := os.ReadFile(m.path(blockFile))
 				require.NoError(t, err)
 				assert.Equal(t, block, after, "the evidence is untouched")
+
+				m.expect(0, "restore", o.backup)
+				_, balances := m.balances()
+				assert.Equal(t, o.history.Balances, balances)
 			})
 		}
 	}

@@ -15,11 +15,14 @@ import (
 func TestFaultsOnOneMachine(t *testing.T) {
 	begin(t)
 	m := newMachine(t, onOwnDisks{t}.TempDir(), nil)
+	if hasUsers() {
+		m.giveToServiceUser()
+	}
 	serve := m.serve()
 	follower := m.launch("project", "--follow")
 	r := newTrial(t, 5000, 100_000, []*process{serve}, []*process{serve, follower})
 
-	r.run(
+	r.run(850, append((&folderTrial{trial: r, machine: m, serve: serve, follower: follower}).faults(),
 		fault{name: "kill serve", times: 3, inflict: func() { r.crash(serve) }},
 		fault{name: "kill the projector", times: 1, inflict: func() { r.unnoticed(func() { r.crash(follower) }) }},
 		fault{name: "kill both", times: 2, inflict: func() {
@@ -66,8 +69,9 @@ func TestFaultsOnOneMachine(t *testing.T) {
 			r.awaitMore(serve, http.StatusServiceUnavailable)
 			makeRoom()
 		}},
-	)
+	)...)
 	r.finish()
+	m.balances() // which drains the spool
 	r.judge()
 	follower.stop()
 	serve.stop()

@@ -148,7 +148,7 @@ func (l *load) finish() {
 	require.Subset(l.t, []int{http.StatusOK, http.StatusServiceUnavailable, noAnswer}, slices.Collect(maps.Keys(l.statuses)))
 }
 
-// requireStored finds every acknowledged request in a machine's log, and returns the log's last position and size.
+// requireStored finds every acknowledged request in a machine's log, and returns the log's last position and its number of deliveries.
 func (l *load) requireStored(m *machine) (last schema.Position, records int) {
 	ctx := l.t.Context()
 	log, err := eventlog.Open(ctx, eventlog.Options{DataDir: m.dir, External: m.external})
@@ -164,7 +164,9 @@ func (l *load) requireStored(m *machine) (last schema.Position, records int) {
 		if lost[stored]--; lost[stored] <= 0 {
 			delete(lost, stored)
 		}
-		last, records = record.Position, records+1
+		if last = record.Position; record.Kind == schema.KindDelivery {
+			records++
+		}
 	}
 	require.Zero(l.t, len(lost), "acknowledged deliveries that are not in the log")
 	return last, records

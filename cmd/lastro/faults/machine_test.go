@@ -53,16 +53,36 @@ type machine struct {
 	external *eventlog.External
 	// wrapper, if set, is a command that runs the binary.
 	wrapper []string
+	// user, if set, is who runs it.
+	user uint32
 }
 
 func newMachine(t *testing.T, dir string, external *eventlog.External) *machine {
 	m := &machine{t: t, dir: dir, metrics: freeAddress(t), external: external}
-	config := simulator.Config() + fmt.Sprintf("\n[metrics]\nlisten = %q\n", m.metrics)
-	if e := external; e != nil {
-		config += fmt.Sprintf("[log]\nurl = %q\nuser = %q\npassword = %q\nca_file = %q\nstream = %q\n", e.URL, e.User, e.Password, e.CAFile, e.Stream)
-	}
-	require.NoError(t, os.WriteFile(m.path("lastro.toml"), []byte(config), 0o600))
+	m.configure()
 	return m
+}
+
+func (m *machine) configure() {
+	config := simulator.Config() + fmt.Sprintf("\n[metrics]\nlisten = %q\n", m.metrics)
+	if e := m.external; e != nil {
+		config += fmt.Sprintf("[log]\nurl = %q\nuser = %q\npassword = %q\ncredentials_file = %q\nca_file = %q\nstream = %q\n",
+			e.URL, e.User, e.Password, e.CredentialsFile, e.CAFile, e.Stream)
+	}
+	require.NoError(m.t, os.WriteFile(m.path("lastro.toml"), []byte(config), 0o600))
+}
+
+func (m *machine) giveToServiceUser() {
+	m.user = serviceUser
+	require.NoError(m.t, os.Chmod(filepath.Dir(m.dir), 0o755))
+	m.handOver(m.dir)
+}
+
+// handOver gives a folder, and all in it, to the machine's user.
+func (m *machine) handOver(dir string) {
+	if m.user != 0 {
+		require.NoError(m.t, exec.Command("chown", "-R", fmt.Sprintf("%d:%[1]d", m.user), dir).Run())
+	}
 }
 
 func (m *machine) path(name string) string { return filepath.Join(m.dir, name) }
@@ -72,6 +92,10 @@ func (m *machine) command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, line[0], line[1:]...)
 	command.Env = append(os.Environ(), "LASTRO_DATA="+m.dir)
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if m.user != 0 {
+		command.SysProcAttr.Credential = &syscall.Credential{Uid: m.user, Gid: m.user}
+		command.Env = append(command.Env, "TMPDIR=/tmp", "LASTRO_AUTHOR=service")
+	}
 	return command
 }
 
@@ -129,6 +153,15 @@ func (m *machine) spoolIsEmpty() bool {
 	return strings.Contains(metrics, "\nlastro_spool_depth 0\n")
 }
 
+// awaitLog waits until the receiver's log is up, or is not.
+func (m *machine) awaitLog(up bool) {
+	m.t.Helper()
+	await(m.t, fmt.Sprint("the log to be up: ", up), func() bool {
+		_, metrics := get("http://" + m.metrics + "/metrics")
+		return strings.Contains(metrics, map[bool]string{false: "\nlastro_log_up 0\n", true: "\nlastro_log_up 1\n"}[up])
+	})
+}
+
 // get returns status 0 where there is no answer.
 func get(url string) (status int, body string) {
 	response, err := (&http.Client{Timeout: patience}).Get(url)
@@ -167,11 +200,17 @@ func (m *machine) launch(args ...string) *process {
 	return p
 }
 
-// receive launches serve or ingest, and waits until it is ready.
-func (m *machine) receive(args ...string) *process {
+// launchReceiver launches serve or ingest.
+func (m *machine) launchReceiver(args ...string) *process {
 	address := freeAddress(m.t)
 	p := m.launch(append(args, "--listen", address)...)
 	p.url = "http://" + address
+	return p
+}
+
+// receive is launchReceiver that waits until it is ready.
+func (m *machine) receive(args ...string) *process {
+	p := m.launchReceiver(args...)
 	p.awaitReadiness(http.StatusOK)
 	return p
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -21,7 +22,7 @@ import (
 )
 
 var (
-	long = flag.Bool("long", false, "run the long form: 200 kills in each mode, and a two-minute outage")
+	long = flag.Bool("long", false, "run the long form: 1,000 faults, and a two-minute outage")
 	seed = flag.Uint64("seed", 1, "decides the deliveries, the order of the faults and their victims")
 )
 
@@ -48,6 +49,19 @@ func TestMain(m *testing.M) {
 
 func isolated() bool { return os.Getenv(isolatedVariable) != "" }
 
+// hasUsers reports whether commands can be run as another user.
+var hasUsers = sync.OnceValue(func() bool {
+	command := exec.Command(os.Getenv(binaryVariable), "version")
+	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: serviceUser, Gid: serviceUser}}
+	return command.Run() == nil
+})
+
+const (
+	serviceUser  = 4321
+	noUsers      = "only root can run commands as two users"
+	noNamespaces = "this machine does not allow the namespaces in which to mount a disk"
+)
+
 // supervise builds the binary and runs the tests, where it is allowed, in new namespaces.
 // However they end, the kernel then removes every process and mount that they made.
 func supervise() error {
@@ -57,6 +71,13 @@ func supervise() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	users := 1
+	if os.Getuid() == 0 {
+		users, err = 1<<16, os.Chmod(dir, 0o755)
+	}
+	if err != nil {
+		return err
+	}
 	binary := filepath.Join(dir, "lastro")
 	if output, err := exec.Command("go", "build", "-o", binary, "..").CombinedOutput(); err != nil {
 		return fmt.Errorf("build the binary: %w\n%s", err, output)
@@ -69,8 +90,9 @@ func supervise() error {
 		if isolate {
 			command.Env = append(command.Env, isolatedVariable+"=yes")
 			command.SysProcAttr.Cloneflags = syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS | syscall.CLONE_NEWPID | syscall.CLONE_NEWNET
-			command.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
-			command.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
+			command.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: users}}
+			command.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: users}}
+			command.SysProcAttr.GidMappingsEnableSetgroups = users > 1
 		}
 		return command
 	}

@@ -40,6 +40,7 @@ func requireSyncs(t *testing.T, m *machine, file string) {
 	m.wrapper = []string{"strace", "--daemonize", "--follow-forks", "--decode-fds=path", "--string-limit=65536", "--output=" + trace,
 		"--trace=write,pwrite64,fsync,fdatasync", "--inject=fsync,fdatasync:delay_enter=20ms"}
 	ingest := m.receive("ingest")
+	m.awaitLog(m.external == nil)
 
 	// Compression leaves alone a text that repeats nothing, but a page of the spool may split it: so either half will do.
 	var markers [][]string
@@ -58,7 +59,7 @@ func requireSyncs(t *testing.T, m *machine, file string) {
 
 	calls := parseTrace(string(text))
 	answers := slices.DeleteFunc(slices.Clone(calls), func(c call) bool {
-		return !strings.Contains(c.text, `"HTTP/1.1 200 `) || strings.Contains(c.text, `\r\n\r\nready`)
+		return !strings.Contains(c.text, `"HTTP/1.1 200 `) || strings.Contains(c.text, `\r\n\r\nready`) || strings.Contains(c.text, "Content-Encoding") // the metrics
 	})
 	require.Len(t, answers, len(markers))
 	for i, answer := range answers {

@@ -3,7 +3,6 @@
 package faults
 
 import (
-	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -16,15 +15,16 @@ import (
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 )
 
-const longKills = 200
+// slowRounds is how often the long form has the faults that take seconds, or that read the whole log.
+const slowRounds = 4
 
 // fault breaks something and mends it.
 type fault struct {
 	name string
 	// times is how often it comes in a round.
-	times     int
-	fillsDisk bool
-	inflict   func()
+	times                       int
+	fillsDisk, needsUsers, slow bool
+	inflict                     func()
 }
 
 // trial is one run of faults under load.
@@ -94,34 +94,35 @@ func (r *trial) unnoticed(inflict func()) {
 	}
 }
 
-// run inflicts the faults in rounds, each in a seeded order: one round, or in the long form as many as its kills take.
-func (r *trial) run(faults ...fault) {
+// run inflicts the faults in rounds, each in a seeded order: one round, or in the long form as many as make that many faults.
+func (r *trial) run(lengthy int, faults ...fault) {
 	var round []fault
 	for _, f := range faults {
-		if f.fillsDisk && !isolated() {
-			r.t.Run(f.name, func(t *testing.T) {
-				t.Skip("this machine does not allow the namespaces in which to mount a small disk")
-			})
-			continue
+		switch {
+		case f.fillsDisk && !isolated():
+			r.t.Run(f.name, func(t *testing.T) { t.Skip(noNamespaces) })
+		case f.needsUsers && !hasUsers():
+			r.t.Run(f.name, func(t *testing.T) { t.Skip(noUsers) })
+		default:
+			round = append(round, slices.Repeat([]fault{f}, f.times)...)
 		}
-		round = append(round, slices.Repeat([]fault{f}, f.times)...)
 	}
-	start, inflicted, kills := time.Now(), map[string]int{}, 0
+	start, inflicted, count := time.Now(), map[string]int{}, 0
 	r.awaitService()
-	for again := true; again; again = *long && kills < longKills {
+	for rounds := 0; rounds == 0 || *long && count < lengthy; rounds++ {
 		r.random.Shuffle(len(round), func(i, j int) { round[i], round[j] = round[j], round[i] })
 		for _, f := range round {
+			if f.slow && rounds%slowRounds != 0 {
+				continue
+			}
 			r.t.Logf("%6.1fs %s", time.Since(start).Seconds(), f.name)
 			f.inflict()
 			r.awaitService()
 			inflicted[f.name]++
-		}
-		kills = 0
-		for count := range maps.Values(r.kills) {
-			kills += count
+			count++
 		}
 	}
-	r.t.Logf("seed %d, %s: %d kills %v, faults %v", *seed, time.Since(start).Round(time.Second), kills, r.kills, inflicted)
+	r.t.Logf("seed %d, %s: %d faults %v, kills %v", *seed, time.Since(start).Round(time.Second), count, inflicted, r.kills)
 }
 
 // judge demands that every acknowledged delivery is in the log and booked once. The load must have finished.
@@ -142,5 +143,5 @@ func (r *trial) judge() {
 		assert.Equal(r.t, r.history.Balances, balances)
 		assert.Contains(r.t, projector.expect(0, "exceptions", "--kind", "conflict").stdout, "No open exceptions")
 	}
-	r.t.Logf("%d deliveries; requests by status %v; %d records in the log, through %s", len(r.history.Deliveries), r.statuses, records, last)
+	r.t.Logf("%d deliveries; requests by status %v; %d deliveries in the log, through %s", len(r.history.Deliveries), r.statuses, records, last)
 }
