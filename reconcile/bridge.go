@@ -16,7 +16,7 @@ func (r *reading) bridges() ([]Bridge, error) {
 	bridges := make([]Bridge, len(balances))
 	for i, balance := range balances {
 		bridges[i] = Bridge{Wallet: balance.Wallet, At: r.during.to, Books: balance.Available, Items: []OpenItem{}}
-		if c := r.checkOn(balance.Wallet); c != nil {
+		if c := r.statementsOf(balance.Wallet); c != nil {
 			if err := r.cross(c, &bridges[i]); err != nil {
 				return nil, err
 			}

@@ -76,6 +76,10 @@ func NextToClose(view *books.View) (ledger.Month, error) {
 			return 0, err
 		}
 		month := from.Month()
+		// Most often its first day settles it: while a month is open, whatever cancels an entry is booked on that entry's day.
+		if active, err := activeDays(view, production, books.Period{From: from, To: from}); err != nil || slices.ContainsFunc(active, func(d WalletDay) bool { return d.Day == from }) {
+			return month, err
+		}
 		if active, err := activeDays(view, production, books.MonthPeriod(month)); err != nil || len(active) > 0 {
 			return month, err
 		}

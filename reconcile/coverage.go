@@ -192,7 +192,7 @@ func (r *reading) unchecked() ([]WalletDay, error) {
 	}
 	active, err := activeDays(r.view, r.wallets, booked)
 	active = slices.DeleteFunc(active, func(day WalletDay) bool {
-		c := r.checkOn(day.Wallet)
+		c := r.statementsOf(day.Wallet)
 		return day.Day < booked.From || day.Day > days.To || c != nil &&
 			(c.covered.have(day.Day.Start()) && !c.lateDays[day.Day] || c.agreed.contain(span{day.Day.Start(), day.Day.End()}))
 	})
@@ -233,33 +233,41 @@ func overriddenDays(view *books.View) (map[ledger.Wallet]spans, error) {
 // activeDays returns, in order, the days on which each wallet's money moved after its opening balance.
 // It looks only at what was booked in a period.
 func activeDays(view *books.View, wallets books.Selection, booked books.Period) ([]WalletDay, error) {
-	openings, err := view.Standing(schema.KindOpening)
+	openings, err := view.Openings()
 	if err != nil {
 		return nil, err
 	}
-	opened := map[ledger.Wallet]ledger.Day{}
-	for _, decision := range openings {
-		opened[decision.Opening.Wallet] = (decision.Opening.At + 1).Day()
-	}
-	totals, err := view.Totals(wallets, booked)
 	// A movement is summed over its booking days, since a void after a close cancels it from a later one.
 	type movementDay struct {
-		WalletDay
-		movement ledger.Movement
+		day      ledger.Day
+		movement int32
+		entries  int64
 	}
-	entries := map[movementDay]int64{}
-	for _, total := range totals {
-		if total.Movement != ledger.OpeningAsserted && total.Day >= opened[total.Wallet] {
-			entries[movementDay{WalletDay{total.Wallet, total.Day}, total.Movement}] += total.Entries
+	movements, byWallet := ledger.Movements(), map[ledger.Wallet][]movementDay{}
+	for total, err := range view.EachTotal(wallets, booked) {
+		if err != nil {
+			return nil, err
+		}
+		if total.Entries == 0 || total.Movement == ledger.OpeningAsserted {
+			continue
+		}
+		if opened := openings[total.Wallet]; opened == nil || total.Day >= (opened.Opening.At+1).Day() {
+			byWallet[total.Wallet] = append(byWallet[total.Wallet], movementDay{total.Day, int32(slices.Index(movements, total.Movement)), total.Entries})
 		}
 	}
-	active := map[WalletDay]bool{}
-	for key, count := range entries {
-		if count > 0 {
-			active[key.WalletDay] = true
+	days := []WalletDay{}
+	for _, wallet := range slices.SortedFunc(maps.Keys(byWallet), ledger.Wallet.Compare) {
+		moved := byWallet[wallet]
+		slices.SortFunc(moved, func(a, b movementDay) int {
+			return cmp.Or(cmp.Compare(a.day, b.day), cmp.Compare(a.movement, b.movement))
+		})
+		for i, m := range moved {
+			if next := i + 1; next < len(moved) && moved[next].day == m.day && moved[next].movement == m.movement {
+				moved[next].entries += m.entries
+			} else if m.entries > 0 && (len(days) == 0 || days[len(days)-1] != WalletDay{wallet, m.day}) {
+				days = append(days, WalletDay{wallet, m.day})
+			}
 		}
 	}
-	days := slices.AppendSeq([]WalletDay{}, maps.Keys(active))
-	slices.SortFunc(days, func(a, b WalletDay) int { return cmp.Or(a.Compare(b.Wallet), cmp.Compare(a.Day, b.Day)) })
-	return days, err
+	return days, nil
 }

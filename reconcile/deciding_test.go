@@ -215,7 +215,8 @@ func TestMatchingByHand(t *testing.T) {
 		{Subject: schema.WalletStatement, Rule: reconcile.ByAmount, Count: 1}, {Subject: schema.WalletStatement, Rule: reconcile.ByHand, Count: 1},
 	}, o.september().Rules)
 	view := o.view()
-	told := must(o.ReconcileOne(view, must(view.Find("b"))[0].Row)).Matches
+	row := must(view.Find("b"))[0].Row
+	told := must(o.ReconcileSome(view, row)).Matches[row]
 	require.Len(t, told, 1)
 	assert.Equal(t, "by_hand Pix de um", fmt.Sprint(told[0].Rule, " ", told[0].Lines[0].Description))
 }

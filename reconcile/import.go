@@ -162,14 +162,13 @@ func (d *Desk) appendLines(ctx context.Context, chunk schema.Record, lines []sch
 // compare works out what a file adds to the standing imports. If it adds nothing, the error is errNothingToDo.
 func (d *Desk) compare(view *books.View, checked *pending, statement *schema.Statement) (Imported, error) {
 	record, keys := checked.record, checked.keys
-	imports, err := view.Standing(schema.KindImport)
+	imports, err := view.Imports(func(earlier *schema.Import) bool { return targetOf(earlier) == targetOf(record) })
 	if err != nil {
 		return Imported{}, err
 	}
 	knownKeys, knownBalances := map[schema.LineKey]struct{}{}, map[ledger.Instant]schema.StatedBalance{}
 	var knownDays spans
 	var overlapping []string
-	imports = slices.DeleteFunc(imports, func(earlier books.Decision) bool { return targetOf(earlier.Import) != targetOf(record) })
 	for _, earlier := range imports {
 		if during, ok := covers(earlier.Import, earlier.At); ok {
 			knownDays = knownDays.with(spanOf(during.days()))
@@ -200,10 +199,7 @@ func (d *Desk) compare(view *books.View, checked *pending, statement *schema.Sta
 			imported.Added, imported.Skipped = imported.Added-1, imported.Skipped+1
 		}
 	}
-	if record.Subject == schema.WalletStatement {
-		siblings := view.Wallets(books.Selection{Source: record.Wallet.Source})
-		imported.UnknownWallet = len(siblings) > 0 && !slices.Contains(siblings, record.Wallet)
-	}
+	imported.UnknownWallet = record.Subject == schema.WalletStatement && !view.Knows(record.Wallet) && len(view.Wallets(books.Selection{Source: record.Wallet.Source})) > 0
 	mayCancel, mayRevert := statement.Unpaid != nil && len(imports) > 0, statement.Lines != nil && imported.Added == 0 && len(imports) > 1
 	if record.Subject == schema.Orders && (mayCancel || mayRevert) {
 		if checked.cancelled, checked.reverts, err = restatedOrders(view, imports, statement, keys); err != nil {

@@ -36,12 +36,7 @@ func (i *importedLines) sightings() bool { return i.Import.From == 0 }
 
 // readLines fills a check with its imports' lines, each once. It calls include with the days that matter.
 func (s *surveyor) readLines(c *check, from evidence, include func(ledger.Day)) error {
-	named, err := s.keysNamed(c)
-	if err != nil {
-		return err
-	}
-	c.named = named
-	total := 0
+	named, total := c.named, 0
 	for _, imported := range c.imports {
 		total += imported.Import.Lines
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -20,11 +19,8 @@ type adoption struct{ lines, items []int32 }
 
 // pair runs the rules, strongest first.
 func (s *surveyor) pair(c *check) error {
-	adoptions, err := s.setAdoptionsAside(c)
-	if err == nil {
-		err = s.applyMatches(c)
-	}
-	if err != nil {
+	adoptions := s.setAdoptionsAside(c)
+	if err := s.applyMatches(c); err != nil {
 		return err
 	}
 	c.ByNames()
@@ -52,16 +48,39 @@ func (c *check) pairByAmounts() {
 	c.ByAmounts()
 }
 
-// keysNamed returns an empty list for each key that a decision names, for readLines to fill.
-func (s *surveyor) keysNamed(c *check) (map[schema.LineKey][]int32, error) {
-	named := map[schema.LineKey][]int32{}
-	decisions, err := s.view.Decisions()
-	for i := range decisions {
-		for _, key := range c.linesNamedBy(&decisions[i]) {
-			named[key] = nil
+// noteDecisions gives each check the adoptions and matches of its lines, and an empty list for each key that those name, for readLines to fill.
+func (s *surveyor) noteDecisions() error {
+	checks := map[target]*check{}
+	for _, c := range s.checks {
+		checks[c.target] = c
+	}
+	name := func(c *check, keys []schema.LineKey) {
+		for _, key := range keys {
+			c.named[key] = nil
 		}
 	}
-	return named, err
+	decisions, err := s.view.Decisions()
+	for i := range decisions {
+		d := &decisions[i]
+		if d.UndoneBy != "" {
+			continue
+		}
+		if d.Match != nil {
+			if c := checks[target{subject: d.Match.Subject, wallet: d.Match.Wallet}]; c != nil {
+				name(c, d.Match.Lines)
+				c.matched = append(c.matched, d.Match)
+			}
+		}
+		for n := range d.StandIns {
+			standIn := &d.StandIns[n]
+			if c := s.statementsOf(standIn.Operation.Wallet(standIn.Wallet)); c != nil {
+				if name(c, standIn.Lines()); d.Kind == schema.KindAdopt {
+					c.adopted = append(c.adopted, standIn)
+				}
+			}
+		}
+	}
+	return err
 }
 
 // freeLines returns a free line for each key that has one.
@@ -76,7 +95,7 @@ func (c *check) freeLines(keys []schema.LineKey) (lines []int32) {
 
 // setAdoptionsAside keeps adopted lines and their stand-ins out of the matching. A line whose stand-in
 // a webhook has replaced is an ordinary line again.
-func (s *surveyor) setAdoptionsAside(c *check) (adoptions []adoption, err error) {
+func (s *surveyor) setAdoptionsAside(c *check) (adoptions []adoption) {
 	setAside := func(lines, items []int32) {
 		c.setLines(lines, match.Aside)
 		for _, i := range items {
@@ -91,30 +110,24 @@ func (s *surveyor) setAdoptionsAside(c *check) (adoptions []adoption, err error)
 	var joined []supplied
 	parts := map[supplied][]schema.LineKey{}
 
-	decisions, err := s.view.Standing(schema.KindAdopt)
-	for _, decision := range decisions {
-		for _, standIn := range decision.StandIns {
-			if !c.isOf(standIn.Operation.Wallet(standIn.Wallet)) {
-				continue
-			}
-			of, lines := supplied{standIn.Operation, standIn.Wallet}, c.freeLines(standIn.Lines())
-			amount, isDifference := match.Sum(c.Lines, lines), strings.HasPrefix(standIn.Operation.ID, differencePrefix)
-			if isDifference {
-				amount = availableBy(&standIn)
-			}
-			items := slices.DeleteFunc(freeItems(of), func(i int32) bool { return c.Items[i].Amount != amount })
-			switch {
-			case lines == nil:
-			case len(items) == 0:
-				joined, parts[of] = append(joined, of), append(parts[of], standIn.Lines()...)
-			case isDifference:
-				// What is left of the line is for its own movement to match.
-				c.Lines[lines[0]].Amount -= amount
-				c.Items[items[0]].Tie, c.facts[items[0]].trusted = match.Aside, true
-			default:
-				nearest := max(slices.IndexFunc(items, func(i int32) bool { return c.Items[i].At == standIn.At }), 0)
-				setAside(lines, items[nearest:nearest+1])
-			}
+	for _, standIn := range c.adopted {
+		of, lines := supplied{standIn.Operation, standIn.Wallet}, c.freeLines(standIn.Lines())
+		amount, isDifference := match.Sum(c.Lines, lines), strings.HasPrefix(standIn.Operation.ID, differencePrefix)
+		if isDifference {
+			amount = availableBy(standIn)
+		}
+		items := slices.DeleteFunc(freeItems(of), func(i int32) bool { return c.Items[i].Amount != amount })
+		switch {
+		case lines == nil:
+		case len(items) == 0:
+			joined, parts[of] = append(joined, of), append(parts[of], standIn.Lines()...)
+		case isDifference:
+			// What is left of the line is for its own movement to match.
+			c.Lines[lines[0]].Amount -= amount
+			c.Items[items[0]].Tie, c.facts[items[0]].trusted = match.Aside, true
+		default:
+			nearest := max(slices.IndexFunc(items, func(i int32) bool { return c.Items[i].At == standIn.At }), 0)
+			setAside(lines, items[nearest:nearest+1])
 		}
 	}
 	for _, of := range joined {
@@ -122,7 +135,7 @@ func (s *surveyor) setAdoptionsAside(c *check) (adoptions []adoption, err error)
 			setAside(lines, items)
 		}
 	}
-	return adoptions, err
+	return adoptions
 }
 
 func (c *check) setLines(lines []int32, state int32) {
@@ -177,14 +190,12 @@ func (c *check) pairAdoptions(adoptions []adoption) {
 
 // applyMatches ties what people have matched. A match lapses while any of its lines or operations is gone.
 func (s *surveyor) applyMatches(c *check) error {
-	decisions, err := s.view.Standing(schema.KindMatch)
-	decisions = slices.DeleteFunc(decisions, func(d books.Decision) bool { return !c.isFor(d.Match) })
-	if err != nil || len(decisions) == 0 {
-		return err
+	if len(c.matched) == 0 {
+		return nil
 	}
 	var ids []string
-	for _, decision := range decisions {
-		for _, key := range decision.Match.Operations {
+	for _, m := range c.matched {
+		for _, key := range m.Operations {
 			ids = append(ids, key.ID)
 		}
 	}
@@ -199,16 +210,16 @@ func (s *surveyor) applyMatches(c *check) error {
 		}
 	}
 
-	for _, decision := range decisions {
-		lines := c.freeLines(decision.Match.Lines)
-		whole := len(lines) == len(decision.Match.Lines)
+	for _, m := range c.matched {
+		lines := c.freeLines(m.Lines)
+		whole := len(lines) == len(m.Lines)
 		var items []int32
-		for _, key := range decision.Match.Operations {
+		for _, key := range m.Operations {
 			own := slices.DeleteFunc(slices.Clone(itemsByRow[rows[key]]), func(i int32) bool { return c.Items[i].Tie != match.Free })
 			items, whole = append(items, own...), whole && len(own) > 0
 		}
 		if whole {
-			c.Join(match.ByHand, lines, c.meant(items, match.Sum(c.Lines, lines), len(decision.Match.Operations)))
+			c.Join(match.ByHand, lines, c.meant(items, match.Sum(c.Lines, lines), len(m.Operations)))
 		}
 	}
 	return err

@@ -38,13 +38,6 @@ func (r *reading) shows(f *finding) bool {
 	return (r.wallets.Has(f.Wallet) || f.Is(ledger.RecordsLost)) && (f.during.meets(r.during) || carried || r.endless && f.during.from > r.during.to)
 }
 
-func (r *reading) checkOn(wallet ledger.Wallet) *check {
-	if i := slices.IndexFunc(r.checks, func(c *check) bool { return c.isOf(wallet) }); i >= 0 {
-		return r.checks[i]
-	}
-	return nil
-}
-
 // read looks at every wallet and day.
 func (d *Desk) read(view *books.View, need freshness) (r *reading, err error) {
 	r = &reading{view: view, now: d.now(), during: span{0, never}}

@@ -185,6 +185,6 @@ func TestMatchesOfAgreesWithReconcile(t *testing.T) {
 		if len(operations) == 0 {
 			break
 		}
-		assert.ElementsMatch(t, expected[operations[0].Key], must(o.ReconcileOne(view, row)).Matches, operations[0].Key)
+		assert.ElementsMatch(t, expected[operations[0].Key], must(o.ReconcileSome(view, row)).Matches[row], operations[0].Key)
 	}
 }

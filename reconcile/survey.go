@@ -28,8 +28,11 @@ type survey struct {
 	// start is the first day whose movements were read.
 	start ledger.Day
 	// wallets are those that items refer to by number.
-	wallets  []ledger.Wallet
-	checks   []*check
+	wallets      []ledger.Wallet
+	walletNumber map[ledger.Wallet]int32
+	checks       []*check
+	// byWallet has a wallet's check at its number, or nil.
+	byWallet []*check
 	findings []*finding
 	// confirmed has the ids of the books' own exceptions that a statement settles.
 	confirmed map[string]bool
@@ -47,6 +50,9 @@ type check struct {
 	covered spans
 	// named finds the lines that decisions name.
 	named map[schema.LineKey][]int32
+	// adopted and matched are what people have decided about them, oldest first.
+	adopted []*schema.StandIn
+	matched []*schema.Match
 
 	opening *books.Decision
 	// findings has the tie of each finding that has one.
@@ -95,11 +101,8 @@ type surveyor struct {
 	calendar *calendar
 	contract Contract
 
-	movements    []ledger.Movement
-	walletNumber map[ledger.Wallet]int32
-	// byWallet has a wallet's check at its number, or nil.
-	byWallet []*check
-	bank     *check
+	movements []ledger.Movement
+	bank      *check
 	// shops are the checks of orders, from those of one wallet to those of every source.
 	shops     []*check
 	providers map[string]schema.Provider
@@ -157,8 +160,9 @@ func (d *Desk) newSurveyor(view *books.View) (*surveyor, error) {
 		return nil, err
 	}
 	s := &surveyor{
-		survey: &survey{position: view.Position, confirmed: map[string]bool{}, shownAt: map[string]ledger.Instant{}}, desk: d, view: view, calendar: calendar,
-		movements: ledger.Movements(), walletNumber: map[ledger.Wallet]int32{}, providers: map[string]schema.Provider{},
+		survey: &survey{position: view.Position, confirmed: map[string]bool{}, shownAt: map[string]ledger.Instant{}, walletNumber: map[ledger.Wallet]int32{}},
+		desk:   d, view: view, calendar: calendar,
+		movements: ledger.Movements(), providers: map[string]schema.Provider{},
 		repaid: map[match.Name]ledger.Money{}, standIns: map[supplied][]int32{}, idForms: map[string]bool{},
 	}
 	imports, err := view.Standing(schema.KindImport)
@@ -175,6 +179,9 @@ func (d *Desk) newSurveyor(view *books.View) (*surveyor, error) {
 	slices.SortFunc(s.shops, func(a, b *check) int {
 		return cmp.Or(cmp.Compare(b.wallet.Name, a.wallet.Name), cmp.Compare(b.wallet.Source, a.wallet.Source))
 	})
+	if err := s.noteDecisions(); err != nil {
+		return nil, err
+	}
 	openings, err := view.Openings()
 	for _, c := range s.checks {
 		if c.subject == schema.WalletStatement {
@@ -201,8 +208,8 @@ func (s *surveyor) checkOf(i *schema.Import) *check {
 	}
 	if *slot == nil {
 		*slot = &check{
-			target:   target{subject: i.Subject, wallet: i.Wallet},
-			findings: map[int]*finding{}, ends: map[int]ledger.Instant{}, lateDays: map[ledger.Day]bool{}, passedOn: map[match.Name]bool{},
+			target: target{subject: i.Subject, wallet: i.Wallet},
+			named:  map[schema.LineKey][]int32{}, findings: map[int]*finding{}, ends: map[int]ledger.Instant{}, lateDays: map[ledger.Day]bool{}, passedOn: map[match.Name]bool{},
 		}
 		s.checks = append(s.checks, *slot)
 	}
@@ -210,9 +217,11 @@ func (s *surveyor) checkOf(i *schema.Import) *check {
 }
 
 // statementsOf returns the check of a wallet's statements, or nil.
-func (s *surveyor) statementsOf(wallet ledger.Wallet) *check {
-	number := s.number(wallet)
-	return s.byWallet[number]
+func (s *survey) statementsOf(wallet ledger.Wallet) *check {
+	if number, known := s.walletNumber[wallet]; known {
+		return s.byWallet[number]
+	}
+	return nil
 }
 
 func (s *surveyor) number(wallet ledger.Wallet) int32 {

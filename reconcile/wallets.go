@@ -21,8 +21,8 @@ func (d *Desk) checkWallet(view *books.View, by By, wallet *ledger.Wallet) (sche
 		return nil, Invalid.refuse("bad_environment", "the environment is production or sandbox, not %q", wallet.Environment)
 	}
 	provider, err := d.Provider(view, wallet.Source)
-	if err != nil {
-		return nil, err
+	if err != nil || view.Knows(*wallet) {
+		return provider, err
 	}
 	var known []string
 	if name := provider.DefaultWallet(); name != "" {

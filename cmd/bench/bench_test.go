@@ -36,7 +36,7 @@ func TestEverySectionRunsOnATinyLedger(t *testing.T) {
 	require.NoError(t, command.ExecuteContext(t.Context()))
 	for _, text := range []string{
 		"--seed 7", "| PostgreSQL |  | 2× or more | skipped |", "books behind", "`rebuild`, 1,000", "`verify`, 1,000",
-		"roll-forward", "statement lines", "`export audit", "Console `/overview`", "`POST /close",
+		"roll-forward", "statement lines", "`export audit", "Console `/overview`", "`POST /close", "100 wallets, 10 openings", "50 wallets active",
 	} {
 		assert.Contains(t, printed.String(), text)
 	}

@@ -77,25 +77,9 @@ verify --checkpoint $CHECKPOINT`
 
 func (b *bench) commands(ctx context.Context) error {
 	s := newSurvey("Command", readingCommands+"\n"+decidingCommands)
-	firstDecision, _, _ := strings.Cut(decidingCommands, "\n")
 	for _, deliveries := range []int{b.small(), b.base()} {
 		err := b.withOffice(ctx, deliveries, func(o office) error {
-			if _, err := measure(ctx, nil, o.binary, "init", "--data", o.lookUp("EMPTY")); err != nil {
-				return err
-			}
-			return b.survey(ctx, s, o, func(line string, stdout io.Writer) (string, error) {
-				if line == firstDecision {
-					if err := o.check(ctx); err != nil {
-						return "", fmt.Errorf("after the commands that move no money: %w", err)
-					}
-				}
-				args := o.words(line)
-				used, err := o.run(ctx, stdout, args...)
-				if args[0] == "reconcile" && foundDifferences(err) { // the planted ones
-					err = nil
-				}
-				return duration(used.Wall) + ", " + size(used.PeakBytes), err
-			})
+			return b.surveyCommands(ctx, s, number(deliveries)+" deliveries", o, func() error { return o.check(ctx) })
 		})
 		if err != nil {
 			return err
@@ -105,4 +89,25 @@ func (b *bench) commands(ctx context.Context) error {
 	b.report.note("The other commands run once each, in that order, with the statements, the bank and the orders already imported. " +
 		"Each has its time and peak memory. Left out are `pull`, `resolve match`, `quarantine discard`, and those that do not read a ledger.")
 	return s.failures
+}
+
+// surveyCommands calls check after the commands that move no money.
+func (b *bench) surveyCommands(ctx context.Context, s *survey, title string, o office, check func() error) error {
+	if _, err := measure(ctx, nil, o.binary, "init", "--data", o.lookUp("EMPTY")); err != nil {
+		return err
+	}
+	firstDecision, _, _ := strings.Cut(decidingCommands, "\n")
+	return b.survey(ctx, s, title, o, func(line string, stdout io.Writer) (string, error) {
+		if line == firstDecision {
+			if err := check(); err != nil {
+				return "", fmt.Errorf("after the commands that move no money: %w", err)
+			}
+		}
+		args := o.words(line)
+		used, err := o.run(ctx, stdout, args...)
+		if args[0] == "reconcile" && foundDifferences(err) { // the planted ones
+			err = nil
+		}
+		return duration(used.Wall) + ", " + size(used.PeakBytes), err
+	})
 }

@@ -63,7 +63,7 @@ func (b *bench) console(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := newSurvey("API route", "GET "+strings.ReplaceAll(pages, "\n", "\nGET ")+"\n"+otherRoutes)
+	s := newSurvey("API route", apiRoutes())
 	for i, deliveries := range append([]int{b.small()}, b.sizes()...) {
 		err := b.withOffice(ctx, deliveries, func(o office) error {
 			used, err := o.visit(ctx, func(ctx context.Context, v *visitor) error {
@@ -75,10 +75,7 @@ func (b *bench) console(ctx context.Context) error {
 				if deliveries > b.base() {
 					return nil
 				}
-				return b.survey(ctx, s, o, func(line string, output io.Writer) (string, error) {
-					took, err := v.call(ctx, "/api/v1", line, output)
-					return duration(took), err
-				})
+				return b.surveyRoutes(ctx, s, number(deliveries)+" deliveries", v)
 			})
 			if err == nil && i > 0 {
 				b.add(memoryRow(o.label("`serve` with the console in use"), used, 0))
@@ -93,6 +90,17 @@ func (b *bench) console(ctx context.Context) error {
 	b.report.note("A page is the median of %d visits to a server that receives nothing meanwhile. An API route is called once, after the pages. "+
 		"Up to a million deliveries, the statements, the bank and the orders are imported. `POST /exceptions/match` is left out.", repeats)
 	return s.failures
+}
+
+func apiRoutes() string {
+	return "GET " + strings.ReplaceAll(pages, "\n", "\nGET ") + "\n" + otherRoutes
+}
+
+func (b *bench) surveyRoutes(ctx context.Context, s *survey, title string, v *visitor) error {
+	return b.survey(ctx, s, title, v.office, func(line string, output io.Writer) (string, error) {
+		took, err := v.call(ctx, "/api/v1", line, output)
+		return duration(took), err
+	})
 }
 
 func (b *bench) timePages(ctx context.Context, v *visitor, peer time.Duration) error {

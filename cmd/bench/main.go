@@ -62,6 +62,8 @@ func sections() []section {
 		{"reconcile", (*bench).reconcile},
 		{"commands", (*bench).commands},
 		{"console", (*bench).console},
+		{"growth", (*bench).growth},
+		{"wallets", (*bench).wallets},
 	}
 }
 

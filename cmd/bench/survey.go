@@ -57,14 +57,21 @@ func (b *bench) withOffice(ctx context.Context, deliveries int, use func(office)
 	if _, _, err := f.record(ctx, setUp); err != nil {
 		return err
 	}
+	if err := o.noteException(ctx); err != nil {
+		return err
+	}
+	return use(o)
+}
+
+func (o office) noteException(ctx context.Context) error {
 	var exceptions bytes.Buffer
-	if _, err := f.run(ctx, &exceptions, "exceptions", "--format", "json"); err != nil {
+	if _, err := o.run(ctx, &exceptions, "exceptions", "--format", "json"); err != nil {
 		return err
 	}
 	// Only a line that the books lack can be adopted.
 	const ofKind = `"id": *"(\w+)",\s*"kind": *"`
 	o.figures["EXCEPTION"] = cmp.Or(find(ofKind+"missing_in_books", exceptions.Bytes()), find(ofKind, exceptions.Bytes()))
-	return use(o)
+	return nil
 }
 
 // notePosition picks a delivery in the middle of the log.
@@ -118,8 +125,8 @@ func quoted(line string) string {
 
 // survey adds a column. It carries on past a line that fails, since the others' figures are still of use.
 // The output given to run is nil if it is not wanted.
-func (b *bench) survey(ctx context.Context, s *survey, o office, run func(line string, output io.Writer) (string, error)) error {
-	s.cells[0] = append(s.cells[0], number(o.history.Deliveries)+" deliveries")
+func (b *bench) survey(ctx context.Context, s *survey, title string, o office, run func(line string, output io.Writer) (string, error)) error {
+	s.cells[0] = append(s.cells[0], title)
 	for i := 0; i < len(s.lines) && ctx.Err() == nil; i++ {
 		line, name, keeps := strings.Cut(s.lines[i], " > $")
 		var kept bytes.Buffer

@@ -91,14 +91,14 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 
 func (a *app) matchesOf(desk *reconcile.Desk, view *books.View, story *audit.Story) ([]operationMatch, error) {
 	all := []operationMatch{}
+	reconciled, err := desk.ReconcileSome(view, story.Rows()...)
+	if err != nil {
+		return nil, err
+	}
 	for i := range story.Operations {
 		operation := &story.Operations[i]
-		reconciled, err := desk.ReconcileOne(view, operation.Row)
-		if err != nil {
-			return nil, err
-		}
 		operation.Exceptions = reconciled.Unsettled(operation.Exceptions)
-		for _, match := range reconciled.Matches {
+		for _, match := range reconciled.Matches[operation.Row] {
 			all = append(all, operationMatch{operation.Key, match.Subject, match.Rule, match.Lines})
 		}
 	}

@@ -51,6 +51,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} takes over a second to store a delivery"
 
+      - alert: LastroLogDown
+        expr: lastro_log_up == 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "The log of {{ $labels.instance }} is damaged or away; deliveries are going to the spool"
+
       - alert: LastroSpooling
         expr: lastro_spool_depth > 0
         for: 5m
@@ -91,6 +98,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "The books of {{ $labels.instance }} are {{ $value | humanizeDuration }} behind the log"
+
+      - alert: LastroBooksRestarting
+        expr: increase(lastro_books_restarts_total[15m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "The books' process of {{ $labels.instance }} has crashed"
 
       - alert: LastroOpenExceptions
         expr: max by (kind) (lastro_open_exceptions) > 0

@@ -22,6 +22,15 @@ type Story struct {
 	Cut bool `json:"cut,omitempty"`
 }
 
+// Rows returns those of the story's operations.
+func (s *Story) Rows() []int64 {
+	rows := make([]int64, len(s.Operations))
+	for i := range s.Operations {
+		rows[i] = s.Operations[i].Row
+	}
+	return rows
+}
+
 // Relation says why an operation is in a story.
 type Relation string
 

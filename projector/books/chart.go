@@ -175,6 +175,12 @@ func (v *View) Wallets(selection Selection) []ledger.Wallet {
 	return wallets
 }
 
+// Knows reports whether the books have a wallet.
+func (v *View) Knows(wallet ledger.Wallet) bool {
+	id := v.Chart.ID(wallet)
+	return id != 0 && v.knows(v.Chart.Wallets[id-1])
+}
+
 // UnknownWalletError names a selection that picks nothing, and the wallets that there are.
 type UnknownWalletError struct {
 	Selection Selection

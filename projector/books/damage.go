@@ -18,7 +18,7 @@ func IsDamage(err error) bool {
 
 // shared is what the views of one database have in common.
 type shared struct {
-	// decisions are the first so many, which never change. Nearly every query needs them.
+	// decisions are the first so many, as they stood after the last of them. Nearly every query needs them.
 	decisions atomic.Pointer[[]Decision]
 	chart     atomic.Pointer[Chart]
 	damage    atomic.Pointer[error]

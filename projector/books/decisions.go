@@ -30,8 +30,10 @@ func (v *View) Decisions() ([]Decision, error) {
 		return v.decisions, nil
 	}
 	var known []Decision
+	whole := true
 	if kept := v.shared.decisions.Load(); kept != nil {
 		known = (*kept)[:sort.Search(len(*kept), func(i int) bool { return (*kept)[i].Position > v.Position })]
+		whole = len(known) == len(*kept)
 	}
 	var after schema.Position
 	if len(known) > 0 {
@@ -47,11 +49,12 @@ func (v *View) Decisions() ([]Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(newer) > 0 {
-		v.shared.decisions.Store(new(slices.Concat(known, newer)))
+	if whole && len(newer) == 0 && known != nil {
+		v.decisions = known
+		return known, nil
 	}
 
-	decisions := append(append([]Decision{}, known...), newer...)
+	decisions := append(append(make([]Decision, 0, len(known)+len(newer)), known...), newer...)
 	undoneBy := map[string]string{}
 	for i := range slices.Backward(decisions) {
 		decisions[i].UndoneBy = undoneBy[decisions[i].ID]
@@ -59,16 +62,27 @@ func (v *View) Decisions() ([]Decision, error) {
 			undoneBy[id] = decisions[i].ID
 		}
 	}
-	v.decisions = decisions
+	if v.decisions = decisions; whole {
+		v.shared.decisions.Store(&decisions)
+	}
 	return decisions, nil
 }
 
 // Standing returns the decisions of one kind that have not been undone, oldest first.
 func (v *View) Standing(kind schema.Kind) ([]Decision, error) {
+	return v.standing(func(d *Decision) bool { return d.Kind == kind })
+}
+
+// Imports returns those of the standing imports that are wanted, oldest first.
+func (v *View) Imports(wanted func(*schema.Import) bool) ([]Decision, error) {
+	return v.standing(func(d *Decision) bool { return d.Import != nil && wanted(d.Import) })
+}
+
+func (v *View) standing(wanted func(*Decision) bool) ([]Decision, error) {
 	decisions, err := v.Decisions()
 	standing := []Decision{}
 	for i := range decisions {
-		if decisions[i].Kind == kind && decisions[i].UndoneBy == "" {
+		if decisions[i].UndoneBy == "" && wanted(&decisions[i]) {
 			standing = append(standing, decisions[i])
 		}
 	}

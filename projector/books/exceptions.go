@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/schema"
 )
 
 // Exceptions returns what is odd in the books now, accepted or not, oldest first. It leaves out what
@@ -84,31 +83,29 @@ func (v *View) storedExceptions(condition string, args ...any) ([]ledger.Excepti
 
 // overdrawn raises an exception for each wallet that is below zero, since the day it last went there.
 func (v *View) overdrawn(balances []Balance) ([]ledger.Exception, error) {
-	if !slices.ContainsFunc(balances, func(b Balance) bool { return b.Available < 0 }) {
-		return nil, nil
-	}
-	totals, err := v.Totals(Selection{}, Period{})
-	slices.SortStableFunc(totals, func(a, b Total) int { return cmp.Compare(a.Day, b.Day) })
-	type trail struct {
-		balance    ledger.Money
-		day, since ledger.Day
-	}
-	trails := map[ledger.Wallet]trail{}
-	for _, total := range totals {
-		if total.Account != ledger.Available {
-			continue
-		}
-		t := trails[total.Wallet]
-		if t.day != total.Day && t.balance >= 0 {
-			t.since = total.Day
-		}
-		trails[total.Wallet] = trail{t.balance + total.Amount, total.Day, t.since}
-	}
 	var exceptions []ledger.Exception
 	for _, balance := range balances {
-		exceptions = append(exceptions, ledger.CheckBalance(balance.Wallet, balance.Available, trails[balance.Wallet].since.Start())...)
+		if balance.Available >= 0 {
+			continue
+		}
+		totals, err := v.Totals(Selection(balance.Wallet), Period{})
+		if err != nil {
+			return nil, err
+		}
+		slices.SortStableFunc(totals, func(a, b Total) int { return cmp.Compare(a.Day, b.Day) })
+		var available ledger.Money
+		var day, since ledger.Day
+		for _, total := range totals {
+			if total.Account == ledger.Available {
+				if day != total.Day && available >= 0 {
+					since = total.Day
+				}
+				available, day = available+total.Amount, total.Day
+			}
+		}
+		exceptions = append(exceptions, ledger.CheckBalance(balance.Wallet, balance.Available, since.Start())...)
 	}
-	return exceptions, err
+	return exceptions, nil
 }
 
 // misopened raises an exception for each wallet whose opening balance disagrees with its holds.
@@ -133,14 +130,22 @@ func (v *View) misopened(balances []Balance) (exceptions []ledger.Exception, err
 	return exceptions, nil
 }
 
-// Openings returns the opening balances that stand, by wallet.
+// Openings returns the opening balances that stand, by wallet. The caller must not change the result.
 func (v *View) Openings() (map[ledger.Wallet]*Decision, error) {
-	decisions, err := v.Standing(schema.KindOpening)
-	openings := map[ledger.Wallet]*Decision{}
-	for i := range decisions {
-		openings[decisions[i].Opening.Wallet] = &decisions[i]
+	if v.openings != nil {
+		return v.openings, nil
 	}
-	return openings, err
+	decisions, err := v.Decisions()
+	if err != nil {
+		return nil, err
+	}
+	v.openings = map[ledger.Wallet]*Decision{}
+	for i := range decisions {
+		if d := &decisions[i]; d.Opening != nil && d.UndoneBy == "" {
+			v.openings[d.Opening.Wallet] = d
+		}
+	}
+	return v.openings, nil
 }
 
 // OldestFirst is the order in which exceptions are listed.

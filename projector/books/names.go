@@ -33,7 +33,7 @@ func (v *View) HashedRows(hashes []uint32) ([]int64, error) {
 		SELECT n.key - value FROM json_each(?1) CROSS JOIN names n ON n.key BETWEEN value AND value + ?2
 		UNION ALL
 		SELECT n.key - value FROM json_each(?1) CROSS JOIN recent_names n ON n.key BETWEEN value AND value + ?2`,
-		jsonList(firstKeys), math.MaxUint32)
+		jsonList(slices.Compact(firstKeys)), math.MaxUint32)
 }
 
 // LineBlock is how many consecutive lines share a block of the line_names table.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -56,12 +57,69 @@ type Total struct {
 
 // Totals returns the sums for a period of booking days, in order of those days.
 func (v *View) Totals(selection Selection, booked Period) ([]Total, error) {
-	sums, err := v.sums("SELECT booked, day, wallet, movement, account, "+halves+", sum(entries) FROM "+v.totalsOf(selection, booked)+
-		" WHERE block < ? GROUP BY 1, 2, 3, 4, 5", func(key TotalKey) (TotalKey, bool) { return key, booked.Has(key.Booked) })
-	if err != nil {
-		return nil, err
+	return Collect(v.EachTotal(selection, booked))
+}
+
+// EachTotal is Totals that holds one at a time. A month of many wallets has millions.
+func (v *View) EachTotal(selection Selection, booked Period) iter.Seq2[Total, error] {
+	return func(yield func(Total, error) bool) {
+		blocks, lastBlock, err := v.wholeBlocks()
+		rest := Tally{}
+		if err = cmp.Or(err, rest.merge(lastBlock, func(key TotalKey) (TotalKey, bool) { return key, booked.Has(key.Booked) })); err != nil {
+			yield(Total{}, err)
+			return
+		}
+		emit := func(key TotalKey, sum Sum, err error) bool {
+			total, nameErr := v.total(key, sum)
+			err = cmp.Or(err, nameErr)
+			return err == nil && !selection.Has(total.Wallet) || yield(total, err) && err == nil
+		}
+		// The table and the last block's entries are both in order, and are merged as they come.
+		waiting := rest.Keys()
+		for row, err := range each(v, sumScanner(), "SELECT booked, day, wallet, movement, account, "+halves+", sum(entries) FROM "+
+			v.totalsOf(selection, booked)+" WHERE block < ? GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5", blocks) {
+			for ; err == nil && len(waiting) > 0 && waiting[0].compare(row.key) <= 0; waiting = waiting[1:] {
+				if more := rest[waiting[0]]; waiting[0] == row.key {
+					row.Entries += more.Entries
+					row.Amount, err = row.Amount.Add(more.Amount)
+				} else if !emit(waiting[0], *more, nil) {
+					return
+				}
+			}
+			if !emit(row.key, row.Sum, err) {
+				return
+			}
+		}
+		for _, key := range waiting {
+			if !emit(key, *rest[key], nil) {
+				return
+			}
+		}
 	}
-	return v.name(selection, sums)
+}
+
+type keyedSum struct {
+	key TotalKey
+	Sum
+}
+
+func sumScanner() func(*sql.Rows) (keyedSum, error) {
+	var booked, day, high, low int64
+	var movement string
+	var row keyedSum
+	columns := []any{&booked, &day, &row.key.Wallet, &movement, &row.key.Account, &high, &low, &row.Entries}
+	return func(rows *sql.Rows) (_ keyedSum, err error) {
+		if err = rows.Scan(columns...); err == nil {
+			row.key.Booked, row.key.Day, row.key.Movement = ledger.Day(booked), ledger.Day(day), ledger.Movement(movement)
+			row.Amount, err = joinHalves(high, low)
+		}
+		return row, err
+	}
+}
+
+func (v *View) total(key TotalKey, sum Sum) (Total, error) {
+	posting, err := v.Chart.posting(RawPosting{key.Wallet, key.Account, sum.Amount})
+	return Total{posting, key.Booked, key.Day, key.Movement, sum.Entries}, err
 }
 
 // PostedAt returns what the record at a position added to the totals.
@@ -82,6 +140,14 @@ func (v *View) PostedAt(position schema.Position) ([]Total, error) {
 // FirstBooked returns the first booking day, from one on, on which anything was posted to the wallets, or zero.
 func (v *View) FirstBooked(selection Selection, from ledger.Day) (day ledger.Day, err error) {
 	err = v.row("SELECT ifnull((SELECT booked FROM " + v.totalsOf(selection, Period{From: from}) + " ORDER BY booked LIMIT 1), 0)").Scan(&day)
+	return day, err
+}
+
+// FirstDay returns the first day on which any of a source's money moved, or zero.
+func (v *View) FirstDay(source string, environment ledger.Environment) (day ledger.Day, err error) {
+	err = v.row(daysOfTotals(Period{})+`SELECT ifnull(min(pair & 4294967295), 0) FROM days WHERE EXISTS (
+		SELECT 1 FROM totals CROSS JOIN wallets w ON w.id = wallet WHERE booked = pair >> 32 AND day = pair & 4294967295 AND source = ? AND environment = ?)`,
+		source, environment).Scan(&day)
 	return day, err
 }
 
@@ -129,6 +195,9 @@ func (k TotalKey) account() TotalKey { return TotalKey{Wallet: k.Wallet, Account
 
 // postsTo returns a further condition on entries, which spares reading those of other wallets where one is selected.
 func (v *View) postsTo(selection Selection) string {
+	if selection.Name == "" {
+		return ""
+	}
 	if ids := v.Chart.ids(selection); len(ids) == 1 {
 		return fmt.Sprintf(" AND instr(postings, '[%d,')", ids[0])
 	}
@@ -161,18 +230,11 @@ func (v *View) sums(query string, regroup func(TotalKey) (TotalKey, bool)) (Tall
 		return nil, err
 	}
 	sums := Tally{}
-	_, err = collect(v, func(rows *sql.Rows) (_ struct{}, err error) {
-		var key TotalKey
-		var sum Sum
-		var high, low int64
-		if err = rows.Scan(&key.Booked, &key.Day, &key.Wallet, &key.Movement, &key.Account, &high, &low, &sum.Entries); err == nil {
-			sum.Amount, err = joinHalves(high, low)
+	for row, err := range each(v, sumScanner(), query, blocks) {
+		if err != nil {
+			return nil, err
 		}
-		sums[key] = &sum
-		return
-	}, query, blocks)
-	if err != nil {
-		return nil, err
+		sums[row.key] = &row.Sum
 	}
 	return sums, sums.merge(rest, regroup)
 }
@@ -180,12 +242,12 @@ func (v *View) sums(query string, regroup func(TotalKey) (TotalKey, bool)) (Tall
 func (v *View) name(selection Selection, sums Tally) ([]Total, error) {
 	totals := []Total{}
 	for _, key := range sums.Keys() {
-		posting, err := v.Chart.posting(RawPosting{key.Wallet, key.Account, sums[key].Amount})
+		total, err := v.total(key, *sums[key])
 		if err != nil {
 			return nil, err
 		}
-		if selection.Has(posting.Wallet) {
-			totals = append(totals, Total{posting, key.Booked, key.Day, key.Movement, sums[key].Entries})
+		if selection.Has(total.Wallet) {
+			totals = append(totals, total)
 		}
 	}
 	return totals, nil

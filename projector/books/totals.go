@@ -141,9 +141,11 @@ func (t Tally) merge(other Tally, regroup func(TotalKey) (TotalKey, bool)) (err 
 }
 
 // Keys returns the tally's keys in the order of the totals table.
-func (t Tally) Keys() []TotalKey {
-	return slices.SortedFunc(maps.Keys(t), func(a, b TotalKey) int {
-		return cmp.Or(cmp.Compare(a.Booked, b.Booked), cmp.Compare(a.Day, b.Day), cmp.Compare(a.Wallet, b.Wallet),
-			cmp.Compare(a.Movement, b.Movement), cmp.Compare(a.Account, b.Account), cmp.Compare(a.Block, b.Block))
-	})
+func (t Tally) Keys() []TotalKey { return slices.SortedFunc(maps.Keys(t), TotalKey.compare) }
+
+func (k TotalKey) compare(other TotalKey) int {
+	if order := cmp.Or(cmp.Compare(k.Booked, other.Booked), cmp.Compare(k.Day, other.Day), cmp.Compare(k.Wallet, other.Wallet)); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(k.Movement, other.Movement), cmp.Compare(k.Account, other.Account), cmp.Compare(k.Block, other.Block))
 }

@@ -35,6 +35,7 @@ type View struct {
 	rewound   bool
 	lastBlock Tally
 	decisions []Decision
+	openings  map[ledger.Wallet]*Decision
 	shared    *shared
 }
 

@@ -2,7 +2,6 @@ package pull
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -21,13 +20,11 @@ type past struct {
 }
 
 func readPast(view *books.View, wallet ledger.Wallet, from ledger.Day, now ledger.Instant) (*past, error) {
-	imports, err := view.Standing(schema.KindImport)
+	imports, err := view.Imports(func(i *schema.Import) bool { return i.Subject == schema.WalletStatement && i.Wallet == wallet })
 	if err != nil {
 		return nil, err
 	}
-	p := &past{imports: slices.DeleteFunc(imports, func(d books.Decision) bool {
-		return d.Import.Subject != schema.WalletStatement || d.Import.Wallet != wallet
-	})}
+	p := &past{imports: imports}
 	for _, decision := range p.imports {
 		record := decision.Import
 		if record.From != 0 {
@@ -48,14 +45,11 @@ func readPast(view *books.View, wallet ledger.Wallet, from ledger.Day, now ledge
 // firstDay returns the day of a wallet's opening balance, or else that of its source's first movement, or else today.
 // It is never in a closed month.
 func firstDay(view *books.View, wallet ledger.Wallet, today ledger.Day) (ledger.Day, error) {
-	totals, err := view.Totals(books.Selection{Source: wallet.Source, Environment: wallet.Environment}, books.Period{})
+	first, err := view.FirstDay(wallet.Source, wallet.Environment)
 	if err != nil {
 		return 0, err
 	}
-	first := today
-	for _, total := range totals {
-		first = min(first, total.Day)
-	}
+	first = min(cmp.Or(first, today), today)
 	openings, err := view.Openings()
 	if err != nil {
 		return 0, err

@@ -63,13 +63,25 @@ func (r *Reporter) rollForwards(daily bool) ([]RollForward, error) {
 	if err != nil {
 		return nil, err
 	}
-	totals, err := r.View.Totals(r.Wallets, r.Period)
-	if err != nil {
-		return nil, err
-	}
 	byWallet := map[ledger.Wallet][]books.Total{}
-	for _, total := range totals {
-		byWallet[total.Wallet] = append(byWallet[total.Wallet], total)
+	for total, err := range r.View.EachTotal(r.Wallets, r.Period) {
+		totals := byWallet[total.Wallet]
+		// Where days are not shown, those that are not late are summed as they come.
+		same := -1
+		if !daily && total.Day == total.Booked {
+			same = slices.IndexFunc(totals, func(t books.Total) bool {
+				return t.Day == t.Booked && t.Movement == total.Movement && t.Account == total.Account
+			})
+		}
+		if same < 0 {
+			byWallet[total.Wallet] = append(totals, total)
+		} else if err == nil {
+			totals[same].Entries += total.Entries
+			totals[same].Amount, err = totals[same].Amount.Add(total.Amount)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 
 	var sum adder

@@ -32,10 +32,6 @@ func (r *Reporter) TrialBalance() (TrialBalance, error) {
 	if err != nil {
 		return TrialBalance{}, err
 	}
-	totals, err := r.View.Totals(r.Wallets, r.Period)
-	if err != nil {
-		return TrialBalance{}, err
-	}
 
 	var sum adder
 	trial := TrialBalance{Accounts: []AccountLine{}}
@@ -53,7 +49,10 @@ func (r *Reporter) TrialBalance() (TrialBalance, error) {
 	for _, opening := range openings {
 		post(opening.Account.FullName(opening.Wallet), opening.Amount, 0)
 	}
-	for _, total := range totals {
+	for total, err := range r.View.EachTotal(r.Wallets, r.Period) {
+		if err != nil {
+			return TrialBalance{}, err
+		}
 		post(total.Account.FullName(total.Wallet), 0, total.Amount)
 	}
 	if r.Wallets.Name != "" {

@@ -58,16 +58,16 @@ func (c *Console) search(r *request) (story, error) {
 // complete adds what only reconciliation knows.
 func (c *Console) complete(r *request, told audit.Story, reference string) (story, error) {
 	whole := story{Story: told, Matches: []reconcile.Match{}, Exceptions: []ledger.Exception{}}
+	reconciled, err := c.Desk.ReconcileSome(r.view, told.Rows()...)
+	if err != nil {
+		return whole, err
+	}
 	names := map[string]bool{reference: true}
 	for i := range whole.Operations {
 		operation := &whole.Operations[i]
 		names[operation.ID], names[operation.Reference] = true, true
-		reconciled, err := c.Desk.ReconcileOne(r.view, operation.Row)
-		if err != nil {
-			return whole, err
-		}
 		operation.Exceptions = reconciled.Unsettled(operation.Exceptions)
-		for _, match := range reconciled.Matches {
+		for _, match := range reconciled.Matches[operation.Row] {
 			if !slices.ContainsFunc(whole.Matches, func(m reconcile.Match) bool { return m.Subject == match.Subject && slices.Equal(m.Items, match.Items) }) {
 				whole.Matches = append(whole.Matches, match)
 			}

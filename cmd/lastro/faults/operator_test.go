@@ -69,9 +69,9 @@ func (p *process) booksProcess() (pid int) {
 // crashBooks ends it as a panic would, or as the kernel does when memory runs out.
 func (f *folderTrial) crashBooks() {
 	before := f.serve.booksProcess()
-	require.NoError(f.machine.t, syscall.Kill(before, pick(f.trial, []syscall.Signal{syscall.SIGABRT, syscall.SIGKILL})))
+	require.NoError(f.t, syscall.Kill(before, pick(f.trial, []syscall.Signal{syscall.SIGABRT, syscall.SIGKILL})))
 	f.kills["books"]++
-	await(f.machine.t, "another process for the books", func() bool { return f.serve.booksProcess() != before })
+	await(f.t, "another process for the books", func() bool { return f.serve.booksProcess() != before })
 	f.awaitBooked()
 }
 
@@ -79,11 +79,11 @@ func (f *folderTrial) crashBooks() {
 func (f *folderTrial) awaitBooked() {
 	position := func() uint64 {
 		path, _ := books.Current(f.path("books"))
-		summary, _ := books.ReadSummary(f.machine.t.Context(), path) // zero between two sets of books
+		summary, _ := books.ReadSummary(f.t.Context(), path) // zero between two sets of books
 		return uint64(summary.Position)
 	}
 	var before uint64
-	await(f.machine.t, "the books to go on", func() bool {
+	await(f.t, "the books to go on", func() bool {
 		now := position()
 		if before == 0 {
 			before = now
@@ -123,7 +123,7 @@ func (p *process) suspendWhen(holds func() bool) bool {
 }
 
 func (f *folderTrial) suspendImport() {
-	t, source := f.machine.t, simulator.Sources()[0]
+	t, source := f.t, simulator.Sources()[0]
 	for caught := false; !caught; {
 		f.imports++
 		var statement strings.Builder
@@ -160,7 +160,7 @@ func (f *folderTrial) suspendRebuild() {
 
 // replaceLog puts nothing or an old copy in the place of log/, and later the real one back.
 func (f *folderTrial) replaceLog() {
-	t := f.machine.t
+	t := f.t
 	stale := f.random.IntN(2) == 0
 	if stale {
 		require.NoError(t, os.CopyFS(f.path("copy"), os.DirFS(f.path("log"))))
@@ -182,13 +182,13 @@ func (f *folderTrial) replaceLog() {
 }
 
 func (f *folderTrial) removeRun() {
-	require.NoError(f.machine.t, os.Rename(f.path("run"), f.path("old")))
-	require.NoError(f.machine.t, os.RemoveAll(f.path("old")))
+	require.NoError(f.t, os.Rename(f.path("run"), f.path("old")))
+	require.NoError(f.t, os.RemoveAll(f.path("old")))
 	f.balances()
 }
 
 func (f *folderTrial) damageBooks() {
-	t := f.machine.t
+	t := f.t
 	f.expect(0, "rebuild")
 	path, err := books.Current(f.path("books"))
 	require.NoError(t, err)
@@ -207,7 +207,7 @@ func (f *folderTrial) damageBooks() {
 
 // damageAndRestore spoils what a backup has, while later deliveries are only in the damaged log. Half the restores are killed and run again.
 func (f *folderTrial) damageAndRestore() {
-	t := f.machine.t
+	t := f.t
 	f.expect(0, "backup", f.path("backup"))
 	f.awaitService()
 	file, err := os.OpenFile(f.path(blockFile), os.O_WRONLY, 0)
