@@ -36,7 +36,7 @@ func TestAMonthTooLargeForOneFrameCloses(t *testing.T) {
 	before := o.trialBalance()
 	tried := must(o.Close(o.ctx, reconcile.By{Author: "finance", DryRun: true}, september))
 	closed := must(o.Close(o.ctx, reconcile.By{Author: "finance", Reason: "no statements", Seen: tried.Digest}, september))
-	assert.Greater(t, closed.Close.TotalCount, 30_000)
+	assert.Greater(t, closed.Close.TotalCount, 35_000)
 	assert.Empty(t, closed.Balances)
 
 	view := o.view()

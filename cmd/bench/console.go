@@ -78,7 +78,7 @@ func (b *bench) console(ctx context.Context) error {
 				return b.surveyRoutes(ctx, s, number(deliveries)+" deliveries", v)
 			})
 			if err == nil && i > 0 {
-				b.add(memoryRow(o.label("`serve` with the console in use"), used, 0))
+				b.add(memoryRow(o.label("`serve`'s second process, with the console in use"), used, 0))
 			}
 			return err
 		})

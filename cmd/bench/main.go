@@ -56,6 +56,7 @@ func sections() []section {
 	return []section{
 		{"ingest", (*bench).ingest},
 		{"serve", (*bench).serve},
+		{"restart", (*bench).restart},
 		{"rebuild", (*bench).rebuild},
 		{"verify", (*bench).verify},
 		{"queries", (*bench).queries},

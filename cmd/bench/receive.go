@@ -105,7 +105,7 @@ func (b *bench) serve(ctx context.Context) error {
 	b.add(
 		rateRow("`serve`: acknowledged and booked", result.rate(), peer, 1),
 		row{work: "`serve`: p99", figure: duration(percentile(result.waited, 99))},
-		lag, memoryRow("`serve`", result.server, 0), disk,
+		lag, memoryRow("The larger of `serve`'s two processes", result.server, 0), disk,
 	)
 	return err
 }

@@ -116,6 +116,9 @@ func (l *Log) acknowledged() (mark, error) {
 	if l.restoring {
 		return mark{}, nil
 	}
+	if err := l.mark.follow(); err != nil {
+		return mark{}, err
+	}
 	return l.mark.read()
 }
 

@@ -135,6 +135,21 @@ func parseMark(raw string) (m mark, ok bool) {
 	return m, err == nil && string(m.encode()) == raw
 }
 
+// follow turns to the file that is in the data folder now, if the one that is open was removed or replaced.
+func (f *markFile) follow() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	open, openErr := f.file.Stat()
+	if named, err := os.Stat(f.file.Name()); openErr != nil || err == nil && os.SameFile(open, named) {
+		return openErr
+	}
+	file, err := os.OpenFile(f.file.Name(), os.O_RDWR|os.O_CREATE, 0o600)
+	if err == nil {
+		_, f.file = f.file.Close(), file // nothing reads the old one any more
+	}
+	return err
+}
+
 func (f *markFile) read() (m mark, err error) {
 	err = f.locked(func(stored mark) error {
 		m = stored
@@ -171,14 +186,14 @@ func (f *markFile) report(err error) {
 
 func (f *markFile) sync() error {
 	f.mu.Lock()
-	timer := f.syncing
+	timer, file := f.syncing, f.file
 	f.syncing = nil
 	f.mu.Unlock()
 	if timer == nil {
 		return nil
 	}
 	timer.Stop()
-	return f.file.Sync()
+	return file.Sync()
 }
 
 func (f *markFile) close() error { return errors.Join(f.sync(), f.file.Close()) }

@@ -2,6 +2,7 @@ package spool
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"math"
 
@@ -41,7 +42,12 @@ func Copy(fromDir, toDir string) (deliveries int, err error) {
 	from, to := &file{dataDir: fromDir}, &file{dataDir: toDir}
 	defer func() { err = errors.Join(err, from.close(), to.close()) }()
 	for after := int64(0); ; {
-		records, last, damaged, err := from.oldest(after, 1)
+		var records []schema.Record
+		var last, damaged int64
+		err := from.use(func(db *sql.DB) (err error) {
+			records, last, damaged, err = oldest(db, after, 1)
+			return err
+		})
 		if err == nil && records != nil {
 			err = to.insert(records, math.MaxInt64)
 		}

@@ -2,6 +2,7 @@ package spool
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -55,6 +56,18 @@ type drainer struct {
 	logger *slog.Logger
 	// A full disk can refuse even a delete. Keeping the two apart stops those frames being appended again and again.
 	appended, deleted int64
+	// db is the database whose ids those are.
+	db *sql.DB
+}
+
+// use lends the spool's database. Ids of one that has been replaced would name other frames, so they are forgotten.
+func (d *drainer) use(work func(*sql.DB) error) error {
+	return d.file.use(func(db *sql.DB) error {
+		if db != d.db {
+			d.db, d.appended, d.deleted = db, 0, 0
+		}
+		return work(db)
+	})
 }
 
 // logError is a failure of the log's, and not the spool's own.
@@ -75,44 +88,48 @@ func (d *drainer) step(ctx context.Context) (moved bool, err error) {
 	defer cancel()
 	_, _ = turn.TryLockContext(patient, time.Millisecond)
 
-	reached, err := d.appendNext(ctx)
-	moved, d.appended = reached > d.appended, reached
-	if err == nil && d.appended > d.deleted {
-		if _, err = d.file.exec(`DELETE FROM frames WHERE id <= ? AND NOT damaged`, d.appended); err == nil {
-			d.deleted = d.appended
-		}
+	if moved, err = d.appendNext(ctx); err != nil {
+		return false, err
 	}
-	return moved, err
+	return moved, d.use(func(db *sql.DB) (err error) {
+		if d.appended > d.deleted {
+			if _, err = db.Exec(`DELETE FROM frames WHERE id <= ? AND NOT damaged`, d.appended); err == nil {
+				d.deleted = d.appended
+			}
+		}
+		return err
+	})
 }
 
-// appendNext appends some of the frames that are still to go, and returns the id it has reached.
-func (d *drainer) appendNext(ctx context.Context) (reached int64, err error) {
-	records, last, damaged, err := d.file.oldest(d.appended, drainBytes)
-	switch {
-	case err != nil:
-		return d.appended, err
-	case len(records) == 0 && damaged != 0:
-		if _, err = d.file.exec(`UPDATE frames SET damaged = 1 WHERE id = ?`, damaged); err != nil {
-			return d.appended, err
+// appendNext appends some of the frames that are still to go, or sets aside one that cannot be read.
+func (d *drainer) appendNext(ctx context.Context) (moved bool, err error) {
+	var records []schema.Record
+	var last, damaged int64
+	err = d.use(func(db *sql.DB) (err error) {
+		if records, last, damaged, err = oldest(db, d.appended, drainBytes); err != nil || records != nil || damaged == 0 {
+			return err
 		}
-		d.logger.Error("a frame of the spool is unreadable: it stays there, and its deliveries are missing from the log; "+
-			"reconcile the period against the provider's statement", "frame", damaged)
-		return damaged, nil
-	case len(records) == 0:
-		return d.appended, nil
+		if _, err = db.Exec(`UPDATE frames SET damaged = 1 WHERE id = ?`, damaged); err == nil {
+			last = damaged
+			d.logger.Error("a frame of the spool is unreadable: it stays there, and its deliveries are missing from the log; "+
+				"reconcile the period against the provider's statement", "frame", damaged)
+		}
+		return err
+	})
+	if err != nil || last == 0 {
+		return false, err
 	}
-	if err := d.toLog(ctx, records); err != nil {
-		return d.appended, logError{err}
+	if records != nil {
+		if err := d.toLog(ctx, records); err != nil {
+			return false, logError{err}
+		}
 	}
-	return last, nil
+	d.appended = last
+	return true, nil
 }
 
 // oldest reads frames up to the id last. It stops before one that does not decode, whose id is damaged.
-func (f *file) oldest(after int64, enoughBytes int) (records []schema.Record, last, damaged int64, err error) {
-	db, err := f.open()
-	if err != nil {
-		return nil, 0, 0, err
-	}
+func oldest(db *sql.DB, after int64, enoughBytes int) (records []schema.Record, last, damaged int64, err error) {
 	rows, err := db.Query(`SELECT id, frame FROM frames WHERE id > ? AND NOT damaged ORDER BY id`, after)
 	if err != nil {
 		return nil, 0, 0, err

@@ -89,7 +89,7 @@ func Open(options Options) *Spool {
 		options.Ready = func() error { return nil }
 	}
 	file := &file{dataDir: options.DataDir}
-	if _, err := file.open(); err != nil {
+	if _, err := file.number(lastWaiting); err != nil {
 		options.Logger.Error("running without a spool for now", "cause", err)
 	}
 	ctx, stop := context.WithCancel(context.Background())

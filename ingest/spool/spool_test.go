@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -199,4 +200,24 @@ func alter(t *testing.T, dir, statement string) {
 	require.NoError(t, err)
 	_, err = db.Exec(statement)
 	require.NoError(t, errors.Join(err, db.Close()))
+}
+
+func TestASpoolThatIsRemovedOrReplacedWhileOpenLosesNothing(t *testing.T) {
+	for _, removed := range []string{"", "spool", "spool/spool.db", "spool/spool.db-wal"} {
+		log, dir := new(flakyLog), filepath.Join(t.TempDir(), "data")
+		s, closeSpool := open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append})
+		log.failing.Store(true)
+		require.NoError(t, s.Store(t.Context(), delivery(0)))
+		log.failing.Store(false)
+		awaitDepth(t, s, 0) // so that the drain has ids to remember
+		log.failing.Store(true)
+		require.NoError(t, s.Store(t.Context(), delivery(1)))
+		require.NoError(t, os.Rename(filepath.Join(dir, removed), filepath.Join(t.TempDir(), "gone")))
+		require.NoError(t, s.Store(t.Context(), delivery(2)))
+		closeSpool()
+
+		log.failing.Store(false)
+		require.NoError(t, spool.Drain(t.Context(), dir, log.append, slog.Default()))
+		assert.Subset(t, log.all(), []schema.Record{delivery(0), delivery(1), delivery(2)}, removed)
+	}
 }

@@ -99,7 +99,7 @@ func (v *View) EachRecordedTotal(closed *schema.Close) iter.Seq2[schema.ClosedTo
 }
 
 // mostSpeltOut bounds the totals of a close that is shown whole: about 5 MB of JSON.
-const mostSpeltOut = 30_000
+const mostSpeltOut = 35_000
 
 // SpeltOut returns a close with its totals and its aging in it, unless they are too many to show.
 func (v *View) SpeltOut(closed *schema.Close) (*schema.Close, error) {

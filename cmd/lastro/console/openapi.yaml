@@ -1306,7 +1306,7 @@ components:
         position: {$ref: "#/components/schemas/Position"}
         from: {$ref: "#/components/schemas/Day"}
         total_count: {type: integer}
-        totals: {type: array, items: {$ref: "#/components/schemas/ClosedTotal"}, description: "Empty, as is aging, in a story and where total_count is above 30,000; the reports have every figure"}
+        totals: {type: array, items: {$ref: "#/components/schemas/ClosedTotal"}, description: "Empty, as is aging, in a story and where total_count is above 35,000; the reports have every figure"}
         checkpoint: {type: string}
         open_exceptions: {type: integer}
         unchecked_days: {type: integer}

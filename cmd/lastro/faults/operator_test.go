@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -44,7 +45,7 @@ func (f *folderTrial) faults() []fault {
 		{name: "suspend an import as it writes", times: 1, slow: true, inflict: quietly(f.suspendImport)},
 		{name: "suspend a rebuild", times: 1, slow: true, inflict: quietly(f.suspendRebuild)},
 		{name: "replace log/", times: 1, inflict: alone(quietly(f.replaceLog))},
-		{name: "remove run/", times: 1, inflict: quietly(f.removeRun)},
+		{name: "remove run/, spool/ or the mark", times: 1, inflict: quietly(f.removeSomething)},
 		{name: "damage the books", times: 1, slow: true, inflict: quietly(f.damageBooks)},
 		{name: "damage the log and restore it", times: 1, slow: true, inflict: alone(f.damageAndRestore)},
 		{name: "run commands as root", times: 1, needsUsers: true, inflict: quietly(f.runAsRoot)},
@@ -181,8 +182,10 @@ func (f *folderTrial) replaceLog() {
 	f.awaitLog(true)
 }
 
-func (f *folderTrial) removeRun() {
-	require.NoError(f.t, os.Rename(f.path("run"), f.path("old")))
+func (f *folderTrial) removeSomething() {
+	if err := os.Rename(f.path(pick(f.trial, []string{"run", "spool", "log.mark"})), f.path("old")); !errors.Is(err, fs.ErrNotExist) {
+		require.NoError(f.t, err)
+	}
 	require.NoError(f.t, os.RemoveAll(f.path("old")))
 	f.balances()
 }

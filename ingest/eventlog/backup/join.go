@@ -36,7 +36,7 @@ func (c copies) messages() iter.Seq2[schema.Message, error] {
 		sound, soundErr, more := nextSound()
 		for backedUp, err := range c.chain.messages() {
 			if more && sound.Sequence == backedUp.Sequence && err == nil {
-				if !bytes.Equal(sound.Data, backedUp.Data) && !backedUp.IsLoss() {
+				if !bytes.Equal(sound.Data, backedUp.Data) && !backedUp.IsLoss() && !sound.IsLoss() {
 					err = ErrOtherLedger
 				}
 				backedUp = sound
