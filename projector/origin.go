@@ -11,7 +11,8 @@ import (
 )
 
 // ErrOtherLog means that the books were not made from this log.
-var ErrOtherLog = errors.New("the books came from another log; run `lastro verify`, and if this log is the right one, delete the books folder")
+var ErrOtherLog = errors.New("the books came from another log; run `lastro verify`. " +
+	"If an old copy of the log was put back, run `lastro restore` with your backups; only if this log is the right one, delete the books folder")
 
 // CheckOrigin checks that the log still holds the last message that the books were made from.
 func CheckOrigin(ctx context.Context, view *books.View, log schema.Log) error {

@@ -15,16 +15,25 @@ import (
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
 )
 
-// ownerOf returns the user and group whose ledger a folder is: those of its log's mark or, before there is one, its own.
-// A folder that does not exist is anyone's.
+// ownerOf returns the user and group whose ledger a folder is: those of Lastro's own files or, before there are any, the folder's.
+// It is root's only if all those files are, since root may have copied one in. A folder that does not exist is anyone's.
 func ownerOf(dataDir string) (uid, gid int) {
-	for _, path := range []string{filepath.Join(dataDir, eventlog.MarkFile), dataDir} {
-		if info, err := os.Stat(path); err == nil {
+	uid, gid = os.Geteuid(), os.Getegid()
+	read := func(name string) bool {
+		info, err := os.Stat(filepath.Join(dataDir, name))
+		if err == nil {
 			stat := info.Sys().(*syscall.Stat_t)
-			return int(stat.Uid), int(stat.Gid)
+			uid, gid = int(stat.Uid), int(stat.Gid)
+		}
+		return err == nil
+	}
+	read(".")
+	for _, name := range []string{eventlog.MarkFile, "log", "spool", "books"} {
+		if read(name) && uid != 0 {
+			break
 		}
 	}
-	return os.Geteuid(), os.Getegid()
+	return uid, gid
 }
 
 // becomeOwner must come before any write to the data folder: a file of another user's would keep serve from starting.
@@ -44,7 +53,7 @@ func (a *app) becomeOwner() error {
 		}
 	}
 	if os.Geteuid() != 0 || syscall.Setgroups(groups) != nil || syscall.Setgid(gid) != nil || syscall.Setuid(uid) != nil {
-		return fmt.Errorf("%s is the ledger of user %s, and another user's files in it would stop Lastro; run the command with `sudo -u '%[2]s'`", a.dataDir, name)
+		return fmt.Errorf("%s is the ledger of user %s, and another user's files in it would stop Lastro; run the command with `sudo -u '%[2]s'` or, if the ledger should be yours, `chown -R` it", a.dataDir, name)
 	}
 	if a.workingAs = name; unix.Access(os.TempDir(), unix.W_OK|unix.X_OK) != nil {
 		return os.Unsetenv("TMPDIR") // it was root's own

@@ -67,7 +67,7 @@ ledger refuses to open until the same restore is run again, which carries on whe
 	flags := command.Flags()
 	flags.StringVar(&request.From, "from", "", "take what is sound from this old data `folder`, and its spool")
 	flags.StringVar(&loss.Reason, "accept-loss", "", "go on where a frame has no copy, and record that with this `reason`")
-	flags.BoolVar(&request.KeepDeliveries, "keep-deliveries", false, "the log holds deliveries that came since the backup: put them after it")
+	flags.BoolVar(&request.KeepDeliveries, "keep-deliveries", false, "the log holds deliveries that the backups do not: put them after the backups")
 	authorFlag(command, &loss.Author)
 	return command
 }

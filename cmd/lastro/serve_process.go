@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"os/exec"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -87,15 +86,10 @@ func (b *booksProcess) keepRunning(ctx context.Context, site consoleSite) error 
 	return nil
 }
 
-func (b *booksProcess) run(ctx context.Context, args []string, inherited []*os.File) (err error) {
-	// On Linux this is the very program that is running, even after an upgrade has replaced its file.
-	program := "/proc/self/exe"
-	if runtime.GOOS != "linux" {
-		if program, err = os.Executable(); err != nil {
-			return err
-		}
-	}
-	command := exec.CommandContext(ctx, program, args...)
+func (b *booksProcess) run(ctx context.Context, args []string, inherited []*os.File) error {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	command := thisProgram(ctx, args...)
 	command.Args[0], command.Stderr, command.ExtraFiles = os.Args[0], b.stderr.to, inherited
 	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(syscall.SIGTERM) }, booksStopTime
 	input, inputErr := command.StdinPipe()

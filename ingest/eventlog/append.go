@@ -105,7 +105,8 @@ func (l *Log) publish(ctx context.Context, message schema.Message, condition jet
 	if message.Sequence <= seen {
 		return 0, blocks.Shorter(message.Sequence-1, seen)
 	}
-	l.mark.advance(message)
-	l.tip.advance(message.Sequence)
+	acknowledged := markOf(message)
+	l.mark.advance(acknowledged)
+	l.tip.publish(acknowledged)
 	return message.Sequence, nil
 }

@@ -250,3 +250,33 @@ func TestNoAppendGoesToFilesThatWereReplaced(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldCopyOfTheWholeFolderIsNotTakenForTheLogByAProcessThatKnows(t *testing.T) {
+	dir, old := t.TempDir(), t.TempDir()
+	log := open(t, eventlog.Options{DataDir: dir})
+	fill(t, log, 2)
+	require.NoError(t, exec.Command("cp", "-R", dir+"/log", dir+"/"+eventlog.MarkFile, old).Run())
+	fill(t, log, 3)
+	require.NoError(t, exec.Command("cp", "-R", old+"/.", dir).Run())
+	_, err := log.Append(bounded(t), delivery("after"))
+	requireDamage(t, err, 3)
+	require.NoError(t, log.Close())
+	_, err = eventlog.Open(bounded(t), eventlog.Options{DataDir: dir})
+	requireDamage(t, err, 3)
+}
+
+func TestNoNewLedgerBeginsWhereAWholeFolderWasRemoved(t *testing.T) {
+	dir := t.TempDir()
+	log := open(t, eventlog.Options{DataDir: dir})
+	fill(t, log, 2)
+	require.NoError(t, os.Rename(dir, filepath.Join(t.TempDir(), "away")))
+	_, err := log.Append(bounded(t), delivery("after"))
+	requireDamage(t, err, 1)
+}
+
+func TestASocketThatIsRemovedIsMadeAgain(t *testing.T) {
+	dir := t.TempDir()
+	fill(t, open(t, eventlog.Options{DataDir: dir}), 1)
+	require.NoError(t, os.Remove(filepath.Join(dir, "run", "log.sock")))
+	fill(t, open(t, eventlog.Options{DataDir: dir}), 1)
+}

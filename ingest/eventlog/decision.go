@@ -76,7 +76,7 @@ func (l *Log) findDecision(ctx context.Context, id string, from, to uint64) (uin
 			return 0, err
 		}
 		if records[0].ID == id {
-			l.mark.advance(message) // its first acknowledgement may never have arrived
+			l.mark.advance(markOf(message)) // its first acknowledgement may never have arrived
 			return message.Sequence, nil
 		}
 		from = message.Sequence + 1

@@ -17,6 +17,8 @@ import (
 // Files is an embedded log read straight from its files, with no server and no write.
 // It is a schema.Log once Check has passed.
 type Files struct {
+	DataDir string
+
 	folder blocks.Folder
 	mark   mark
 	marked time.Time
@@ -26,7 +28,7 @@ type Files struct {
 // ReadFiles returns a data folder's embedded log or, while a restore is unfinished, the one from before it.
 func ReadFiles(dataDir string) (f *Files, err error) {
 	store := storeIn(Options{DataDir: dataDir})
-	f = &Files{folder: store.Folder()}
+	f = &Files{DataDir: dataDir, folder: store.Folder()}
 	if store.IsAside() {
 		f.folder, dataDir = store.FolderIn(store.AsideDir()), store.AsideDir()
 	}

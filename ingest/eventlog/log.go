@@ -119,7 +119,13 @@ func (l *Log) acknowledged() (mark, error) {
 	if err := l.mark.follow(); err != nil {
 		return mark{}, err
 	}
-	return l.mark.read()
+	stored, err := l.mark.read()
+	// If the whole data folder has gone, a new ledger must not begin in its place.
+	if published := l.tip.lastPublished(); err == nil && stored.sequence == 0 && l.Embedded() && l.store.CheckNoRestore() == nil {
+		l.mark.advance(published)
+		return l.mark.read()
+	}
+	return stored, err
 }
 
 // Damaged reports whether an error says that the log, or its mark, is not as it was written.

@@ -35,6 +35,8 @@ type mark struct {
 	digest   [sha256.Size]byte
 }
 
+func markOf(message schema.Message) mark { return mark{message.Sequence, message.Digest()} }
+
 // encode writes one line of fixed length, so that an update is a single write within a sector.
 func (m mark) encode() []byte {
 	line := fmt.Appendf(make([]byte, 0, markSize), "%020d %x", m.sequence, m.digest[:])
@@ -161,8 +163,7 @@ func (f *markFile) read() (m mark, err error) {
 // advance moves the mark to a stored message. The write outlives a killed process at once;
 // the sync, which only a power cut needs, follows off the acknowledgement's path.
 // A failure is only logged, because the message itself is safe.
-func (f *markFile) advance(message schema.Message) {
-	next := mark{message.Sequence, message.Digest()}
+func (f *markFile) advance(next mark) {
 	err := f.locked(func(stored mark) error {
 		if next.sequence <= stored.sequence {
 			return nil

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"strconv"
 	"syscall"
 
 	"github.com/google/renameio/v2"
@@ -47,8 +48,16 @@ func BeginRestore(ctx context.Context, options Options) (r *Restoration, err err
 	return r, nil
 }
 
-// Interrupted reports whether a restore into a data folder has begun to write, and has not finished.
-func Interrupted(dataDir string) bool { return storeIn(Options{DataDir: dataDir}).Interrupted() }
+// targetFile, beside what was set aside, has the sequence that the restore is heading for.
+const targetFile = "target"
+
+// Interrupted reports whether a restore into a data folder has begun to write and has not finished, and the sequence that it was to reach.
+func Interrupted(dataDir string) (target uint64, interrupted bool) {
+	store := storeIn(Options{DataDir: dataDir})
+	text, _ := os.ReadFile(filepath.Join(store.AsideDir(), targetFile))
+	target, _ = strconv.ParseUint(string(text), 10, 64) // 0 if it was interrupted before it had said
+	return target, store.Interrupted()
+}
 
 // Close ends this process's part. A restore that has not finished goes on when it is run again.
 func (r *Restoration) Close() (err error) {
@@ -83,7 +92,7 @@ func (r *Restoration) Occupant(ctx context.Context, stop bool) (schema.Log, erro
 
 // SetAside keeps the data folder's embedded log and its mark as evidence.
 // A mark that is the occupant's is not kept. From here on the log stays out of service until Finish.
-func (r *Restoration) SetAside(keepMark bool) error {
+func (r *Restoration) SetAside(keepMark bool, target uint64) error {
 	err := r.store.SetAside(func(dir string) error {
 		mark, moved, err := readMark(r.options.DataDir)
 		if err != nil || mark.sequence == 0 || !keepMark {
@@ -92,6 +101,9 @@ func (r *Restoration) SetAside(keepMark bool) error {
 		kept := filepath.Join(dir, MarkFile)
 		return errors.Join(renameio.WriteFile(kept, mark.encode(), 0o600, renameio.WithTempDir(dir)), os.Chtimes(kept, moved, moved))
 	})
+	if aside := r.store.AsideDir(); err == nil {
+		err = renameio.WriteFile(filepath.Join(aside, targetFile), strconv.AppendUint(nil, target, 10), 0o600, renameio.WithTempDir(aside))
+	}
 	if err != nil {
 		return err
 	}
@@ -160,7 +172,7 @@ func (r *Restoration) prepare(ctx context.Context) (stored uint64, err error) {
 			if err == nil && stageOf(info.Config) != filling {
 				return errors.New("a receiver made the stream anew before the restore could; run the restore again")
 			} else if err == nil {
-				l.tip.follow(info.Created, 0)
+				l.tip.turnTo(info.Created)
 			}
 			return err
 		})
@@ -199,7 +211,7 @@ func (l *Log) place(ctx context.Context, message schema.Message, stored uint64) 
 		if found.Decision != message.Decision || !bytes.Equal(found.Data, message.Data) && (!found.IsLoss() || !message.IsLoss()) {
 			return ErrNotEmpty
 		}
-		l.mark.advance(found)
+		l.mark.advance(markOf(found))
 	}
 	return nil
 }

@@ -109,6 +109,7 @@ func (l *Log) check(ctx context.Context, s *session) error {
 	if err = cmp.Or(l.store.CheckNoRestore(), err); err != nil {
 		return err
 	}
+	before, _ := l.tip.get()
 	info, err := s.info(ctx)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		if mark.sequence > 0 {
@@ -128,10 +129,16 @@ func (l *Log) check(ctx context.Context, s *session) error {
 	if err := l.backend.checkServers(ctx, s, info); err != nil {
 		return err
 	}
+	// An old copy may have been put over both the log and its mark. Only a process that was running knows, so it says so in the mark.
+	l.tip.turnTo(info.Created)
+	if published := l.tip.lastPublished(); published.sequence > mark.sequence && published.sequence <= before {
+		mark = published
+		l.mark.advance(mark)
+	}
 	if err := l.checkMark(ctx, s, info.State.LastSeq, mark); err != nil {
 		return err
 	}
-	l.tip.follow(info.Created, info.State.LastSeq)
+	l.tip.advance(info.State.LastSeq)
 	return nil
 }
 

@@ -20,16 +20,32 @@ type tip struct {
 	moved    chan struct{}
 	// created tells the stream from one that a restore has put in its place.
 	created time.Time
+	// published is the last message that this process was acknowledged for.
+	published mark
 }
 
-// follow moves the tip to the end of a stream that has passed its checks.
-func (t *tip) follow(created time.Time, end uint64) {
+// turnTo forgets what this process knew, if that was of another stream.
+func (t *tip) turnTo(created time.Time) {
 	t.mu.Lock()
+	defer t.mu.Unlock()
 	if !t.created.Equal(created) {
-		t.created, t.sequence = created, 0
+		t.created, t.sequence, t.published = created, 0, mark{}
+	}
+}
+
+func (t *tip) lastPublished() mark {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.published
+}
+
+func (t *tip) publish(m mark) {
+	t.mu.Lock()
+	if m.sequence > t.published.sequence {
+		t.published = m
 	}
 	t.mu.Unlock()
-	t.advance(end)
+	t.advance(m.sequence)
 }
 
 // get returns the tip and a channel that is closed when it moves.

@@ -9,8 +9,8 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Keep copies a log of deliveries into a data folder's spool, from where they will follow a restored log.
-func Keep(ctx context.Context, dataDir string, log schema.Log) (deliveries int, err error) {
+// Keep copies a log's deliveries, from a sequence on, into a data folder's spool, from where they will follow a restored log.
+func Keep(ctx context.Context, dataDir string, log schema.Log, from uint64) (deliveries int, err error) {
 	end, err := log.End(ctx)
 	if err != nil {
 		return 0, err
@@ -19,14 +19,16 @@ func Keep(ctx context.Context, dataDir string, log schema.Log) (deliveries int, 
 	defer func() { err = errors.Join(err, f.close()) }()
 	var records []schema.Record
 	size := 0
-	for record, err := range schema.ReadRecords(ctx, log, 0, schema.PositionAt(end, schema.MaxFrameRecords)) {
+	for record, err := range schema.ReadRecords(ctx, log, schema.PositionAt(from, 0), schema.PositionAt(end, schema.MaxFrameRecords)) {
 		if err == nil && (size >= groupBytes || len(records) == schema.MaxFrameRecords) {
 			err, records, size = f.insert(records, math.MaxInt64), nil, 0
 		}
 		if err != nil {
 			return 0, err
 		}
-		records, size, deliveries = append(records, record.Record), size+record.StoredSize(), deliveries+1
+		if record.Kind == schema.KindDelivery {
+			records, size, deliveries = append(records, record.Record), size+record.StoredSize(), deliveries+1
+		}
 	}
 	if records == nil {
 		return 0, nil

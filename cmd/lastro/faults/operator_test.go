@@ -42,6 +42,7 @@ func (f *folderTrial) faults() []fault {
 	}
 	return []fault{
 		{name: "crash the books' process", times: 2, inflict: quietly(f.crashBooks)},
+		{name: "kill serve while its second process is suspended", times: 1, inflict: f.orphanBooks},
 		{name: "suspend an import as it writes", times: 1, slow: true, inflict: quietly(f.suspendImport)},
 		{name: "suspend a rebuild", times: 1, slow: true, inflict: quietly(f.suspendRebuild)},
 		{name: "replace log/", times: 1, inflict: alone(quietly(f.replaceLog))},
@@ -74,6 +75,17 @@ func (f *folderTrial) crashBooks() {
 	f.kills["books"]++
 	await(f.t, "another process for the books", func() bool { return f.serve.booksProcess() != before })
 	f.awaitBooked()
+}
+
+// orphanBooks checks that it goes with serve, or it would keep the console's port from the next one.
+func (f *folderTrial) orphanBooks() {
+	orphan := f.serve.booksProcess()
+	require.NoError(f.t, syscall.Kill(orphan, syscall.SIGSTOP))
+	f.crash(f.serve)
+	await(f.t, "the suspended process to end", func() bool {
+		_, err := os.Readlink(fmt.Sprintf("/proc/%d/exe", orphan))
+		return err != nil
+	})
 }
 
 // awaitBooked waits until the books, with no command's help, have come further.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
@@ -13,63 +14,101 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// ErrOtherLedger means that the backups and the data folder disagree about a message.
-var ErrOtherLedger = errors.New("the data folder belongs to another ledger than the backup; restore into a new one")
+// ErrOtherLedger means that two copies disagree about a message.
+var ErrOtherLedger = errors.New("the backups and the log's files are not copies of one history; check that they are all this ledger's. " +
+	"If that log is an old copy that has taken deliveries since, run restore in its own folder, with --keep-deliveries")
 
 // copies are all the places where a ledger's messages may be left.
 type copies struct {
 	chain Chain
-	// files is nil where the data folder's log is not this ledger's past.
-	files *eventlog.Files
-	// booked is the last sequence that books were made from.
-	booked uint64
+	files []*eventlog.Files
+	// reached is a sequence that the log is otherwise known to have reached.
+	reached uint64
 }
 
-// messages yields each message of which there is a copy, once and in order. Where there are two, they must agree.
+// messages yields each message of which there is a copy, once and in order. Where there are several, they must agree.
 func (c copies) messages() iter.Seq2[schema.Message, error] {
-	if c.files == nil {
-		return c.chain.messages()
+	all := c.chain.messages()
+	for _, files := range c.files {
+		all = join(all, files.Sound())
 	}
+	return all
+}
+
+// join merges two copies. Where either has the record of a loss, the second decides, since later checkpoints may have signed that.
+func join(first, second iter.Seq2[schema.Message, error]) iter.Seq2[schema.Message, error] {
 	return func(yield func(schema.Message, error) bool) {
-		nextSound, stop := iter.Pull2(c.files.Sound())
+		next, stop := iter.Pull2(second)
 		defer stop()
-		sound, soundErr, more := nextSound()
-		for backedUp, err := range c.chain.messages() {
-			if more && sound.Sequence == backedUp.Sequence && err == nil {
-				if !bytes.Equal(sound.Data, backedUp.Data) && !backedUp.IsLoss() && !sound.IsLoss() {
+		other, otherErr, more := next()
+		for message, err := range first {
+			for ; more && otherErr == nil && err == nil && other.Sequence < message.Sequence; other, otherErr, more = next() {
+				if !yield(other, nil) {
+					return
+				}
+			}
+			if more && otherErr == nil && err == nil && other.Sequence == message.Sequence {
+				if !bytes.Equal(other.Data, message.Data) && !message.IsLoss() && !other.IsLoss() {
 					err = ErrOtherLedger
 				}
-				backedUp = sound
-				sound, soundErr, more = nextSound()
+				message = other
+				other, otherErr, more = next()
 			}
-			if err = cmp.Or(err, soundErr); !yield(backedUp, err) || err != nil {
+			if err = cmp.Or(err, otherErr); !yield(message, err) || err != nil {
 				return
 			}
 		}
-		for more && yield(sound, soundErr) && soundErr == nil {
-			sound, soundErr, more = nextSound()
+		for more && yield(other, otherErr) && otherErr == nil {
+			other, otherErr, more = next()
 		}
 	}
 }
 
-// first returns the first message of which there is a copy, or the zero Message.
-func (c copies) first() (schema.Message, error) {
-	for message, err := range c.messages() {
-		return message, err
+// relation is how a sound log stands to the copies.
+type relation struct {
+	// fork is the first sequence at which it differs from them, or 0.
+	fork uint64
+	// behind is set if they go on past its end.
+	behind bool
+}
+
+func (c copies) relationOf(ctx context.Context, log schema.Log) (relation, error) {
+	end, err := log.End(ctx)
+	if err != nil {
+		return relation{}, err
 	}
-	return schema.Message{}, nil
+	next, stop := iter.Pull2(log.Read(ctx, 1, end))
+	defer stop()
+	var own schema.Message
+	for message, err := range c.messages() {
+		if err == nil && message.Sequence > end {
+			return relation{behind: true}, nil
+		}
+		for err == nil && own.Sequence < message.Sequence {
+			own, err, _ = next()
+		}
+		if err != nil || !bytes.Equal(own.Data, message.Data) && !own.IsLoss() {
+			return relation{fork: own.Sequence}, err
+		}
+	}
+	return relation{behind: end < c.reached}, nil
 }
 
 // plan is the log that the copies add up to.
 type plan struct {
 	Summary
-	// salvaged counts the frames that only the data folder had.
+	// salvaged counts the frames that no backup had.
 	salvaged int
 	losses   []schema.Loss
 }
 
 func (c copies) plan(ctx context.Context) (p plan, err error) {
-	if c.files == nil {
+	backedUp, end := c.chain.Summary().Through.Sequence, c.reached
+	for _, files := range c.files {
+		end = max(end, files.Acknowledged())
+	}
+	// A chain has been checked already, so it is read again only to be held against something.
+	if end <= backedUp && !slices.ContainsFunc(c.files, func(f *eventlog.Files) bool { return !f.Empty() || f.Acknowledged() > 0 }) {
 		return plan{Summary: c.chain.Summary()}, nil
 	}
 	var frames schema.FrameDecoder
@@ -80,13 +119,12 @@ func (c copies) plan(ctx context.Context) (p plan, err error) {
 			p.losses = append(p.losses, schema.Loss{First: last + 1, Last: through, From: cmp.Or(lastAppended, until), To: max(lastAppended, until)})
 		}
 	}
-	backedUp := c.chain.Summary().Through.Sequence
 	for message, err := range c.messages() {
 		var records []schema.StoredRecord
 		if err = cmp.Or(err, ctx.Err()); err == nil {
 			records, err = frames.Records(message)
 		}
-		if err == nil && c.files.Contradicts(message) {
+		if err == nil && slices.ContainsFunc(c.files, func(f *eventlog.Files) bool { return f.Contradicts(message) }) {
 			err = ErrOtherLedger
 		}
 		if err != nil {
@@ -99,9 +137,11 @@ func (c copies) plan(ctx context.Context) (p plan, err error) {
 			p.salvaged++
 		}
 	}
-	end, until := max(last, c.files.Acknowledged(), c.booked), time.Now()
-	if moved := c.files.MarkedAt(end); !moved.IsZero() {
-		until = moved
+	end, until := max(last, end), time.Now()
+	for _, files := range c.files {
+		if moved := files.MarkedAt(end); !moved.IsZero() {
+			until = moved
+		}
 	}
 	lose(end, ledger.InstantOf(until))
 	if p.Through.Sequence = end; end > last {

@@ -3,6 +3,7 @@ package backup_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -74,7 +75,7 @@ func TestDamageThatABackupCoversLosesNothingAfterIt(t *testing.T) {
 func TestAnotherFolderGivesItsLogAndItsSpool(t *testing.T) {
 	s, waiting := newStopped(t), open(t, t.TempDir())
 	require.NoError(t, waiting.AppendAll(t.Context(), []schema.Record{{Kind: schema.KindDelivery, Body: []byte("spooled")}}))
-	_, err := spool.Keep(t.Context(), s.dir, waiting)
+	_, err := spool.Keep(t.Context(), s.dir, waiting, 1)
 	require.NoError(t, err)
 	s.damage(t, 2)
 
@@ -180,7 +181,7 @@ func TestInterruptedRestoreIsRefusedUntilItIsFinished(t *testing.T) {
 	restoration, err := eventlog.BeginRestore(t.Context(), options)
 	require.NoError(t, err)
 	require.ErrorContains(t, restore(t, s.dir, s.backup), "another restore")
-	require.NoError(t, restoration.SetAside(true))
+	require.NoError(t, restoration.SetAside(true, 10))
 	err = restoration.Fill(t.Context(), 10, func(yield func(schema.Message, error) bool) {
 		_ = yield(s.all[0], nil) && yield(s.all[1], nil) && yield(schema.Message{}, context.Canceled)
 	})
@@ -192,4 +193,50 @@ func TestInterruptedRestoreIsRefusedUntilItIsFinished(t *testing.T) {
 	require.ErrorIs(t, restore(t, s.dir, newStopped(t).backup), backup.ErrOtherLedger)
 	require.NoError(t, restore(t, s.dir, s.backup))
 	assert.Equal(t, s.all, messages(t, open(t, s.dir)))
+}
+
+func TestAnInterruptedRestoreTakesNoFewerFiles(t *testing.T) {
+	s, dir := newStopped(t), t.TempDir()
+	restoration, err := eventlog.BeginRestore(t.Context(), eventlog.Options{DataDir: dir})
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(restoration.SetAside(true, 10), restoration.Close()))
+	require.ErrorContains(t, restore(t, dir, s.backup), "frames 5 to 10")
+}
+
+func TestTwoDamagedCopiesMendEachOther(t *testing.T) {
+	s := newStopped(t)
+	other := s
+	other.dir = t.TempDir()
+	require.NoError(t, os.CopyFS(filepath.Join(other.dir, "log"), os.DirFS(filepath.Join(s.dir, "log"))))
+	s.damage(t, 2, 6, 9)
+	other.damage(t, 2, 5, 10)
+	asked := request(s.dir, s.backup)
+	asked.From = other.dir
+	_, err := backup.Restore(t.Context(), asked)
+	require.NoError(t, err)
+	assert.Equal(t, s.all, messages(t, open(t, s.dir)))
+}
+
+func TestABackupThatWasForgottenCanStillBePutIn(t *testing.T) {
+	s := newStopped(t)
+	log := open(t, s.dir)
+	rest := write(t, log, s.backup.Through)
+
+	idle := t.TempDir()
+	require.NoError(t, restore(t, idle, s.backup))
+	require.NoError(t, restore(t, idle, s.backup, rest))
+	assert.Equal(t, s.all, messages(t, open(t, idle)))
+
+	used := t.TempDir()
+	require.NoError(t, restore(t, used, s.backup))
+	log = open(t, used)
+	grow(t, log, 4)
+	require.NoError(t, log.Close())
+	asked := request(used, s.backup, rest)
+	_, err := backup.Restore(t.Context(), asked)
+	require.ErrorContains(t, err, "3 deliveries from there on will follow them, and its 1 decisions")
+	asked.KeepDeliveries = true
+	_, err = backup.Restore(t.Context(), asked)
+	require.NoError(t, err)
+	assert.Equal(t, append(bodiesIn(t, s.all), "{}", "{}", "{}"), bodiesAfterDraining(t, used))
 }

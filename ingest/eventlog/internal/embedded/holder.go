@@ -76,7 +76,6 @@ func (h *holder) start(ctx context.Context) error {
 		return fmt.Errorf("JetStream could not open %s; see that its disk has room and can be written to", h.store.logDir())
 	}
 	h.newest = h.store.Folder().Newest()
-	h.serving.Go(h.watchHealth)
 
 	// A resident that reaches the log's socket must already find the other.
 	if !h.store.Resident {
@@ -84,7 +83,14 @@ func (h *holder) start(ctx context.Context) error {
 			return err
 		}
 	}
-	return h.listen(logSocket, h.bridge)
+	if err := h.listen(logSocket, h.bridge); err != nil {
+		return err
+	}
+	socket, err := os.Stat(h.socketPath())
+	if err == nil {
+		h.serving.Go(func() { h.watchHealth(socket) })
+	}
+	return err
 }
 
 // inspect checks the blocks that the server is about to load: all of them, unless the store
@@ -124,14 +130,14 @@ func (h *holder) fingerprintPath() string { return filepath.Join(h.store.runDir(
 
 // watchHealth has the store let go of when a restore wants it, when its files are replaced,
 // and after a failed write, from which the server never recovers by itself.
-func (h *holder) watchHealth() {
+func (h *holder) watchHealth(socket os.FileInfo) {
 	defer h.evict()
 	for h.store.CheckNoRestore() == nil {
 		select {
 		case <-h.released.Done():
 			return
 		case <-time.After(healthInterval):
-			if problem := cmp.Or(h.checkFiles(), checkServer(h.server)); problem != nil {
+			if problem := cmp.Or(h.checkFiles(), h.checkSocket(socket), checkServer(h.server)); problem != nil {
 				h.store.Logger.Warn("restarting the log's server", "cause", problem)
 				return
 			}
@@ -145,6 +151,15 @@ func (h *holder) checkFiles() error {
 		return fmt.Errorf("%s or %s was removed or replaced while in use", h.store.logDir(), h.store.runDir())
 	}
 	return h.newest.Check()
+}
+
+func (h *holder) socketPath() string { return filepath.Join(h.store.runDir(), logSocket) }
+
+func (h *holder) checkSocket(listening os.FileInfo) error {
+	if now, err := os.Stat(h.socketPath()); err != nil || !os.SameFile(listening, now) {
+		return fmt.Errorf("%s was removed or replaced while in use", h.socketPath())
+	}
+	return nil
 }
 
 func checkServer(s *server.Server) error {

@@ -16,7 +16,7 @@ import (
 const silencePatience = 15 * time.Second
 
 // ErrSilent means that the store's holder is not running. No other process can safely take its place.
-var ErrSilent = errors.New("does not answer; it seems to be suspended, so resume or end it")
+var ErrSilent = errors.New("does not answer; resume it if it is suspended, restart it if it is of an older version, or end it")
 
 // storeLock is two locks, so that replacing either log/ or run/ lets no second server start.
 type storeLock struct {
