@@ -57,8 +57,15 @@ func (o Operation) ranked() []Event {
 	// Events are large and mostly come in order, so copy them only if they did not.
 	for i := 1; i < len(o.Events); i++ {
 		if precedence(&o.Events[i-1], &o.Events[i]) > 0 {
-			sorted := slices.Clone(o.Events)
-			slices.SortFunc(sorted, func(a, b Event) int { return precedence(&a, &b) })
+			order := make([]*Event, len(o.Events))
+			for i := range o.Events {
+				order[i] = &o.Events[i]
+			}
+			slices.SortFunc(order, precedence)
+			sorted := make([]Event, len(order))
+			for i, event := range order {
+				sorted[i] = *event
+			}
 			return sorted
 		}
 	}

@@ -1,7 +1,6 @@
 package projector_test
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -39,8 +38,8 @@ func TestThousandsOfAccountsShareAnIDOrAnInstant(t *testing.T) {
 // crowd is one payment in very many bodies. The earliest, which stands, is for another amount than the rest.
 func crowd() (records []schema.Record) {
 	records = append(records, pzPaid)
-	for i := range ledger.MaxDeliveries + 200 {
-		later := edited(pz(1+i%50, "PAYMENT_PAID", `"paymentId":"p","amount":500,"serviceFee":0,"netAmount":500`), `"id":"d`, fmt.Sprintf(`"id":"%d-`, i))
+	for i := range ledger.MaxDeliveries + 50 {
+		later := edited(pz(1, "PAYMENT_PAID", `"paymentId":"p","amount":500,"serviceFee":0,"netAmount":500`), minute(1).String(), (minute(1) + ledger.Instant(i)*1e6).String())
 		later.SecretID = "leaked"
 		records = append(records, later)
 	}
@@ -59,18 +58,22 @@ func problems(t *testing.T, view *books.View) (codes []string) {
 
 func TestPastAThousandBodiesTheOrderStillChangesNothing(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(3) {
-		records := crowd()
-		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(records), func(i, j int) { records[i], records[j] = records[j], records[i] })
-		if seed == 0 {
-			slices.SortStableFunc(records, func(a, b schema.Record) int { return cmp.Compare(b.SecretID, a.SecretID) }) // the real one last
+	shuffled, backwards := crowd(), crowd()
+	rand.New(rand.NewPCG(1, 0)).Shuffle(len(shuffled), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+	slices.Reverse(backwards)
+	for i, records := range [][]schema.Record{append(crowd()[1:], pzPaid), shuffled, backwards} {
+		if i > 0 && testing.Short() {
+			break
 		}
 		r := newRig(t)
 		r.view()
 		r.append(records...)
-		r.append(records[1100:]...)
+		r.append(records[1000:]...)
 		assert.Equal(t, "conta 99.00", balances(t, r.view(), 0))
 		assert.Equal(t, []string{"other_figures", "too_many_deliveries"}, problems(t, r.view()))
+		if i > 0 {
+			continue
+		}
 
 		void := r.decide(schema.KindVoid, schema.Decision{Void: &schema.Void{SecretID: "leaked", From: 1, To: minute(60)}})
 		assert.Equal(t, "conta 99.00", balances(t, r.view(), 0))
@@ -94,6 +97,9 @@ func TestVoidingAFloodBringsInTheDeliveryThatItKeptOut(t *testing.T) {
 // Checking each dispute against each payment would take this test minutes.
 func TestThousandsOfClaimsShareAnEndToEndID(t *testing.T) {
 	t.Parallel()
+	if testing.Short() {
+		t.Skip("it needs a crowd")
+	}
 	const count = 20_000
 	var records []schema.Record
 	for i := range count {

@@ -23,6 +23,9 @@ func inAccount(name string, record schema.Record) schema.Record {
 }
 
 func TestAMonthTooLargeForOneFrameCloses(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it needs twelve thousand deliveries")
+	}
 	o := newOffice(t)
 	const wallets = 200
 	var records []schema.Record

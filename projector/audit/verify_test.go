@@ -158,13 +158,14 @@ func TestAnotherLedgersCheckpointIsRefused(t *testing.T) {
 // Every table and column is found in the catalogue, so that one added later is covered too.
 func TestAnEditToAnyColumnOrRowOfTheBooksIsCaught(t *testing.T) {
 	t.Parallel()
-	honest := smallLedger(t)
+	honest, crowded := smallLedger(t), smallLedger(t)
 	var crowd []schema.Record
 	for i := range ledger.MaxDeliveries + 2 {
-		crowd = append(crowd, schema.Record{Kind: schema.KindDelivery, At: at("12-01 09:00"), Source: "zu", Provider: "payzu",
+		crowd = append(crowd, schema.Record{Kind: schema.KindDelivery, At: at("12-01 09:00") + ledger.Instant(i), Source: "zu", Provider: "payzu",
 			Body: fmt.Appendf(nil, `{"event":"PAYMENT_CREATED","id":"%d","accountId":"conta","data":{"paymentId":"crowded"}}`, i)})
 	}
-	require.NoError(t, honest.log.AppendAll(t.Context(), crowd))
+	require.NoError(t, crowded.log.AppendAll(t.Context(), crowd))
+	crowded.settle()
 	honest.settle()
 	edits := []string{
 		"DROP INDEX entries_by_operation",
@@ -198,7 +199,11 @@ func TestAnEditToAnyColumnOrRowOfTheBooksIsCaught(t *testing.T) {
 
 	slices.Sort(edits)
 	for _, edit := range slices.Compact(edits) {
-		r := honest.withCopiedBooks(t)
+		r := honest
+		if strings.Contains(edit, " surplus") { // only a crowd leaves rows there
+			r = crowded
+		}
+		r = r.withCopiedBooks(t)
 		r.editBooks(edit)
 		assert.NotEmpty(t, r.verify().Differences, edit)
 	}

@@ -23,7 +23,7 @@ func (o *Operation) Standing() ledger.Operation {
 	if !slices.ContainsFunc(o.Arrivals, func(a schema.Arrival) bool { return a.Copies <= 0 }) {
 		return o.Operation
 	}
-	standing := ledger.Operation{Key: o.Key}
+	standing := ledger.Operation{Key: o.Key, Events: make([]ledger.Event, 0, len(o.Events))}
 	for i, event := range o.Events {
 		if o.Arrivals[i].Copies > 0 {
 			standing.Events = append(standing.Events, event)
