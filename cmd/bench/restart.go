@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,7 +14,7 @@ import (
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 )
 
-// restart starts serve on a copy, whose whole log it must check as after a crash.
+// restart starts serve on a ledger as a crash and a reboot leave it.
 func (b *bench) restart(ctx context.Context) error {
 	for _, deliveries := range b.sizes() {
 		f, err := b.copyOf(ctx, deliveries)
@@ -23,7 +24,9 @@ func (b *bench) restart(ctx context.Context) error {
 		defer os.RemoveAll(f.dir)
 		source := simulator.Sources()[0]
 		first := simulator.Delivery{Source: source.Name, Provider: source.Provider, Secret: source.Secrets[0], Body: []byte("{}")}
-		if err := uncache(f.dir); err != nil {
+		// A crash leaves no note of a clean stop, and an index that is of no use.
+		index := filepath.Join(f.dir, "log/jetstream/$G/streams/LASTRO/msgs/index.db")
+		if err := errors.Join(os.RemoveAll(filepath.Join(f.dir, "run")), os.Remove(index), uncache(f.dir)); err != nil {
 			return err
 		}
 		var answered, booked time.Duration

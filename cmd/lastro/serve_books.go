@@ -103,12 +103,16 @@ func (a *app) reportFigures(ctx context.Context, w *workspace, desk *reconcile.D
 // followForever takes the books up again once a restore has mended the log that stopped them.
 func (a *app) followForever(ctx context.Context, w *workspace) {
 	for told := ""; ctx.Err() == nil; {
-		began := time.Now()
-		if err := w.projector.Follow(ctx, w.log); err != nil && err.Error() != told {
+		began, pause := time.Now(), stoppedPause
+		switch err := w.projector.Follow(ctx, w.log); {
+		case err == nil:
+		case err.Error() == told:
+			pause += min(time.Since(began), time.Minute) // each try can be a build of all that comes before the damage
+		default:
 			told = err.Error()
 			a.logger.Error("the books have stopped; deliveries are still being stored", "error", err)
 		}
-		sleep(ctx, stoppedPause+min(time.Since(began), time.Minute)) // a try can be a build of all that comes before the damage
+		sleep(ctx, pause)
 	}
 }
 

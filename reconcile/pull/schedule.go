@@ -13,7 +13,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Every view of the books reads every decision, so a schedule makes few of them.
+// Every command reads every decision, so a schedule makes few of them.
 const (
 	// routineWait and routineLines bound how long, and how many, lines that agree with the books wait to be recorded.
 	routineWait  = 6 * time.Hour
@@ -48,7 +48,7 @@ func (p *Puller) Every(ctx context.Context, interval time.Duration, by reconcile
 
 func (r *round) pullAndLog(ctx context.Context, s *source, logger *slog.Logger) {
 	defer func() {
-		// The process also receives webhooks, which are not sent again.
+		// One source's fault must not stop the others, or sign everyone out of the console.
 		if fault := recover(); fault != nil {
 			logger.Error("the pull met a fault in Lastro; please report it", "cause", fault)
 		}
