@@ -274,6 +274,18 @@ func TestNoNewLedgerBeginsWhereAWholeFolderWasRemoved(t *testing.T) {
 	requireDamage(t, err, 1)
 }
 
+func TestAMarkThatIsRemovedUnderTheHolderIsPutBack(t *testing.T) {
+	dir := t.TempDir()
+	fill(t, open(t, eventlog.Options{DataDir: dir}), 2)
+	path := filepath.Join(dir, eventlog.MarkFile)
+	before, err := os.ReadFile(path)
+	require.NoError(t, errors.Join(err, os.Remove(path)))
+	require.Eventually(t, func() bool {
+		after, _ := os.ReadFile(path)
+		return string(after) == string(before)
+	}, deadline, tick)
+}
+
 func TestASocketThatIsRemovedIsMadeAgain(t *testing.T) {
 	dir := t.TempDir()
 	fill(t, open(t, eventlog.Options{DataDir: dir}), 1)

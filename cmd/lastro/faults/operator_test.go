@@ -199,6 +199,10 @@ func (f *folderTrial) removeSomething() {
 		require.NoError(f.t, err)
 	}
 	require.NoError(f.t, os.RemoveAll(f.path("old")))
+	await(f.t, "the mark to be back", func() bool {
+		info, err := os.Stat(f.path("log.mark"))
+		return err == nil && info.Size() > 0
+	})
 	f.balances()
 }
 

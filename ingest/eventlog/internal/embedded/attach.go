@@ -144,13 +144,18 @@ func (s *Store) take(ctx context.Context, claim *flock.Flock) (*Attachment, erro
 		if acknowledged, err := s.Acknowledged(); err != nil || acknowledged > 0 {
 			return nil, cmp.Or(err, blocks.Shorter(0, acknowledged))
 		}
+		if err := makePrivate(s.logDir()); err != nil {
+			return nil, err
+		}
 	}
 	lock, err := s.tryLock()
 	if lock == nil {
 		return nil, err
 	}
 	holder, err := hold(ctx, s, lock)
-	if err != nil {
+	if errors.Is(err, errMoved) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	conn, err := holder.server.InProcessConn()

@@ -22,6 +22,9 @@ import (
 
 const healthInterval = 200 * time.Millisecond
 
+// errMoved means that the store was taken from under a holder as it started. The next try finds what is there now.
+var errMoved = errors.New("the store was moved")
+
 // holder is the process that has the store's lock and runs its server.
 type holder struct {
 	store   *Store
@@ -55,6 +58,9 @@ func (h *holder) start(ctx context.Context) error {
 	report, err := h.inspect(ctx)
 	if err != nil {
 		return err
+	}
+	if h.lock.lost() { // the check may have been long, and the server makes whatever folder it lacks
+		return errMoved
 	}
 	h.server, err = server.NewServer(&server.Options{
 		ServerName:         "lastro",
@@ -137,6 +143,7 @@ func (h *holder) watchHealth(socket os.FileInfo) {
 		case <-h.released.Done():
 			return
 		case <-time.After(healthInterval):
+			_, _ = h.store.Acknowledged() // which puts back a mark that was removed, for the next holder to find
 			if problem := cmp.Or(h.checkFiles(), h.checkSocket(socket), checkServer(h.server)); problem != nil {
 				h.store.Logger.Warn("restarting the log's server", "cause", problem)
 				return

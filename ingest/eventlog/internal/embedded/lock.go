@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -31,10 +33,13 @@ func (s *Store) tryLock() (*storeLock, error) {
 	l := &storeLock{files: flock.New(filepath.Join(s.logDir(), "lock")), folder: flock.New(s.holderPath())}
 	locked, err := l.folder.TryLock()
 	if locked {
-		err = makePrivate(s.logDir())
-		if locked = err == nil; locked {
+		locked = false
+		if err = os.Chmod(s.logDir(), 0o700); err == nil { // a copied folder may have been opened up
 			locked, err = l.files.TryLock()
 		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = makePrivate(s.runDir()) // one of the two has just been moved, which the next try finds
 	}
 	if !locked {
 		return nil, errors.Join(err, l.folder.Close())

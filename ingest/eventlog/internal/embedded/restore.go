@@ -60,6 +60,9 @@ func (s *Store) Reserve(ctx context.Context) (release func(), err error) {
 	}
 	for wait := s.NewWait(); err == nil; {
 		var lock *storeLock
+		if err = makePrivate(s.logDir()); err != nil {
+			break
+		}
 		if lock, err = s.tryLock(); lock != nil {
 			lock.release()
 			return func() { _ = reservation.Close() }, nil
