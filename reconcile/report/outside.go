@@ -47,14 +47,15 @@ func (r *Reporter) Coverage() (Coverage, error) {
 	covered, err := reconcile.Covered(r.View)
 	whole := []books.Period{{From: r.Period.From, To: cmp.Or(r.Period.To, math.MaxInt32)}}
 	coverage := Coverage{[]CoveredDays{}, []books.Period{}}
-	for i, wallet := range r.View.Wallets(r.Wallets) {
-		var runs []books.Period
-		for _, run := range covered {
-			if run.Subject == schema.WalletStatement && run.Wallet == wallet {
-				runs = append(runs, run.Period)
-			}
+	byWallet := map[ledger.Wallet][]books.Period{}
+	for _, run := range covered {
+		if run.Subject == schema.WalletStatement {
+			byWallet[run.Wallet] = append(byWallet[run.Wallet], run.Period)
 		}
-		if runs = overlap(runs, whole); len(runs) == 0 {
+	}
+	for i, wallet := range r.View.Wallets(r.Wallets) {
+		runs := overlap(byWallet[wallet], whole)
+		if len(runs) == 0 {
 			coverage.Wallets = append(coverage.Wallets, CoveredDays{Wallet: wallet})
 		}
 		for _, run := range runs {
