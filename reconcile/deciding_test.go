@@ -19,14 +19,14 @@ import (
 func TestImportsAddNothingTwiceAndCanBeWithdrawn(t *testing.T) {
 	o := newOffice(t)
 	first := rows{plain, "09-10,Pix,10.00", "09-10,Pix,10.00", "09-11,Pix,20.00"}
-	preview := must(o.Preview(o.view(), finance, file(schema.WalletStatement, principal, first...)))
+	preview := must(o.PreviewAll(o.view(), finance, []reconcile.Import{file(schema.WalletStatement, principal, first...)}))[0]
 	assert.Equal(t, 3, preview.Added)
 	assert.Zero(t, must(o.log.End(o.ctx)))
 
 	original := o.statement(first...)
 	end := must(o.log.End(o.ctx))
 	again := o.statement(first...)
-	assert.Equal(t, reconcile.Imported{Skipped: 3, Period: original.Period}, again)
+	assert.Equal(t, reconcile.Imported{File: "file.csv", Wallet: principal, Skipped: 3, In: money("40"), Period: original.Period}, again)
 	assert.Equal(t, end, must(o.log.End(o.ctx)), "a repeated file appends nothing")
 	assert.NotEmpty(t, o.month(schema.WalletStatement, filial, first...).Decision, "another wallet's lines are its own")
 	must(o.Undo(o.ctx, finance, must(o.view().Decisions())[1].ID))

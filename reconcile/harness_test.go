@@ -149,6 +149,9 @@ func file(subject schema.Subject, wallet ledger.Wallet, rows ...string) reconcil
 		}
 	}
 	options := statement.Options{Purpose: statement.Purpose(subject), Provider: must(providers.Named("payzu"))}
+	if text := strings.Join(rows, ""); !strings.Contains(text, "2026-") { // a file with no lines must be given its period
+		options.From, options.To = september.First(), september.Last()
+	}
 	read := must(statement.Read([]byte(strings.Join(rows, "\n")), options))
 	return reconcile.Import{Subject: subject, Wallet: wallet, Account: "banco", File: "file.csv", Statement: read.Statement}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 
@@ -13,6 +14,8 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/overlap"
+	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -33,10 +36,18 @@ type Import struct {
 	Sightings bool
 	// Since and Through, if set, are the first and last instants that a pulled statement covers.
 	Since, Through ledger.Instant
+	// Reading says how a file was understood, and Overlap answers an *overlap.Question about it.
+	Reading *statement.Result
+	Overlap overlap.Answer
+	// named is set where the file itself named the wallet.
+	named bool
 }
 
 // Imported says what an import did, or would do.
 type Imported struct {
+	// File and Wallet tell it from the others of a set.
+	File   string        `json:"file"`
+	Wallet ledger.Wallet `json:"-"`
 	// Decision is the id that withdraws it. It is empty if nothing was recorded.
 	Decision string `json:"decision"`
 	// Added counts the lines that no standing import of the same wallet, account or shop has; Skipped, the rest.
@@ -47,6 +58,12 @@ type Imported struct {
 	Balances int `json:"balances"`
 	// Cancelled counts the orders that an earlier file had as paid, and this one does not.
 	Cancelled int `json:"cancelled"`
+	// Corrected counts the skipped lines that an earlier version misread, and this import mends.
+	Corrected int `json:"corrected"`
+	// In and Out add up all its lines.
+	In       ledger.Money `json:"in"`
+	Out      ledger.Money `json:"out"`
+	Warnings []Warning    `json:"warnings,omitempty"`
 	// UnknownWallet warns that the books have other wallets under the source, and not this one.
 	UnknownWallet bool `json:"unknown_wallet"`
 }
@@ -61,35 +78,64 @@ type pending struct {
 	record   *schema.Import
 	keys     []schema.LineKey
 	lineDays books.Period
-	// addsNames is set when it gives ids to lines that are already known.
-	addsNames bool
 	// cancelled has a line for each order that is no longer paid. Reverts is set if one goes back to what an older file said.
 	cancelled []schema.Line
 	reverts   bool
 }
 
-// Preview says what Import would do.
-func (d *Desk) Preview(view *books.View, by By, file Import) (imported Imported, err error) {
-	checked, err := d.describe(view, by, &file)
-	if err == nil {
-		imported, err = d.compare(view, checked, &file.Statement)
+// earlierImport is an import that stands, or one that is to be recorded first.
+type earlierImport struct {
+	overlap.Earlier
+	at ledger.Instant
+}
+
+func storedImport(view *books.View, decision *books.Decision) earlierImport {
+	return earlierImport{at: decision.At, Earlier: overlap.Earlier{
+		ID: decision.ID, Import: decision.Import,
+		Keys: func(from, to ledger.Day) iter.Seq2[schema.LineKey, error] {
+			return view.LineKeys(decision.ID, books.Period{From: from, To: to})
+		},
+		Lines: func(from, to ledger.Day) iter.Seq2[schema.KeyedLine, error] {
+			return func(yield func(schema.KeyedLine, error) bool) {
+				view.Lines(decision.ID, books.Period{From: from, To: to})(func(line books.Line, err error) bool { return yield(line.KeyedLine, err) })
+			}
+		},
+	}}
+}
+
+// keyedLines returns what the import is to log.
+func (p *pending) keyedLines(file *Import) ([]schema.Line, []schema.LineKey) {
+	if p.cancelled == nil {
+		return file.Statement.Lines, p.keys
 	}
-	if errors.Is(err, errNothingToDo) {
-		err = nil
+	return slices.Concat(file.Statement.Lines, p.cancelled), slices.Concat(p.keys, schema.Statement{Lines: p.cancelled}.Keys())
+}
+
+func (p *pending) asEarlier(file *Import, at ledger.Instant) earlierImport {
+	all, keys := p.keyedLines(file)
+	lines := func(from, to ledger.Day) iter.Seq2[schema.KeyedLine, error] {
+		return func(yield func(schema.KeyedLine, error) bool) {
+			for i := range all {
+				if day := all[i].Day; from <= day && (to == 0 || day <= to) && !yield(schema.KeyedLine{Key: keys[i], Line: all[i]}, nil) {
+					return
+				}
+			}
+		}
 	}
-	return imported, err
+	return earlierImport{at: at, Earlier: overlap.Earlier{Import: p.record, Lines: lines, Keys: func(from, to ledger.Day) iter.Seq2[schema.LineKey, error] {
+		return func(yield func(schema.LineKey, error) bool) {
+			lines(from, to)(func(line schema.KeyedLine, err error) bool { return yield(line.Key, err) })
+		}
+	}}}
 }
 
 // Import records a file's lines, days and balances. It records nothing if all of them are known.
 func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Imported, err error) {
 	if by.DryRun {
-		err = d.withView(ctx, func(view *books.View) error {
-			imported, err = d.Preview(view, by, file)
-			return err
-		})
-		return imported, err
+		results, err := d.ImportAll(ctx, by, []Import{file})
+		return Total(results), err
 	}
-	imported.Skipped = len(file.Statement.Lines) // the answer to a retry
+	imported = Imported{File: file.File, Wallet: file.Wallet, Skipped: len(file.Statement.Lines)} // the answer to a retry
 	var checked *pending
 	decision, err := d.decide(ctx, schema.KindImport, by, func(view *books.View, decided *Decided) (err error) {
 		retrying := checked != nil
@@ -99,12 +145,19 @@ func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Importe
 			}
 		}
 		decided.Import = checked.record
-		if imported, err = d.compare(view, checked, &file.Statement); err != nil || retrying {
+		standing, err := view.Imports(func(earlier *schema.Import) bool { return targetOf(earlier) == targetOf(checked.record) })
+		if err != nil {
+			return err
+		}
+		earlier := make([]earlierImport, len(standing))
+		for i := range standing {
+			earlier[i] = storedImport(view, &standing[i])
+		}
+		if imported, err = d.compare(view, checked, &file, earlier); err != nil || retrying {
 			return err
 		}
 		view.Close() // an open snapshot would keep the books' journal growing
-		lines, keys := file.Statement.Lines, checked.keys
-		lines, keys = append(lines, checked.cancelled...), append(keys, schema.Statement{Lines: checked.cancelled}.Keys()...)
+		lines, keys := checked.keyedLines(&file)
 		file.Statement = schema.Statement{} // so that their memory can go
 		// Lines that another import has are logged too, so that either import can be withdrawn.
 		return d.appendLines(ctx, schema.Record{Kind: schema.KindLines, ID: decided.ID, Author: by.Author, At: d.now()}, lines, keys)
@@ -159,50 +212,46 @@ func (d *Desk) appendLines(ctx context.Context, chunk schema.Record, lines []sch
 	return appending.Wait()
 }
 
-// compare works out what a file adds to the standing imports. If it adds nothing, the error is errNothingToDo.
-func (d *Desk) compare(view *books.View, checked *pending, statement *schema.Statement) (Imported, error) {
-	record, keys := checked.record, checked.keys
-	imports, err := view.Imports(func(earlier *schema.Import) bool { return targetOf(earlier) == targetOf(record) })
+// compare works out what a file adds to the earlier imports of its target. If it adds nothing, the error is errNothingToDo.
+func (d *Desk) compare(view *books.View, checked *pending, file *Import, imports []earlierImport) (Imported, error) {
+	record, keys, lines := checked.record, checked.keys, file.Statement.Lines
+	knownBalances := map[ledger.Instant]schema.StatedBalance{}
+	var knownDays spans
+	var knownChoices schema.Choices
+	earlier := make([]overlap.Earlier, len(imports))
+	for i, e := range imports {
+		if during, ok := covers(e.Import, e.at); ok {
+			knownDays = knownDays.with(spanOf(during.days()))
+		}
+		for _, balance := range e.Balances {
+			knownBalances[balance.At] = balance
+		}
+		if earlier[i] = e.Earlier; e.Form.Layout == record.Form.Layout {
+			knownChoices = e.Form.Choices
+		}
+	}
+	outcome, err := overlap.Recognise(overlap.File{Import: record, Lines: lines, Keys: keys, First: checked.lineDays.From, Last: checked.lineDays.To}, earlier, file.Overlap)
+	if _, undecided := errors.AsType[*overlap.Question](err); undecided {
+		err = &FileError{record.File, err}
+	}
 	if err != nil {
 		return Imported{}, err
 	}
-	knownKeys, knownBalances := map[schema.LineKey]struct{}{}, map[ledger.Instant]schema.StatedBalance{}
-	var knownDays spans
-	var overlapping []string
-	for _, earlier := range imports {
-		if during, ok := covers(earlier.Import, earlier.At); ok {
-			knownDays = knownDays.with(spanOf(during.days()))
-		}
-		for _, balance := range earlier.Import.Balances {
-			knownBalances[balance.At] = balance
-		}
-		if len(keys) == 0 {
-			continue
-		}
-		if earlier.Import.From != 0 && record.From != 0 { // a sighting is no statement's line
-			overlapping = append(overlapping, earlier.ID)
-		}
-		for key, err := range view.LineKeys(earlier.ID, checked.lineDays) {
-			if err != nil {
-				return Imported{}, err
-			}
-			knownKeys[key] = struct{}{}
-		}
+
+	imported := Imported{
+		File: record.File, Wallet: record.Wallet, Added: len(keys) - outcome.Known, Skipped: outcome.Known, Corrected: outcome.Corrected,
+		Period: books.Period{From: record.From, To: record.To}, Balances: len(record.Balances),
 	}
-	if err := checked.recognise(view, overlapping, knownKeys, statement.Lines); err != nil {
+	for i := range lines { // the limits on lines and amounts leave no room for overflow
+		imported.In, imported.Out = imported.In+max(lines[i].Amount, 0), imported.Out+min(lines[i].Amount, 0)
+	}
+	if imported.Warnings, err = d.warningsOf(view, file, checked, outcome); err != nil {
 		return Imported{}, err
 	}
-
-	imported := Imported{Added: len(keys), Period: books.Period{From: record.From, To: record.To}, Balances: len(record.Balances)}
-	for _, key := range keys {
-		if _, known := knownKeys[key]; known {
-			imported.Added, imported.Skipped = imported.Added-1, imported.Skipped+1
-		}
-	}
 	imported.UnknownWallet = record.Subject == schema.WalletStatement && !view.Knows(record.Wallet) && len(view.Wallets(books.Selection{Source: record.Wallet.Source})) > 0
-	mayCancel, mayRevert := statement.Unpaid != nil && len(imports) > 0, statement.Lines != nil && imported.Added == 0 && len(imports) > 1
+	mayCancel, mayRevert := file.Statement.Unpaid != nil && len(imports) > 0, lines != nil && imported.Added == 0 && len(imports) > 1
 	if record.Subject == schema.Orders && (mayCancel || mayRevert) {
-		if checked.cancelled, checked.reverts, err = restatedOrders(view, imports, statement, keys); err != nil {
+		if checked.cancelled, checked.reverts, err = restatedOrders(earlier, &file.Statement, keys); err != nil {
 			return Imported{}, err
 		}
 	}
@@ -210,20 +259,23 @@ func (d *Desk) compare(view *books.View, checked *pending, statement *schema.Sta
 	during, coversDays := covers(record, d.now())
 	addsDays := coversDays && !knownDays.contain(during)
 	addsBalances := slices.ContainsFunc(record.Balances, func(b schema.StatedBalance) bool { return knownBalances[b.At] != b })
-	if imported.Added+imported.Cancelled == 0 && !checked.reverts && !addsDays && !addsBalances && !checked.addsNames {
+	// The right reading of a misread file must be in, so that the wrong one can be withdrawn.
+	mends := outcome.Misread != "" && !slices.ContainsFunc(imports, func(e earlierImport) bool {
+		return e.Form.Layout == record.Form.Layout && e.From == record.From && e.To == record.To && e.Import.Lines >= len(keys)
+	})
+	if imported.Added+imported.Cancelled+imported.Corrected == 0 && knownChoices.Equal(record.Form.Choices) &&
+		!checked.reverts && !addsDays && !addsBalances && !outcome.AddsNames && !mends {
 		err = errNothingToDo
 	}
 	return imported, err
 }
 
-// describe checks a file and makes its record.
-func (d *Desk) describe(view *books.View, by By, file *Import) (_ *pending, err error) {
-	var lineDays books.Period
-	statement := &file.Statement
-	record := &schema.Import{Subject: file.Subject, File: file.File, Lines: len(statement.Lines)}
+// checkTarget checks whose file it is, and begins its record.
+func (d *Desk) checkTarget(view *books.View, by By, file *Import) (record *schema.Import, err error) {
+	record = &schema.Import{Subject: file.Subject, File: file.File, Lines: len(file.Statement.Lines), Form: file.Statement.Form}
 	switch file.Subject {
 	case schema.WalletStatement:
-		record.Wallet, record.Balances = file.Wallet, statement.Balances
+		record.Wallet, record.Balances = file.Wallet, file.Statement.Balances
 		_, err = d.checkWallet(view, by, &record.Wallet)
 	case schema.BankStatement:
 		if record.Account = strings.TrimSpace(file.Account); record.Account == "" || len(record.Account) > maxNameBytes {
@@ -234,6 +286,18 @@ func (d *Desk) describe(view *books.View, by By, file *Import) (_ *pending, err 
 	default:
 		err = Invalid.refuse("bad_subject", "a file is a statement, bank or orders, not %q", file.Subject)
 	}
+	return record, err
+}
+
+func widened(days books.Period, day ledger.Day) books.Period {
+	return books.Period{From: min(cmp.Or(days.From, day), day), To: max(days.To, day)}
+}
+
+// describe checks a file and makes its record.
+func (d *Desk) describe(view *books.View, by By, file *Import) (*pending, error) {
+	var lineDays books.Period
+	statement := &file.Statement
+	record, err := d.checkTarget(view, by, file)
 	if err != nil {
 		return nil, err
 	}
@@ -245,7 +309,7 @@ func (d *Desk) describe(view *books.View, by By, file *Import) (_ *pending, err 
 		if line.Day <= 0 || line.Amount.Abs() > ledger.MaxAmount || file.Sightings && line.OperationID == "" {
 			return nil, Invalid.refuse("bad_line", "line %d lacks a date, an amount within the limit, or a sighting's id", line.Number)
 		}
-		lineDays = books.Period{From: min(cmp.Or(lineDays.From, line.Day), line.Day), To: max(lineDays.To, line.Day)}
+		lineDays = widened(lineDays, line.Day)
 	}
 	if !file.Sightings {
 		from, to := cmp.Or(statement.From, lineDays.From), cmp.Or(statement.To, lineDays.To)

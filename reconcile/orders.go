@@ -6,6 +6,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -63,7 +64,7 @@ func (c *check) paidElsewhere(surplus int) bool {
 
 // restatedOrders compares a file with the latest word on each of its orders. It returns a line of no amount for each
 // that was paid and no longer is, and whether any goes back to what an earlier file said.
-func restatedOrders(view *books.View, earlier []books.Decision, file *schema.Statement, keys []schema.LineKey) (cancelled []schema.Line, reverts bool, err error) {
+func restatedOrders(earlier []overlap.Earlier, file *schema.Statement, keys []schema.LineKey) (cancelled []schema.Line, reverts bool, err error) {
 	unpaid, paid, inFile := map[string]*schema.Line{}, map[string]bool{}, map[schema.LineKey]bool{}
 	for i := range file.Unpaid {
 		unpaid[file.Unpaid[i].Reference] = &file.Unpaid[i]
@@ -72,16 +73,16 @@ func restatedOrders(view *books.View, earlier []books.Decision, file *schema.Sta
 		delete(unpaid, file.Lines[i].Reference)
 		paid[file.Lines[i].Reference], inFile[keys[i]] = true, true
 	}
-	latest := map[string]string{}
-	for _, imported := range slices.Backward(earlier) {
-		for line, err := range view.Lines(imported.ID, books.Period{}) {
+	latest := map[string]int{}
+	for n, imported := range slices.Backward(earlier) {
+		for line, err := range imported.Lines(0, 0) {
 			if err != nil {
 				return nil, false, err
 			}
-			if said, known := latest[line.Reference]; known && said != imported.ID || !paid[line.Reference] && unpaid[line.Reference] == nil {
+			if said, known := latest[line.Reference]; known && said != n || !paid[line.Reference] && unpaid[line.Reference] == nil {
 				continue
 			}
-			latest[line.Reference], reverts = imported.ID, reverts || paid[line.Reference] && !inFile[line.Key]
+			latest[line.Reference], reverts = n, reverts || paid[line.Reference] && !inFile[line.Key]
 			if row := unpaid[line.Reference]; row != nil && line.Amount != 0 {
 				cancelled = append(cancelled, schema.Line{Number: row.Number, Day: line.Day, Reference: row.Reference, Status: row.Status})
 				delete(unpaid, line.Reference)

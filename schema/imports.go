@@ -39,7 +39,49 @@ type Import struct {
 	// Since and Through narrow the days to the instants that a pull covers. Its lines outside them only add to other imports.
 	Since   ledger.Instant `json:"since,omitempty"`
 	Through ledger.Instant `json:"through,omitempty"`
+	Form    Form           `json:"form,omitzero"`
 }
+
+// Form says what sort of export a file was, and how it was read. It is zero for an API's answer.
+type Form struct {
+	// Layout is the same for two files of one format and header.
+	Layout string `json:"layout,omitempty"`
+	// Account is the number that the file gives its account.
+	Account string  `json:"account,omitempty"`
+	Choices Choices `json:"choices,omitzero"`
+	// Forced is set where the file was imported against its own figures.
+	Forced bool `json:"forced,omitempty"`
+}
+
+// Field is what a column may hold.
+type Field string
+
+// Choices are what a person said of a layout, each as typed. They serve again for its next file.
+type Choices struct {
+	// Columns gives a field's column: its name, its number from 1, or "none".
+	Columns map[Field]string `json:"columns,omitempty"`
+	// Ignore are columns, by name or number, that hold nothing to read.
+	Ignore []string `json:"ignore,omitempty"`
+	// Paid and Unpaid are words that do and do not mean that money moved. Debit are those that mean that it went out.
+	Paid   []string `json:"paid,omitempty"`
+	Unpaid []string `json:"unpaid,omitempty"`
+	Debit  []string `json:"debit,omitempty"`
+	// Decimal is "comma" or "point", or the mark itself.
+	Decimal string `json:"decimal,omitempty"`
+	// DateOrder is "dmy", "mdy" or "ymd".
+	DateOrder string `json:"date_order,omitempty"`
+	// Separator is one character, or "tab".
+	Separator string `json:"separator,omitempty"`
+	// Centavos reads a table's amounts as whole centavos.
+	Centavos bool `json:"centavos,omitempty"`
+	// Tables is "first" or "all": whether a later table with other columns has movements too.
+	Tables string `json:"tables,omitempty"`
+	// Items is "once" or "sum": what to do with an amount that is on each row of an order.
+	Items string `json:"items,omitempty"`
+}
+
+// Equal reports whether two imports chose alike.
+func (c Choices) Equal(other Choices) bool { return fmt.Sprint(c) == fmt.Sprint(other) }
 
 // KeyedLine is a line as the log keeps it.
 type KeyedLine struct {

@@ -33,6 +33,7 @@ type Statement struct {
 	Balances []StatedBalance `json:"balances,omitempty"`
 	// Unpaid are the orders that it lists as not paid. Each has only its number, reference and status.
 	Unpaid []Line `json:"unpaid,omitempty"`
+	Form   Form   `json:"form,omitzero"`
 }
 
 // Line is one movement on a statement, or one order.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -80,30 +81,26 @@ func (a *app) importMonth(ctx context.Context, w *workspace, history *simulator.
 	if err != nil {
 		return err
 	}
-	imports := []reconcile.Import{{Subject: schema.BankStatement, Account: "banco", File: files.BankOFX}, {Subject: schema.Orders, File: files.Orders}}
-	for _, file := range files.Statements {
-		wallet := ledger.Wallet{Source: file.Wallet.Source, Environment: ledger.Production, Name: file.Wallet.Name}
-		imports = append(imports, reconcile.Import{Subject: schema.WalletStatement, Wallet: wallet, File: file.Path})
-	}
-	for _, file := range imports {
-		options := statement.Options{Purpose: statement.Purpose(file.Subject), From: month.From, To: month.To}
-		if source := w.config.Sources[file.Wallet.Source]; source != nil {
-			options.Provider = source.Provider
-		}
-		source, err := os.Open(file.File)
+	desk := a.desk(w)
+	load := func(subject schema.Subject, wallet ledger.Wallet, path string) error {
+		view, err := w.projector.View(ctx)
 		if err != nil {
 			return err
 		}
-		read, err := readStatement(source, options)
-		if source.Close(); err != nil {
-			return err
+		imports, err := desk.Read(view, demoAuthor, reconcile.Files{
+			Files:   []reconcile.File{{Name: path, Data: func() ([]byte, error) { return os.ReadFile(path) }}},
+			Subject: subject, Wallet: wallet, Account: "banco", Options: statement.Options{From: month.From, To: month.To},
+		})
+		if view.Close(); err == nil {
+			_, err = desk.ImportAll(ctx, demoAuthor, imports)
 		}
-		file.File, file.Statement = filepath.Base(file.File), read.Statement
-		if _, err := a.desk(w).Import(ctx, demoAuthor, file); err != nil {
-			return err
-		}
+		return err
 	}
-	return nil
+	err = errors.Join(load(schema.BankStatement, ledger.Wallet{}, files.BankOFX), load(schema.Orders, ledger.Wallet{}, files.Orders))
+	for _, file := range files.Statements {
+		err = errors.Join(err, load(schema.WalletStatement, ledger.Wallet{Source: file.Wallet.Source, Environment: ledger.Production, Name: file.Wallet.Name}, file.Path))
+	}
+	return err
 }
 
 // checkAgainstSimulator makes sure of what the demo's titles say.

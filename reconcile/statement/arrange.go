@@ -8,22 +8,30 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// balanceRow is a balance written among the movements.
+// balanceRow is a balance written among the movements, or around them.
 type balanceRow struct {
 	label  label
+	row    int
 	day    ledger.Day
 	amount ledger.Money
+	// at is set where the file says exactly when it stood.
+	at          ledger.Instant
+	utcMidnight bool
 	// after is how many lines come before it in the file.
 	after int
+	// inTitle is set for one above the header. It has no day, so it only checks the lines.
+	inTitle bool
+	// apart is set for one that has an element of its own, whose place says nothing of its day.
+	apart bool
 }
 
-// arrange puts the lines oldest first, and gives each balance row its instant.
-func arrange(statement *schema.Statement, balances []balanceRow) {
-	lines := statement.Lines
+// arrange puts the lines oldest first.
+func (a *account) arrange() {
+	lines := a.lines
 	forward, backward := stepsThatAgree(lines, exactly)
 	newestFirst := backward > forward || backward == forward && datesFall(lines)
 	if !newestFirst {
-		dateDailyBalances(lines, balances)
+		dateDailyBalances(lines, a.balances)
 	}
 
 	// Within a day, the running balance knows the order better than the clock does.
@@ -33,7 +41,7 @@ func arrange(statement *schema.Statement, balances []balanceRow) {
 		direction = -1
 		slices.Reverse(lines)
 	}
-	slices.SortFunc(lines, func(a, b schema.Line) int {
+	slices.SortStableFunc(lines, func(a, b schema.Line) int {
 		switch {
 		case a.Day != b.Day:
 			return cmp.Compare(a.Day, b.Day)
@@ -42,16 +50,19 @@ func arrange(statement *schema.Statement, balances []balanceRow) {
 		}
 		return direction * cmp.Compare(a.Number, b.Number)
 	})
+}
 
+// statedBalances gives each balance row its instant, once the lines are arranged.
+func (a *account) statedBalances() (stated []schema.StatedBalance) {
 	opened := false
-	for _, balance := range balances {
-		if at := balance.instant(lines); at != 0 && (balance.label != openingBalance || !opened) {
-			statement.Balances = append(statement.Balances, schema.StatedBalance{At: at, Available: balance.amount})
+	for _, balance := range a.balances {
+		if at := balance.instant(a.lines); at != 0 && !balance.inTitle && (balance.label != openingBalance || !opened) {
+			stated = append(stated, schema.StatedBalance{At: at, Available: balance.amount})
+			opened = opened || balance.label == openingBalance
 		}
-		opened = opened || balance.label == openingBalance
 	}
-	slices.SortStableFunc(statement.Balances, func(a, b schema.StatedBalance) int { return cmp.Compare(a.At, b.At) })
-	statement.Balances = slices.Compact(statement.Balances)
+	slices.SortStableFunc(stated, func(a, b schema.StatedBalance) int { return cmp.Compare(a.At, b.At) })
+	return slices.Compact(stated)
 }
 
 // dateDailyBalances gives a balance with no date the day of the line above it.
@@ -59,7 +70,7 @@ func arrange(statement *schema.Statement, balances []balanceRow) {
 func dateDailyBalances(lines []schema.Line, balances []balanceRow) {
 	for i := range balances {
 		balance := &balances[i]
-		if balance.label == openingBalance {
+		if balance.label == openingBalance || balance.apart || balance.inTitle {
 			continue
 		}
 		if balance.day == 0 && balance.after > 0 {
@@ -74,12 +85,30 @@ func dateDailyBalances(lines []schema.Line, balances []balanceRow) {
 // instant returns when the balance stood, given the lines in order, or zero if the file does not say.
 func (b balanceRow) instant(lines []schema.Line) ledger.Instant {
 	switch {
+	case b.at != 0:
+		return b.at
 	case b.label == openingBalance && len(lines) > 0 && (b.day == 0 || b.day == lines[0].Day):
 		return lines[0].Day.Start() - 1
 	case b.day == 0, b.label == openingBalance && len(lines) > 0 && b.day > lines[0].Day:
 		return 0
 	}
 	return b.day.End()
+}
+
+// checkedAt returns when to hold the lines to the balance, or zero for never. Lines are checked a day at a time.
+func (b balanceRow) checkedAt(lines []schema.Line) ledger.Instant {
+	if len(lines) == 0 {
+		return 0
+	}
+	last := lines[len(lines)-1]
+	switch at := b.instant(lines); {
+	case b.label == closingBalance && b.inTitle:
+		return last.Day.End()
+	case b.at != 0 && b.at < max(last.At, last.Day.Start()):
+		return 0
+	default:
+		return at
+	}
 }
 
 func datesFall(lines []schema.Line) bool {

@@ -34,7 +34,7 @@ func readCSV(text text, head []byte, options Options) (Result, error) {
 			refusal = likelier(refusal, err)
 			continue
 		}
-		return readTable(t, h, options, Result{Format: CSV, Separator: t.name})
+		return readTable(t, h, Result{Format: CSV, Separator: t.separator})
 	}
 	return Result{}, refusal
 }
@@ -73,7 +73,7 @@ func csvTable(open func() io.Reader, separator rune) table {
 			}
 		}
 	}
-	return table{name: string(separator), rows: rows}
+	return table{separator: string(separator), rows: rows}
 }
 
 // checkQuotes tells a cell of several lines from a quote left open, which swallows the rows after it.

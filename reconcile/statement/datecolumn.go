@@ -3,9 +3,7 @@ package statement
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -56,16 +54,22 @@ type dateColumn struct {
 	alike  map[[3]int]bool
 	first  row
 	varied bool
+	// These are set if the last date read had a time of its own, and if that was midnight in UTC.
+	timed, utcMidnight bool
 }
 
 // when reads a row's date and time. The day is zero where the cell holds no date.
 func (t *tableReader) when(r row) (ledger.Day, ledger.Instant, error) {
 	cell := t.date.in(r)
+	// An order that its status gives as paid may lack the day of payment.
+	for i := 0; i < len(t.header.dates) && noFigure(cell) && t.options.Purpose == ForOrders && t.filter.status != nil; i++ {
+		cell = t.header.dates[i].in(r)
+	}
 	d, ok := t.table.scanDate(cell)
 	if !ok || d.parts == [3]int{} {
 		return 0, 0, nil
 	}
-	day := d.day(t.orderFor(d, r))
+	day := d.day(t.orderFor(d, r.number, cell))
 	switch {
 	case day != 0:
 	case d.order == "" && d.provenOrder() != "" && d.provenOrder() != t.dates.order && t.dates.provedBy != 0:
@@ -74,15 +78,23 @@ func (t *tableReader) when(r row) (ledger.Day, ledger.Instant, error) {
 		return 0, 0, refuse(r.number, cell, "is not a day between %d and %d; correct it, or check --date-order", firstYear, lastYear)
 	}
 
-	if cell := t.time.in(r); !noFigure(cell) && d.clock == (clock{}) {
-		if d.clock, ok = t.table.scanClock(cell); !ok {
-			return 0, 0, refuse(r.number, cell, "in %s is not a time such as 14:05; correct it, or give --column time=none", t.time.title())
+	t.dates.timed = d.clock.sinceMidnight != 0
+	return t.timeOn(r, day, d.clock)
+}
+
+// timeOn places a row on a written day, at the date's own time or else the time column's.
+func (t *tableReader) timeOn(r row, day ledger.Day, c clock) (ledger.Day, ledger.Instant, error) {
+	if cell := t.time.in(r); !noFigure(cell) && c == (clock{}) {
+		var ok bool
+		if c, ok = t.table.scanClock(cell); !ok {
+			return 0, 0, refuse(r.number, cell, "in %s is not a time such as 14:05; correct it, or give --column time=none", t.time)
 		}
 	}
-	if (t.date.utc || t.time != nil && t.time.utc) && d.clock != (clock{}) {
-		d.clock.zoned = true
+	if (t.date.utc || t.time != nil && t.time.utc) && c != (clock{}) {
+		c.zoned = true
 	}
-	day, at := d.clock.on(day)
+	t.dates.utcMidnight = t.noteTime(c)
+	day, at := c.on(day)
 	return day, at, nil
 }
 
@@ -100,13 +112,13 @@ func (t table) scanClock(cell string) (clock, bool) {
 }
 
 // orderFor returns the column's order, reading ahead for a date that proves it. With none, the day comes first.
-func (t *tableReader) orderFor(d date, r row) string {
+func (t *tableReader) orderFor(d date, number int, cell string) string {
 	dates := &t.dates
 	if d.order != "" {
 		return d.order
 	}
 	if dates.order == "" {
-		dates.order = cmp.Or(dates.fallback, "dmy")
+		dates.order = cmp.Or(dates.fallback, t.options.usualDateOrder, "dmy")
 		for ahead, err := range t.body() {
 			if other, ok := scanDate(t.date.in(ahead)); err == nil && ok && other.order == "" && other.provenOrder() != "" {
 				dates.order, dates.provedBy = other.provenOrder(), ahead.number
@@ -116,7 +128,7 @@ func (t *tableReader) orderFor(d date, r row) string {
 	}
 	if !dates.varied {
 		if dates.alike == nil {
-			dates.alike, dates.first = map[[3]int]bool{}, row{r.number, []string{t.date.in(r)}}
+			dates.alike, dates.first = map[[3]int]bool{}, row{number, []string{cell}}
 		}
 		first, _ := scanDate(dates.first.cells[0])
 		dates.varied = d.parts[0] != first.parts[0] || d.parts[0] > 12 && d.parts[2] >= 100
@@ -129,33 +141,9 @@ func (t *tableReader) orderFor(d date, r row) string {
 // three days of one month, but it is possible, so neither is assumed.
 func (t *tableReader) checkDateOrder() error {
 	dates := t.dates
-	if t.options.DateOrder != "" || dates.fallback != "" || dates.order != "dmy" || dates.varied || len(dates.alike) < 3 {
+	if cmp.Or(t.options.DateOrder, t.options.usualDateOrder, dates.fallback) != "" || dates.order != "dmy" || dates.varied || len(dates.alike) < 3 {
 		return nil
 	}
 	return refuse(dates.first.number, dates.first.cells[0],
 		"starts with the same number as every other date, which may be a month or a year rather than a day; give --date-order dmy, mdy or ymd")
-}
-
-const writtenDate = `(\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)`
-
-var statedPeriod = regexp.MustCompile(`(?i)(?:per\S{1,2}od|extrato|statement|entre|\bde\b|from|between)\D*` + writtenDate + `\s*(?:a|à|at\S{1,2}|e|to|and|-|–|\s)[:\s]*` + writtenDate)
-
-// readPeriod finds "Período: 01/09/2026 a 30/09/2026" among the titles. Its dates can prove the column's order.
-func (t *tableReader) readPeriod() {
-	for _, title := range t.header.titles {
-		match := statedPeriod.FindStringSubmatch(strings.Join(title.cells, " "))
-		if match == nil {
-			continue
-		}
-		from, _ := scanDate(match[1])
-		to, _ := scanDate(match[2])
-		order := t.options.DateOrder
-		if to.order == "" && order == "" {
-			order = cmp.Or(to.provenOrder(), from.provenOrder())
-			t.dates.fallback = order
-		}
-		order = cmp.Or(order, "dmy")
-		t.result.Statement.From, t.result.Statement.To = from.day(order), to.day(order)
-		return
-	}
 }

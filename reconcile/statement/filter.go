@@ -2,7 +2,10 @@ package statement
 
 import (
 	"cmp"
+	"errors"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/lastro-ledger/lastro/ledger"
 )
@@ -15,11 +18,14 @@ const blankStatus = "blank"
 
 // filter keeps one wallet's settled movements, in one environment.
 type filter struct {
-	status, wallet, environment, currency *column
+	status, wallet, environment, currency, method *column
 
-	options  Options
-	outcomes vocabulary[outcome]
-	statuses memo[outcome]
+	options Options
+	// outcomes has the layout's words and the user's.
+	outcomes          vocabulary[outcome]
+	statuses, methods memo[outcome]
+	// otherMethods are the first few that neither are Pix nor rule it out.
+	otherMethods []string
 	// wanted is the wallet to keep. With none asked for, the file must have only one.
 	wanted, only string
 	found        bool
@@ -27,18 +33,60 @@ type filter struct {
 	passedOver error
 }
 
-func newFilter(h header, options Options) filter {
-	f := filter{
-		status: h.columns[Status], wallet: h.columns[Wallet], environment: h.columns[Environment], currency: h.columns[Currency],
-		options: options, outcomes: vocabulary[outcome]{}, statuses: memo[outcome]{}, wanted: cmp.Or(options.Only, options.Wallet),
-	}
-	for _, word := range options.Paid {
-		f.outcomes.add(word, moved)
-	}
-	for _, word := range options.Unpaid {
-		f.outcomes.add(word, notMoved)
+// ErrNoWallet refuses a file that was to name its wallets, and does not.
+var ErrNoWallet = errors.New("the file names no wallet; give --wallet")
+
+var errNothingToChoose = errors.New("the file has no column of wallets or accounts for --only to choose from; name it with --column wallet=NAME, or leave --only out")
+
+func newFilter(h header) filter {
+	options := h.options
+	f := filter{options: options, outcomes: vocabulary[outcome]{}, statuses: memo[outcome]{}, methods: memo[outcome]{}, wanted: cmp.Or(options.Only, options.Wallet)}
+	for i, words := range [...][]string{h.layout.Paid, h.layout.Unpaid, options.Paid, options.Unpaid} {
+		for _, word := range words {
+			f.outcomes.add(word, [...]outcome{moved, notMoved}[i%2])
+		}
 	}
 	return f
+}
+
+func (f *filter) use(h header) {
+	f.status, f.wallet, f.environment, f.currency, f.method = h.columns[Status], h.columns[Wallet], h.columns[Environment], h.columns[Currency], h.columns[Method]
+}
+
+func (f *filter) checkColumns() error {
+	switch {
+	case f.wallet == nil && f.options.EveryWallet:
+		return ErrNoWallet
+	case f.wallet == nil && f.options.Only != "":
+		return errNothingToChoose
+	}
+	return nil
+}
+
+// saidOf returns what the user has said of a description. Its digits do not count, since they may be a date.
+func (o Options) saidOf(description string) outcome {
+	letters := func(text string) string { return strings.Join(strings.FieldsFunc(fold(text), unicode.IsDigit), "") }
+	for i, words := range [...][]string{o.Paid, o.Unpaid} {
+		if slices.ContainsFunc(words, func(word string) bool { return letters(word) == letters(description) }) {
+			return [...]outcome{moved, notMoved}[i]
+		}
+	}
+	return unknownOutcome
+}
+
+// byPix takes a way of paying that it does not know, such as a gateway's name, for Pix: if it was not, its order is raised.
+func (f *filter) byPix(method string) outcome {
+	const mostListed = 10
+	switch said, folded := f.outcomes.meaning(method), fold(method); {
+	case said != unknownOutcome:
+		return said
+	case folded == "" || strings.Contains(folded, "pix"):
+	case notPix.MatchString(folded):
+		return notMoved
+	case len(f.otherMethods) < mostListed:
+		f.otherMethods = append(f.otherMethods, method)
+	}
+	return moved
 }
 
 func (f *filter) outcomeOf(r row) outcome {
@@ -62,7 +110,7 @@ func (f *filter) classify(word string) outcome {
 func (f *filter) exclude(r row, labelled bool) Reason {
 	if wallet := f.wallet.in(r); f.wallet != nil && f.wanted != "" && !strings.EqualFold(cmp.Or(wallet, mainWallet), f.wanted) {
 		if f.passedOver == nil {
-			f.passedOver = refuse(r.number, wallet, "in %s is not %q, and no row is; give --only with the file's name for it, or --column wallet=none", f.wallet.title(), f.wanted)
+			f.passedOver = refuse(r.number, wallet, "in %s is not %q, and no row is; give --only with the file's name for it, or --column wallet=none", f.wallet, f.wanted)
 		}
 		return OtherWallet
 	}
@@ -70,7 +118,7 @@ func (f *filter) exclude(r row, labelled bool) Reason {
 		wanted := cmp.Or(f.options.Environment, ledger.Production)
 		if environment := environmentWords.meaning(cell); environment != "" && environment != wanted {
 			if f.passedOver == nil {
-				f.passedOver = refuse(r.number, cell, "in %s is not %s, and no row of this wallet is; check --environment", f.environment.title(), wanted)
+				f.passedOver = refuse(r.number, cell, "in %s is not %s, and no row of this wallet is; check --environment", f.environment, wanted)
 			}
 			return OtherEnvironment
 		}
@@ -79,28 +127,32 @@ func (f *filter) exclude(r row, labelled bool) Reason {
 		f.found = true
 		return UnpaidRow
 	}
+	if f.method != nil && !labelled && f.methods.recall(f.method.in(r), f.byPix) == notMoved {
+		f.found = true
+		return NotPix
+	}
 	return ""
 }
 
 // admit refuses a movement that cannot be placed on either side of the filter.
 func (f *filter) admit(r row) error {
 	f.found = true
-	if wallet := f.wallet.in(r); f.wanted == "" && wallet != "" {
+	if wallet := f.wallet.in(r); f.wanted == "" && wallet != "" && !f.options.EveryWallet {
 		f.only = cmp.Or(f.only, wallet)
 		if !strings.EqualFold(wallet, f.only) {
-			return refuse(r.number, wallet, "in %s is a second account, after %.80q; choose one with --only NAME, or give --column wallet=none", f.wallet.title(), f.only)
+			return refuse(r.number, wallet, "in %s is a second account, after %.80q; choose one with --only NAME, or give --column wallet=none", f.wallet, f.only)
 		}
 	}
 	environment := f.environment.in(r)
 	switch {
 	case environment != "" && environmentWords.meaning(environment) == "",
 		environment == "" && f.environment != nil && f.options.Environment == ledger.Sandbox:
-		return refuse(r.number, environment, "in %s is neither production nor sandbox; correct it, or give --column environment=none", f.environment.title())
+		return refuse(r.number, environment, "in %s is neither production nor sandbox; correct it, or give --column environment=none", f.environment)
 	case !isReais(f.currency.in(r)):
-		return refuse(r.number, f.currency.in(r), "in %s is not BRL, the only currency read; remove the row", f.currency.title())
+		return refuse(r.number, f.currency.in(r), "in %s is not BRL, the only currency read; remove the row", f.currency)
 	case f.outcomeOf(r) == unknownOutcome:
 		word := cmp.Or(f.status.in(r), blankStatus)
-		return refuse(r.number, f.status.in(r), "in %s does not say whether money moved; give --paid %.80q or --unpaid %.80[2]q", f.status.title(), word)
+		return refuse(r.number, f.status.in(r), "in %s does not say whether money moved; give --paid %.80q or --unpaid %.80[2]q", f.status, word)
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func FuzzCSV(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		requireSound(t, data, asWallet)
 		requireSound(t, data, asOrders)
-		requireSound(t, data, Options{Purpose: ForBank, Columns: map[Field]string{Date: "1", Amount: "2"}})
+		requireSound(t, data, Options{Purpose: ForBank, Choices: choices{Columns: map[Field]string{Date: "1", Amount: "2"}}})
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,10 +18,10 @@ const (
 	sampleRows   = 5
 )
 
-// table is a CSV file under one separator, or one sheet.
+// table is a CSV file under one separator, one sheet, or the rows of a page.
 type table struct {
-	// name is the separator, or the sheet's name.
-	name string
+	// separator is empty unless the table is a CSV file's.
+	separator string
 	// rows can be read any number of times. It skips blank rows, and reuses the cells' slice.
 	rows iter.Seq2[row, error]
 	// size is about how many rows there are, or zero.
@@ -48,7 +49,7 @@ type column struct {
 	index int
 	name  string
 	rank  int
-	// twin is set when another column has the same name, and chosen when the user named this one.
+	// twin is set when another column has the same name, and chosen when the user or the layout named this one.
 	twin, chosen bool
 	// centavos and utc are what the name says, as in "amount_cents" and "Date (UTC)".
 	centavos, utc bool
@@ -67,10 +68,21 @@ func (c *column) in(r row) string {
 // header is a row understood as column names.
 type header struct {
 	// row has no cells in a file without a header; its number is then the last before the data.
-	row          row
-	titles       []row
-	columns      map[Field]*column
-	descriptions []*column
+	row    row
+	titles []row
+	// width is the number of columns.
+	width int
+	// id is the layout's, as schema.Form has it. Options has what is remembered for it.
+	id      string
+	layout  layout
+	options Options
+	names   headerNames
+
+	columns map[Field]*column
+	// Of these fields more than one column serves, best first.
+	descriptions, dates []*column
+	// otherLayout is the known export of another sort that the row fits.
+	otherLayout layout
 	// hasRows is set when something follows the header.
 	hasRows bool
 }
@@ -86,26 +98,17 @@ func findHeader(t table, options Options) (header, error) {
 		top = append(top, row{r.number, slices.Clone(r.cells[:min(len(r.cells), maxColumns)])})
 	}
 
-	best := &ColumnsError{Missing: header{}.missing(options)}
+	best, firstData := &ColumnsError{Missing: header{options: options}.missing()}, firstWithoutHeader(t, top)
 	for i, r := range top[:min(len(top), maxTitleRows)] {
-		h := headerOf(r, options)
-		missing := h.missing(options)
-		// Where the date's column is given by number, titles would pass for a header. The data shows where it starts.
-		_, err := strconv.Atoi(options.Columns[Date])
-		if numbered := err == nil; numbered && len(missing) == 0 {
-			switch {
-			case t.holdsDate(h.columns[Date].in(r)):
-				h = headerOf(row{number: r.number - 1}, options)
-				missing = h.missing(options)
-			case !h.namesColumns() && (i+1 == len(top) || !t.holdsDate(h.columns[Date].in(top[i+1]))):
-				missing = []Field{Date}
-			}
-		}
+		h := headerAt(t, top, i, options, i == firstData)
+		missing := h.missing()
 		if len(missing) == 0 {
-			h.titles, h.hasRows = top[:i], i+1 < len(top) || h.row.cells == nil
 			return h, h.checkTwins()
 		}
-		candidate := &ColumnsError{Missing: missing, HeaderRow: r.number, Header: r.cells, Found: h.found()}
+		candidate := &ColumnsError{
+			Missing: missing, HeaderRow: r.number, Header: r.cells, Found: h.found(), OtherLayout: h.otherLayout.Name,
+			OnlyItems: options.Purpose == ForOrders && slices.Equal(missing, []Field{Amount}) && h.named(unitPriceNames) != nil,
+		}
 		// A line described as "Tarifa" names a column too, but no header has a date in it.
 		isData := len(r.cells) <= len(best.Header) && slices.ContainsFunc(r.cells, t.holdsDate)
 		if !isData && candidate.likelierThan(best) {
@@ -118,7 +121,33 @@ func findHeader(t table, options Options) (header, error) {
 	if readErr != nil {
 		return header{}, readErr
 	}
+	if firstData >= 0 && options.Purpose != ForOrders {
+		h := headerAt(t, top, firstData, withEvidentColumns(t, top[firstData:], options), true)
+		if h.options.Columns = options.Columns; h.missing() == nil { // what is evident is nobody's choice
+			return h, nil
+		}
+	}
 	return header{}, best
+}
+
+// headerAt takes a row for the header or, if it has a date where one was chosen by number, for the first of a file with none.
+func headerAt(t table, top []row, i int, options Options, firstData bool) header {
+	r, id := top[i], layoutID(top[i].cells)
+	if firstData {
+		id = headerlessID(r)
+	}
+	options = options.recalling(id)
+	h := headerOf(r, options)
+	if _, err := strconv.Atoi(options.Columns[Date]); err == nil && h.missing() == nil {
+		switch date := h.columns[Date]; {
+		case t.holdsDate(date.in(r)):
+			h, id = headerOf(row{number: r.number - 1}, options), headerlessID(r)
+		case !h.namesColumns() && (i+1 == len(top) || !t.holdsDate(date.in(top[i+1]))):
+			delete(h.columns, Date) // a title
+		}
+	}
+	h.id, h.width, h.titles, h.hasRows = id, len(r.cells), top[:i], i+1 < len(top) || h.row.cells == nil
+	return h
 }
 
 func (e *ColumnsError) likelierThan(other *ColumnsError) bool {
@@ -134,29 +163,47 @@ func likelier(known, err error) error {
 	return known
 }
 
+// headerOf gives each field its column: the user's choice, else the layout's, else the one with the best of its usual names.
 func headerOf(r row, options Options) header {
-	h := header{row: r, columns: map[Field]*column{}}
-	taken := map[int]bool{}
+	r.cells = r.cells[:min(len(r.cells), maxColumns)]
+	h := header{row: r, options: options, names: namesOf(r.cells), columns: map[Field]*column{}}
+	if known := h.names.layout(); known.serves(options.Purpose) {
+		h.layout = known
+	} else {
+		h.otherLayout = known
+	}
+	taken, settled := map[int]bool{}, map[Field]bool{}
+	choose := func(field Field, index int) {
+		c, _ := newColumn(r, index, options.Purpose)
+		c.chosen, taken[index], settled[field] = true, true, true
+		h.columns[field] = cmp.Or(h.columns[field], c)
+		h.list(field, c)
+	}
+	for _, name := range options.Ignore {
+		taken[indexOf(r.cells, name)] = true
+	}
 	for field, choice := range options.Columns {
-		if index := indexOf(r.cells, choice); index >= 0 {
-			c, _ := newColumn(r, index, options.Purpose)
-			c.chosen = true
-			h.columns[field], taken[index] = c, true
+		if settled[field] = true; indexOf(r.cells, choice) >= 0 {
+			choose(field, indexOf(r.cells, choice))
 		}
 	}
-	if c := h.columns[Description]; c != nil {
-		h.descriptions = []*column{c}
+	byUser := maps.Clone(taken)
+	for field, names := range h.layout.Columns {
+		for _, name := range names {
+			if index := h.names.index(name); index >= 0 && !byUser[index] && options.Columns[field] == "" {
+				choose(field, index)
+			}
+		}
+		settled[field] = settled[field] || len(names) == 0
 	}
 
 	var plainAmount *column
-	for index := range min(len(r.cells), maxColumns) {
+	for index := range r.cells {
 		c, field := newColumn(r, index, options.Purpose)
-		if field == "" || taken[index] || options.Columns[field] != "" {
+		if field == "" || taken[index] || settled[field] {
 			continue
 		}
-		if field == Description {
-			h.descriptions = append(h.descriptions, c)
-		}
+		h.list(field, c)
 		if field == Amount && !c.isNet() && plainAmount == nil {
 			plainAmount = c
 		}
@@ -166,22 +213,48 @@ func headerOf(r row, options Options) header {
 			rival.twin = true
 		}
 	}
-	slices.SortStableFunc(h.descriptions, func(a, b *column) int { return cmp.Compare(a.rank, b.rank) })
+	for field, list := range map[Field][]*column{Description: h.descriptions, Date: h.dates} {
+		if !settled[field] {
+			slices.SortStableFunc(list, func(a, b *column) int { return cmp.Compare(a.rank, b.rank) })
+		}
+	}
 
 	amount := h.columns[Amount]
-	if options.Purpose != ForOrders && plainAmount != nil && amount.isNet() && h.columns[Gross] == nil && options.Columns[Gross] == "" {
+	if options.Purpose != ForOrders && plainAmount != nil && amount.isNet() && h.columns[Gross] == nil && !settled[Gross] {
 		h.columns[Gross] = plainAmount // beside a net, "Valor" is the gross
 	}
 	// A credit and debit pair gives signs that an amount beside it may lack. Half a pair gives nothing.
 	credit, debit := h.columns[Credit], h.columns[Debit]
-	pairChosen := credit != nil && credit.chosen || debit != nil && debit.chosen
-	if pairChosen || credit != nil && debit != nil && options.Columns[Amount] == "" {
+	if options.Columns[Amount] == "" && credit != nil && debit != nil || options.chose(Credit) || options.chose(Debit) {
 		delete(h.columns, Amount)
 	} else if amount != nil || credit == nil || debit == nil {
 		delete(h.columns, Credit)
 		delete(h.columns, Debit)
 	}
 	return h
+}
+
+func (h *header) list(field Field, c *column) {
+	switch field {
+	case Description:
+		h.descriptions = append(h.descriptions, c)
+	case Date:
+		h.dates = append(h.dates, c)
+	}
+}
+
+// named returns the column with the first of some names, separated by commas, or nil.
+func (h header) named(names string) *column {
+	for name := range strings.SplitSeq(names, ",") {
+		if index := h.names.index(name); index >= 0 {
+			return &column{index: index, name: h.row.cells[index]}
+		}
+	}
+	return nil
+}
+
+func (o Options) chose(field Field) bool {
+	return o.Columns[field] != "" && o.Columns[field] != NoColumn
 }
 
 // indexOf finds the column that a user chose.
@@ -218,12 +291,11 @@ func newColumn(r row, index int, purpose Purpose) (*column, Field) {
 
 func (c *column) isNet() bool { return c.rank <= strings.Count(netNames, ",") }
 
-func (h header) missing(options Options) []Field {
-	var missing []Field
+func (h header) missing() (missing []Field) {
 	for _, field := range Fields() {
-		needed := field == Date || field == Reference && options.Purpose == ForOrders ||
+		needed := field == Date || field == Reference && h.options.Purpose == ForOrders ||
 			field == Amount && cmp.Or(h.columns[Credit], h.columns[Debit], h.columns[Gross]) == nil
-		if choice := options.Columns[field]; h.columns[field] == nil && (needed || choice != "" && choice != NoColumn) {
+		if h.columns[field] == nil && (needed || h.options.chose(field)) {
 			missing = append(missing, field)
 		}
 	}
@@ -267,8 +339,8 @@ func (h header) found() []Column {
 	return found
 }
 
-// title names a column in a message.
-func (c *column) title() string {
+// String names a column in a message.
+func (c *column) String() string {
 	if c.name == "" {
 		return fmt.Sprintf("column %d", c.index+1)
 	}

@@ -3,6 +3,7 @@ package statement
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -68,11 +69,18 @@ func noFigure(cell string) bool {
 		return cell == ""
 	}
 	switch withoutCurrency(cell) {
-	case "", "-", "--", "–", "—", "N/A", "NULL", "NAN":
+	case "", "-", "--", "–", "—", "N/A", "NULL", "NAN", "(NONE)":
 		return true
 	}
 	return false
 }
+
+func isNumber(cell string) bool {
+	_, ok := scanNumber(cell)
+	return ok
+}
+
+func hasFigures(cells []string) bool { return slices.ContainsFunc(cells, isNumber) }
 
 // mark returns the decimal mark that the number proves, if any. Only the likes of 1.234 are ambiguous.
 func (n number) mark() (mark byte, ambiguous bool) {
@@ -150,15 +158,18 @@ func (t *tableReader) figure(c *column, r row) (figure ledger.Figure, sign ledge
 	}
 	centavos := t.options.Centavos || c.centavos
 	n, ok := scanNumber(cell)
+	if !ok && c == t.fee && freeWords.meaning(cell) {
+		return ledger.Given(0), 0, nil
+	}
 	mark, ambiguous := n.mark()
 	switch {
 	case t.isNumberCell(cell, ok && ambiguous):
 		figure.Value, err = parseMoney(cell, centavos)
 		n.sign = max(-1, min(0, figure.Value))
 	case !ok && roundedNumber.MatchString(cell):
-		return figure, 0, refuse(r.number, cell, "in %s is in scientific notation, which may have lost centavos; format the column with two decimals and save it again", c.title())
+		return figure, 0, refuse(r.number, cell, "in %s is in scientific notation, which may have lost centavos; format the column with two decimals and save it again", c)
 	case !ok:
-		return figure, 0, refuse(r.number, cell, "in %s is not an amount in reais; correct it, or choose another column with --column", c.title())
+		return figure, 0, refuse(r.number, cell, "in %s is not an amount in reais; correct it, or choose another column with --column", c)
 	case ambiguous && centavos:
 		figure.Value, err = n.value(otherMark(n.digits[n.lastMark()]), centavos)
 	default:
@@ -168,7 +179,7 @@ func (t *tableReader) figure(c *column, r row) (figure ledger.Figure, sign ledge
 		figure.Value, err = n.value(cmp.Or(c.mark, '.'), centavos)
 	}
 	if err != nil {
-		return figure, 0, refuse(r.number, cell, "in %s is %v; correct it, or check --decimal and --centavos", c.title(), err)
+		return figure, 0, refuse(r.number, cell, "in %s is %v; correct it, or check --decimal and --centavos", c, err)
 	}
 	return ledger.Given(figure.Value), n.sign, nil
 }
@@ -181,17 +192,17 @@ func (t *tableReader) isNumberCell(cell string, ambiguous bool) bool {
 // settleMark gives the column its decimal mark, and holds each cell to it.
 func (t *tableReader) settleMark(c *column, r row, mark byte, ambiguous bool) error {
 	cell := c.in(r)
-	c.mark = cmp.Or(c.mark, t.options.decimalMark())
+	c.mark = cmp.Or(c.mark, markNamed(t.options.Decimal))
 	switch {
 	case mark != 0 && c.mark == 0:
 		c.mark, c.markRow = mark, r.number
 	case mark != 0 && mark != c.mark && c.markRow == 0:
-		return refuse(r.number, cell, "in %s does not fit --decimal %s", c.title(), t.options.Decimal)
+		return refuse(r.number, cell, "in %s does not fit --decimal %s", c, t.options.Decimal)
 	case mark != 0 && mark != c.mark:
-		return refuse(r.number, cell, "in %s has another decimal mark than line %d; write both the same way", c.title(), c.markRow)
+		return refuse(r.number, cell, "in %s has another decimal mark than line %d; write both the same way", c, c.markRow)
 	case ambiguous && c.mark == 0:
 		if c.mark, c.markRow = t.lookForMark(c); c.mark == 0 {
-			return refuse(r.number, cell, "in %s could have a thousands mark or a decimal one, and nothing in the file says which; give --decimal comma or --decimal point", c.title())
+			return refuse(r.number, cell, "in %s could have a thousands mark or a decimal one, and nothing in the file says which; give --decimal comma or --decimal point", c)
 		}
 	}
 	return nil
@@ -219,8 +230,8 @@ func (t *tableReader) lookForMark(wanted *column) (mark byte, markRow int) {
 			}
 		}
 	}
-	if disagree {
-		return 0, 0
+	if disagree || mark == 0 {
+		return markNamed(t.options.usualDecimal), 0
 	}
 	return mark, markRow
 }
@@ -244,5 +255,5 @@ func (t *tableReader) identifier(field Field, c *column, r row) (string, error) 
 	if exact, err := decimal.NewFromString(cell); err == nil && t.table.workbook && len(exact.String()) <= 15 {
 		return exact.String(), nil
 	}
-	return "", refuse(r.number, cell, "in %s is an id that a spreadsheet has rounded; import the file as it was downloaded, or give --column %s=none", c.title(), field)
+	return "", refuse(r.number, cell, "in %s is an id that a spreadsheet has rounded; import the file as it was downloaded, or give --column %s=none", c, field)
 }

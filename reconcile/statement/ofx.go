@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,37 +33,42 @@ type ofxGroup struct {
 
 // ofxReader goes by opening tags, since OFX 1 need not close its elements and banks leave groups open too.
 type ofxReader struct {
-	options  Options
-	result   Result
-	balances []balanceRow
-	group    ofxGroup
-	// account is the one being read, and kept the one that the lines belong to.
-	account, kept string
-	ended         bool
+	reading
+	group ofxGroup
+	// accountID is that of the account being read, and kept that of the one that the lines belong to.
+	accountID, kept string
+	// failure is the bank's report of an error, and message its words.
+	failure, message ofxValue
+	ended            bool
 }
 
 func readOFX(text text, options Options) (Result, error) {
 	if options.Purpose == ForOrders {
 		return Result{}, errors.New("an OFX file has no order references; import it as a statement or a bank file, and export the orders as CSV or XLSX")
 	}
+	if options.EveryWallet {
+		return Result{}, ErrNoWallet
+	}
 	size := bytes.Count(text.data, []byte("<STMTTRN>"))
 	if size > MaxLines {
 		return Result{}, errTooManyLines
 	}
-	o := &ofxReader{options: options, result: Result{Format: OFX}}
-	o.result.Statement.Lines = make([]schema.Line, 0, size)
+	o := &ofxReader{reading: newReading(options, Result{Format: OFX}, string(OFX), size)}
+	o.bankWording = true
 	if err := o.readElements(text.open()); err != nil {
 		return Result{}, err
 	}
 	switch {
+	case o.failure.line != 0:
+		return Result{}, refuse(o.failure.line, cmp.Or(o.message.text, o.failure.text), "is the bank's report of an error, not a statement; download the file again")
 	case !o.ended:
 		return Result{}, errors.New("the OFX file is cut short: it has no </OFX>; download it again")
 	case options.Only != "" && o.kept == "":
-		return Result{}, fmt.Errorf("the OFX file has no account %q; check --only against its ACCTID, such as %.80q", options.Only, o.account)
+		return Result{}, fmt.Errorf("the OFX file has no account %q; check --only against its ACCTID, such as %.80q", options.Only, o.accountID)
 	}
 	o.signDebits()
-	arrange(&o.result.Statement, o.balances)
-	return o.result, nil
+	o.form.Account = accountNumber(o.kept)
+	return o.finish()
 }
 
 // readElements uses an HTML tokenizer, which takes OFX 1's SGML and OFX 2's XML alike.
@@ -116,6 +122,12 @@ func (o *ofxReader) readElement(tag string, value ofxValue) error {
 		if group.tag == "" {
 			return o.readAccount(value)
 		}
+	case "severity":
+		if strings.EqualFold(value.text, "ERROR") && o.failure.line == 0 {
+			o.failure, o.message = value, ofxValue{}
+		}
+	case "message":
+		o.message = cmp.Or(o.message, value)
 	case "curdef":
 		if !isReais(value.text) {
 			return refuse(value.line, value.text, "is not BRL, the only currency read")
@@ -145,26 +157,25 @@ func (o *ofxReader) readElement(tag string, value ofxValue) error {
 }
 
 func (o *ofxReader) readAccount(value ofxValue) error {
-	if o.account = value.text; o.otherAccount() {
+	if o.accountID = value.text; o.otherAccount() {
 		return nil
 	}
-	if o.kept = cmp.Or(o.kept, o.account); o.kept != o.account {
+	if o.kept = cmp.Or(o.kept, o.accountID); o.kept != o.accountID {
 		return refuse(value.line, value.text, "is a second account, after %.80q; choose one with --only ACCTID", o.kept)
 	}
 	return nil
 }
 
-func (o *ofxReader) otherAccount() bool { return o.options.Only != "" && o.options.Only != o.account }
+func (o *ofxReader) otherAccount() bool { return o.options.Only != "" && o.options.Only != o.accountID }
 
 // readPeriod takes the dates as written. Banks count the last day in, though the standard does not.
 func (o *ofxReader) readPeriod(tag string, value ofxValue) {
-	statement := &o.result.Statement
-	switch day, _ := scanOFXTime(value.text); {
+	switch day, _ := o.scanTime(value.text); {
 	case day == 0 || o.otherAccount():
 	case tag == "dtstart":
-		statement.From = min(cmp.Or(statement.From, day), day)
+		o.from = min(cmp.Or(o.from, day), day)
 	default:
-		statement.To = max(statement.To, day)
+		o.to = max(o.to, day)
 	}
 }
 
@@ -181,32 +192,40 @@ func (o *ofxReader) endGroup() error {
 		return o.readTransaction(group)
 	default:
 		// A balance with no date or no figure says nothing, and the movements stand without it.
-		day, clock := scanOFXTime(group.posted.text)
+		day, c := o.scanTime(group.posted.text)
 		if amount, err := ofxAmount(group.amount.text); err == nil && day != 0 {
-			day, at := clock.on(day)
-			o.result.Statement.Balances = append(o.result.Statement.Balances, schema.StatedBalance{At: cmp.Or(at, day.End()), Available: amount})
+			balance := balanceRow{label: currentBalance, row: group.line, amount: amount, utcMidnight: c == clock{zoned: true}, apart: true}
+			balance.day, balance.at = c.on(day)
+			o.account("").addBalance(balance)
 		}
 	}
 	return nil
 }
 
 func (o *ofxReader) readTransaction(group ofxGroup) error {
-	lines := &o.result.Statement.Lines
 	line := schema.Line{
 		Number: group.line, ID: group.id.text, Type: group.kind.text,
 		Description: describe(group.name.text, group.memo.text),
 	}
-	if day, clock := scanOFXTime(group.posted.text); day != 0 {
-		line.Day, line.At = clock.on(day)
+	utcMidnight := false
+	if day, c := o.scanTime(group.posted.text); day != 0 {
+		line.Day, line.At = c.on(day)
+		utcMidnight = o.noteTime(c)
 	}
 	var err error
 	line.Amount, err = ofxAmount(group.amount.text)
 
 	label := labelOf(cmp.Or(group.name.text, group.memo.text))
-	if label != noLabel && !hasID(line.ID) || labelOf(line.Description) == dailyBalance {
+	if label == total && hasID(line.ID) {
+		label = noLabel
+	}
+	if label != noLabel && !o.mayBeMoney(label, line.ID, group.amount.text, line.Day) {
 		o.result.leaveOut(BalanceRow, group.line)
-		if err == nil && label != otherBalance && label != total {
-			o.balances = append(o.balances, balanceRow{label, line.Day, line.Amount, len(*lines)})
+		if err == nil && label < otherBalance {
+			if strings.EqualFold(line.Type, "DEBIT") {
+				line.Amount = -line.Amount.Abs()
+			}
+			o.account("").addBalance(balanceRow{label: label, row: group.line, day: line.Day, utcMidnight: utcMidnight, amount: line.Amount})
 		}
 		return nil
 	}
@@ -214,25 +233,24 @@ func (o *ofxReader) readTransaction(group ofxGroup) error {
 	case err != nil:
 		return refuse(cmp.Or(group.amount.line, group.line), group.amount.text, "in TRNAMT is %v; download the file again", err)
 	case line.Day == 0:
-		return refuse(cmp.Or(group.posted.line, group.line), group.posted.text, "in DTPOSTED is not a date such as 20260930; download the file again")
-	case len(*lines) == MaxLines:
-		return errTooManyLines
+		return refuse(cmp.Or(group.posted.line, group.line), group.posted.text,
+			"in DTPOSTED is not a date such as 20260930 or 30/09/2026; correct it, check --date-order, or export the statement as CSV")
 	}
 	line.EndToEndID = cmp.Or(endToEndIDIn(line.Description), endToEndIDIn(line.ID))
-	*lines = append(*lines, line)
-	return nil
+	return o.add(o.account(""), &line, label)
 }
+
+// ofxDebits are the values of TRNTYPE that only take money out. A wallet's PAYMENT is one that it received.
+var ofxDebits = newVocabulary(map[bool]string{true: "DEBIT, FEE, SRVCHG, CHECK, CASH, DIRECTDEBIT, REPEATPMT"})
 
 // signDebits mends a file that has no minus sign anywhere and leaves the direction to TRNTYPE.
 func (o *ofxReader) signDebits() {
-	lines := o.result.Statement.Lines
-	for i := range lines {
-		if lines[i].Amount < 0 {
-			return
-		}
+	lines := o.account("").lines
+	if slices.ContainsFunc(lines, func(line schema.Line) bool { return line.Amount < 0 }) {
+		return
 	}
 	for i := range lines {
-		if strings.EqualFold(lines[i].Type, "DEBIT") {
+		if ofxDebits.meaning(lines[i].Type) || o.options.Purpose == ForBank && strings.EqualFold(lines[i].Type, "PAYMENT") {
 			lines[i].Amount = -lines[i].Amount
 		}
 	}
@@ -250,24 +268,34 @@ func ofxAmount(text string) (ledger.Money, error) {
 	return n.value('.', false)
 }
 
-var ofxTime = regexp.MustCompile(`^(\d{8})(?:(\d\d)(\d\d)(\d\d)?(?:[.:]\d+)?)? ?(?:\[ ?([-+]?\d\d?(?:\.\d\d?)?) ?(?::[^\]]*)?\])?$`)
+var (
+	ofxTime = regexp.MustCompile(`^(\d{8})[ T]?(\d\d)(\d\d)(\d\d)?(?:[.:]\d+|\d{3})?(.*)$`)
+	ofxZone = regexp.MustCompile(`^ ?([-+]?\d\d?(?:\.\d\d?)?)?[ :]*([^\]]*)\]$`)
+)
 
-// scanOFXTime reads 20260930143000.000[-3:BRT], of which all but the date is optional.
-// Banks get the zone's name wrong, so only its number counts. The day is zero if there is none.
-func scanOFXTime(text string) (ledger.Day, clock) {
-	match := ofxTime.FindStringSubmatch(text)
-	if match == nil {
+// scanTime reads 20260930143000.000[-3:BRT], of which all but the date is optional, or a date as a table would have it.
+// Banks get the zone's name wrong, so it counts only where there is no number. The day is zero if there is none.
+func (o *ofxReader) scanTime(text string) (ledger.Day, clock) {
+	text, zone, bracketed := strings.Cut(text, "[")
+	timed := strings.Contains(text, ":")
+	if match := ofxTime.FindStringSubmatch(text); match != nil {
+		text, timed = match[1]+" "+match[2]+":"+match[3]+":"+cmp.Or(match[4], "00")+match[5], true
+	}
+	d, ok := scanDate(strings.TrimSpace(text))
+	match := ofxZone.FindStringSubmatch(zone)
+	if !ok || bracketed && match == nil {
 		return 0, clock{}
 	}
-	d, ok := scanDate(match[1])
-	if ok && match[2] != "" {
-		d.clock, ok = scanClock(match[2] + ":" + match[3] + ":" + cmp.Or(match[4], "00"))
-		if hours, err := strconv.ParseFloat(match[5], 64); err == nil {
+	if bracketed && timed {
+		hours, err := strconv.ParseFloat(match[1], 64)
+		if err == nil || strings.EqualFold(match[2], "GMT") || strings.EqualFold(match[2], "UTC") {
 			d.clock.zoned, d.clock.offset = true, time.Duration(hours*float64(time.Hour))
 		}
 	}
-	if !ok {
-		return 0, clock{}
+	// The day comes first, unless only the other order gives a day of the period.
+	day, other := d.day(cmp.Or(o.options.DateOrder, "dmy")), d.day("mdy")
+	if inPeriod := func(day ledger.Day) bool { return o.from <= day && day <= o.to }; o.options.DateOrder == "" && o.to != 0 && !inPeriod(day) && inPeriod(other) {
+		return other, d.clock
 	}
-	return d.day("ymd"), d.clock
+	return day, d.clock
 }

@@ -37,7 +37,7 @@ func TestOFXForms(t *testing.T) {
 		"no thousands mark":    {rows: ofx(start + "<TRNAMT>-1.000" + start + "<TRNAMT>+2,5"), want: "09-02 -1.00, 09-02 2.50"},
 		"unsigned":             {rows: ofx(start + "<TRNTYPE>DEBIT<TRNAMT>1" + start + "<TRNTYPE>CREDIT<TRNAMT>2"), want: "09-02 -1.00, 09-02 2.00"},
 		"signs win":            {rows: ofx(start + "<TRNTYPE>DEBIT<TRNAMT>1" + start + "<TRNTYPE>DEBIT<TRNAMT>-2"), want: "09-02 1.00, 09-02 -2.00"},
-		"a payer writes saldo": {rows: ofx(start + "<TRNAMT>1<FITID>7<MEMO>Saldo anterior"), want: "09-02 1.00"},
+		"a payer writes saldo": {rows: ofx(start + "<TRNAMT>2" + start + "<TRNAMT>1<FITID>7<MEMO>Saldo anterior" + start + "<TRNAMT>3"), want: "09-02 2.00, 09-02 1.00, 09-02 3.00"},
 		"markup in a memo":     {rows: ofx(start + "<MEMO>a < b <script><TRNAMT>1" + start + "<TRNAMT>2"), want: "09-02 1.00, 09-02 2.00"},
 		"pending":              {rows: ofx("<STMTTRNP><TRNAMT>1</STMTTRNP>" + start + "<TRNAMT>2"), want: "09-02 2.00"},
 		"one of two accounts":  {rows: ofx(account("1", "5") + account("2", "7")), options: Options{Only: "2"}, want: "09-02 7.00"},

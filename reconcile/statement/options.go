@@ -23,7 +23,7 @@ const (
 )
 
 // Field is what a column may hold.
-type Field string
+type Field = schema.Field
 
 // The fields.
 const (
@@ -46,13 +46,14 @@ const (
 	Wallet      Field = "wallet"
 	Environment Field = "environment"
 	Currency    Field = "currency"
+	Method      Field = "method"
 )
 
 // Fields lists every field.
 func Fields() []Field {
 	return []Field{
 		Date, Time, Amount, Gross, Fee, Credit, Debit, Direction, Balance, Description,
-		ID, Transaction, EndToEnd, Reference, Type, Status, Wallet, Environment, Currency,
+		ID, Transaction, EndToEnd, Reference, Type, Status, Wallet, Environment, Currency, Method,
 	}
 }
 
@@ -66,30 +67,35 @@ type Options struct {
 	Provider schema.Provider
 	// Wallet is the wallet being imported. Where a file has a wallet column, other wallets' rows are left out.
 	Wallet string
+	// EveryWallet reads each wallet of a file with a wallet column, into Result.Wallets.
+	EveryWallet bool
 	// Only (--only) is the file's own name for the wallet or bank account to read, where that is not Wallet.
 	Only string
 	// Environment is the one to keep where a file has such a column. The default is production.
 	Environment ledger.Environment
 
-	// Columns (--column FIELD=NAME) gives a field's column: its name, its number from 1, or NoColumn.
-	Columns map[Field]string
-	// Decimal (--decimal) is "comma" or "point", or the mark itself.
-	Decimal string
-	// DateOrder (--date-order) is "dmy", "mdy" or "ymd".
-	DateOrder string
-	// Separator (--separator) is one character, or "tab".
-	Separator string
+	schema.Choices
+	// Remembered has the choices of earlier imports, by schema.Form's Layout.
+	Remembered map[string]Remembered
 	// Sheet (--sheet) is a sheet's name, or its number from 1.
 	Sheet string
 	// Encoding (--encoding) is a name such as "utf-8" or "windows-1252".
 	Encoding string
-	// Centavos (--centavos) reads a table's amounts as whole centavos.
-	Centavos bool
 	// From and To (--from, --to) state the period that the file covers. A line outside it is refused.
 	From, To ledger.Day
-	// Paid and Unpaid (--paid, --unpaid) are status words that do and do not mean that money moved.
-	Paid, Unpaid []string
+	// Force (--force) reads a file that disagrees with its own figures.
+	Force bool
+
+	// The decimal mark and date order that are remembered serve only where the file proves none.
+	usualDecimal, usualDateOrder string
+	recalled                     bool
 }
+
+// The values of Tables and Items.
+const (
+	FirstTable, AllTables = "first", "all"
+	OnceAnOrder, SumItems = "once", "sum"
+)
 
 // ParseColumns reads the values of --column, each FIELD=NAME.
 func ParseColumns(pairs []string) (map[Field]string, error) {
@@ -116,12 +122,16 @@ func (o Options) Check() error {
 	switch {
 	case !slices.Contains([]Purpose{ForWallet, ForBank, ForOrders}, o.Purpose):
 		return fmt.Errorf("a file is imported as %s, %s or %s, not as %q", ForWallet, ForBank, ForOrders, o.Purpose)
-	case o.Decimal != "" && o.decimalMark() == 0:
+	case o.Decimal != "" && markNamed(o.Decimal) == 0:
 		return fmt.Errorf("--decimal is comma or point, not %q", o.Decimal)
 	case !slices.Contains([]string{"", "dmy", "mdy", "ymd"}, o.DateOrder):
 		return fmt.Errorf("--date-order is dmy, mdy or ymd, not %q", o.DateOrder)
 	case utf8.RuneCountInString(o.separators()) != 1 && o.Separator != "", strings.ContainsAny(o.Separator, "\"\r\n"):
 		return fmt.Errorf("--separator is one character or the word tab, not %q", o.Separator)
+	case !slices.Contains([]string{"", FirstTable, AllTables}, o.Tables):
+		return fmt.Errorf("--tables is first or all, not %q", o.Tables)
+	case !slices.Contains([]string{"", OnceAnOrder, SumItems}, o.Items):
+		return fmt.Errorf("--items is once or sum, not %q", o.Items)
 	case o.Encoding != "" && encoding == nil:
 		return fmt.Errorf("--encoding is a name such as utf-8 or windows-1252, not %q", o.Encoding)
 	case o.To != 0 && o.From > o.To:
@@ -130,23 +140,12 @@ func (o Options) Check() error {
 	return checkColumns(o.Columns)
 }
 
-func (o Options) decimalMark() byte {
-	switch o.Decimal {
+func markNamed(name string) byte {
+	switch name {
 	case "comma", ",":
 		return ','
 	case "point", "dot", ".":
 		return '.'
 	}
 	return 0
-}
-
-// separators returns the ones to try.
-func (o Options) separators() string {
-	switch o.Separator {
-	case "":
-		return ";,\t|"
-	case "tab", `\t`:
-		return "\t"
-	}
-	return o.Separator
 }

@@ -1,11 +1,10 @@
 // Package statement reads what finance brings from outside: a wallet's statement, a bank's,
-// or a shop's orders, as CSV, XLSX, OFX or a provider's JSON. A file is read exactly or
-// refused whole, with the line, the cause and the flag that decides.
+// or a shop's orders, as CSV, XLSX, HTML, OFX, CNAB 240 or a provider's JSON. A file is read exactly,
+// and held to its own balances and totals, or it is refused whole, with the line, the cause and the flag that decides.
 package statement
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -38,21 +37,17 @@ func Read(data []byte, options Options) (Result, error) {
 	if len(data) > MaxBytes {
 		return Result{}, fmt.Errorf("%w: more than %d MiB; export a shorter period", ErrTooLarge, MaxBytes>>20)
 	}
-	result, err := readByContent(data, options)
-	if err == nil {
-		err = settlePeriod(&result.Statement, options)
-	}
-	if err != nil {
-		return Result{}, err
-	}
-	return result, nil
+	return readByContent(data, options)
 }
 
 // How each kind of text begins.
 var (
-	ofxStart    = regexp.MustCompile(`(?is)^\s*(OFXHEADER|(<.*)?<OFX[\s>])`)
-	jsonStart   = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\[\]])`)
-	markupStart = regexp.MustCompile(`^\s*<[A-Za-z?!]`)
+	ofxStart     = regexp.MustCompile(`(?is)^\s*(OFXHEADER|(<.*)?<OFX[\s>])`)
+	ofcStart     = regexp.MustCompile(`(?i)^\s*<OFC>`)
+	cnabStart    = regexp.MustCompile(`^\d{3}00000[ \w]{9}[0-2][^;\t|\n]{120}`)
+	cnab400Start = regexp.MustCompile(`(?i)^0(1REMESSA|2RETORNO)`)
+	jsonStart    = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\[\]])`)
+	markupStart  = regexp.MustCompile(`^\s*<[A-Za-z?!]`)
 )
 
 func readByContent(data []byte, options Options) (Result, error) {
@@ -78,8 +73,14 @@ func readByContent(data []byte, options Options) (Result, error) {
 		return readOFX(text, options)
 	case jsonStart.Match(head):
 		return readJSON(text, options)
+	case ofcStart.Match(head):
+		return Result{}, errors.New("this is an OFC file, the format of Money before 2000; " + whatToDo)
 	case markupStart.Match(head):
-		return Result{}, errors.New("this is an HTML or XML page, whatever its name; open it in a spreadsheet and " + whatToDo)
+		return readHTML(text, options)
+	case cnabStart.Match(head):
+		return readCNAB(text, options)
+	case cnab400Start.Match(head):
+		return Result{}, errNotCNABStatement
 	}
 	return readCSV(text, head, options)
 }
@@ -89,6 +90,12 @@ func readJSON(text text, options Options) (Result, error) {
 	if !ok || options.Purpose != ForWallet {
 		return Result{}, errors.New("JSON is read only as a wallet's statement, from a source whose provider gives one; check --source, or export it as CSV")
 	}
+	switch {
+	case options.EveryWallet:
+		return Result{}, ErrNoWallet
+	case options.Only != "":
+		return Result{}, errNothingToChoose
+	}
 	data := text.data
 	if !jsonStart.Match(data) || !utf8.Valid(data) { // JSON as the API gave it needs no copy
 		var err error
@@ -97,28 +104,18 @@ func readJSON(text text, options Options) (Result, error) {
 		}
 	}
 	statement, err := reader.ReadStatement(data)
-	return Result{Statement: statement, Format: JSON}, err
-}
-
-// settlePeriod makes the period hold every line. Banks' own periods are often a day short,
-// so those are widened. One that a person stated is held to.
-func settlePeriod(statement *schema.Statement, options Options) error {
-	statement.From, statement.To = cmp.Or(options.From, statement.From), cmp.Or(options.To, statement.To)
-	if len(statement.Lines) > 0 && (statement.From != 0 || statement.To != 0) {
-		first, last := statement.Lines[0], statement.Lines[len(statement.Lines)-1]
-		if first.Day < options.From {
-			return refuse(first.Number, first.Day.String(), "is before --from %s; state the period that the whole file covers", options.From)
-		}
-		if options.To != 0 && last.Day > options.To {
-			return refuse(last.Number, last.Day.String(), "is after --to %s; state the period that the whole file covers", options.To)
-		}
-		statement.From, statement.To = min(cmp.Or(statement.From, first.Day), first.Day), max(statement.To, last.Day)
+	if err != nil {
+		return Result{}, err
 	}
-	if statement.From == 0 || statement.From > statement.To {
-		statement.From, statement.To = 0, 0
-		if options.From != 0 || options.To != 0 {
-			return errors.New("the file has no lines, so its period needs both --from and --to")
-		}
+	var first, last *schema.Line
+	if lines := statement.Lines; len(lines) > 0 {
+		first, last = &lines[0], &lines[len(lines)-1]
 	}
-	return nil
+	if statement.From, statement.To, err = settlePeriod(0, 0, first, last, options); first == nil && statement.From == 0 {
+		err = errNoLines
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{Statement: statement, Format: JSON}, nil
 }

@@ -14,9 +14,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/brazilpix"
 	"github.com/lastro-ledger/lastro/schema/payzu"
 )
+
+type choices = schema.Choices
 
 var (
 	asBank   = Options{Purpose: ForBank}
@@ -169,10 +172,11 @@ func TestFilesThatAreNotStatements(t *testing.T) {
 		"%PDF-1.7\n":                          "PDF",
 		"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1":    "old .xls",
 		"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR": "not a text file",
-		"<html><table><tr><td>Data":           "HTML or XML",
-		"PK\x03\x04 and no more":              "damaged or cut short",
-		"Prezado cliente,\nsegue o extrato.":  "no column for date or amount",
-		`{"event": "PAYMENT_PAID"}`:           "neither a page",
+		"<html><table><tr><td>Data":           "cut short",
+		"<html><body>Sessão expirada</body></html>": "no table in it",
+		"PK\x03\x04 and no more":                    "damaged or cut short",
+		"Prezado cliente,\nsegue o extrato.":        "no column for date or amount",
+		`{"event": "PAYMENT_PAID"}`:                 "neither a page",
 	} {
 		_, err := Read([]byte(data), asWallet)
 		assert.ErrorContains(t, err, want)
@@ -226,12 +230,12 @@ func TestStatedPeriod(t *testing.T) {
 func TestBadOptions(t *testing.T) {
 	for want, options := range map[string]Options{
 		"imported as":  {},
-		"--decimal":    {Purpose: ForBank, Decimal: "both"},
-		"--date-order": {Purpose: ForBank, DateOrder: "dym"},
-		"--separator":  {Purpose: ForBank, Separator: ";;"},
+		"--decimal":    {Purpose: ForBank, Choices: choices{Decimal: "both"}},
+		"--date-order": {Purpose: ForBank, Choices: choices{DateOrder: "dym"}},
+		"--separator":  {Purpose: ForBank, Choices: choices{Separator: ";;"}},
 		"--encoding":   {Purpose: ForBank, Encoding: "morse"},
 		"--from":       {Purpose: ForBank, From: 20, To: 10},
-		"--column":     {Purpose: ForBank, Columns: map[Field]string{"price": "Valor"}},
+		"--column":     {Purpose: ForBank, Choices: choices{Columns: map[Field]string{"price": "Valor"}}},
 	} {
 		_, err := Read(sample(t, "nubank.csv"), options)
 		assert.ErrorContains(t, err, want)

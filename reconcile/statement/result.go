@@ -1,9 +1,12 @@
 package statement
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -16,20 +19,46 @@ const (
 	XLSX Format = "xlsx"
 	OFX  Format = "ofx"
 	JSON Format = "json"
+	HTML Format = "html"
+	CNAB Format = "cnab"
 )
 
 // Result is a file's statement and how the file was understood.
 type Result struct {
 	Statement schema.Statement `json:"-"`
+	// Wallets takes Statement's place under Options.EveryWallet.
+	Wallets []WalletStatement `json:"-"`
 
 	Format    Format `json:"format"`
 	Separator string `json:"separator,omitempty"`
 	Sheet     string `json:"sheet,omitempty"`
+	// Layout names the export, if it is a known one.
+	Layout string `json:"layout,omitempty"`
+	// Remembered is set where an earlier import's choices were used.
+	Remembered bool `json:"remembered,omitempty"`
 	// HeaderRow is the header's line or row, or zero where there is none.
 	HeaderRow int      `json:"header_row,omitempty"`
 	Columns   []Column `json:"columns,omitempty"`
+	// Unread are the other columns. They have no Field.
+	Unread []Column `json:"unread,omitempty"`
 	// LeftOut lists the rows that did not become lines, by reason.
 	LeftOut []LeftOut `json:"left_out,omitempty"`
+
+	// LooksLike is set where the file seems to be of another sort than it was read as.
+	LooksLike Purpose `json:"-"`
+	// Title is the text above the header.
+	Title string `json:"-"`
+	// Disagreement is the first refusal that Options.Force overrode.
+	Disagreement *LineError `json:"-"`
+	// OtherMethods are the ways of paying that were taken for Pix, though they do not say so.
+	OtherMethods []string `json:"-"`
+}
+
+// WalletStatement is one wallet's part of a file.
+type WalletStatement struct {
+	// Name is as the file writes it.
+	Name string
+	schema.Statement
 }
 
 // Column says which column served a field. Several may serve Description.
@@ -51,6 +80,11 @@ const (
 	UnpaidRow        Reason = "unpaid"
 	OtherWallet      Reason = "other_wallet"
 	OtherEnvironment Reason = "other_environment"
+	ScheduledRow     Reason = "scheduled"
+	RepeatedRow      Reason = "repeated"
+	OtherTable       Reason = "other_table"
+	ItemRow          Reason = "item"
+	NotPix           Reason = "not_pix"
 )
 
 // LeftOut counts the rows left out for one reason.
@@ -81,6 +115,9 @@ type LineError struct {
 	Value string
 	// Cause continues a sentence that starts with the value, and ends with what to do.
 	Cause string
+	// Column and Amounts are those that Cause names, for a translation of it.
+	Column  string
+	Amounts []ledger.Money
 }
 
 func (e *LineError) Error() string {
@@ -88,7 +125,29 @@ func (e *LineError) Error() string {
 }
 
 func refuse(line int, value, cause string, args ...any) error {
-	return &LineError{Line: line, Value: value, Cause: fmt.Sprintf(cause, args...)}
+	return lineError(line, value, cause, args...)
+}
+
+func lineError(line int, value, cause string, args ...any) *LineError {
+	fault := &LineError{Line: line, Value: value, Cause: fmt.Sprintf(cause, args...)}
+	for _, arg := range args {
+		switch arg := arg.(type) {
+		case *column:
+			fault.Column = cmp.Or(arg.name, strconv.Itoa(arg.index+1))
+		case ledger.Money:
+			fault.Amounts = append(fault.Amounts, arg)
+		}
+	}
+	return fault
+}
+
+// firstFault keeps the first of several refusals, and formats no other.
+type firstFault struct{ err error }
+
+func (f *firstFault) note(line int, value, cause string, args ...any) {
+	if f.err == nil {
+		f.err = refuse(line, value, cause, args...)
+	}
 }
 
 // ColumnsError means that needed columns were not found. It carries enough for a person to choose them.
@@ -100,9 +159,20 @@ type ColumnsError struct {
 	Samples   [][]string `json:"samples"`
 	// Found are the columns of that header that were recognised.
 	Found []Column `json:"found"`
+	// OnlyItems is set for orders that have their items' prices, and no total.
+	OnlyItems bool `json:"-"`
+	// OtherLayout names the known export of another sort that the header fits.
+	OtherLayout string `json:"-"`
 }
 
 func (e *ColumnsError) Error() string {
+	switch {
+	case e.OtherLayout != "":
+		return fmt.Sprintf("line %d is the header of an export from %s, which is another sort of file; check whether to import it as orders, bank or statement", e.HeaderRow, e.OtherLayout)
+	case e.OnlyItems:
+		return fmt.Sprintf("line %d has a column for each item's price, and none for the order's total, which discounts and freight change; "+
+			"export the orders with their totals, or name that column with --column amount=NAME", e.HeaderRow)
+	}
 	var missing, flags []string
 	for _, field := range e.Missing {
 		missing = append(missing, string(field))

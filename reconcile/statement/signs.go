@@ -2,35 +2,56 @@ package statement
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
 // signs is what the rows have shown of how the file signs its amounts.
-// Each error is the first row of its kind, kept in case the rest of the file makes it a fault.
+// Each fault is the first row of its kind, kept in case the rest of the file makes it one.
 type signs struct {
 	// negative is a row with a minus sign, or a D, in its amount.
 	negative int
 	// flipped is a row made negative by its direction, and undirected one left positive for want of any.
-	flipped, undirected error
-	// doubted is a positive amount whose kind or direction does not fit.
-	doubted error
+	flipped, undirected firstFault
+	// doubted is a positive amount whose kind, direction or description does not fit.
+	doubted firstFault
+	// credited is set once a word has said that money came in, and otherWords counts the words that say nothing, up to two.
+	credited   bool
+	otherWord  string
+	otherWords int
 	// debitSign is the sign with which the debit column is written.
 	debitSign ledger.Money
+
+	// debits are the user's words for money going out. Given any, every other word means that it came in.
+	debits vocabulary[flow]
+	flows  memo[flow]
+}
+
+func newSigns(options Options) signs {
+	s := signs{debits: vocabulary[flow]{}, flows: memo[flow]{}}
+	for _, word := range options.Debit {
+		s.debits[cmp.Or(fold(word), word)] = outward
+	}
+	return s
+}
+
+func (s *signs) meaning(word string) flow {
+	return s.flows.recall(word, func(word string) flow {
+		known := cmp.Or(s.debits[cmp.Or(fold(word), word)], flowOf(word))
+		if len(s.debits) > 0 && known != outward && known != outwardKind {
+			return inward
+		}
+		return known
+	})
 }
 
 func (t *tableReader) flowOf(r row) flow {
-	switch word := cmp.Or(t.direction, t.kind).in(r); word {
-	case "":
-		return unknownFlow
-	case "+":
-		return inward
-	case "-":
-		return outward
-	default:
-		return t.flows.recall(word, flowWords.meaning)
+	if c := cmp.Or(t.direction, t.kind); c != nil {
+		return t.signs.meaning(c.in(r))
 	}
+	return unknownFlow
 }
 
 // readMoney fills in a line's figures.
@@ -55,7 +76,7 @@ func (t *tableReader) readMoney(r row, line *schema.Line) error {
 	case amount.Given:
 		line.Amount, err = t.signed(r, amount.Value, sign)
 	case t.amount != nil:
-		err = refuse(r.number, t.gross.in(r), "has no amount beside it in %s; fill it in, or give --column amount=none", t.amount.title())
+		err = refuse(r.number, t.gross.in(r), "has no amount beside it in %s; fill it in, or give --column amount=none", t.amount)
 	default:
 		line.Amount, err = t.signed(r, gross.Value, grossSign)
 		line.Amount -= line.Fee.Value
@@ -74,7 +95,7 @@ func (t *tableReader) readPair(r row) (ledger.Money, error) {
 	debit, _, debitErr := t.figure(t.debit, r)
 	if sign := max(-1, min(1, debit.Value)); sign != 0 {
 		if t.signs.debitSign = cmp.Or(t.signs.debitSign, sign); sign != t.signs.debitSign {
-			return 0, refuse(r.number, t.debit.in(r), "in %s has another sign than the debits above it; move it to the credits, or correct its sign", t.debit.title())
+			return 0, refuse(r.number, t.debit.in(r), "in %s has another sign than the debits above it; move it to the credits, or correct its sign", t.debit)
 		}
 	}
 	return credit.Value - debit.Value.Abs(), cmp.Or(creditErr, debitErr)
@@ -86,30 +107,42 @@ func (t *tableReader) signed(r row, amount, written ledger.Money) (ledger.Money,
 	if amount < 0 {
 		s.negative = cmp.Or(s.negative, r.number)
 	}
+	if amount > 0 && written == 0 && s.negative == 0 && s.doubted.err == nil && t.bankWording && t.direction == nil && t.options.Columns[Direction] == "" {
+		if wording := t.wordingOf(r); paidOut.MatchString(wording) && !paidBack.MatchString(wording) && !received.MatchString(wording) && t.flowOf(r) != inward {
+			s.doubted.note(r.number, wording, "reads like money going out, but no amount has a minus sign; "+
+				"name the column that says so with --column direction=NAME, or give --column direction=none if all of it came in")
+		}
+	}
 	if c == nil || amount == 0 {
 		return amount, nil
 	}
-	fault := func(known error, cause string) error {
-		if known != nil {
-			return known
-		}
-		field := Type
-		if c == t.direction {
-			field = Direction
-		}
-		return refuse(r.number, c.in(r), "in %s %s; correct the file, or give --column %s=none to go by the amounts' own signs", c.title(), cause, field)
+	word, field := c.in(r), Type
+	if c == t.direction {
+		field = Direction
 	}
+	const mend = "; correct the file, or give --column %s=none to go by the amounts' own signs"
+	const teach = "; give --debit WORD for each word there that means money going out, or --column %s=none to go by the amounts' own signs"
 	switch flow := t.flowOf(r); {
 	case flow == inward && written < 0, flow == outward && written > 0:
-		return 0, fault(nil, "contradicts the amount's sign")
+		return 0, refuse(r.number, word, "in %s contradicts the amount's sign"+mend, c, field)
 	case written != 0 || flow == inward:
+		s.credited = s.credited || flow == inward
 	case flow == outward:
-		s.flipped = fault(s.flipped, "is beside a positive amount, though other amounts have a minus sign")
+		if s.flipped.err == nil {
+			s.flipped.note(r.number, word, "in %s is beside a positive amount, though other amounts have a minus sign"+mend, c, field)
+		}
 		return -amount, nil
 	default:
-		s.undirected = fault(s.undirected, "is neither a credit nor a debit, and the amount has no sign")
-		if flow == outwardKind || c == t.direction {
-			s.doubted = fault(s.doubted, "may be money going out, but no amount has a minus sign")
+		if s.undirected.err == nil && (flow != inwardKind || !t.bankWording) {
+			s.undirected.note(r.number, word, "in %s is neither a credit nor a debit, and the amount has no sign"+teach, c, field)
+		}
+		if flow == inwardKind {
+			s.credited = s.credited || t.bankWording
+		} else if word != s.otherWord && word != "" {
+			s.otherWord, s.otherWords = word, s.otherWords+1
+		}
+		if s.doubted.err == nil && (flow == outwardKind || c == t.direction && flow != inwardKind) {
+			s.doubted.note(r.number, word, "in %s may be money going out, but no amount has a minus sign"+teach, c, field)
 		}
 	}
 	return amount, nil
@@ -120,21 +153,34 @@ func (t *tableReader) settleSigns() error {
 	s := t.signs
 	switch {
 	case s.negative != 0:
-		return s.flipped
-	case s.flipped != nil:
-		return s.undirected
-	case t.amount == nil || t.balance == nil:
-		return s.doubted
+		return s.flipped.err
+	case s.flipped.err != nil:
+		return s.undirected.err
 	}
-	if signed, err := t.signByBalance(); signed || err != nil {
-		return err
+	doubt := s.doubted.err
+	if s.credited && s.otherWords == 1 { // a column of two words, one of which is a credit
+		doubt = cmp.Or(doubt, s.undirected.err)
 	}
-	return s.doubted
+	if t.amount == nil || t.balance == nil {
+		return doubt
+	}
+	proved := true
+	for _, a := range t.accounts {
+		signed, err := a.signByBalance()
+		if err != nil {
+			return err
+		}
+		proved = proved && signed
+	}
+	if proved {
+		return nil
+	}
+	return doubt
 }
 
 // signByBalance signs a column of bare amounts, if the running balance moves by each of them.
-func (t *tableReader) signByBalance() (bool, error) {
-	lines := t.result.Statement.Lines
+func (a *account) signByBalance() (bool, error) {
+	lines := a.lines
 	if len(lines) < 2 {
 		return false, nil
 	}
@@ -154,7 +200,7 @@ func (t *tableReader) signByBalance() (bool, error) {
 	}
 	first := &lines[oldest]
 	opening := ledger.Money(0)
-	for _, balance := range t.balances {
+	for _, balance := range a.balances {
 		if balance.label == openingBalance {
 			opening = balance.amount
 			break
@@ -174,17 +220,29 @@ func (t *tableReader) settleFees() error {
 	if t.amount == nil || t.fee == nil || t.gross != nil || t.amount.chosen || t.amount.isNet() {
 		return nil
 	}
-	lines := t.result.Statement.Lines
-	asNet := max(stepsThatAgree(lines, exactly))
-	asGross := max(stepsThatAgree(lines, func(line *schema.Line, change ledger.Money) bool { return line.Amount-line.Fee.Value == change }))
-	for i := range lines {
-		switch line := &lines[i]; {
-		case asGross > asNet:
-			line.Gross, line.Amount = ledger.Given(line.Amount.Abs()), line.Amount-line.Fee.Value
-		case asGross == asNet && line.Fee.Value != 0:
-			return refuse(line.Number, line.Amount.String(),
-				"in %s may be before or after its fee; give --column amount=%d if the fee is already taken out, or --column gross=%[2]d if not", t.amount.title(), t.amount.index+1)
+	asNet, asGross := 0, 0
+	for _, a := range t.accounts {
+		lines := a.lines
+		if opening := slices.IndexFunc(a.balances, func(b balanceRow) bool { return b.label == openingBalance && b.after == 0 }); opening >= 0 && len(lines) > 0 {
+			lines = []schema.Line{{BalanceAfter: ledger.Given(a.balances[opening].amount)}, lines[0]}
+			asNet, asGross = asNet+max(stepsThatAgree(lines, exactly)), asGross+max(stepsThatAgree(lines, lessFee))
+		}
+		asNet, asGross = asNet+max(stepsThatAgree(a.lines, exactly)), asGross+max(stepsThatAgree(a.lines, lessFee))
+	}
+	for _, a := range t.accounts {
+		for i := range a.lines {
+			switch line := &a.lines[i]; {
+			case asGross > asNet:
+				line.Gross, line.Amount = ledger.Given(line.Amount.Abs()), line.Amount-line.Fee.Value
+			case asGross == asNet && line.Fee.Value != 0:
+				return refuse(line.Number, line.Amount.String(),
+					"in %s may be before or after its fee; give --column amount=%d if the fee is already taken out, or --column gross=%[2]d if not", t.amount, t.amount.index+1)
+			}
 		}
 	}
 	return nil
+}
+
+func lessFee(line *schema.Line, change ledger.Money) bool {
+	return line.Amount-line.Fee.Value == change
 }

@@ -13,59 +13,91 @@ import (
 
 // tableReader turns the rows under a header into lines, one row at a time.
 type tableReader struct {
-	table   table
-	header  header
-	options Options
-	result  Result
+	reading
+	table table
+	// header is that of the table being read, and first that of the file.
+	header, first header
 
 	date, time, amount, gross, fee, credit, debit, direction, balance *column
 	id, transaction, endToEnd, reference, kind                        *column
+	unread                                                            []*unreadColumn
 
 	dates    dateColumn
+	carried  carriedDates
 	filter   filter
 	signs    signs
-	flows    memo[flow]
-	balances []balanceRow
+	sections sections
+	orders   orderRows
+	totals   []totalRow
 	// sum is the lines' total so far, and width the number of cells in the first one.
 	sum   ledger.Money
 	width int
 }
 
-func readTable(table table, h header, options Options, result Result) (Result, error) {
-	c := h.columns
-	t := &tableReader{
-		table: table, header: h, options: options, result: result,
-		date: c[Date], time: c[Time], amount: c[Amount], gross: c[Gross], fee: c[Fee],
-		credit: c[Credit], debit: c[Debit], direction: c[Direction], balance: c[Balance],
-		id: c[ID], transaction: c[Transaction], endToEnd: c[EndToEnd], reference: c[Reference], kind: c[Type],
-		dates: dateColumn{order: options.DateOrder}, filter: newFilter(h, options), flows: memo[flow]{},
+func readTable(table table, h header, result Result) (Result, error) {
+	t, err := readRows(table, h, result)
+	// A column that turns out to hold the signs is read as such.
+	if signs := t.signColumn(); signs != nil {
+		h.columns[Direction] = signs
+		t, err = readRows(table, h, result)
 	}
-	if t.result.Columns = h.found(); h.row.cells != nil {
-		t.result.HeaderRow = h.row.number
+	if err != nil {
+		return Result{}, err
 	}
-	t.result.Statement.Lines = make([]schema.Line, 0, table.size)
-	t.readPeriod()
+	for _, step := range [...]func() error{
+		t.filter.check, t.checkDateOrder, t.checkCarriedDates, t.checkUnread, t.settleFees, t.settleSigns, t.checkSections, t.checkTotals, t.settleOrders,
+	} {
+		if err := step(); err != nil {
+			return Result{}, err
+		}
+	}
+	t.describeColumns()
+	t.form.Account, t.result.OtherMethods = cmp.Or(t.form.Account, accountNumber(t.filter.only)), t.filter.otherMethods
+	return t.finish()
+}
 
+func readRows(table table, h header, result Result) (*tableReader, error) {
+	t := &tableReader{
+		reading: newReading(h.options, result, h.id, table.size),
+		table:   table, first: h, dates: dateColumn{order: h.options.DateOrder}, filter: newFilter(h), signs: newSigns(h.options),
+	}
+	t.form.Choices = h.options.choices()
+	t.bankWording = h.options.Purpose == ForBank
+	t.use(h)
+	t.unread, t.sections.types = unreadColumns(h), memo[label]{}
+	if h.options.Purpose == ForOrders {
+		t.orders.unitPrice, t.orders.quantity = h.named(unitPriceNames), h.named(quantityNames)
+	}
+	if err := t.filter.checkColumns(); err != nil {
+		return t, err
+	}
+	t.readTitles()
 	for r, err := range t.body() {
 		if err == nil {
 			err = t.readRow(r)
 		}
 		if err != nil {
-			return Result{}, err
+			return t, err
 		}
 	}
-	if err := cmp.Or(t.filter.check(), t.checkDateOrder(), t.settleFees(), t.settleSigns()); err != nil {
-		return Result{}, err
-	}
-	arrange(&t.result.Statement, t.balances)
-	return t.result, nil
+	return t, nil
 }
 
-// body gives the rows under the header.
+// use reads the rows that follow by a header's columns.
+func (t *tableReader) use(h header) {
+	c := h.columns
+	t.header, t.width = h, 0
+	t.date, t.time, t.amount, t.gross, t.fee = c[Date], c[Time], c[Amount], c[Gross], c[Fee]
+	t.credit, t.debit, t.direction, t.balance = c[Credit], c[Debit], c[Direction], c[Balance]
+	t.id, t.transaction, t.endToEnd, t.reference, t.kind = c[ID], c[Transaction], c[EndToEnd], c[Reference], c[Type]
+	t.filter.use(h)
+}
+
+// body gives the rows under the file's header.
 func (t *tableReader) body() iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
 		for r, err := range t.table.rows {
-			if (err != nil || r.number > t.header.row.number) && !yield(r, err) {
+			if (err != nil || r.number > t.first.row.number) && !yield(r, err) {
 				return
 			}
 		}
@@ -77,65 +109,90 @@ func (t *tableReader) readRow(r row) error {
 	if err != nil {
 		return err
 	}
+	if (day == 0 || t.amountCell(r) == "") && t.readHeading(r, day) {
+		return nil
+	}
+	if t.sections.current == scheduled {
+		t.readScheduled(r, day)
+		return nil
+	}
 	if day != 0 {
 		if err := t.checkWidth(r); err != nil {
 			return err
 		}
 	}
 	line := schema.Line{Number: r.number, Day: day, At: at, Type: oneLine(t.kind.in(r)), Status: oneLine(t.filter.status.in(r))}
+	label := t.labelOf(r, day)
+	if label == total {
+		t.readTotal(r)
+		return nil
+	}
+	if label == noLabel || label == doubtfulBalance {
+		if err := t.carryDate(r, &line); err != nil {
+			return err
+		}
+	}
+	if reason := t.filter.exclude(r, label != noLabel); reason != "" {
+		t.result.leaveOut(reason, r.number)
+		return t.readUnpaid(r, reason)
+	}
+	switch {
+	case label != noLabel && !t.mayBeMoney(label, t.id.in(r), t.amountCell(r), line.Day):
+		return t.readBalance(r, label, day)
+	case t.amountCell(r) == "" && t.readItem(r, day):
+		return nil
+	case line.Day == 0:
+		return t.readUndated(r)
+	case t.amountCell(r) == "":
+		return t.readWithoutAmount(r, day)
+	}
+	return t.readLine(r, &line, label)
+}
+
+func (t *tableReader) readLine(r row, line *schema.Line, label label) error {
 	for _, c := range t.header.descriptions {
 		line.Description = describe(line.Description, c.in(r))
 	}
-	label := t.labelOf(r, &line)
-	if reason := t.filter.exclude(r, label != noLabel); reason != "" {
-		t.result.leaveOut(reason, r.number)
-		return t.readUnpaid(r, reason, line.Status)
-	}
-	switch {
-	case label != noLabel:
-		return t.readLabelled(r, label, day)
-	case day == 0:
-		return t.readUndated(r)
-	case t.amountCell(r) == "":
-		return t.readWithoutAmount(r, &line)
-	}
-
-	if err := cmp.Or(t.filter.admit(r), t.readMoney(r, &line), t.readIDs(r, &line)); err != nil {
+	if isMovement, err := t.inMovements(r, line.Day); !isMovement {
 		return err
 	}
-	lines := &t.result.Statement.Lines
-	if len(*lines) == MaxLines {
-		return errTooManyLines
+	if err := cmp.Or(t.filter.admit(r), t.readMoney(r, line), t.readIDs(r, line), t.checkNet(r, line)); err != nil {
+		return err
 	}
-	*lines, t.sum = append(*lines, line), t.sum+line.Amount
-	return nil
+	t.readUnread(r, line)
+	if line.EndToEndID == "" {
+		line.EndToEndID = cmp.Or(endToEndIDIn(line.Description), endToEndIDIn(line.ID))
+	}
+	t.readOrder(r, line)
+	account := t.accountOf(r)
+	t.sum, t.sections.described, t.sections.describedAt = t.sum+line.Amount, account, r.number
+	return t.add(account, line, label)
 }
 
-// readUnpaid keeps an order that is not paid, since an earlier file may have had it as paid.
-func (t *tableReader) readUnpaid(r row, reason Reason, status string) error {
-	if reason != UnpaidRow || t.options.Purpose != ForOrders {
-		return nil
+func (t *tableReader) accountOf(r row) *account {
+	name := ""
+	if t.options.EveryWallet {
+		name = cmp.Or(oneLine(t.filter.wallet.in(r)), mainWallet)
 	}
-	reference, err := t.identifier(Reference, t.reference, r)
-	if unpaid := &t.result.Statement.Unpaid; !noFigure(reference) {
-		*unpaid = append(*unpaid, schema.Line{Number: r.number, Reference: reference, Status: status})
+	if t.sections.current == latest {
+		return t.latestOf(t.account(name))
 	}
-	return err
+	return t.account(name)
 }
 
 // checkWidth catches a separator inside an unquoted cell, which shifts every cell after it.
 func (t *tableReader) checkWidth(r row) error {
 	t.width = cmp.Or(t.width, len(r.cells))
-	named := cmp.Or(len(t.header.row.cells), t.width)
-	if t.table.workbook || len(r.cells) <= named {
+	named, separator := cmp.Or(len(t.header.row.cells), t.width), t.table.separator
+	if separator == "" || len(r.cells) <= named {
 		return nil
 	}
 	// Blank cells past the last column are harmless, unless a decimal comma may have made them.
-	if filled(r.cells[named:]) == 0 && (t.table.name != "," || len(r.cells) == t.width) {
+	if filled(r.cells[named:]) == 0 && (separator != "," || len(r.cells) == t.width) {
 		return nil
 	}
-	return refuse(r.number, strings.Join(r.cells, t.table.name),
-		"has %d cells where the header has %d; put quotes around a cell that holds %q, or check --separator", len(r.cells), named, t.table.name)
+	return refuse(r.number, strings.Join(r.cells, separator),
+		"has %d cells where the header has %d; put quotes around a cell that holds %q, or check --separator", len(r.cells), named, separator)
 }
 
 func filled(cells []string) (count int) {
@@ -149,13 +206,18 @@ func filled(cells []string) (count int) {
 
 // amountCell returns the first cell that says how much moved.
 func (t *tableReader) amountCell(r row) string {
+	found := ""
 	for _, c := range [...]*column{t.amount, t.credit, t.debit, t.gross} {
 		if cell := c.in(r); !noFigure(cell) {
-			return cell
+			if found = cmp.Or(found, cell); c != t.credit || !isZero(cell) {
+				return cell
+			}
 		}
 	}
-	return ""
+	return found
 }
+
+func isZero(cell string) bool { return !strings.ContainsAny(cell, "123456789") }
 
 func (t *tableReader) readIDs(r row, line *schema.Line) error {
 	var errs [3]error
@@ -168,63 +230,90 @@ func (t *tableReader) readIDs(r row, line *schema.Line) error {
 			*id = ""
 		}
 	}
-	if line.EndToEndID == "" {
-		line.EndToEndID = cmp.Or(endToEndIDIn(line.Description), endToEndIDIn(line.ID))
-	}
 	if t.options.Purpose == ForOrders && line.Reference == "" {
-		return refuse(r.number, t.amountCell(r), "is an order with nothing in %s; fill it in, or choose another with --column reference=NAME", t.reference.title())
+		return refuse(r.number, t.amountCell(r), "is an order with nothing in %s; fill it in, or choose another with --column reference=NAME", t.reference)
 	}
 	return cmp.Or(errs[:]...)
 }
 
 // labelOf says whether a row calls itself a balance or a total.
-func (t *tableReader) labelOf(r row, line *schema.Line) label {
-	if line.Day == 0 {
-		for _, cell := range r.cells {
-			// A repeated header has a "Saldo" or a "Total" too.
-			if label := labelOf(cell); label != noLabel && t.hasFigures(r) {
-				return label
-			}
-		}
-		if folded := fold(t.date.in(r)); strings.HasPrefix(folded, "total") {
-			return total
-		} else if strings.HasPrefix(folded, "saldo") {
-			return otherBalance
-		}
-		return noLabel
-	}
-
-	// A payer can write "saldo" too. A row with an id, or one that changed the running balance, is money.
-	label := labelOf(cmp.Or(line.Description, line.Type))
-	amount, balance := t.amountCell(r), t.balance.in(r)
-	if label == noLabel || label == dailyBalance || !strings.ContainsAny(amount, "123456789") {
+func (t *tableReader) labelOf(r row, day ledger.Day) label {
+	// No payer writes in the type column.
+	if label := t.sections.types.recall(t.kind.in(r), labelOf); label != noLabel && label != doubtfulBalance {
 		return label
 	}
-	if hasID(cmp.Or(t.transaction.in(r), t.endToEnd.in(r), t.reference.in(r), t.id.in(r))) || !noFigure(balance) && balance != amount {
+	wording := t.wordingOf(r)
+	if t.header.layout.BlankRowsAreBalances && wording == "" && t.id.in(r) == "" && len(t.header.descriptions) > 0 && t.amountCell(r) != "" {
+		if day != 0 && t.count == 0 {
+			return openingBalance
+		}
+		return otherBalance
+	}
+	label := labelOf(wording)
+	if day == 0 {
+		return cmp.Or(label, t.undatedLabel(r))
+	}
+
+	// A payer can write "saldo" too. A row with the provider's id, or one that changed the running balance, is money.
+	amount, balance := t.amountCell(r), t.balance.in(r)
+	if label == noLabel || label == dailyBalance || isZero(amount) {
+		return label
+	}
+	if hasID(cmp.Or(t.transaction.in(r), t.endToEnd.in(r), t.reference.in(r))) || !noFigure(balance) && balance != amount || label == total && hasID(t.id.in(r)) {
 		return noLabel
 	}
 	return label
 }
 
-func (t *tableReader) hasFigures(r row) bool {
-	return slices.ContainsFunc(r.cells, func(cell string) bool { _, ok := scanNumber(cell); return ok })
+// wordingOf returns the first text that describes a row.
+func (t *tableReader) wordingOf(r row) string {
+	for _, c := range t.header.descriptions {
+		if cell := c.in(r); cell != "" {
+			return cell
+		}
+	}
+	for _, c := range t.unread {
+		if cell := c.in(r); t.options.Purpose != ForOrders && isText(cell) && labelOf(cell) != noLabel {
+			return cell
+		}
+	}
+	return ""
 }
 
-func (t *tableReader) readLabelled(r row, label label, day ledger.Day) error {
-	if label == total {
-		t.result.leaveOut(TotalRow, r.number)
+func (t *tableReader) undatedLabel(r row) label {
+	for _, cell := range r.cells {
+		// A repeated header has a "Saldo" or a "Total" too.
+		if label := labelOf(cell); label != noLabel && hasFigures(r.cells) && (t.date.in(r) != "" || t.wordingOf(r) == "") {
+			return label
+		}
+	}
+	switch folded := fold(t.date.in(r)); {
+	case strings.HasPrefix(folded, "total"):
+		return total
+	case strings.Contains(folded, "saldo"):
+		return otherBalance
+	}
+	return noLabel
+}
+
+func (t *tableReader) readBalance(r row, label label, day ledger.Day) error {
+	t.result.leaveOut(BalanceRow, r.number)
+	t.sections.footer = t.sections.footer || t.count > 0 && label != dailyBalance
+	if label == openingBalance {
+		t.carried.day = 0
+	}
+	if label == otherBalance || label == doubtfulBalance || t.sections.current > latest {
 		return nil
 	}
-	t.result.leaveOut(BalanceRow, r.number)
-	for _, c := range [...]*column{t.balance, t.amount} {
-		if _, ok := scanNumber(c.in(r)); !ok || label == otherBalance {
+	for _, c := range [...]*column{t.balance, t.amount, t.credit} {
+		if !isNumber(c.in(r)) || c == t.credit && isZero(c.in(r)) {
 			continue
 		}
 		figure, sign, err := t.figure(c, r)
 		if c == t.amount && sign == 0 && t.flowOf(r) == outward {
 			figure.Value = -figure.Value
 		}
-		t.balances = append(t.balances, balanceRow{label, day, figure.Value, len(t.result.Statement.Lines)})
+		t.accountOf(r).addBalance(balanceRow{label: label, row: r.number, day: day, utcMidnight: t.dates.utcMidnight, amount: figure.Value})
 		return err
 	}
 	return nil
@@ -235,27 +324,28 @@ var dateStart = regexp.MustCompile(`^\d{1,4}[-/.]\d`)
 // readUndated lets a row go only if it cannot be a movement.
 func (t *tableReader) readUndated(r row) error {
 	cell, whole := t.date.in(r), strings.Join(r.cells, "\t")
-	_, hasAmount := scanNumber(t.amountCell(r))
-	if hasAmount && cell == "" && t.isBareTotal(r) {
+	hasAmount := isNumber(t.amountCell(r))
+	inSummary := t.sections.current >= summary || t.sections.footer && cell != ""
+	switch {
+	case hasAmount && cell == "" && t.isBareTotal(r):
 		t.result.leaveOut(TotalRow, r.number)
 		return nil
-	}
-	switch {
-	case hasAmount && cell == "":
-		return refuse(r.number, t.amountCell(r), "has no date in %s; fill it in, or choose another with --column date=NAME", t.date.title())
-	case looksLikeMovement(whole) && !hasAmount:
+	case looksLikeMovement(whole) && !hasAmount && !inSummary:
 		return refuse(r.number, whole, "does not line up with the header; correct its separators or quotes")
-	case hasAmount || dateStart.MatchString(cell):
-		return refuse(r.number, cell, "in %s is not a date such as 30/09/2026; correct it, or choose another with --column date=NAME", t.date.title())
+	case dateStart.MatchString(cell), hasAmount && cell != "" && !inSummary:
+		return refuse(r.number, cell, "in %s is not a date such as 30/09/2026; correct it, or choose another with --column date=NAME", t.date)
+	case hasAmount && !inSummary:
+		return t.noDate(r)
 	}
-	if other := headerOf(r, t.options); !t.date.chosen && other.missing(t.options) == nil && !slices.EqualFunc(other.found(), t.result.Columns, sameColumn) {
-		return refuse(r.number, whole, "starts another table with other columns; put each table in a file of its own")
+	if !t.continueDescription(r) {
+		t.result.leaveOut(NoteRow, r.number)
 	}
-	t.result.leaveOut(NoteRow, r.number)
 	return nil
 }
 
-func sameColumn(a, b Column) bool { return a.Field == b.Field && a.Number == b.Number }
+func (t *tableReader) noDate(r row) error {
+	return refuse(r.number, t.amountCell(r), "has no date in %s; fill it in, or choose another with --column date=NAME", t.date)
+}
 
 // isBareTotal recognises a total with no label: nothing but figures, which add up the lines above.
 func (t *tableReader) isBareTotal(r row) bool {
@@ -265,23 +355,31 @@ func (t *tableReader) isBareTotal(r row) bool {
 			figures++
 		}
 	}
+	return figures == filled(r.cells) && t.addsUpAbove(r)
+}
+
+func (t *tableReader) addsUpAbove(r row) bool {
 	var line schema.Line
 	signs := t.signs
 	defer func() { t.signs = signs }() // a total is no evidence of how lines are signed
-	return figures == filled(r.cells) && t.readMoney(r, &line) == nil && line.Amount == t.sum
+	return t.readMoney(r, &line) == nil && line.Amount == t.sum
 }
 
 // readWithoutAmount takes a date alone as a heading, and a date with a balance as that day's.
-func (t *tableReader) readWithoutAmount(r row, line *schema.Line) error {
+func (t *tableReader) readWithoutAmount(r row, day ledger.Day) error {
 	switch {
-	case filled(r.cells) == 1:
+	case filled(r.cells) == 1, t.sections.current >= summary:
 		t.result.leaveOut(NoteRow, r.number)
 		return nil
 	case filled(r.cells) == 2 && !noFigure(t.balance.in(r)):
-		return t.readLabelled(r, dailyBalance, line.Day)
-	case strings.HasPrefix(fold(line.Description), "saldo"):
-		return t.readLabelled(r, otherBalance, line.Day)
+		return t.readBalance(r, dailyBalance, day)
+	case slices.ContainsFunc(r.cells, func(cell string) bool { return strings.HasPrefix(fold(cell), "saldo") }):
+		return t.readBalance(r, otherBalance, day)
 	}
+	return t.noAmount(r)
+}
+
+func (t *tableReader) noAmount(r row) error {
 	return refuse(r.number, strings.Join(r.cells, " "), "has no amount in %s; fill it in, remove the row, or choose another with --column amount=NAME",
-		cmp.Or(t.amount, t.credit, t.debit, t.gross).title())
+		cmp.Or(t.amount, t.credit, t.debit, t.gross))
 }

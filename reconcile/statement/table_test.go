@@ -37,7 +37,7 @@ func runTables(t *testing.T, purpose Purpose, cases map[string]tableCase) {
 func choose(t *testing.T, pairs ...string) Options {
 	columns, err := ParseColumns(pairs)
 	require.NoError(t, err)
-	return Options{Columns: columns}
+	return Options{Choices: choices{Columns: columns}}
 }
 
 func TestAmountSpellings(t *testing.T) {
@@ -72,13 +72,13 @@ func TestTheDecimalMarkBelongsToAColumn(t *testing.T) {
 		"proved above":      {rows: "Data;Valor / 13/09/2026;2.50 / 14/09/2026;1,000", want: "09-13 2.50, 09-14 1000.00"},
 		"by another column": {rows: "Data;Valor;Saldo / 13/09/2026;1.000;1.000,50", want: "09-13 1000.00"},
 		"own column first":  {rows: "Data;Valor;Saldo / 13/09/2026;1,000;1.000,00 / 14/09/2026;0.50;1.000,50", want: "09-13 1000.00, 09-14 0.50"},
-		"by flag":           {rows: "Data;Valor / 13/09/2026;1.000", options: Options{Decimal: "comma"}, want: "09-13 1000.00"},
-		"by the other flag": {rows: "Data;Valor / 13/09/2026;1.000", options: Options{Decimal: "point"}, want: "09-13 1.00"},
-		"against the flag":  {rows: "Data;Valor / 13/09/2026;1,50", options: Options{Decimal: "point"}, refusal: "does not fit --decimal point"},
+		"by flag":           {rows: "Data;Valor / 13/09/2026;1.000", options: Options{Choices: choices{Decimal: "comma"}}, want: "09-13 1000.00"},
+		"by the other flag": {rows: "Data;Valor / 13/09/2026;1.000", options: Options{Choices: choices{Decimal: "point"}}, want: "09-13 1.00"},
+		"against the flag":  {rows: "Data;Valor / 13/09/2026;1,50", options: Options{Choices: choices{Decimal: "point"}}, refusal: "does not fit --decimal point"},
 		"mixed":             {rows: "Data;Valor / 13/09/2026;1,50 / 14/09/2026;2.50", refusal: `line 3: "2.50" in column "Valor" has another decimal mark than line 2`},
-		"centavos":          {rows: "Data;Valor / 13/09/2026;-1395 / 14/09/2026;1.000", options: Options{Centavos: true}, want: "09-13 -13.95, 09-14 10.00"},
+		"centavos":          {rows: "Data;Valor / 13/09/2026;-1395 / 14/09/2026;1.000", options: Options{Choices: choices{Centavos: true}}, want: "09-13 -13.95, 09-14 10.00"},
 		"centavos by name":  {rows: "date,amount_cents / 2026-09-13,1395", want: "09-13 13.95"},
-		"not centavos":      {rows: "Data;Valor / 13/09/2026;13,95", options: Options{Centavos: true}, refusal: "--centavos"},
+		"not centavos":      {rows: "Data;Valor / 13/09/2026;13,95", options: Options{Choices: choices{Centavos: true}}, refusal: "--centavos"},
 	})
 }
 
@@ -110,7 +110,7 @@ func TestDateOrderBelongsToAColumn(t *testing.T) {
 		"day first":        {rows: "Data;Valor / 01/02/2026;1", want: "02-01 1.00"},
 		"proved otherwise": {rows: "Data;Valor / 01/02/2026;1 / 01/13/2026;2", want: "01-02 1.00, 01-13 2.00"},
 		"by the title":     {rows: "Period: 09/01/2026 - 09/30/2026 / " + threeDays, want: "09-01 1.00, 09-02 2.00, 09-03 3.00"},
-		"by flag":          {rows: threeDays, options: Options{DateOrder: "dmy"}, want: "01-09 1.00, 02-09 2.00, 03-09 3.00"},
+		"by flag":          {rows: threeDays, options: Options{Choices: choices{DateOrder: "dmy"}}, want: "01-09 1.00, 02-09 2.00, 03-09 3.00"},
 		"suspect":          {rows: threeDays, refusal: "--date-order"},
 		"short year first": {rows: "Data;Valor / 26-09-01;1 / 26-09-02;2 / 26-09-30;3", refusal: "--date-order"},
 		"both orders":      {rows: "Data;Valor / 13/01/2026;1 / 01/14/2026;2", refusal: "in another order than line 2"},
@@ -134,7 +134,7 @@ func TestSigns(t *testing.T) {
 		"by balance":            {rows: "Data;Histórico;Valor;Saldo / 12/09/2026;Saldo anterior;;20 / 13/09/2026;a;5;15 / 14/09/2026;b;7;22 / 15/09/2026;c;2;20", want: "09-13 -5.00, 09-14 7.00, 09-15 -2.00"},
 		"by balance, equal":     {rows: "Data;Valor;Saldo / 13/09/2026;20;20 / 14/09/2026;20;0", want: "09-13 20.00, 09-14 -20.00"},
 		"oldest sign unknown":   {rows: "Data;Valor;Saldo / 13/09/2026;5;15 / 14/09/2026;7;8", refusal: "not the oldest line's"},
-		"balances disagree":     {rows: "Data;Valor;Saldo / 13/09/2026;5;15 / 14/09/2026;7;99", want: "09-13 5.00, 09-14 7.00"},
+		"balances disagree":     {rows: "Data;Valor;Saldo / 13/09/2026;5;15 / 14/09/2026;7;99", refusal: `line 3: "99.00" is the balance there, and the lines read make it 22.00`},
 		"one day, newest first": {rows: "Data;Valor;Saldo / 13/09/2026;3;16 / 13/09/2026;-2;13 / 13/09/2026;5;15", want: "09-13 5.00, 09-13 -2.00, 09-13 3.00"},
 		"days fall, lines rise": {rows: "Data;Valor;Saldo / 14/09/2026;3;16 / 14/09/2026;1;17 / 13/09/2026;5;15 / 13/09/2026;-2;13", want: "09-13 5.00, 09-13 -2.00, 09-14 3.00, 09-14 1.00"},
 	})
@@ -197,8 +197,8 @@ func TestOrders(t *testing.T) {
 		"unpaid":          {rows: top + "A2;;7;Não pago / A3;;7;N?o pago / A4;;7;N\uFFFDo pago / A5;;7;NÃ£o pago", want: "09-13 5.00"},
 		"refunded":        {rows: top + "A2;14/09/2026;7;Estornado", want: "09-13 5.00, 09-14 7.00"},
 		"unknown status":  {rows: top + "A2;14/09/2026;7;Processando", refusal: `give --paid "Processando" or --unpaid "Processando"`},
-		"decided paid":    {rows: top + "A2;14/09/2026;7;Processando", options: Options{Paid: []string{"processando"}}, want: "09-13 5.00, 09-14 7.00"},
-		"decided unpaid":  {rows: top + "A2;14/09/2026;7;Enviado / A3;14/09/2026;7;", options: Options{Unpaid: []string{"enviado", "blank"}}, want: "09-13 5.00"},
+		"decided paid":    {rows: top + "A2;14/09/2026;7;Processando", options: Options{Choices: choices{Paid: []string{"processando"}}}, want: "09-13 5.00, 09-14 7.00"},
+		"decided unpaid":  {rows: top + "A2;14/09/2026;7;Enviado / A3;14/09/2026;7;", options: Options{Choices: choices{Unpaid: []string{"enviado", "blank"}}}, want: "09-13 5.00"},
 		"blank status":    {rows: top + "A2;14/09/2026;7;", refusal: `--unpaid "blank"`},
 		"no reference":    {rows: top + ";14/09/2026;7;Pago", refusal: "--column reference=NAME"},
 		"negative":        {rows: top + "A2;14/09/2026;-7;Pago", refusal: "below zero"},
@@ -219,7 +219,7 @@ func TestChoosingColumns(t *testing.T) {
 		"commas":      {rows: "x,13/09/2026,5.00 / y,14/09/2026,7.00", options: choose(t, "date=2", "amount=3"), want: both},
 		"misspelled":  {rows: "Data;Valor / 13/09/2026;5", options: choose(t, "reference=Pedido"), refusal: "no column for reference"},
 		"twins":       {rows: "Data;Valor;Valor / 13/09/2026;5;6", refusal: "--column amount=NUMBER"},
-		"a separator": {rows: "Data~Valor / 13/09/2026~5", options: Options{Separator: "~"}, want: "09-13 5.00"},
+		"a separator": {rows: "Data~Valor / 13/09/2026~5", options: Options{Choices: choices{Separator: "~"}}, want: "09-13 5.00"},
 	})
 
 	_, err := Read([]byte("Relatório\nData;Quanto;Obs\n13/09/2026;5,00;a\n"), asBank)

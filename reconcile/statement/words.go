@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -18,8 +19,8 @@ const (
 	dateNames     = "data de lançamento, dt lançamento, data lanç, posted at, posting date, posted date, date posted, data do movimento, data mov, " +
 		"data da movimentação, data da transação, transaction date, data da operação, data hora, data hora da transação, data e hora, date time, date and time, " +
 		"data, date, dt, timestamp, data contábil, booking date, value date"
-	createdDateNames = "data do pedido, order date, data da venda, data da compra, data de criação, criado em, created at, created, date created, dia, day"
-	netNames         = "valor líquido, vlr líquido, valor líq, vlr líq, líquido, net amount, net value, net"
+	createdDateNames = "data do pedido, order date, data da venda, data da compra, data de criação, criado em, created at, creation date, created, date created, dia, day"
+	netNames         = "valor líquido, vlr líquido, valor líq, vlr líq, líquido, total líquido, valor líquido da transação, valor líquido da operação, net amount, net value, net"
 	amountNames      = "valor, amount, value, vlr, valor do lançamento, valor da transação, valor da operação, valor do movimento, " +
 		"valor da movimentação, transaction amount, montante, quantia"
 	grossNames     = "valor bruto, vlr bruto, bruto, gross amount, gross value, gross"
@@ -29,6 +30,20 @@ const (
 		"detalhes, detalhe, details, complemento, memo, narrative"
 	statusNames = "status do pagamento, situação do pagamento, payment status, financial status, status financeiro, pago, paid, " +
 		"status, situação, status do pedido, situação do pedido, order status, status da transação, transaction status"
+	// These are worth what the whole order is, on whichever of its rows they stand.
+	orderTotalNames = "valor pago, total pago, amount paid, paid amount, total do pedido, valor total do pedido, valor do pedido, order total, order total amount"
+	unitPriceNames  = "valor unitário, preço unitário, vlr unitário, valor do produto, valor do item, preço do produto, unit price, item price, item cost, lineitem price, sku selling price, sku value, preço, price"
+	quantityNames   = "quantidade, quantidade comprada, qtd, qtde, quantity, qty, lineitem quantity, quantity sku"
+	// Only a shop's export has these.
+	shopNames = "produto, nome do produto, product, sku, frete, valor do frete, shipping, total do pedido, order total, status do pedido, order status," + unitPriceNames
+)
+
+var (
+	orderTotals = newVocabulary(map[bool]string{true: orderTotalNames})
+	// otherBalanceNames hold money, and say nothing that the columns read do not.
+	otherBalanceNames = newVocabulary(map[bool]string{
+		true: "saldo antes, saldo anterior, saldo inicial, saldo bloqueado, saldo total, limite, balance before, previous balance, blocked balance",
+	})
 )
 
 var statementColumns = columnNames(map[Field]string{
@@ -40,8 +55,8 @@ var statementColumns = columnNames(map[Field]string{
 	Debit:  "débito, débitos, valor débito, saída, saídas, debit, debits, debit amount, money out, paid out",
 	Direction: "d/c, c/d, débito/crédito, crédito/débito, déb/créd, créd/déb, debit/credit, credit/debit, dr/cr, cr/dr, " +
 		"entrada/saída, e/s, sinal, sentido, direction",
-	Balance: "saldo, balance, saldo após, balance after, running balance, saldo final, saldo atual, saldo disponível, available balance",
-	ID:      "id, identificador, identifier, fitid, id do lançamento, line id, txid, txn id, id pix, documento, nº documento, no documento, nr documento, num documento, número do documento, docto, doc, document, código",
+	Balance: "saldo, balance, saldo após, balance after, running balance, saldo final, saldo atual, saldo disponível, available balance, saldo depois, saldo parcial, saldo do dia, saldo acumulado",
+	ID:      "id, identificador, identifier, fitid, id do lançamento, line id, txid, txn id, id pix, documento, nº documento, no documento, nr documento, num documento, número do documento, docto, dcto, nr doc, doc, document, código",
 	Type: "tipo de lançamento, tipo de transação, tipo de operação, tipo de movimento, tipo de movimentação, transaction type, " +
 		"tipo, type, natureza, trigger, operação",
 	Reference: referenceNames,
@@ -50,10 +65,11 @@ var statementColumns = columnNames(map[Field]string{
 
 // An order is worth what the payer owed, so its gross comes first and its net never serves.
 var orderColumns = columnNames(map[Field]string{
-	Date: paidDateNames + "," + dateNames + "," + createdDateNames,
-	Amount: "valor pago, total pago, amount paid, paid amount, valor total, total do pedido, valor do pedido, order total, " +
-		"total amount, order amount, grand total, total," + grossNames + "," + amountNames,
+	Date:      paidDateNames + "," + dateNames + "," + createdDateNames,
+	Amount:    orderTotalNames + ", valor total, total amount, order amount, grand total, total," + grossNames + "," + amountNames,
 	Reference: referenceNames + ", número, number, código, id",
+	Method: "forma de pagamento, método de pagamento, meio de pagamento, tipo de pagamento, modo de pagamento, forma de pgto, forma pagto, " +
+		"payment method title, payment method, payment type",
 })
 
 // columnNames adds the names that every purpose shares.
@@ -93,11 +109,15 @@ var statusWords = newVocabulary(map[outcome]string{
 		"completed, complete, confirmado, confirmada, confirmed, liquidado, liquidada, settled, efetivado, efetivada, efetuado, efetuada, " +
 		"realizado, realizada, recebido, recebida, received, finalizado, finalizada, processado, processada, processed, posted, cleared, " +
 		"sucesso, success, succeeded, successful, captured, done, ok, faturado, enviado, shipped, entregue, delivered, " +
-		"estornado, estornada, reembolsado, reembolsada, devolvido, devolvida, refunded, partially refunded, reversed, sim, yes, true",
+		"estornado, estornada, reembolsado, reembolsada, devolvido, devolvida, refunded, partially refunded, reversed, " +
+		"parcialmente estornado, estornado parcialmente, parcialmente reembolsado, reembolsado parcialmente, parcialmente devolvido, " +
+		"chargeback, chargedback, finished, enviada, atendido, wc-completed, wc-processing, wc-refunded, sim, yes, true",
 	notMoved: "pendente, pending, pagamento pendente, pending payment, aguardando, aguardando pagamento, awaiting payment, waiting, " +
 		"não pago, não paga, unpaid, not paid, em aberto, agendado, agendada, scheduled, cancelado, cancelada, cancelled, canceled, " +
 		"falhou, falha, failed, erro, error, expirado, expirada, expired, vencido, vencida, recusado, recusada, rejeitado, rejeitada, " +
-		"negado, negada, declined, rejected, refused, denied, voided, abandonado, abandoned, rascunho, draft, não, no, false",
+		"negado, negada, declined, rejected, refused, denied, voided, abandonado, abandoned, rascunho, draft, " +
+		"waiting payment, payment pending, pagamento negado, pagamento recusado, on hold, em espera, malsucedido, " +
+		"wc-pending, wc-on-hold, wc-cancelled, wc-failed, não, no, false",
 })
 
 // flow is what a type or direction word says of the sign.
@@ -109,48 +129,41 @@ const (
 	outward
 	// outwardKind names a kind of operation. It casts doubt on a positive amount but does not give the sign.
 	outwardKind
+	// inwardKind casts that doubt on the other word of a bank's column of two.
+	inwardKind
 )
 
 var flowWords = newVocabulary(map[flow]string{
-	inward:  "c, cr, créd, crédito, credit, e, entrada, in",
-	outward: "d, dr, db, déb, débito, debit, s, saída, out",
+	inward:  "c, cr, créd, crédito, créditos, credit, e, entrada, entradas, in, receita, receitas, income, inflow",
+	outward: "d, dr, db, déb, débito, débitos, debit, s, saída, saídas, out, despesa, despesas, expense, outflow",
 	outwardKind: "saque, retirada, withdrawal, withdraw, payout, pix enviado, transferência enviada, tarifa, taxa, fee, " +
 		"refund, reembolso, payment refund",
+	inwardKind: "recebimento, recebimentos, recebido, recebida, depósito, deposit, received, incoming, cash in",
 })
 
-// label is what a row that is not a movement calls itself.
-type label int
+// flowOf also reads a sign, bare or beside a word: "(-)", "+ Entrada".
+func flowOf(word string) flow {
+	switch strings.Trim(word, "()[] ") {
+	case "+":
+		return inward
+	case "-", "−", "–":
+		return outward
+	}
+	return flowWords.meaning(word)
+}
 
-const (
-	noLabel label = iota
-	openingBalance
-	dailyBalance
-	closingBalance
-	// otherBalance is not the account's balance at a known time: a blocked part, say.
-	otherBalance
-	total
+// paidOut is how a bank describes money going out, and paidBack how it describes that money's return.
+var (
+	paidOut  = regexp.MustCompile(`(?i)^(tarifa|tar |pagto|compra|boleto pago|pagamento (de )?(boleto|conta|efetuado))|\benviad[oa]\b`)
+	paidBack = regexp.MustCompile(`(?i)estorn|devol|cancel|revers|falh|fail|return|refund`)
+	received = regexp.MustCompile(`(?i)receb|receiv`)
+	split    = regexp.MustCompile(`(?i)split|rateio|divis|repasse|comiss`)
 )
 
-var labelWords = newVocabulary(map[label]string{
-	openingBalance: "saldo anterior, saldo inicial, saldo de abertura, sdo anterior, opening balance, previous balance, beginning balance, starting balance",
-	dailyBalance:   "saldo do dia, saldo final do dia, saldo total disponível dia, daily balance",
-	closingBalance: "saldo, saldo final, saldo atual, balance, closing balance, ending balance, final balance",
-	otherBalance:   "saldo em, saldo total, saldo parcial, saldo disponível, saldo bloqueado, saldo bloqueado anterior, sdo cta/apl automáticas, available balance",
-	total: "total, totais, totals, subtotal, total geral, grand total, total do dia, total do período, soma, sum, " +
-		"total de créditos, total de débitos, total de entradas, total de saídas, total de pedidos, total credits, total debits",
-})
+var freeWords = newVocabulary(map[bool]string{true: "grátis, gratuito, gratuita, isento, isenta, sem tarifa, sem taxa, free"})
 
-// labelOf takes a whole description, so that "Total Express" and "Saldo do pedido 12" stay money.
-func labelOf(description string) label {
-	const longestLabel = 40
-	if description == "" || len(description) > longestLabel {
-		return noLabel
-	}
-	if day, ok := strings.CutPrefix(fold(description), "saldoem"); ok && allDigits(day) {
-		return otherBalance
-	}
-	return labelWords.meaning(description)
-}
+// notPix finds, in a folded name, a way of paying that no Pix provider would see.
+var notPix = regexp.MustCompile(`cart|card|cr[e]?dit|d[e]?bit|boleto|bankslip|billet|dinheiro|cash|cheque|visa|master|^elo$|amex|american|hiper|diners|paypal|applepay|googlepay|^ted$|^doc$|vale|voucher`)
 
 // hasID is false for the zeros that banks put where there is no id.
 func hasID(id string) bool { return strings.Trim(id, "0") != "" }

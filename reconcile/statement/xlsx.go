@@ -126,6 +126,7 @@ func readSheet(book *excelize.File, options Options) (Result, error) {
 	}
 
 	var chosen table
+	var chosenName string
 	var chosenHeader header
 	var refusal error
 	for _, name := range names {
@@ -139,17 +140,17 @@ func readSheet(book *excelize.File, options Options) (Result, error) {
 		case err != nil:
 			return Result{}, fmt.Errorf("sheet %q: %w", name, err)
 		case h.hasRows && chosenHeader.hasRows:
-			return Result{}, fmt.Errorf("sheets %q and %q could both be the one to import; choose with --sheet NAME", chosen.name, name)
+			return Result{}, fmt.Errorf("sheets %q and %q could both be the one to import; choose with --sheet NAME", chosenName, name)
 		case !chosenHeader.hasRows:
-			chosen, chosenHeader = t, h
+			chosen, chosenHeader, chosenName = t, h, name
 		}
 	}
 	if chosen.rows == nil {
 		return Result{}, refusal
 	}
-	result, err := readTable(chosen, chosenHeader, options, Result{Format: XLSX, Sheet: chosen.name})
+	result, err := readTable(chosen, chosenHeader, Result{Format: XLSX, Sheet: chosenName})
 	if err != nil {
-		return Result{}, fmt.Errorf("sheet %q: %w", chosen.name, err)
+		return Result{}, fmt.Errorf("sheet %q: %w", chosenName, err)
 	}
 	return result, nil
 }
@@ -197,5 +198,5 @@ func sheetTable(book *excelize.File, name string) table {
 			yield(row{}, damagedWorkbook(err))
 		}
 	}
-	return table{name: name, rows: rows, workbook: true}
+	return table{rows: rows, workbook: true}
 }

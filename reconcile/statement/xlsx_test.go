@@ -65,7 +65,7 @@ func TestANumberCellDoesNotDecideForText(t *testing.T) {
 	data := workbook(t, false, sheet{"A", [][]any{{"Data", "Valor"}, {"13/09/2026", 12.5}, {"14/09/2026", "1.000"}}})
 	_, err := Read(data, asBank)
 	assert.ErrorContains(t, err, `sheet "A": line 3: "1.000"`)
-	assert.Equal(t, "09-13 12.50, 09-14 1000.00", movements(mustRead(t, data, Options{Purpose: ForBank, Decimal: "comma"})))
+	assert.Equal(t, "09-13 12.50, 09-14 1000.00", movements(mustRead(t, data, Options{Purpose: ForBank, Choices: choices{Decimal: "comma"}})))
 }
 
 func TestChoosingASheet(t *testing.T) {

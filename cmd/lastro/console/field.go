@@ -42,6 +42,15 @@ func (p *page) Select(name, blank string, terms any) *field {
 	return list
 }
 
+// Choose is Select for answers that mean something only in this field, and starts on none of them.
+func (p *page) Choose(name string, answers any) *field {
+	list := p.Select(name, "form.automatic", answers)
+	for i := 1; i < len(list.Options); i++ {
+		list.Options[i].Label = p.language.text("answer." + name + "_" + list.Options[i].Value)
+	}
+	return list
+}
+
 // Sources returns a list of the configured sources and those that have delivered.
 func (p *page) Sources(name string) *field {
 	names := slices.Collect(maps.Keys(p.console.Sources()))
@@ -119,6 +128,16 @@ func (p *page) WalletFields(prefix string) walletFields {
 		if f.Value = p.posted.Get(f.Name); !listed {
 			f.Value = p.Value(f.Name)
 		}
+	}
+	return fields
+}
+
+// ImportWalletFields also offers each source, for a file that names its own wallets.
+func (p *page) ImportWalletFields() walletFields {
+	fields := p.WalletFields("")
+	for _, source := range fields.Source.Options {
+		every := ledger.Wallet{Source: source.Value, Environment: cmp.Or(p.console.Sources()[source.Value], ledger.Production)}
+		fields.List.Options = append(fields.List.Options, option{choiceOf(every), p.language.text("imports.every_wallet", source.Value)})
 	}
 	return fields
 }

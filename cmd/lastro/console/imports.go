@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -16,24 +18,19 @@ import (
 // previewLines is how many of a file's first lines a preview shows, and how many of its last.
 const previewLines = 10
 
-// unreadable is a fault of the file, or of how it was asked to be read.
-type unreadable struct{ error }
-
-func (u unreadable) Unwrap() error { return u.error }
-
-func (r *request) readingOptions(file *reconcile.Import) statement.Options {
+func (r *request) readingOptions(subject schema.Subject) statement.Options {
 	period := r.period()
 	words := func(name string) []string {
 		return strings.FieldsFunc(strings.ReplaceAll(r.text(name), ", ", ","), func(c rune) bool { return c == ',' })
 	}
 	options := statement.Options{
-		Purpose: statement.Purpose(file.Subject),
-		Only:    r.text("only"), Columns: map[statement.Field]string{},
-		Decimal: r.text("decimal"), DateOrder: r.text("date_order"), Separator: r.text("separator"), Sheet: r.text("sheet"), Encoding: r.text("encoding"),
-		Centavos: r.flag("centavos"), From: period.From, To: period.To, Paid: words("paid"), Unpaid: words("unpaid"),
-	}
-	if file.Subject == schema.WalletStatement {
-		options.Wallet, options.Environment = file.Wallet.Name, file.Wallet.Environment
+		Purpose: statement.Purpose(subject), Only: r.text("only"), Sheet: r.text("sheet"), Encoding: r.text("encoding"),
+		From: period.From, To: period.To, Force: r.flag("force"),
+		Choices: schema.Choices{
+			Columns: map[statement.Field]string{}, Ignore: words("ignore"), Paid: words("paid"), Unpaid: words("unpaid"), Debit: words("debit"),
+			Decimal: r.text("decimal"), DateOrder: r.text("date_order"), Separator: r.text("separator"), Centavos: r.flag("centavos"),
+			Tables: oneOf(&r.input, "tables", statement.FirstTable, statement.AllTables), Items: oneOf(&r.input, "items", statement.OnceAnOrder, statement.SumItems),
+		},
 	}
 	for _, field := range statement.Fields() {
 		if column := r.text("column_" + string(field)); column != "" {
@@ -43,21 +40,25 @@ func (r *request) readingOptions(file *reconcile.Import) statement.Options {
 	return options
 }
 
-// withUpload reads an upload as the fields say, and gives use the import, or why the file was refused.
-func (c *Console) withUpload(r *request, use func(*upload, reconcile.Import, statement.Result, error) error) error {
+// withUpload reads an upload as the fields say, and gives use its imports, or why it was refused.
+func (c *Console) withUpload(r *request, use func(reconcile.Files, []reconcile.Import, error) error) error {
 	r.need("upload", "subject")
 	id := r.text("upload")
-	file := reconcile.Import{Subject: oneOf(&r.input, "subject", decisionList{}.Subjects()...), Wallet: ledger.Wallet(r.wallets("")), Account: r.text("account")}
+	files := reconcile.Files{
+		Subject: oneOf(&r.input, "subject", decisionList{}.Subjects()...), Wallet: ledger.Wallet(r.wallets("")), Account: r.text("account"),
+		Forget: r.flag("forget"), Overlap: oneOf(&r.input, "overlap", overlap.Same, overlap.Separate),
+	}
 	// A page sends the fields that it hides, too.
-	if file.Subject == schema.Orders && r.medium == asPage {
-		file.Wallet = ledger.Wallet(r.wallets("shop_"))
-	} else if file.Subject == schema.BankStatement {
-		file.Wallet = ledger.Wallet{}
+	if files.Subject == schema.Orders && r.medium == asPage {
+		files.Wallet = ledger.Wallet(r.wallets("shop_"))
+	} else if files.Subject == schema.BankStatement {
+		files.Wallet = ledger.Wallet{}
 	}
-	if file.Subject != schema.BankStatement {
-		file.Account = ""
+	if files.Subject != schema.BankStatement {
+		files.Account = ""
 	}
-	options, terms := r.readingOptions(&file), reconcile.By{NewWallet: r.flag("new_wallet")}
+	files.Options = r.readingOptions(files.Subject)
+	terms := reconcile.By{NewWallet: r.flag("new_wallet")}
 	if err := r.check(); err != nil {
 		return err
 	}
@@ -65,36 +66,45 @@ func (c *Console) withUpload(r *request, use func(*upload, reconcile.Import, sta
 		return err
 	}
 	defer c.heavy.Release(1)
-	sent, data, err := c.uploads.read(id, r.Who.Name)
+	sent, err := c.uploads.find(id, r.Who.Name)
 	if err != nil {
 		return err
 	}
-	file.File = sent.Name
-	// An empty statement is enough to learn that the wallet or the account is not named.
-	if _, err = c.Desk.Preview(r.view, terms, file); err == nil && file.Subject == schema.WalletStatement {
-		options.Provider, err = c.Desk.Provider(r.view, file.Wallet.Source)
+	files.Files = sent.parts
+	imports, err := c.Desk.Read(r.view, terms, files)
+	return use(files, imports, err)
+}
+
+// importedFiles is what several imports come to, and each of them if there is more than one.
+type importedFiles struct {
+	reconcile.Imported
+	Imports []importedFile `json:"imports,omitempty"`
+}
+
+type importedFile struct {
+	reconcile.Imported
+	Wallet  ledger.Wallet     `json:"wallet,omitzero"`
+	Reading *statement.Result `json:"reading"`
+}
+
+func summarise(imports []reconcile.Import, results []reconcile.Imported) importedFiles {
+	all := importedFiles{Imported: reconcile.Total(results)}
+	for i := 0; i < len(results) && len(results) > 1; i++ {
+		all.Imports = append(all.Imports, importedFile{results[i], results[i].Wallet, imports[i].Reading})
 	}
-	if err != nil {
-		return use(sent, file, statement.Result{}, err)
-	}
-	result, err := statement.Read(data, options)
-	if file.Statement = result.Statement; err != nil {
-		err = unreadable{err}
-	}
-	return use(sent, file, result, err)
+	return all
 }
 
 // preview is what confirming an upload would do. A page shows a Refusal beside the fields that can mend it.
 type preview struct {
 	decisionList `json:"-"`
-	File         string        `json:"file"`
 	Target       schema.Import `json:"-"`
-	reconcile.Imported
-	Reading statement.Result `json:"reading"`
-	// Count, In and Out are of all the lines, and Lines are the first and last few.
+	importedFiles
+	// Reading is of the first file, and Files has an import of each.
+	Reading statement.Result   `json:"reading"`
+	Files   []reconcile.Import `json:"-"`
+	// Count is of all the lines, and Lines are the first and last few.
 	Count int           `json:"count"`
-	In    ledger.Money  `json:"in"`
-	Out   ledger.Money  `json:"out"`
 	Lines []schema.Line `json:"lines"`
 
 	Refusal *failure `json:"refusal,omitempty"`
@@ -102,18 +112,32 @@ type preview struct {
 	Choose *statement.ColumnsError `json:"choose,omitempty"`
 }
 
-func (c *Console) preview(r *request) (p preview, err error) {
-	err = c.withUpload(r, func(sent *upload, file reconcile.Import, result statement.Result, err error) error {
+func (p *preview) show(imports []reconcile.Import) {
+	for _, file := range imports {
+		p.Count += len(file.Statement.Lines)
+	}
+	before := 0
+	for _, file := range imports {
 		lines := file.Statement.Lines
-		p = preview{File: sent.Name, Reading: result, Count: len(lines), Lines: append([]schema.Line{}, lines[:min(len(lines), previewLines)]...)}
-		p.Target = schema.Import{Subject: file.Subject, Wallet: file.Wallet, Account: file.Account}
-		p.Lines = append(p.Lines, lines[max(len(p.Lines), len(lines)-previewLines):]...)
-		for i := range lines { // the limits on lines and amounts leave no room for overflow
-			p.In, p.Out = p.In+max(lines[i].Amount, 0), p.Out+min(lines[i].Amount, 0)
-		}
+		first := min(len(lines), max(previewLines-before, 0))
+		last := min(len(lines), max(p.Count-previewLines-before, first))
+		p.Lines, before = slices.Concat(p.Lines, lines[:first], lines[last:]), before+len(lines)
+	}
+	p.Lines = append([]schema.Line{}, p.Lines...)
+	if p.Files = reconcile.FirstOfEachFile(imports); len(p.Files) > 0 {
+		p.Reading = *p.Files[0].Reading
+	}
+}
+
+func (c *Console) preview(r *request) (p preview, err error) {
+	err = c.withUpload(r, func(files reconcile.Files, imports []reconcile.Import, err error) error {
 		if err == nil {
-			p.Imported, err = c.Desk.Preview(r.view, reconcile.By{NewWallet: r.flag("new_wallet")}, file)
+			var results []reconcile.Imported
+			results, err = c.Desk.PreviewAll(r.view, reconcile.By{NewWallet: r.flag("new_wallet")}, imports)
+			p.importedFiles = summarise(imports, results)
 		}
+		p.show(imports)
+		p.Target, p.File = schema.Import{Subject: files.Subject, Wallet: files.Wallet, Account: files.Account}, files.Files[0].Name
 		if choose, is := errors.AsType[*statement.ColumnsError](err); is {
 			for _, row := range append(choose.Samples, choose.Header) {
 				for i := range row {
@@ -125,7 +149,10 @@ func (c *Console) preview(r *request) (p preview, err error) {
 				Samples: append([][]string{}, choose.Samples...), Found: append([]statement.Column{}, choose.Found...),
 			}
 		}
-		_, ofFile := errors.AsType[unreadable](err)
+		fault, ofFile := errors.AsType[*reconcile.FileError](err)
+		if ofFile {
+			p.File = fault.File
+		}
 		if _, ofDesk := errors.AsType[*reconcile.Refusal](err); ofFile || ofDesk {
 			_, p.Refusal = c.explain(r, err)
 			return nil
@@ -161,21 +188,49 @@ func (p preview) ColumnFields(on *page) (fields []*field) {
 	return fields
 }
 
-type confirmed struct{ reconcile.Imported }
+// Notices returns the warnings in the reader's words.
+func (p preview) Notices(on *page) (notices []string) {
+	for _, warning := range p.Warnings {
+		args := make([]any, len(warning.Args))
+		for i, arg := range warning.Args {
+			if args[i] = shown(arg); warning.Code == "future_dates" && i == 1 {
+				day, _ := ledger.ParseDay(arg) // it is our own
+				args[i] = on.language.day(day)
+			}
+		}
+		notice := on.language.text("warning."+warning.Code, args...)
+		if len(p.Files) > 1 {
+			notice = shown(warning.File) + ": " + notice
+		}
+		notices = append(notices, notice)
+	}
+	return notices
+}
+
+// SomeImports returns as many as a page lists.
+func (p preview) SomeImports() []importedFile { return p.Imports[:min(len(p.Imports), pageSize)] }
+
+type confirmed struct{ importedFiles }
 
 func (c confirmed) next() string {
-	if c.Decision == "" {
+	last := c.Decision
+	for _, each := range c.Imports {
+		last = cmp.Or(each.Decision, last)
+	}
+	if last == "" {
 		return "/imports?unchanged=true"
 	}
-	return link("/imports", "done", c.Decision)
+	return link("/imports", "done", last)
 }
 
 func (c *Console) confirm(r *request) (done confirmed, err error) {
 	by := r.by()
-	err = c.withUpload(r, func(_ *upload, file reconcile.Import, _ statement.Result, err error) error {
-		if err == nil {
-			done.Imported, err = c.Desk.Import(r.ctx, by, file)
+	err = c.withUpload(r, func(_ reconcile.Files, imports []reconcile.Import, err error) error {
+		if err != nil {
+			return err
 		}
+		results, err := c.Desk.ImportAll(r.ctx, by, imports)
+		done.importedFiles = summarise(imports, results)
 		return err
 	})
 	return done, err

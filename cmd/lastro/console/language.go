@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"html/template"
@@ -16,8 +17,10 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 // language is the console's words, and its templates bound to them.
@@ -134,6 +137,12 @@ func (l *language) detail(e ledger.Exception) string {
 // Each key of the section "file" is a phrase of the reader's message, and the longest that fits is used.
 func (l *language) fileError(err error) string {
 	if columns, is := errors.AsType[*statement.ColumnsError](err); is {
+		switch {
+		case columns.OtherLayout != "":
+			return l.text("preview.other_layout", columns.OtherLayout)
+		case columns.OnlyItems:
+			return l.text("preview.only_items")
+		}
 		var missing []string
 		for _, field := range columns.Missing {
 			missing = append(missing, l.text("column."+string(field)))
@@ -141,8 +150,15 @@ func (l *language) fileError(err error) string {
 		return l.text("preview.missing_columns", strings.Join(missing, ", "))
 	}
 	cause, prefix := err.Error(), ""
+	var amounts []any
 	if line, is := errors.AsType[*statement.LineError](err); is {
 		cause, prefix = line.Cause, l.text("preview.at_line", line.Line, excerpt(line.Value))+" "
+		if line.Column != "" {
+			prefix = l.text("preview.at_cell", line.Line, excerpt(line.Column), excerpt(line.Value)) + " "
+		}
+		for _, amount := range line.Amounts {
+			amounts = append(amounts, reais(amount))
+		}
 	}
 	best := ""
 	for key := range l.words {
@@ -150,5 +166,15 @@ func (l *language) fileError(err error) string {
 			best = key
 		}
 	}
-	return prefix + l.wordOr(best, shown(cause))
+	if best == "" {
+		return prefix + shown(cause)
+	}
+	return prefix + l.text(best, amounts...)
+}
+
+func (l *language) question(q *overlap.Question) string {
+	describe := func(line *schema.Line) string {
+		return strings.TrimSpace(fmt.Sprintf("%s, %s, “%s” %s", l.day(line.Day), reais(line.Amount), excerpt(line.Description), excerpt(cmp.Or(line.Names()...))))
+	}
+	return l.text("preview.overlap", q.Line.Number, describe(&q.Line), q.Earlier.Number, excerpt(q.File), describe(&q.Earlier), q.Count)
 }

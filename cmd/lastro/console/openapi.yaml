@@ -147,7 +147,7 @@ paths:
   /imports/upload:
     post:
       operationId: upload
-      summary: "Send a file of up to 256 MiB. It waits for an hour, and nothing is recorded"
+      summary: "Send a file, or several under the one name, of up to 256 MiB in all. They wait for an hour, and nothing is recorded"
       requestBody:
         required: true
         content:
@@ -164,7 +164,7 @@ paths:
         - {name: upload, in: query, required: true, schema: {type: string}, description: "The id that the upload returned"}
         - {name: subject, in: query, required: true, schema: {type: string, enum: [statement, bank, orders]}}
         - {name: source, in: query, schema: {type: string}, description: "A statement's, or the one that the orders are paid through"}
-        - {name: wallet, in: query, schema: {type: string}, description: "Likewise"}
+        - {name: wallet, in: query, schema: {type: string}, description: "Likewise. A statement with none is of each wallet that its file names"}
         - {name: new_wallet, in: query, schema: {$ref: "#/components/schemas/NewWallet"}}
         - {name: environment, in: query, schema: {type: string, enum: [production, sandbox]}}
         - {name: account, in: query, schema: {type: string}, description: "The bank account's name"}
@@ -179,6 +179,13 @@ paths:
         - {name: centavos, in: query, schema: {type: boolean}, description: "Amounts are whole centavos"}
         - {name: paid, in: query, schema: {type: string}, description: "Statuses that mean that money moved, separated by commas"}
         - {name: unpaid, in: query, schema: {type: string}, description: "Statuses that mean that none did"}
+        - {name: ignore, in: query, schema: {type: string}, description: "Columns with nothing to read, by name or number, separated by commas"}
+        - {name: debit, in: query, schema: {type: string}, description: "Words in the direction or type column that mean money going out, separated by commas"}
+        - {name: tables, in: query, schema: {type: string, enum: [first, all]}, description: "Which tables have movements, where a file has several"}
+        - {name: items, in: query, schema: {type: string, enum: [once, sum]}, description: "How to count an amount on each of an order's rows"}
+        - {name: overlap, in: query, schema: {type: string, enum: [same, separate]}, description: "The answer to overlap_undecided"}
+        - {name: force, in: query, schema: {type: boolean}, description: "Import a file that disagrees with its own balances or totals"}
+        - {name: forget, in: query, schema: {type: boolean}, description: "Do not use what was chosen for this header before"}
         - {name: column_date, in: query, schema: {type: string}, description: "A column's name, its number from 1, or none. So are the other column_ fields"}
         - {name: column_time, in: query, schema: {type: string}}
         - {name: column_amount, in: query, schema: {type: string}}
@@ -198,6 +205,7 @@ paths:
         - {name: column_wallet, in: query, schema: {type: string}}
         - {name: column_environment, in: query, schema: {type: string}}
         - {name: column_currency, in: query, schema: {type: string}}
+        - {name: column_method, in: query, schema: {type: string}}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}}
         default: {$ref: "#/components/responses/Refused"}
@@ -217,7 +225,7 @@ paths:
                 upload: {type: string, description: "The id that the upload returned"}
                 subject: {type: string, enum: [statement, bank, orders]}
                 source: {type: string, description: "A statement's, or the one that the orders are paid through"}
-                wallet: {type: string, description: "Likewise"}
+                wallet: {type: string, description: "Likewise. A statement with none is of each wallet that its file names"}
                 environment: {type: string, enum: [production, sandbox]}
                 account: {type: string, description: "The bank account's name"}
                 from: {type: string, format: date, description: "The first day that the file covers"}
@@ -231,6 +239,13 @@ paths:
                 centavos: {type: boolean, description: "Amounts are whole centavos"}
                 paid: {type: string, description: "Statuses that mean that money moved, separated by commas"}
                 unpaid: {type: string, description: "Statuses that mean that none did"}
+                ignore: {type: string, description: "Columns with nothing to read, by name or number, separated by commas"}
+                debit: {type: string, description: "Words in the direction or type column that mean money going out, separated by commas"}
+                tables: {type: string, enum: [first, all], description: "Which tables have movements, where a file has several"}
+                items: {type: string, enum: [once, sum], description: "How to count an amount on each of an order's rows"}
+                overlap: {type: string, enum: [same, separate], description: "The answer to overlap_undecided"}
+                force: {type: boolean, description: "Import a file that disagrees with its own balances or totals"}
+                forget: {type: boolean, description: "Do not use what was chosen for this header before"}
                 column_date: {type: string, description: "A column's name, its number from 1, or none. So are the other column_ fields"}
                 column_time: {type: string}
                 column_amount: {type: string}
@@ -250,6 +265,7 @@ paths:
                 column_wallet: {type: string}
                 column_environment: {type: string}
                 column_currency: {type: string}
+                column_method: {type: string}
                 reason: {type: string}
                 dry_run: {$ref: "#/components/schemas/DryRun"}
                 seen: {$ref: "#/components/schemas/Seen"}
@@ -1195,6 +1211,27 @@ components:
         balances: {type: array, items: {$ref: "#/components/schemas/StatedBalance"}}
         since: {$ref: "#/components/schemas/Instant"}
         through: {$ref: "#/components/schemas/Instant"}
+        form: {$ref: "#/components/schemas/Form"}
+    Form:
+      type: object
+      properties:
+        layout: {type: string, description: "The same for two files of one format and header"}
+        account: {type: string, description: "The number that the file gives its account"}
+        forced: {type: boolean}
+        choices:
+          type: object
+          properties:
+            columns: {type: object, additionalProperties: {type: string}}
+            ignore: {type: array, items: {type: string}}
+            paid: {type: array, items: {type: string}}
+            unpaid: {type: array, items: {type: string}}
+            debit: {type: array, items: {type: string}}
+            decimal: {type: string}
+            date_order: {type: string}
+            separator: {type: string}
+            centavos: {type: boolean}
+            tables: {type: string}
+            items: {type: string}
     StatedBalance:
       type: object
       required: [at, available]
@@ -1454,6 +1491,9 @@ components:
         balances: {type: integer}
         cancelled: {type: integer, description: "Orders that were paid in an earlier file, and are not in this one"}
         unknown_wallet: {type: boolean}
+        corrected: {type: integer, description: "Skipped lines that an earlier version misread"}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
+        imports: {type: array, items: {$ref: "#/components/schemas/Imported"}, description: "Each import, where there are several files or wallets"}
         reading: {$ref: "#/components/schemas/Reading"}
         count: {type: integer}
         in: {$ref: "#/components/schemas/Money"}
@@ -1468,6 +1508,9 @@ components:
         format: {type: string}
         separator: {type: string}
         sheet: {type: string}
+        layout: {type: string, description: "The export's name, if it is a known one"}
+        remembered: {type: boolean, description: "An earlier import's choices were used"}
+        unread: {type: array, items: {$ref: "#/components/schemas/Column"}}
         header_row: {type: integer}
         columns: {type: array, items: {$ref: "#/components/schemas/Column"}}
         left_out: {type: array, items: {$ref: "#/components/schemas/LeftOut"}}
@@ -1532,6 +1575,21 @@ components:
         balances: {type: integer}
         cancelled: {type: integer}
         unknown_wallet: {type: boolean}
+        file: {type: string}
+        in: {$ref: "#/components/schemas/Money"}
+        out: {$ref: "#/components/schemas/Money"}
+        corrected: {type: integer, description: "Skipped lines that an earlier version misread"}
+        warnings: {type: array, items: {$ref: "#/components/schemas/Warning"}}
+        imports: {type: array, items: {$ref: "#/components/schemas/Imported"}, description: "Each import, where there are several files or wallets"}
+        wallet: {$ref: "#/components/schemas/Wallet"}
+        reading: {$ref: "#/components/schemas/Reading"}
+    Warning:
+      type: object
+      required: [code, message, file]
+      properties:
+        code: {type: string}
+        message: {type: string}
+        file: {type: string}
     Reconciliation:
       type: object
       required: [position, stale, from, to, clean, matched, open_exceptions, unchecked_days, rules, coverage, unchecked, bridges, timing]

@@ -201,7 +201,7 @@ func TestChoosingColumnsAndWithdrawingAnImport(t *testing.T) {
 	assert.Contains(t, page.text(), "coluna de: Data, Valor")
 	assert.Contains(t, page.text(), "1 · Quando 2 · O quê 3 · Quanto 13/09/2026")
 	page = page.press("Ler de novo", "column_date=1", "column_description=2", "column_amount=3")
-	assert.Contains(t, page.text(), "Linha 2, “1.000”: pode ser milhar ou decimal")
+	assert.Contains(t, page.text(), "Linha 2, coluna “Quanto”, “1.000”: pode ser milhar ou decimal")
 	page = page.press("Ler de novo", "decimal=comma")
 	assert.Contains(t, page.text(), "Linhas novas 2 Já importadas 0 Entradas R$ 1.000,00 Saídas −R$ 2.000,00")
 	assert.Zero(t, person.logEnd())

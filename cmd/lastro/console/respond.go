@@ -11,6 +11,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/overlap"
 )
 
 // refusal is a mistake that the console itself sees. Its code keys its words.
@@ -53,8 +54,11 @@ func (c *Console) explain(r *request, err error) (int, *failure) {
 			reconcile.Invalid: http.StatusBadRequest, reconcile.NotFound: http.StatusNotFound, reconcile.Conflict: http.StatusConflict,
 		}[refused.Cause], told
 	}
-	if unread, is := errors.AsType[unreadable](err); is {
-		return http.StatusUnprocessableEntity, &failure{Code: "unreadable_file", Message: r.language.fileError(unread.error)}
+	if question, is := errors.AsType[*overlap.Question](err); is {
+		return http.StatusConflict, &failure{Code: "overlap_undecided", Message: r.language.question(question)}
+	}
+	if unread, is := errors.AsType[*reconcile.FileError](err); is {
+		return http.StatusUnprocessableEntity, &failure{Code: "unreadable_file", Message: r.language.fileError(unread.Err)}
 	}
 	switch _, unknownWallet := errors.AsType[*books.UnknownWalletError](err); {
 	case unknownWallet:

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
@@ -21,19 +23,21 @@ const (
 	// An upload waits on disk for its confirmation until uploadLife ends, or mostUploads newer ones have come.
 	mostUploads = 8
 	uploadLife  = time.Hour
-	// mostUploadFields bounds the form around the file.
-	mostUploadFields = 64
+	// mostUploadFields bounds the files and the form around them.
+	mostUploadFields = 256
 )
 
-// upload is a file that waits to be confirmed.
+// upload is one or more files that wait to be confirmed. Name is the first one's, and Bytes counts them all.
 type upload struct {
 	ID    string `json:"upload"`
 	Name  string `json:"file"`
 	Bytes int64  `json:"bytes"`
 
 	owner   string
-	file    *os.File
 	preview string
+	// file has each of parts in turn.
+	file  *os.File
+	parts []reconcile.File
 }
 
 func (u *upload) next() string { return u.preview }
@@ -60,18 +64,34 @@ func (u *uploads) drop(dropped *upload) {
 	_ = dropped.file.Close() // it was never to be kept
 }
 
-// read returns an upload and its bytes, to the one who sent it.
-func (u *uploads) read(id, owner string) (*upload, []byte, error) {
+// find returns an upload to the one who sent it.
+func (u *uploads) find(id, owner string) (*upload, error) {
 	u.lock.Lock()
 	defer u.lock.Unlock()
 	for _, found := range u.waiting {
 		if found.ID == id && found.owner == owner {
-			data := make([]byte, found.Bytes)
-			_, err := found.file.ReadAt(data, 0)
-			return found, data, err
+			return found, nil
 		}
 	}
-	return nil, nil, refuse(http.StatusNotFound, "unknown_upload")
+	return nil, errUnknownUpload
+}
+
+var errUnknownUpload = refuse(http.StatusNotFound, "unknown_upload")
+
+// add appends a file to the upload.
+func (u *upload) add(name string, content io.Reader) error {
+	start := u.Bytes
+	size, err := io.Copy(u.file, content)
+	u.Name, u.Bytes = cmp.Or(u.Name, name), start+size
+	u.parts = append(u.parts, reconcile.File{Name: name, Data: func() ([]byte, error) {
+		data := make([]byte, size)
+		_, err := u.file.ReadAt(data, start)
+		if errors.Is(err, os.ErrClosed) {
+			err = errUnknownUpload
+		}
+		return data, err
+	}})
+	return err
 }
 
 // upload streams a file to disk. A page's other fields go on to the preview.
@@ -106,7 +126,7 @@ func (c *Console) upload(r *request) (*upload, error) {
 }
 
 func (r *request) receive(received *upload) error {
-	const envelope = 16 << 10
+	const envelope = 128 << 10
 	if r.http.ContentLength > maxUploadBytes+envelope {
 		return new(http.MaxBytesError)
 	}
@@ -123,9 +143,8 @@ func (r *request) receive(received *upload) error {
 		if err != nil {
 			return err
 		}
-		if part.FormName() == "file" && received.Name == "" {
-			received.Name = fmt.Sprintf("%.200s", part.FileName())
-			received.Bytes, err = io.Copy(received.file, part)
+		if part.FormName() == "file" && part.FileName() != "" {
+			err = received.add(fmt.Sprintf("%.200s", part.FileName()), part)
 		} else {
 			var value []byte
 			value, err = io.ReadAll(io.LimitReader(part, 1<<10))

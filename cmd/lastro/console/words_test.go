@@ -67,9 +67,10 @@ func TestBothLanguagesHaveEveryWord(t *testing.T) {
 	reader, rules := sources(t, "../../../reconcile/statement/*.go"), sources(t, "../../../ledger/*.go")
 	keys := slices.Concat(
 		named(t, own, "", `\b(?:t |text\()"(\w+\.\w+)"`),
-		named(t, own, "field.", `\.(?:Field|Select|Sources)[ (]"(\w+)"[ ,]`),
+		named(t, own, "field.", `\.(?:Field|Select|Choose|Sources)[ (]"(\w+)"[ ,]`),
 		named(t, own, "refusal.", `(?:refuse\(http\.\w+, |refusing\(http\.\w+, |wrong\([\w"]+, |say\()"(\w+)"`),
 		named(t, desk, "refusal.", `\.refuse\("(\w+)"`),
+		named(t, desk, "warning.", `\.warn\("(\w+)"`),
 		named(t, desk, "rule.", `\bRule = "(\w+)"`),
 		named(t, reader, "left_out.", `\bReason = "(\w+)"`),
 		prefixed("column.", statement.Fields()), prefixed("report.", reportKinds()),

@@ -1,0 +1,213 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/overlap"
+	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// File is one file that a person brings.
+type File struct {
+	Name string
+	Data func() ([]byte, error)
+}
+
+// Files are files of one sort, and how to read them.
+type Files struct {
+	Files   []File
+	Subject schema.Subject
+	// Wallet and Account are as in Import. A statement's wallet with no name stands for each that the file names.
+	Wallet  ledger.Wallet
+	Account string
+	// Options need no purpose, provider or wallet.
+	Options statement.Options
+	// Forget leaves out what was chosen at earlier imports.
+	Forget  bool
+	Overlap overlap.Answer
+}
+
+// FileError is a fault of a file, or of how it was asked to be read.
+type FileError struct {
+	File string
+	Err  error
+}
+
+func (e *FileError) Error() string { return fmt.Sprintf("%s: %v", e.File, e.Err) }
+func (e *FileError) Unwrap() error { return e.Err }
+
+// Read reads files into imports: one for each, or for each of its wallets.
+func (d *Desk) Read(view *books.View, by By, files Files) (imports []Import, err error) {
+	model := Import{Subject: files.Subject, Wallet: files.Wallet, Account: files.Account, Overlap: files.Overlap}
+	options := files.Options
+	if !slices.Contains([]overlap.Answer{"", overlap.Same, overlap.Separate}, files.Overlap) {
+		return nil, Invalid.refuse("bad_overlap", "--overlap is same or separate, not %.80q", files.Overlap)
+	}
+	options.Purpose = statement.Purpose(files.Subject)
+	options.EveryWallet = files.Subject == schema.WalletStatement && files.Wallet.Source != "" && files.Wallet.Name == "" && options.Only == ""
+	record := &schema.Import{Subject: files.Subject, Wallet: files.Wallet}
+	if !options.EveryWallet {
+		if record, err = d.checkTarget(view, by, &model); err != nil {
+			return nil, err
+		}
+	}
+	if files.Subject == schema.WalletStatement {
+		options.Wallet, options.Environment = files.Wallet.Name, files.Wallet.Environment
+		if options.Provider, err = d.Provider(view, files.Wallet.Source); err != nil {
+			return nil, err
+		}
+	}
+	if !files.Forget {
+		if options.Remembered, err = remembered(view, record); err != nil {
+			return nil, err
+		}
+	}
+
+	lines := 0
+	for _, file := range files.Files {
+		data, err := file.Data()
+		if err != nil {
+			return nil, err
+		}
+		read, err := statement.Read(data, options)
+		if errors.Is(err, statement.ErrNoWallet) {
+			return nil, Invalid.refuse("no_wallet", "%s: %v", file.Name, err)
+		} else if err != nil {
+			return nil, &FileError{file.Name, err}
+		}
+		parts := read.Wallets
+		if !options.EveryWallet {
+			parts = []statement.WalletStatement{{Name: files.Wallet.Name, Statement: read.Statement}}
+		}
+		read.Statement, read.Wallets = schema.Statement{}, nil
+		for _, part := range parts {
+			model.File, model.Wallet.Name, model.Statement, model.Reading, model.named = filepath.Base(file.Name), part.Name, part.Statement, &read, options.EveryWallet
+			imports, lines = append(imports, model), lines+len(part.Lines)
+		}
+		if lines > schema.MaxStatementLines {
+			return nil, Invalid.refuse("too_many", "files given at once may have %d lines in all; give fewer", schema.MaxStatementLines)
+		}
+	}
+	if options.EveryWallet {
+		spellAsKnown(view, files.Wallet, imports)
+	}
+	return imports, nil
+}
+
+// FirstOfEachFile returns one import for each file that Read read.
+func FirstOfEachFile(imports []Import) []Import {
+	return slices.CompactFunc(slices.Clone(imports), func(a, b Import) bool { return a.Reading == b.Reading })
+}
+
+// spellAsKnown gives each wallet that a file names the letter case that the books have.
+func spellAsKnown(view *books.View, in ledger.Wallet, imports []Import) {
+	known := map[string]string{}
+	for _, wallet := range view.Wallets(books.Selection(in)) {
+		known[strings.ToLower(wallet.Name)] = wallet.Name
+	}
+	for i := range imports {
+		wallet := &imports[i].Wallet
+		if name, found := known[strings.ToLower(wallet.Name)]; !found {
+			known[strings.ToLower(wallet.Name)] = wallet.Name
+		} else if !view.Knows(*wallet) {
+			wallet.Name = name
+		}
+	}
+}
+
+// remembered returns each layout's latest choices: those made for this account or source, else for any other.
+func remembered(view *books.View, next *schema.Import) (map[string]statement.Remembered, error) {
+	imports, err := view.Imports(func(earlier *schema.Import) bool { return earlier.Subject == next.Subject && earlier.Form.Layout != "" })
+	all := map[string]statement.Remembered{}
+	for i := range imports {
+		earlier := imports[i].Import
+		elsewhere := earlier.Account != next.Account || earlier.Wallet.Source != next.Wallet.Source
+		if known, found := all[earlier.Form.Layout]; !found || known.Elsewhere || !elsewhere {
+			all[earlier.Form.Layout] = statement.Remembered{Choices: earlier.Form.Choices, Elsewhere: elsewhere}
+		}
+	}
+	return all, err
+}
+
+// PreviewAll says what ImportAll would do: each import is compared with those before it too.
+func (d *Desk) PreviewAll(view *books.View, by By, files []Import) ([]Imported, error) {
+	standing, err := view.Standing(schema.KindImport)
+	if err != nil {
+		return nil, err
+	}
+	byTarget := map[target][]earlierImport{}
+	for i := range standing {
+		of := targetOf(standing[i].Import)
+		byTarget[of] = append(byTarget[of], storedImport(view, &standing[i]))
+	}
+	results := make([]Imported, len(files))
+	for i := range files {
+		file := &files[i]
+		checked, err := d.describe(view, by, file)
+		if err != nil {
+			return nil, err
+		}
+		of := targetOf(checked.record)
+		if results[i], err = d.compare(view, checked, file, byTarget[of]); err == nil {
+			byTarget[of] = append(byTarget[of], checked.asEarlier(file, d.now()))
+		} else if !errors.Is(err, errNothingToDo) {
+			return nil, err
+		}
+	}
+	return results, nil
+}
+
+// ImportAll records each import as a decision of its own, or none if any would be refused. It lets go of their lines.
+// If the log fails part of the way, it returns what was recorded with the error.
+func (d *Desk) ImportAll(ctx context.Context, by By, files []Import) (results []Imported, err error) {
+	if by.DryRun || len(files) > 1 {
+		err = d.withView(ctx, func(view *books.View) error {
+			results, err = d.PreviewAll(view, by, files)
+			return err
+		})
+		if err != nil || by.DryRun {
+			return results, err
+		}
+	}
+	results = results[:0]
+	for i := range files {
+		file, each := files[i], by
+		if files[i].Statement = (schema.Statement{}); i > 0 && by.Retry.Key != "" {
+			each.Retry.Key = ledger.DeriveID(by.Retry.Key, fmt.Sprint(i))
+		}
+		imported, err := d.Import(ctx, each, file)
+		if err != nil {
+			return results, err
+		}
+		results = append(results, imported)
+	}
+	return results, nil
+}
+
+// Total adds up the results of several imports. It has a decision only if there is just one import.
+func Total(results []Imported) (total Imported) {
+	if len(results) == 1 {
+		return results[0]
+	}
+	for _, r := range results {
+		total.Added, total.Skipped, total.Balances = total.Added+r.Added, total.Skipped+r.Skipped, total.Balances+r.Balances
+		total.Cancelled, total.Corrected, total.In, total.Out = total.Cancelled+r.Cancelled, total.Corrected+r.Corrected, total.In+r.In, total.Out+r.Out
+		if total.UnknownWallet = total.UnknownWallet || r.UnknownWallet; r.From != 0 {
+			total.Period = widened(widened(total.Period, r.From), r.To)
+		}
+		for _, warning := range r.Warnings {
+			if len(total.Warnings) < mostWarnings && !slices.ContainsFunc(total.Warnings, func(w Warning) bool { return w.Message == warning.Message }) {
+				total.Warnings = append(total.Warnings, warning)
+			}
+		}
+	}
+	return total
+}

@@ -1,0 +1,211 @@
+package statement
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// unreadColumn is a column that serves no field, and what its cells have looked like.
+type unreadColumn struct {
+	column
+	// field is what its name means, where another column serves that. Ignored is set if the user said so.
+	field   Field
+	ignored bool
+	// describes is set once it has added to a description.
+	describes bool
+
+	// words counts its distinct cells, until there are too many for signs. firstWord is its first cell.
+	words     map[string]int
+	firstWord row
+	// money counts cells that can only be amounts, and notMoney those that are no number.
+	money, notMoney int
+	firstMoney      row
+	// besideZero is set if it had an amount on a line that moved nothing.
+	besideZero bool
+}
+
+const (
+	mostSignWords = 6
+	// mostOddCells is how many cells that are no number a column of money may have.
+	mostOddCells = 20
+)
+
+func unreadColumns(h header) (unread []*unreadColumn) {
+	used := map[int]bool{}
+	for _, c := range slices.Concat(slices.Collect(maps.Values(h.columns)), h.descriptions) {
+		used[c.index] = true
+	}
+	for _, c := range h.dates {
+		used[c.index] = used[c.index] || h.options.Purpose == ForOrders
+	}
+	for index := range h.width {
+		if !used[index] {
+			c, field := newColumn(h.row, index, h.options.Purpose)
+			if otherBalanceNames.meaning(c.name) {
+				field = Balance
+			}
+			ignored := slices.ContainsFunc(h.options.Ignore, func(name string) bool { return indexOf(h.row.cells, name) == index })
+			unread = append(unread, &unreadColumn{column: *c, field: field, ignored: ignored, words: map[string]int{}})
+		}
+	}
+	return unread
+}
+
+// isText reports whether a cell has words, and not only a code, a date or a figure.
+func isText(cell string) bool {
+	const fewestLetters = 3
+	letters := 0
+	for i := 0; i < len(cell) && letters < fewestLetters; i++ {
+		if isLetter(cell[i]) || cell[i] >= 0x80 {
+			letters++
+		}
+	}
+	if letters < fewestLetters || isNumber(cell) {
+		return false
+	}
+	_, isDate := scanDate(cell)
+	return !isDate
+}
+
+// readUnread notes what a line has in the other columns. With no id, their text is all that tells two payers of one amount apart.
+func (t *tableReader) readUnread(r row, line *schema.Line) {
+	const longestText = 200
+	if t.options.Purpose == ForOrders || t.header.row.number != t.first.row.number {
+		return
+	}
+	needsText := t.header.layout.Name == "" && t.options.Columns[Description] == "" &&
+		line.OperationID+line.EndToEndID+line.Reference == "" && isZero(line.ID)
+	for _, c := range t.unread {
+		cell := c.in(r)
+		if cell == "" || c.ignored {
+			continue
+		}
+		if needsText && c.field == "" && len(cell) <= longestText && isText(cell) && !strings.Contains(cell, "@") {
+			line.Description, c.describes = describe(line.Description, cell), true
+		}
+		if len(c.words) <= mostSignWords {
+			if c.words[cell]++; c.firstWord.cells == nil {
+				c.firstWord = row{r.number, []string{cell}}
+			}
+		}
+		if c.notMoney > mostOddCells || noFigure(cell) {
+			continue
+		}
+		if n, ok := scanNumber(cell); !ok && !freeWords.meaning(cell) {
+			c.notMoney++
+		} else if ok && t.isAmount(cell, n) {
+			if c.money++; c.firstMoney.cells == nil {
+				c.firstMoney = row{r.number, []string{cell}}
+			}
+			c.besideZero = c.besideZero || line.Amount == 0
+		}
+	}
+}
+
+// isAmount tells an amount from a code, a count or a workbook's date.
+func (t *tableReader) isAmount(cell string, n number) bool {
+	decimals := len(n.digits) - n.lastMark() - 1
+	hasCentavos := n.lastMark() >= 0 && (decimals == 2 || decimals == 1 && !strings.HasSuffix(n.digits, "0"))
+	return !isZero(cell) && (hasCentavos || strings.Contains(cell, "R$")) && !t.table.holdsDate(cell)
+}
+
+// flows counts the column's cells by what they say of the sign.
+func (c *unreadColumn) flows(t *tableReader) (in, out, other int) {
+	for word, count := range c.words {
+		switch t.signs.meaning(word) {
+		case inward:
+			in += count
+		case outward:
+			out += count
+		default:
+			other += count
+		}
+	}
+	return in, out, other
+}
+
+// signColumn returns the unread column, if any, that has a credit or a debit on every row, and some of each.
+func (t *tableReader) signColumn() *column {
+	if t.direction != nil || t.options.Columns[Direction] != "" || t.credit != nil || t.debit != nil || t.signs.negative != 0 {
+		return nil
+	}
+	for _, c := range t.unread {
+		if in, out, other := c.flows(t); out > 0 && other == 0 && (in > 0 || len(t.options.Debit) > 0) && len(c.words) <= mostSignWords {
+			return &c.column
+		}
+	}
+	return nil
+}
+
+// looksLikeSigns finds a column with some known word for a debit or a credit, or with their initials.
+func (c *unreadColumn) looksLikeSigns(t *tableReader) bool {
+	if len(c.words) == 0 || len(c.words) > mostSignWords {
+		return false
+	}
+	in, out, other := c.flows(t)
+	var letters []string
+	for word := range c.words {
+		if word = strings.ToLower(word); len(word) == 1 && !slices.Contains(letters, word) {
+			letters = append(letters, word)
+		}
+	}
+	slices.Sort(letters)
+	switch joined := strings.Join(letters, ""); {
+	case joined == "ns", joined == "-" && in == 0:
+		return false // sim and não, or a dash for nothing
+	case joined == "pr", joined == "dr", joined == "cp", joined == "io":
+		return true // pagar and receber, despesa and receita, and so on
+	}
+	return out > 0 && (other == 0 || in > 0 || letters == nil) || in > 0 && other > 0 && len(c.words) == 2 && letters == nil
+}
+
+// checkUnread refuses a file whose meaning may lie in a column that was not read.
+func (t *tableReader) checkUnread() error {
+	unsigned := t.signs.negative == 0 && t.signs.flipped.err == nil && t.credit == nil && t.debit == nil && t.direction == nil && t.options.Columns[Direction] == ""
+	amountChosen := slices.ContainsFunc([]Field{Amount, Gross, Credit, Debit}, t.options.chose)
+	for _, c := range t.unread {
+		var err error
+		switch redundant := c.field != "" && c.field != Fee && c.field != Credit && c.field != Debit || t.options.Columns[c.field] == NoColumn; {
+		case unsigned && c.looksLikeSigns(t):
+			err = t.disagree(c.firstWord.number, c.firstWord.cells[0],
+				"in %s may say which amounts are debits, and none has a minus sign; give --column direction=%d and --debit WORD for a debit's word, or --ignore %[2]d", &c.column, c.index+1)
+		case c.money > c.notMoney && !t.first.layout.MoreColumns && !redundant && (!amountChosen || c.besideZero):
+			err = t.disagree(c.firstMoney.number, c.firstMoney.cells[0],
+				"in %s looks like money, and that column is not read; give --column FIELD=%d with amount, gross, fee, credit, debit or balance as FIELD, or --ignore %[2]d", &c.column, c.index+1)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// describeColumns says how the file's first table was understood.
+func (t *tableReader) describeColumns() {
+	h, result := t.first, &t.result
+	for _, c := range t.unread {
+		if c.describes {
+			h.descriptions = append(slices.Clip(h.descriptions), &c.column)
+		} else if c.name != "" || len(c.words) > 0 {
+			result.Unread = append(result.Unread, Column{Name: c.name, Number: c.index + 1})
+		}
+	}
+	result.Columns, result.Layout, result.Remembered = h.found(), h.layout.Name, h.options.recalled
+	if h.row.cells != nil {
+		result.HeaderRow = h.row.number
+	}
+	switch known := cmp.Or(h.layout.Name, h.otherLayout.Name) != ""; {
+	case known:
+		if sorts := slices.Concat(h.layout.For, h.otherLayout.For); !slices.Contains(sorts, t.options.Purpose) {
+			result.LooksLike = sorts[0]
+		}
+	case t.options.Purpose == ForOrders && h.named("saldo, balance, saldo após, balance after, tarifa") != nil:
+		result.LooksLike = ForWallet
+	case t.options.Purpose != ForOrders && h.columns[Balance] == nil && h.named(shopNames) != nil:
+		result.LooksLike = ForOrders
+	}
+}
