@@ -230,7 +230,11 @@ func (d *Desk) compare(view *books.View, checked *pending, file *Import, imports
 			knownChoices = e.Form.Choices
 		}
 	}
-	outcome, err := overlap.Recognise(overlap.File{Import: record, Lines: lines, Keys: keys, First: checked.lineDays.From, Last: checked.lineDays.To}, earlier, file.Overlap)
+	fresh := overlap.File{Import: record, Lines: lines, Keys: keys, First: checked.lineDays.From, Last: checked.lineDays.To}
+	if file.Reading != nil {
+		fresh.LeftOut = file.Reading.WasLeftOut
+	}
+	outcome, err := overlap.Recognise(fresh, earlier, file.Overlap)
 	if _, undecided := errors.AsType[*overlap.Question](err); undecided {
 		err = &FileError{record.File, err}
 	}

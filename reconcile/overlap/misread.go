@@ -10,7 +10,7 @@ import (
 // correct finds the file among the imports of version 0.1, row for row, and gives each line the key that it got then.
 // The newest import of a key is the one matched, so that mends a sign, a fee or a day that 0.1 misread.
 func correct(file File, earlier []Earlier, known map[schema.LineKey]bool) (Outcome, error) {
-	if file.Form.Layout == "" {
+	if file.Form.Layout == "" || file.LeftOut == nil {
 		return Outcome{}, nil
 	}
 	for _, e := range slices.Backward(earlier) {
@@ -18,14 +18,15 @@ func correct(file File, earlier []Earlier, known map[schema.LineKey]bool) (Outco
 			continue
 		}
 		if e.Import.Lines == len(file.Lines) && !slices.ContainsFunc(file.Keys, func(key schema.LineKey) bool { _, found := known[key]; return !found }) {
-			break // it was read alike
+			continue // it has nothing to correct
 		}
 		// An OFX file may have all its lines on one row.
 		rows := make(map[int][]int, len(file.Lines))
 		for i := range file.Lines {
 			rows[file.Lines[i].Number] = append(rows[file.Lines[i].Number], i)
 		}
-		outcome, keys, others := Outcome{}, make([]schema.LineKey, len(file.Lines)), 0
+		outcome, keys, others, surplus := Outcome{}, make([]schema.LineKey, len(file.Lines)), 0, false
+		longer := false // than this file, as a later download of the same days is
 		for old, err := range e.Lines(0, 0) {
 			if err != nil {
 				return Outcome{}, err
@@ -35,7 +36,7 @@ func correct(file File, earlier []Earlier, known map[schema.LineKey]bool) (Outco
 				if others++; others > e.Import.Lines-len(file.Lines) {
 					break
 				} else if old.Amount != 0 { // one of no amount took an order back
-					outcome.Surplus++
+					surplus, longer = true, longer || !file.LeftOut(&old.Line)
 				}
 				continue
 			}
@@ -49,11 +50,7 @@ func correct(file File, earlier []Earlier, known map[schema.LineKey]bool) (Outco
 		if outcome.Known != len(file.Lines) {
 			continue
 		}
-		// A longer download of the same days has more rows too, and they are no misreading.
-		if e.File != file.File && outcome.Corrected == 0 {
-			outcome.Surplus = 0
-		}
-		if outcome.Corrected+outcome.Surplus > 0 {
+		if (outcome.Corrected > 0 || surplus) && !longer {
 			outcome.Misread = e.ID
 		}
 		copy(file.Keys, keys)

@@ -38,6 +38,8 @@ type File struct {
 	Keys []schema.LineKey
 	// First and Last are the days of its oldest line and its newest.
 	First, Last ledger.Day
+	// LeftOut, if set, reports whether a line of another reading of the file is a row that this one left out.
+	LeftOut func(*schema.Line) bool
 }
 
 // Outcome is how a file stands to the earlier ones.
@@ -47,9 +49,9 @@ type Outcome struct {
 	// AddsNames is set when it gives ids to some of those.
 	AddsNames bool
 	// Misread is the import of this same file, if any, that a version with no Form read otherwise.
-	// Corrected counts the lines that it got wrong, and Surplus those that are no lines at all.
-	Misread            string
-	Corrected, Surplus int
+	// Corrected counts the lines that it got wrong.
+	Misread   string
+	Corrected int
 }
 
 // Question is the error for lines that the evidence does not decide.

@@ -84,7 +84,7 @@ func (t *tableReader) settleOrders() error {
 			repeats, priced = append(repeats, i), priced && t.orders.ownPrice[i] && t.orders.ownPrice[first]
 		}
 	}
-	if err := t.checkItems(firstRow); err != nil || repeats == nil {
+	if err := t.checkItems(firstRow); err != nil || repeats == nil && differing < 0 {
 		return err
 	}
 

@@ -3,6 +3,7 @@ package statement
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -52,6 +53,9 @@ type Result struct {
 	Disagreement *LineError `json:"-"`
 	// OtherMethods are the ways of paying that were taken for Pix, though they do not say so.
 	OtherMethods []string `json:"-"`
+
+	// notMoney has the rows that were left out though they have a date and an amount, as lines do.
+	notMoney map[int]Reason
 }
 
 // WalletStatement is one wallet's part of a file.
@@ -97,7 +101,19 @@ type LeftOut struct {
 
 const maxListedRows = 20
 
+// WasLeftOut reports whether a line, from another reading of the file, is a row that is no movement or no order of its own.
+func (r *Result) WasLeftOut(line *schema.Line) bool {
+	reason := r.notMoney[line.Number]
+	return reason != "" && (reason != BalanceRow || line.Description == "" || strings.Contains(fold(line.Description), "saldo") || labelOf(line.Description) != noLabel)
+}
+
 func (r *Result) leaveOut(reason Reason, row int) {
+	if slices.Contains([]Reason{BalanceRow, ScheduledRow, RepeatedRow, OtherTable, ItemRow, NotPix}, reason) {
+		if r.notMoney == nil {
+			r.notMoney = map[int]Reason{}
+		}
+		r.notMoney[row] = reason
+	}
 	for i := range r.LeftOut {
 		if group := &r.LeftOut[i]; group.Reason == reason {
 			if group.Count++; group.Count <= maxListedRows {

@@ -50,7 +50,7 @@ func (t *tableReader) headingIn(r row, day ledger.Day) section {
 	found := sectionOf(r.cells[at])
 	// A payer's name, on the row under a line, may start with "Investimentos".
 	mayDescribe := day != 0 || t.sections.describedAt == r.number-1 && t.wordingOf(r) == r.cells[at]
-	if found == summary && mayDescribe || slices.ContainsFunc(r.cells[at+1:], isText) && (at != t.date.index || t.amountCell(r) != "") {
+	if found == summary && mayDescribe || found != scheduled && isNumber(t.amountCell(r)) || slices.ContainsFunc(r.cells[at+1:], isText) && at != t.date.index {
 		return noSection
 	}
 	return found

@@ -31,7 +31,7 @@ const (
 	statusNames = "status do pagamento, situação do pagamento, payment status, financial status, status financeiro, pago, paid, " +
 		"status, situação, status do pedido, situação do pedido, order status, status da transação, transaction status"
 	// These are worth what the whole order is, on whichever of its rows they stand.
-	orderTotalNames = "valor pago, total pago, amount paid, paid amount, total do pedido, valor total do pedido, valor do pedido, order total, order total amount"
+	orderTotalNames = "total do pedido, valor total do pedido, valor do pedido, order total, order total amount"
 	unitPriceNames  = "valor unitário, preço unitário, vlr unitário, valor do produto, valor do item, preço do produto, unit price, item price, item cost, lineitem price, sku selling price, sku value, preço, price"
 	quantityNames   = "quantidade, quantidade comprada, qtd, qtde, quantity, qty, lineitem quantity, quantity sku"
 	// Only a shop's export has these.
@@ -66,7 +66,7 @@ var statementColumns = columnNames(map[Field]string{
 // An order is worth what the payer owed, so its gross comes first and its net never serves.
 var orderColumns = columnNames(map[Field]string{
 	Date:      paidDateNames + "," + dateNames + "," + createdDateNames,
-	Amount:    orderTotalNames + ", valor total, total amount, order amount, grand total, total," + grossNames + "," + amountNames,
+	Amount:    "valor pago, total pago, amount paid, paid amount," + orderTotalNames + ", valor total, total amount, order amount, grand total, total," + grossNames + "," + amountNames,
 	Reference: referenceNames + ", número, number, código, id",
 	Method: "forma de pagamento, método de pagamento, meio de pagamento, tipo de pagamento, modo de pagamento, forma de pgto, forma pagto, " +
 		"payment method title, payment method, payment type",

@@ -1,0 +1,176 @@
+package reconcile_test
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+func export(name string) reconcile.File {
+	return reconcile.File{Name: name, Data: func() ([]byte, error) { return os.ReadFile(filepath.Join("..", "fixtures", "exports", name)) }}
+}
+
+// typed is a file of rows.
+func typed(rows ...string) []reconcile.File {
+	return []reconcile.File{{Name: "file.csv", Data: func() ([]byte, error) { return []byte(strings.Join(rows, "\n")), nil }}}
+}
+
+func (o *office) bring(files reconcile.Files) (reconcile.Imported, error) {
+	view := must(o.Books.View(o.ctx))
+	defer view.Close()
+	imports, err := o.Read(view, finance, files)
+	if err != nil {
+		return reconcile.Imported{}, err
+	}
+	results, err := o.ImportAll(o.ctx, finance, imports)
+	return reconcile.Total(results), err
+}
+
+// linesOf returns the lines that stand, each as its newest import has it, oldest first.
+func (o *office) linesOf(wanted func(*schema.Import) bool) (lines []schema.Line) {
+	view := must(o.Books.View(o.ctx))
+	defer view.Close()
+	seen := map[schema.LineKey]bool{}
+	for _, imported := range slices.Backward(must(view.Imports(wanted))) {
+		for _, line := range must(books.Collect(view.Lines(imported.ID, books.Period{}))) {
+			if !seen[line.Key] {
+				lines, seen[line.Key] = append(lines, line.Line), true
+			}
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b schema.Line) int { return cmp.Compare(a.Day, b.Day) })
+	return lines
+}
+
+func TestEverySampleExport(t *testing.T) {
+	o := newOffice(t)
+	causes := map[string]string{
+		"ofx-error-reply.ofx": "the bank's report of an error", "sicredi.xls": "old .xls file", "tiny-items.csv": "none for the order's total", "money.ofc": "an OFC file",
+	}
+	expected := strings.Split(strings.TrimSpace(string(must(export("expected.tsv").Data()))), "\n")[1:]
+	require.Len(t, expected, 43)
+	for _, row := range expected {
+		cells := strings.Split(row, "\t")
+		names := strings.Split(cells[0], " + ")
+		t.Run(names[0], func(t *testing.T) {
+			files := reconcile.Files{Subject: schema.Subject(cells[1]), Account: names[0], Wallet: ledger.Wallet{Source: "loja", Name: names[0]}}
+			for _, name := range names {
+				files.Files = []reconcile.File{export(name)}
+				if _, err := o.bring(files); cells[2] == "refuse" {
+					require.ErrorContains(t, err, cmp.Or(causes[name], "a cause that this test lacks"))
+					return
+				} else {
+					require.NoError(t, err)
+				}
+			}
+			lines := o.linesOf(func(i *schema.Import) bool { return slices.Contains(names, i.File) })
+			var sum ledger.Money
+			for _, line := range lines {
+				sum += line.Amount
+			}
+			assert.Equal(t, strings.Join(cells[2:], " "), fmt.Sprint(len(lines), " ", sum, " ", lines[0].Day))
+			for _, name := range names {
+				files.Files = []reconcile.File{export(name)}
+				assert.Empty(t, must(o.bring(files)).Decision, "%s again", name)
+			}
+			if names[0] == "shopify-single-items.csv" {
+				assert.Equal(t, "#2001 #2003", lines[0].Reference+" "+lines[1].Reference)
+			}
+		})
+	}
+}
+
+func TestChoicesAreRememberedByHeader(t *testing.T) {
+	o := newOffice(t)
+	bank := func(account string, choices schema.Choices, rows ...string) (reconcile.Imported, error) {
+		return o.bring(reconcile.Files{Files: typed(rows...), Subject: schema.BankStatement, Account: account, Options: statement.Options{Choices: choices}})
+	}
+	columns := map[schema.Field]string{statement.Date: "Quando", statement.Amount: "2"}
+	first := must(bank("a", schema.Choices{Columns: columns, Centavos: true, DateOrder: "mdy"}, "Quando;Quanto;Líq", "08/02/2026;500;490"))
+	assert.Equal(t, "2026-08-02 5.00", fmt.Sprint(first.From, " ", first.In))
+
+	next := must(bank("a", schema.Choices{}, "Extrato", "QUANDO,QUANTO,LÍQ", "09/02/2026,700,690"))
+	assert.Equal(t, "2026-09-02 7.00", fmt.Sprint(next.From, " ", next.In))
+	proved := must(bank("a", schema.Choices{}, "Quando;Quanto;Líq", "13/10/2026;100;90"))
+	assert.Equal(t, day("10-13"), proved.From, "the file's own evidence comes first")
+	elsewhere := must(bank("b", schema.Choices{}, "Quando;Quanto;Líq", "09/02/2026;700;690"))
+	assert.Equal(t, "2026-02-09 700.00", fmt.Sprint(elsewhere.From, " ", elsewhere.In), "another account takes only the columns")
+
+	changed := must(bank("a", schema.Choices{Columns: map[schema.Field]string{statement.Amount: "3"}}, "Quando;Quanto;Líq", "11/02/2026;700;690"))
+	assert.Equal(t, money("6.90"), changed.In)
+	must(o.Undo(o.ctx, finance, changed.Decision))
+	assert.Equal(t, money("7"), must(bank("a", schema.Choices{}, "Quando;Quanto;Líq", "11/02/2026;700;690")).In)
+
+	_, err := bank("a", schema.Choices{}, "Quando;Quanto", "09/02/2026;700")
+	assert.ErrorAs(t, err, new(*statement.ColumnsError), "another header")
+}
+
+func TestWarnings(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("09-10 12:00", "pay-1", "100"))
+	o.month(schema.WalletStatement, filial, plain)
+	ofx := func(account, amount string) []reconcile.File {
+		return typed("<OFX><ACCTID>" + account + "<STMTTRN><DTPOSTED>20260902<TRNAMT>" + amount + "</OFX>")
+	}
+	bank := func(account string, files []reconcile.File) reconcile.Files {
+		return reconcile.Files{Subject: schema.BankStatement, Account: account, Files: files}
+	}
+	wallet := func(wallet ledger.Wallet, files ...reconcile.File) reconcile.Files {
+		return reconcile.Files{Subject: schema.WalletStatement, Wallet: wallet, Files: files}
+	}
+	payment := typed(withID, "2026-09-10,Pix,99.00,pay-1")
+	for _, c := range []struct {
+		files reconcile.Files
+		want  string
+	}{
+		{bank("itau", ofx("40718-2", "1")), ""},
+		{bank("itau", ofx("0555407182", "2")), ""},
+		{bank("Itau", typed(plain, "2026-08-10,Pix,3.00")), `account "Itau" differs from "itau" only in letter case`},
+		{bank("inter", ofx("40718-2", "4")), "looks like the file of itau"},
+		{bank("inter", ofx("99999-1", "5")), "account number 999991, and earlier ones of inter were of 407182"},
+		{bank("cora", typed(plain, "2026-08-10,Pix,3.00")), "looks like the file of Itau"},
+		{bank("c6", typed(plain, "2026-12-16,Pix,6.00")), "line 2 is dated 2026-12-16, in the future"},
+		{bank("c6", []reconcile.File{export("bling.csv")}), "refused: line 1 is the header of an export from Bling"},
+		{bank("c6", typed("Pedido;Data;Produto;Valor", "1;13/09/2026;Caneca;7,00")), "looks like a shop's orders"},
+		{bank("btg", payment), "looks like a wallet's statement"},
+		{wallet(filial, payment...), "looks like the file of loja/principal"},
+		{wallet(principal, export("bb-pj.csv")), "looks like a bank's statement"},
+		{wallet(principal, typed("Extrato da carteira Filial", plain, "2026-07-10,Pix,8.00")...), "looks like the file of loja/filial"},
+		{reconcile.Files{Subject: schema.Orders, Files: typed("Pedido;Data;Total;Forma de pagamento", "1;13/09/2026;7,00;Mercado Pago")}, "paid by Mercado Pago are expected as Pix"},
+	} {
+		imported, err := o.bring(c.files)
+		said := ""
+		for _, warning := range imported.Warnings {
+			said += warning.Message + "\n"
+		}
+		if err != nil {
+			said = "refused: " + strings.TrimPrefix(err.Error(), c.files.Files[0].Name+": ")
+		}
+		assert.Contains(t, said, c.want)
+		assert.Equal(t, c.want == "", said == "", said)
+	}
+}
+
+func TestAnEmptyStatementCoversItsPeriod(t *testing.T) {
+	o := newOffice(t)
+	o.deliver(paid("09-10 12:00", "pay-1", "100"))
+	files := reconcile.Files{Subject: schema.WalletStatement, Wallet: principal, Files: typed("Data;Valor")}
+	_, err := o.bring(files)
+	assert.ErrorContains(t, err, "the file has no lines")
+	files.Files = typed("Período: 01/09/2026 a 30/09/2026", "Data;Valor")
+	assert.NotEmpty(t, must(o.bring(files)).Decision)
+	o.only("missing_in_statement")
+}
