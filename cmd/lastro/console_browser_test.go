@@ -99,11 +99,11 @@ func (b tab) signIn(name, password string) {
 	require.Equal(b.t, http.StatusOK, b.load(chromedp.KeyEvent("\t"+password+"\r")))
 }
 
-func (b tab) upload(wallet, path string) {
+func (b tab) upload(wallet string, paths ...string) {
 	b.t.Helper()
 	b.open("/imports")
 	b.choose("[name=choice]", "production/"+wallet)
-	b.do(chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{path}))
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), paths))
 	b.follow(`//form[@enctype]`, "")
 }
 
@@ -238,6 +238,11 @@ func TestEveryPageInABrowser(t *testing.T) {
 			b.inspect("confirm-adoption")
 			b.upload("loja/principal", filepath.Join(f.dir, "files", "extrato-loja-principal.csv"))
 			b.inspect("preview")
+			exports, err := filepath.Abs(filepath.Join("..", "..", "fixtures", "exports"))
+			require.NoError(t, err)
+			b.upload("loja/principal", filepath.Join(exports, "bb-pj.csv"), filepath.Join(exports, "stone.csv"))
+			assert.Contains(t, b.text(".notice.warning"), "bb-pj.csv: ")
+			b.inspect("preview-of-two")
 			b.upload("loja/principal", strange)
 			b.inspect("columns")
 			assert.Equal(t, http.StatusNotFound, b.load(chromedp.Navigate(address+"/nowhere")))

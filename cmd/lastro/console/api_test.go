@@ -106,6 +106,13 @@ func TestTheAPIKeepsToItsOpenAPIFile(t *testing.T) {
 	upload := send(septemberStatement)
 	assert.Contains(t, c.read("/imports/preview?subject=statement&source=loja&wallet=principal&upload="+upload).body, `"added":3`)
 	assert.Contains(t, c.do("/imports/confirm", `{"upload": %q, "subject": "statement", %s, "centavos": false}`, upload, principal).body, `"added":3`)
+
+	const header = "Quando;Valor;Documento;Canal\n"
+	upload = c.check(c.upload(apiPrefix+uploadPath, "banco.csv", header+"13/09/2099;5,00;1;7\n", nil, header+"13/09/2099;5,00;2;7\n"), http.MethodPost, "").find(`"upload":"(\w+)"`)
+	const bank = `{"upload": %q, "subject": "bank", "account": "itau", "column_date": "1"%s}`
+	assert.Contains(t, c.try("/imports/confirm", bank, upload, "").is(http.StatusConflict).body, `"overlap_undecided"`)
+	assert.Contains(t, c.read("/imports/preview?subject=bank&account=itau&column_date=1&overlap=separate&upload="+upload).body, `"code":"future_dates"`)
+	assert.Equal(t, 2, strings.Count(c.do("/imports/confirm", bank, upload, `, "overlap": "separate"`).body, `"added":1`))
 	c.readEverything()
 
 	oldest := func(kind string) string { return c.read("/exceptions?kind=" + kind).find(`"id":"(\w+)"`) }

@@ -170,15 +170,19 @@ func (v *visitor) post(path string, form url.Values) answer {
 	return v.send(http.MethodPost, path, "application/x-www-form-urlencoded", strings.NewReader(form.Encode()))
 }
 
-func (v *visitor) upload(path, name, content string, fields url.Values) answer {
+// upload sends a file, and any more under names of their own.
+func (v *visitor) upload(path, name, content string, fields url.Values, more ...string) answer {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for field := range fields {
 		require.NoError(v.t, form.WriteField(field, fields.Get(field)))
 	}
-	file, err := form.CreateFormFile("file", name)
-	require.NoError(v.t, err)
-	_, _ = io.WriteString(file, content)
+	for _, content := range append([]string{content}, more...) {
+		file, err := form.CreateFormFile("file", name)
+		require.NoError(v.t, err)
+		_, _ = io.WriteString(file, content)
+		name = "outro " + name
+	}
 	require.NoError(v.t, form.Close())
 	return v.send(http.MethodPost, path, form.FormDataContentType(), &body)
 }

@@ -212,6 +212,45 @@ func TestChoosingColumnsAndWithdrawingAnImport(t *testing.T) {
 	assert.Contains(t, person.get("/imports").text(), "Desfeita")
 }
 
+func TestAPreviewAsksAndWarns(t *testing.T) {
+	person := newSite(t).person(access.Finance).with("Accept-Language", "pt-BR")
+	bank := func(account, content string) answer {
+		return person.upload(uploadPath, "banco.csv", content, url.Values{"subject": {"bank"}, "account": {account}})
+	}
+	const header = "Data;Histórico;Documento;Valor;Custo\n"
+	page := bank("itau", header+"13/09/2026;Pix;1;5,00;0,10\nTotal;;;6,00;\n")
+	assert.Contains(t, page.text(), "Linha 2, coluna “Custo”, “0,10”: parece um valor")
+	page = page.press("Ler de novo", "ignore=Custo")
+	assert.Contains(t, page.text(), "não dão este total: entraram R$ 5,00 e saíram R$ 0,00")
+	page = page.press("Ler de novo", "force=true")
+	for _, text := range []string{"O arquivo diverge da própria leitura na linha 3", "Colunas não lidas 5 · Custo", "Linhas de total, ignoradas 1 linhas 3"} {
+		assert.Contains(t, page.text(), text)
+	}
+	page.press("Confirmar importação").is(http.StatusOK)
+
+	page = bank("itau", header+"13/09/2026;Pix;2;5,00;0,10\n")
+	assert.Contains(t, page.text(), "A linha 2 (13/09/2026, R$ 5,00, “Pix” 2) pode ser a linha 2 de “banco.csv” (13/09/2026, R$ 5,00, “Pix” 1)")
+	page = page.press("Ler de novo", "overlap=same")
+	assert.Contains(t, page.text(), "Linhas novas 0 Já importadas 1")
+	assert.Contains(t, page.text(), "com suas escolhas anteriores")
+
+	page = bank("ITAU", header+"13/09/2099;Pix;3;5,00;0,10\n")
+	assert.Contains(t, page.text(), "A linha 2 tem data futura, 13/09/2099")
+	assert.Contains(t, page.text(), "A conta “ITAU” só difere de “itau”")
+}
+
+func TestImportingSeveralFilesOfEveryWallet(t *testing.T) {
+	person := newSite(t).person(access.Finance)
+	const header = "Data;Subconta;Valor\n"
+	page := person.upload(uploadPath, "a.csv", header+"13/09/2026;principal;5,00\n14/09/2026;filial;7,00\n",
+		url.Values{"subject": {"statement"}, "choice": {"production/loja/"}, "new_wallet": {"true"}}, header+"14/09/2026;filial;7,00\n15/09/2026;filial;-1,00\n")
+	assert.Contains(t, page.text(), "2 files")
+	assert.Contains(t, page.text(), "New lines 3 Already imported 1")
+	assert.Contains(t, page.text(), "outro a.csv filial 1 1 7,00 −1,00")
+	assert.Contains(t, page.press("Read the file again").text(), "New lines 3 Already imported 1", "the form keeps what was chosen")
+	assert.Equal(t, 3, strings.Count(page.press("Confirm the import").is(http.StatusOK).text(), "Withdraw"))
+}
+
 func TestAdjustments(t *testing.T) {
 	s := newSite(t)
 	person := s.person(access.Finance)
