@@ -150,6 +150,7 @@ func TestWarnings(t *testing.T) {
 		{wallet(principal, export("bb-pj.csv")), "looks like a bank's statement"},
 		{wallet(principal, typed("Extrato da carteira Filial", plain, "2026-07-10,Pix,8.00")...), "looks like the file of loja/filial"},
 		{reconcile.Files{Subject: schema.Orders, Files: typed("Pedido;Data;Total;Forma de pagamento", "1;13/09/2026;7,00;Mercado Pago")}, "paid by Mercado Pago are expected as Pix"},
+		{reconcile.Files{Subject: schema.Orders, Wallet: principal, Files: typed("Pedido;Data;Total", "1;13/09/2026;7,00")}, "each would be expected twice"},
 	} {
 		imported, err := o.bring(c.files)
 		said := ""

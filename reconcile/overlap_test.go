@@ -86,6 +86,13 @@ func TestTheDaysInCommonDecideAnOverlap(t *testing.T) {
 		"another export's ids":     {both[:2], rows{other, "09-10,PIX 11222333000181,5.00,70"}, 0},
 		"reworded in one layout":   {rows{plain, "09-10,Pix Ana,5.00", "09-10,Tarifa,-1.00"}, rows{plain, "09-10,Pix Rui,5.00", "09-10,Tarifa,-1.00"}, asked},
 		"payers in an odd column":  {rows{plain + ",quem", "09-10,Pix,5.00,Ana"}, rows{plain + ",quem", "09-10,Pix,5.00,Rui"}, 1},
+		"a note added later":       {rows{plain + ",categoria", "09-10,Pix,5.00,Outros"}, rows{plain + ",categoria", "09-10,Pix,5.00,Vendas"}, 0},
+		"a name cut short":         {rows{plain, "09-10,Pix Maria Aparec,5.00"}, rows{plain, "09-10,Pix Maria Aparecida,5.00"}, asked},
+		"a longer name":            {rows{plain, "09-10,Pix Maria Silva,5.00"}, rows{plain, "09-10,Pix Ana Maria Silva,5.00"}, asked},
+		"one id, another payer":    {rows{ownID, "09-10,Pix Ana,5.00,341"}, rows{ownID, "09-10,Pix Rui,5.00,341"}, asked},
+		"a code for an id":         {rows{ownID, "09-10,Pix Ana,5.00,341"}, rows{ownID, "09-10,Pix Rui,5.00,341", "09-11,Pix Eva,9.00,341"}, 2},
+		"the rest of a day":        {rows{plain + ",balance", "09-10,Pix,5.00,15.00"}, rows{plain + ",balance", "09-10,Pix,5.00,20.00", "09-10,Pix,5.00,25.00"}, 2},
+		"a day that began again":   {rows{plain + ",balance", "09-10,Pix,5.00,15.00", "09-10,Pix,-5.00,10.00"}, rows{plain + ",balance", "09-10,Pix,5.00,15.00", "09-10,Pix,-5.00,10.00", "09-10,Pix,5.00,15.00"}, 1},
 		"a word for an id":         {rows{ownID, "09-10,Pix Ana,5.00,PIX_CRED"}, rows{ownID, "09-10,Pix Rui,5.00,PIX_CRED"}, 1},
 		"a time that is no time":   {rows{plain, "09-10 15:42,Pix,5.00"}, rows{other, "09-10 12:00,Pix,5.00,70"}, 0},
 		"a document that recurs":   {rows{ownID, "09-10,Tarifa,-1.00,90"}, rows{ownID, "09-11,Tarifa,-1.00,90"}, 1},
@@ -119,6 +126,21 @@ func TestTheDaysInCommonDecideAnOverlap(t *testing.T) {
 			assert.Zero(t, o.importing(schema.BankStatement, ledger.Wallet{}, c.first...).Added, "the first file again")
 		})
 	}
+}
+
+func TestAnAnswerIsOnlyForWhatWasInDoubt(t *testing.T) {
+	o := newOffice(t)
+	bank := func(answer overlap.Answer, lines ...string) reconcile.Imported {
+		return must(o.bring(reconcile.Files{Files: typed(append(rows{ownID}, lines...)...), Subject: schema.BankStatement, Account: "banco", Overlap: answer}))
+	}
+	bank("", "2026-09-10,Pix,5.00,1", "2026-09-10,Pix,6.00,2", "2026-09-11,Pix,7.00,3", "2026-09-11,Pix,8.00,4")
+	assert.Equal(t, 2, bank(overlap.Separate, "2026-09-10,Pix,5.00,11", "2026-09-10,Pix,6.00,12", "2026-09-11,Pix,7.00,13", "2026-09-11,Pix,9.00,14").Added)
+
+	bank("", "2026-09-20,Pix Ana,5.00,")
+	reworded := bank("", "2026-09-20,Pix Rui,5.00,")
+	require.Equal(t, "taken_as_separate", reworded.Warnings[0].Code)
+	must(o.Undo(o.ctx, finance, reworded.Decision))
+	assert.Zero(t, bank(overlap.Same, "2026-09-20,Pix Rui,5.00,").Added)
 }
 
 func TestASpreadsheetOverlapsPayZusLines(t *testing.T) {

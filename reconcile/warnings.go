@@ -63,6 +63,9 @@ func (d *Desk) warningsOf(view *books.View, file *Import, checked *pending, outc
 	if outcome.Misread != "" {
 		c.warn("misread_before", "an earlier version misread this file, in import %s; once this one is recorded, withdraw that with `lastro undo`", outcome.Misread)
 	}
+	if outcome.Separated != 0 {
+		c.warn("taken_as_separate", "line %s has the day and amount of one that is already in, in other words, and is taken for another movement; if it is the same, give --overlap same", strconv.Itoa(outcome.Separated))
+	}
 	c.warnOfSort(read.LooksLike)
 	if file.named {
 		return c.warnings, nil
@@ -100,10 +103,10 @@ func sameAccount(a, b string) bool { return strings.Contains(a, b) || strings.Co
 // compareWithImports goes by the names, account numbers, layouts and lines of the imports that stand.
 func (c *fileCheck) compareWithImports() error {
 	imports, err := c.view.Standing(schema.KindImport)
-	if err != nil || c.record.Subject == schema.Orders {
+	if err != nil {
 		return err
 	}
-	form := c.record.Form
+	ofOrders, form := c.record.Subject == schema.Orders, c.record.Form
 	var ownNumber, numberOwner string
 	var alike []*books.Decision
 	for i := range slices.Backward(imports) {
@@ -120,13 +123,13 @@ func (c *fileCheck) compareWithImports() error {
 		if other.Account != c.record.Account && strings.EqualFold(other.Account, c.record.Account) {
 			c.warn("account_case", "account %q differs from %q only in letter case, and counts as another account", c.record.Account, other.Account)
 		}
-		if !ours && other.Subject != schema.Orders && other.Lines > 0 && other.From <= c.record.To && c.record.From <= other.To {
+		if !ours && (other.Subject == schema.Orders) == ofOrders && other.Lines > 0 && other.From <= c.record.To && c.record.From <= other.To {
 			alike = append(alike, &imports[i])
 		}
 	}
 	// A provider's wallets may all be of one account, so its number tells only where it has changed.
 	switch {
-	case ownNumber == form.Account:
+	case ofOrders, ownNumber == form.Account:
 	case ownNumber != "":
 		c.warn("other_number", "the file is of account number %s, and earlier ones of %s were of %s", form.Account, ownerOf(c.record), ownNumber)
 	case numberOwner != "" && c.record.Subject == schema.BankStatement:
@@ -157,7 +160,9 @@ func (c *fileCheck) compareLines(imports []*books.Decision) error {
 				found++
 			}
 		}
-		if found > len(sample)/2 {
+		if found > len(sample)/2 && c.record.Subject == schema.Orders {
+			c.warn("other_orders", "these orders are already in, by import %s, as paid through something else, so each would be expected twice; withdraw that with `lastro undo`", other.ID)
+		} else if found > len(sample)/2 {
 			c.warnOfOwner(ownerOf(other.Import))
 		}
 	}

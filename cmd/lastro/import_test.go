@@ -41,6 +41,10 @@ func TestFilesThatTheFirstReleaseImportedAreRecognised(t *testing.T) {
 	t.Parallel()
 	fixtures := filepath.Join("..", "..", "fixtures")
 	f := folder{t, filepath.Join(fixtures, "logs", "format-1-imports")}.clone(t)
+	later := f.file("later.csv", "date,description,amount\n2026-09-01T00:00:00Z,Pix recebido,500.00\n2026-09-15T00:00:00Z,Boleto,-85.00\n2026-09-16T00:00:00Z,Pix,1.00\n")
+	ahead := f.importing("bank", later, "--account", "midnight-utc.csv", "--dry-run")
+	assert.Equal(t, [2]int{1, 2}, [2]int{ahead.Added, ahead.Corrected}, "a later download of days that it misread")
+
 	const right, onlySurplus = -1, 0
 	for _, c := range []struct {
 		file      string

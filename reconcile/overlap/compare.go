@@ -16,6 +16,8 @@ type comparison struct {
 
 	earlier map[schema.LineKey]*earlierLine
 	groups  map[group][]*earlierLine
+	// sharedIDs are those on several of the file's lines, such as a bank's code, which identify none.
+	sharedIDs map[string]bool
 }
 
 // earlierLine is a line that is in, as each import that has it words it.
@@ -83,6 +85,18 @@ func (c *comparison) index(imports []Earlier, from, to ledger.Day) error {
 			}
 		}
 	}
+	c.sharedIDs = map[string]bool{}
+	for i := range c.Lines {
+		if line := &c.Lines[i]; line.ID != "" && c.groups[group{line.Day, line.Amount, line.ID}] != nil {
+			c.sharedIDs[line.ID] = false
+		}
+	}
+	seen := map[string]bool{}
+	for i := range c.Lines {
+		if _, wanted := c.sharedIDs[c.Lines[i].ID]; wanted {
+			c.sharedIDs[c.Lines[i].ID], seen[c.Lines[i].ID] = seen[c.Lines[i].ID], true
+		}
+	}
 	return nil
 }
 
@@ -92,6 +106,8 @@ type pair struct {
 	old        *earlierLine
 	as         *wording
 	difference difference
+	// moved is set if the bank has given it another day, and misread if version 0.1 took its sign, fee or day wrongly.
+	moved, misread bool
 }
 
 // pair takes the likeliest pairs first, so that no line loses its own to a worse one.
@@ -102,22 +118,26 @@ func (c *comparison) pair() (pairs []pair) {
 			for _, g := range groupsOf(line) {
 				if old := c.take(g, func(old *earlierLine) bool { return c.differenceFrom(line, old, most) <= most }); old != nil {
 					at := slices.IndexFunc(old.wordings, func(w wording) bool { return w.Day == line.Day })
-					pairs = append(pairs, pair{i, old, &old.wordings[at], most})
+					pairs = append(pairs, pair{line: i, old: old, as: &old.wordings[at], difference: most})
 					return true
 				}
 			}
 			return false
 		})
 	}
-	// A bank moves a weekend's line to the next business day, under the same id.
 	for _, i := range c.fresh {
 		line := &c.Lines[i]
+		if old := c.takeMisread(line); old != nil {
+			pairs = append(pairs, pair{line: i, old: old, as: &old.wordings[0], difference: otherWords, misread: true})
+			continue
+		}
+		// A bank moves a weekend's line to the next business day, under the same id.
 		old := c.take(group{0, line.Amount, line.ID}, func(old *earlierLine) bool {
 			w := &old.wordings[0]
 			return max(w.Day-line.Day, line.Day-w.Day) <= mostDaysMoved && (c.covers(w.Day) || len(w.ID) >= uuidDigits) && !wordsDiffer(line.Description, w.Description, false)
 		})
 		if old != nil {
-			pairs = append(pairs, pair{i, old, &old.wordings[0], sameID})
+			pairs = append(pairs, pair{line: i, old: old, as: &old.wordings[0], difference: sameID, moved: true})
 		}
 	}
 	return pairs
@@ -193,29 +213,37 @@ func (c *comparison) gather(pairs []pair) evidence {
 
 // decide keeps the pairs that are one movement. A difference counts where it is of a kind that the exports keep steady,
 // and is overlooked where the day is otherwise the same in both. If both hold, or neither, only a person can say.
-func (c *comparison) decide(pairs []pair, answer Answer) (same []pair, err error) {
+// Separated are those taken for two movements on their words alone.
+func (c *comparison) decide(pairs []pair, answer Answer) (same, separated []pair, err error) {
 	e := c.gather(pairs)
-	var question *Question
+	var asked []pair
 	for _, p := range pairs {
 		line := &c.Lines[p.line]
 		alike := e.varied && (!e.onlyInFile[line.Day] || !e.onlyEarlier[line.Day])
 		counts := p.difference == otherFacts || p.difference == otherID && e.steadyIDs
-		sure := p.difference == none || p.difference == sameID && line.Day == p.as.Day
-		if line.Day != p.as.Day {
-			alike, counts = c.covers(p.as.Day), false
+		if p.moved {
+			alike = c.covers(p.as.Day)
 		}
 		switch {
-		case sure, answer == Same && (alike || !counts), answer == "" && alike && !counts:
+		case p.difference == none, p.difference == sameID && !p.moved && len(line.ID) >= uuidDigits, alike && !counts:
 			same = append(same, p)
-		case answer == Separate, counts && !alike, c.Through != 0: // a pull has nobody to ask, and what it doubles is raised
-		case question == nil:
-			question = &Question{Count: 1, Line: *line, Earlier: p.as.Line, File: p.as.in.File}
-		default:
-			question.Count++
+		case c.Through != 0: // a pull has nobody to ask, and what it doubles is raised
+		case alike || !counts:
+			asked = append(asked, p)
+		case p.difference == otherFacts:
+			separated = append(separated, p)
 		}
 	}
-	if question != nil {
-		return nil, question
+	switch {
+	case answer == Same && asked == nil:
+		return append(same, separated...), nil, nil
+	case answer == Same:
+		return append(same, asked...), separated, nil
+	case answer == Separate:
+		return same, nil, nil
+	case asked != nil:
+		first := slices.MinFunc(asked, func(a, b pair) int { return a.line - b.line })
+		return nil, nil, &Question{Count: len(asked), Line: c.Lines[first.line], Earlier: first.as.Line, File: first.as.in.File}
 	}
-	return same, nil
+	return same, separated, nil
 }

@@ -1,6 +1,7 @@
 package overlap
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +18,7 @@ const (
 	none difference = iota
 	// otherID is all that differs where a bank makes new ids at each download.
 	otherID
-	// sameID outweighs other words. It ranks below otherID, since an id may be no more than a row's place.
+	// sameID is other words under one id. It ranks below otherID, since an id may be no more than a row's place.
 	sameID
 	// otherWords may be two exports' ways of describing one movement.
 	otherWords
@@ -74,14 +75,14 @@ func (c *comparison) difference(a *schema.Line, w *wording, most difference) dif
 		found = apart
 	case timesDiffer:
 		found = otherFacts
-	case timed && otherLayout, !wordsDiffer(a.Description, b.Description, !otherLayout):
+	case timed && otherLayout:
 	case sameLayout:
-		found = otherFacts
-	default:
+		found = rewording(a.Description, b.Description)
+	case wordsDiffer(a.Description, b.Description, !otherLayout):
 		found = otherWords
 	}
 	switch {
-	case found != none && a.ID == b.ID && hasDigits(a.ID):
+	case found != none && a.ID == b.ID && hasDigits(a.ID) && !c.sharedIDs[a.ID]:
 		return sameID
 	case found == none && idsDiffer:
 		return otherID
@@ -107,6 +108,25 @@ func shareName(a, b *schema.Line) bool {
 func hasDigits(id string) bool { return strings.ContainsAny(id, "123456789") }
 
 func onTheHour(line *schema.Line) bool { return int64(line.At)%time.Hour.Microseconds() == 0 }
+
+// rewording compares two descriptions of one layout. More words at the end are no difference; one cut short, or more in the middle, may be none.
+func rewording(a, b string) difference {
+	if a == b {
+		return none
+	}
+	short, long := wordsOf(a, true), wordsOf(b, true)
+	if cmp.Or(len(short)-len(long), len(a)-len(b)) > 0 {
+		short, long = long, short
+	}
+	start := strings.Join(short, " ")
+	switch {
+	case slices.Equal(short, long[:len(short)]):
+		return none
+	case within(short, long), strings.HasPrefix(strings.Join(long, " "), start) && start[len(start)-1] >= 'a':
+		return otherWords
+	}
+	return otherFacts
+}
 
 // wordsDiffer reports whether each description has a word that the other lacks.
 // Between layouts numbers do not count: one export gives a payer's name, and another the CNPJ.

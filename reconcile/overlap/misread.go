@@ -69,3 +69,19 @@ func sameRow(line, old *schema.Line) bool {
 	return sameDay && sameAmount && !otherReference && !conflict(line, old, ownID) && !conflict(line, old, operationID) && !conflict(line, old, endToEndID) &&
 		!wordsDiffer(line.Description, old.Description, true)
 }
+
+// takeMisread finds a line of a later download among those that version 0.1 may have misread.
+func (c *comparison) takeMisread(line *schema.Line) *earlierLine {
+	if c.Form.Layout == "" {
+		return nil
+	}
+	for _, g := range [...]group{{day: line.Day, amount: -line.Amount}, {day: line.Day, amount: line.Gross.Value}, {day: line.Day - 1, amount: line.Amount}} {
+		if old := c.take(g, func(old *earlierLine) bool {
+			w := &old.wordings[0]
+			return len(old.wordings) == 1 && w.in.Form.Layout == "" && !w.IDIsIdentity && w.in.Through == 0 && !conflict(line, &w.Line, reference) && sameRow(line, &w.Line)
+		}); old != nil {
+			return old
+		}
+	}
+	return nil
+}

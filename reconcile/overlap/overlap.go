@@ -7,6 +7,7 @@ package overlap
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
@@ -48,6 +49,8 @@ type Outcome struct {
 	Known int
 	// AddsNames is set when it gives ids to some of those.
 	AddsNames bool
+	// Separated is the row of the first line that only its words tell from one that is in.
+	Separated int
 	// Misread is the import of this same file, if any, that a version with no Form read otherwise.
 	// Corrected counts the lines that it got wrong.
 	Misread   string
@@ -93,6 +96,8 @@ func Recognise(file File, earlier []Earlier, answer Answer) (outcome Outcome, er
 	}
 	if file.Subject == schema.BankStatement {
 		from -= mostDaysMoved
+	} else if file.Form.Layout != "" && slices.ContainsFunc(earlier, func(e Earlier) bool { return e.Form.Layout == "" && e.Through == 0 && e.To == from-1 }) {
+		from-- // where version 0.1 may have put its first day
 	}
 	// known says of each key whether an import with a Form has it.
 	known := map[schema.LineKey]bool{}
@@ -113,11 +118,15 @@ func Recognise(file File, earlier []Earlier, answer Answer) (outcome Outcome, er
 		return outcome, err
 	}
 
+	continued, err := continueDay(file, statements)
+	if err != nil {
+		return outcome, err
+	}
 	c := comparison{File: file, repeated: map[schema.LineKey]struct{}{}}
 	for i, key := range file.Keys {
 		if _, found := known[key]; found {
 			c.repeated[key] = struct{}{}
-		} else if statements != nil {
+		} else if statements != nil && i >= continued {
 			c.fresh = append(c.fresh, i)
 		}
 	}
@@ -127,11 +136,16 @@ func Recognise(file File, earlier []Earlier, answer Answer) (outcome Outcome, er
 	if err := c.index(statements, from, to); err != nil {
 		return outcome, err
 	}
-	pairs, err := c.decide(c.pair(), answer)
+	pairs, separated, err := c.decide(c.pair(), answer)
+	if separated != nil {
+		outcome.Separated = file.Lines[separated[0].line].Number
+	}
 	for _, p := range pairs {
 		line := &file.Lines[p.line]
-		if file.Keys[p.line] = p.old.key; line.Day != p.as.Day {
+		if file.Keys[p.line] = p.old.key; p.moved {
 			line.Day, line.At, line.BalanceAfter = p.as.Day, p.as.At, ledger.Figure{}
+		} else if p.misread {
+			outcome.Corrected++
 		}
 		outcome.Known, outcome.AddsNames = outcome.Known+1, outcome.AddsNames || p.old.lacksNamesOf(line)
 	}

@@ -3,6 +3,7 @@ package statement
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -125,12 +126,11 @@ func (c *balanceCheck) isBalance(line *schema.Line) bool {
 	if c.account.doubtful[placeOf(line)] == noLabel {
 		return false
 	}
-	said := c.options.saidOf(line.Description)
-	if said == moved {
+	if c.options.saidOf(line.Description) == moved {
 		delete(c.account.doubtful, placeOf(line))
 		return false
 	}
-	return said == notMoved || c.balance.Given && c.balance.Value == line.Amount
+	return c.balance.Given && c.balance.Value == line.Amount
 }
 
 // closesInAnotherOrder finds a day's closing balance where its rows are not in the order of their balances, or all show that one.
@@ -175,6 +175,9 @@ func (c *balanceCheck) compareRows(before ledger.Instant) {
 
 func (c *balanceCheck) compare(row int, stated ledger.Money) {
 	difference := stated - c.balance.Value
+	if difference != 0 && difference+c.swept() == 0 {
+		difference = 0
+	}
 	if c.balance.Given {
 		c.compared++
 	}
@@ -189,6 +192,18 @@ func (c *balanceCheck) compare(row int, stated ledger.Money) {
 	}
 	c.endStretch(c.balance.Given && difference == 0)
 	c.balance = ledger.Given(stated)
+}
+
+var sweep = regexp.MustCompile(`(?i)^(apl|res)\w*\.? +aplic\.? *aut`)
+
+// swept adds up what a bank has moved to and from an automatic investment, which its balance may include.
+func (c *balanceCheck) swept() (sum ledger.Money) {
+	for _, line := range c.stretch {
+		if sweep.MatchString(line.Description) {
+			sum += line.Amount
+		}
+	}
+	return sum
 }
 
 // endStretch asks about a line that reads like a balance, unless the balances around it have proved it to be money.

@@ -13,35 +13,45 @@ func TestSignsInAnyColumnOrSpelling(t *testing.T) {
 		return top + name + " / 13/09/2026;a;5,00;" + out + " / 14/09/2026;b;7,00;" + in
 	}
 	runTables(t, ForBank, map[string]tableCase{
-		"receita e despesa":    {rows: signed("Tipo", "Despesa", "RECEITA"), want: both},
-		"an unknown name":      {rows: signed("Classe", "Saída", "Entrada"), want: both},
-		"no name":              {rows: signed("", "-", "+"), want: both},
-		"far down":             {rows: top + "X" + strings.Repeat(" / 14/09/2026;b;7,00;C", 300) + " / 15/09/2026;a;5,00;D", want: strings.Repeat("09-14 7.00, ", 300) + "09-15 -5.00"},
-		"only debits":          {rows: signed("X", "D", "D"), refusal: "--column direction=4"},
-		"some other word":      {rows: signed("X", "D", "C") + " / 15/09/2026;c;1,00;E2", refusal: "--column direction=4"},
-		"pagar and receber":    {rows: signed("X", "P", "R"), refusal: "--debit WORD"},
-		"one word unknown":     {rows: signed("Tipo", "Gasto", "Receita"), refusal: "--debit WORD"},
-		"kinds of movement":    {rows: signed("Tipo", "Pagamento", "Recebimento"), refusal: "--debit WORD"},
-		"taught":               {rows: signed("Tipo", "Gasto", "Ganho"), options: Options{Choices: choices{Debit: []string{"gasto"}}}, want: both},
-		"ignored":              {rows: signed("X", "D", "C"), options: Options{Choices: choices{Ignore: []string{"x"}}}, want: "09-13 5.00, 09-14 7.00"},
-		"yes and no":           {rows: signed("Conferido", "S", "N"), want: "09-13 5.00, 09-14 7.00"},
-		"the amounts have own": {rows: top + "Classe / 13/09/2026;a;-5,00;C / 14/09/2026;b;7,00;D", want: both},
-		"only the wording":     {rows: "Data;Histórico;Valor / 13/09/2026;Pix enviado;5,00", refusal: "reads like money going out"},
-		"a fee given back":     {rows: "Data;Histórico;Valor / 13/09/2026;Tarifa estornada;5,00", want: "09-13 5.00"},
+		"receita e despesa":      {rows: signed("Tipo", "Despesa", "RECEITA"), want: both},
+		"an unknown name":        {rows: signed("Classe", "Saída", "Entrada"), want: both},
+		"no name":                {rows: signed("", "-", "+"), want: both},
+		"far down":               {rows: top + "X" + strings.Repeat(" / 14/09/2026;b;7,00;C", 300) + " / 15/09/2026;a;5,00;D", want: strings.Repeat("09-14 7.00, ", 300) + "09-15 -5.00"},
+		"only debits":            {rows: signed("X", "D", "D"), refusal: "--column direction=4"},
+		"some other word":        {rows: signed("X", "D", "C") + " / 15/09/2026;c;1,00;E2", refusal: "--column direction=4"},
+		"pagar and receber":      {rows: signed("X", "P", "R"), refusal: "--debit WORD"},
+		"one word unknown":       {rows: signed("Tipo", "Gasto", "Receita"), refusal: "--debit WORD"},
+		"kinds of movement":      {rows: signed("Tipo", "Pagamento", "Recebimento"), refusal: "--debit WORD"},
+		"taught":                 {rows: signed("Tipo", "Gasto", "Ganho"), options: Options{Choices: choices{Debit: []string{"gasto"}}}, want: both},
+		"ignored":                {rows: signed("X", "D", "C"), options: Options{Choices: choices{Ignore: []string{"x"}}}, want: "09-13 5.00, 09-14 7.00"},
+		"yes and no":             {rows: signed("Conferido", "S", "N"), want: "09-13 5.00, 09-14 7.00"},
+		"the amounts have own":   {rows: top + "Classe / 13/09/2026;a;-5,00;C / 14/09/2026;b;7,00;D", want: both},
+		"a kind that is a debit": {rows: signed("Tipo", "Pagamento de boleto", "Pix recebido"), refusal: `--debit WORD for each word in column "Tipo"`},
+		"in a phrase":            {rows: signed("Movimento", "Débito em conta", "Crédito em conta"), refusal: "--column direction=4"},
+		"a dash or nothing":      {rows: signed("X", "-", ""), refusal: "--column direction=4"},
+		"a dash for nothing":     {rows: signed("X", "-", "-"), want: "09-13 5.00, 09-14 7.00"},
+		"the balance's own":      {rows: "Data;Valor;D/C;Saldo;D/C / 13/09/2026;5,00;D;9,00;D / 14/09/2026;7,00;C;2,00;D", want: both},
+		"half an OFX":            {rows: ofx("<STMTTRN><DTPOSTED>20260913<TRNAMT>-1<STMTTRN><TRNTYPE>DEBIT<DTPOSTED>20260913<TRNAMT>5<MEMO>Pix enviado"), refusal: "is a debit by its type"},
+		"only the wording":       {rows: "Data;Histórico;Valor / 13/09/2026;Pix enviado;5,00", refusal: "reads like money going out"},
+		"a fee given back":       {rows: "Data;Histórico;Valor / 13/09/2026;Tarifa estornada;5,00", want: "09-13 5.00"},
 	})
 }
 
 func TestUnreadMoney(t *testing.T) {
 	const rows = "Data;Valor;Custo;Parcelas / 13/09/2026;10,00;0,50;1 / 14/09/2026;20,00;;2"
 	runTables(t, ForWallet, map[string]tableCase{
-		"refused":       {rows: rows, refusal: `line 2: "0,50" in column "Custo" looks like money`},
-		"ignored":       {rows: rows, options: Options{Choices: choices{Ignore: []string{"3"}}}, want: "09-13 10.00, 09-14 20.00"},
-		"chosen":        {rows: rows, options: choose(t, "fee=3", "gross=2"), want: "09-13 9.50, 09-14 20.00"},
-		"amount chosen": {rows: rows, options: choose(t, "amount=2"), want: "09-13 10.00, 09-14 20.00"},
-		"half a pair":   {rows: "Data;Entrou;Saiu / 13/09/2026;10,00;0,00 / 14/09/2026;0,00;3,00", options: choose(t, "amount=2"), refusal: `"Saiu" looks like money`},
-		"a second fee":  {rows: "Data;Bruto;Tarifa;Taxa / 13/09/2026;10,00;0,50;0,25", refusal: `"Taxa" looks like money`},
-		"balances":      {rows: "Data;Valor;Saldo anterior;Saldo / 13/09/2026;10,00;5,00;15,00", want: "09-13 10.00"},
-		"free":          {rows: "Data;Bruto;Tarifa / 13/09/2026;10,00;Grátis / 14/09/2026;10,00;isento", want: "09-13 10.00, 09-14 10.00"},
+		"refused":          {rows: rows, refusal: `line 2: "0,50" in column "Custo" looks like money`},
+		"ignored":          {rows: rows, options: Options{Choices: choices{Ignore: []string{"3"}}}, want: "09-13 10.00, 09-14 20.00"},
+		"chosen":           {rows: rows, options: choose(t, "fee=3", "gross=2"), want: "09-13 9.50, 09-14 20.00"},
+		"amount chosen":    {rows: rows, options: choose(t, "amount=2"), want: "09-13 10.00, 09-14 20.00"},
+		"half a pair":      {rows: "Data;Entrou;Saiu / 13/09/2026;10,00;0,00 / 14/09/2026;0,00;3,00", options: choose(t, "amount=2"), refusal: `"Saiu" looks like money`},
+		"whole reais":      {rows: "Data;Valor;Custo / 13/09/2026;100;1", refusal: `"Custo" looks like money`},
+		"a rate":           {rows: "Data;Bruto;Taxa (%) / 13/09/2026;200,00;0,99", refusal: `"Taxa (%)" looks like money`},
+		"a rate and a net": {rows: "Data;Bruto;Taxa (%);Líquido / 13/09/2026;200,00;0,99;198,02", want: "09-13 198.02"},
+		"a fee given back": {rows: "Data;Bruto;Taxa / 13/09/2026;100;-1 / 14/09/2026;-100;1", refusal: "may have been given back"},
+		"a second fee":     {rows: "Data;Bruto;Tarifa;Taxa / 13/09/2026;10,00;0,50;0,25", refusal: `"Taxa" looks like money`},
+		"balances":         {rows: "Data;Valor;Saldo anterior;Saldo / 13/09/2026;10,00;5,00;15,00", want: "09-13 10.00"},
+		"free":             {rows: "Data;Bruto;Tarifa / 13/09/2026;10,00;Grátis / 14/09/2026;10,00;isento", want: "09-13 10.00, 09-14 10.00"},
 	})
 }
 
@@ -56,6 +66,8 @@ func TestBalancesAreNeverMoney(t *testing.T) {
 		"nothing decides":        {rows: top + lines + " / 14/09/2026;SALDO GLOBAL 14/09;3;9,00", refusal: `--unpaid "SALDO GLOBAL 14/09"`},
 		"said to be a balance":   {rows: top + lines + " / 14/09/2026;SALDO GLOBAL 14/09;3;9,00", options: Options{Choices: choices{Unpaid: []string{"Saldo global 31/08"}}}, want: both},
 		"said to be money":       {rows: top + lines + " / 14/09/2026;SALDO GLOBAL;3;9,00", options: Options{Choices: choices{Paid: []string{"Saldo global"}}}, want: both + ", 09-14 9.00"},
+		"without the word":       {rows: top + "12/09/2026;Posição anterior;;9,00 / " + lines, refusal: "may be a balance or a movement"},
+		"any words, if told":     {rows: top + "12/09/2026;Vindo de agosto;;9,00 / " + lines, options: Options{Choices: choices{Unpaid: []string{"vindo de agosto"}}}, want: both},
 		"of a sale":              {rows: top + lines + " / 14/09/2026;Saldo do pedido 12;;9,00 / 14/09/2026;Sdouza Ltda;;1,00", want: both + ", 09-14 9.00, 09-14 1.00"},
 		"under an unknown name":  {rows: "Data;O quê;Valor / 12/09/2026;Saldo anterior;9,00 / 13/09/2026;Pix;5,00", want: "09-13 5.00"},
 		"no header":              {rows: "12/09/2026;SALDO ANTERIOR;9,00 / 13/09/2026;Pix;5,00", want: "09-13 5.00"},
@@ -63,13 +75,14 @@ func TestBalancesAreNeverMoney(t *testing.T) {
 		"no header, two amounts": {rows: "13/09/2026;Pix;5,00;9,00", refusal: "--column amount=NAME"},
 		"in a footer":            {rows: top + lines + " / Total;;;3,00 / Limite da conta;;;500,00", want: both},
 	}
-	for _, wording := range []string{"SALDO INVEST FÁCIL", "(-) SALDO A LIBERAR", "SDO CTA/APL AUTOMATICAS", "Saldo em conta corrente", "Available balance", "SALDO BLOQ. JUDICIAL"} {
+	for _, wording := range []string{"SALDO INVEST FÁCIL", "(-) SALDO A LIBERAR", "SDO CTA/APL AUTOMATICAS", "Saldo em conta corrente", "Available balance", "A- SALDO DE CONTA", "000 Seu último saldo", "S A L D O  B L O Q U E A D O", "SALDO BLOQ.\u00a0JUDICIAL"} {
 		cases[wording] = tableCase{rows: top + lines + " / 14/09/2026;" + wording + ";3;77,00", want: both}
 	}
 	runTables(t, ForBank, cases)
 	runTables(t, ForWallet, map[string]tableCase{
-		"a payer's words":   {rows: top + lines + " / 14/09/2026;Saldo;3;9,00", want: both + ", 09-14 9.00"},
-		"an opening, maybe": {rows: top + opening + lines, refusal: "may be a balance or a movement"},
+		"paid beside received": {rows: "Data;Tipo;Valor / 13/09/2026;Pix recebido;5,00 / 14/09/2026;Pagamento efetuado;2,00", refusal: "--debit WORD"},
+		"a payer's words":      {rows: top + lines + " / 14/09/2026;Saldo;3;9,00", want: both + ", 09-14 9.00"},
+		"an opening, maybe":    {rows: top + opening + lines, refusal: "may be a balance or a movement"},
 	})
 }
 
@@ -91,6 +104,8 @@ func TestAReadingIsHeldToTheFile(t *testing.T) {
 		"a total":                {rows: top + lines + "Total;;4,00", refusal: `line 4: "4.00" is a total that the lines read do not give: 5.00 came in and 2.00 went out`},
 		"totals of each sort":    {rows: top + lines + "Total de créditos;;5,00 / Total de débitos;;-2,00 / Total;;3,00", want: both},
 		"totals of each day":     {rows: top + "13/09/2026;a;5,00 / ;Total do dia;5,00 / 14/09/2026;b;-2,00 / ;Total do dia;-2,00 / ;Total geral;3,00", want: both},
+		"a total in the titles":  {rows: "Total de entradas;9,00 / " + top + lines, refusal: "line 1: "},
+		"swept into savings":     {rows: top + "12/09/2026;Saldo anterior;10,00 / 13/09/2026;APL APLIC AUT MAIS;-5,00 / 13/09/2026;Saldo total disponível dia;10,00", want: "09-13 -5.00"},
 		"a total on top":         {rows: top + ";Total;3,00 / " + lines, want: both},
 		"gross less fee":         {rows: "Data;Bruto;Tarifa;Líquido / 13/09/2026;10,00;1,00;8,00", refusal: `"8,00" is not the gross, 10.00, less the fee, 1.00`},
 		"OFX's closing":          {rows: ofx(ofxLines + "<LEDGERBAL><BALAMT>11<DTASOF>20260930"), refusal: `"11.00" is the balance there`},

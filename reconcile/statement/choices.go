@@ -34,7 +34,7 @@ func headerlessID(first row) string { return headerless + strconv.Itoa(len(first
 // recalling adds what was chosen before for a layout. What is chosen now comes first.
 func (o Options) recalling(layout string) Options {
 	earlier, found := o.Remembered[layout]
-	if !found || earlier.Elsewhere && strings.HasPrefix(layout, headerless) {
+	if !found || earlier.Elsewhere && (strings.HasPrefix(layout, headerless) || layout == string(OFX)) {
 		return o
 	}
 	now, moneyFields := o.Columns, []Field{Amount, Gross, Credit, Debit}
@@ -42,7 +42,9 @@ func (o Options) recalling(layout string) Options {
 	o.Columns = map[Field]string{}
 	for field, name := range earlier.Columns {
 		reused := name != NoColumn && slices.Contains(slices.Collect(maps.Values(now)), name)
-		if !reused && (!moneyChosen || !slices.Contains(moneyFields, field)) {
+		// That one account's amounts need no signs says nothing of another's.
+		unguarded := earlier.Elsewhere && name == NoColumn && (field == Direction || field == Type)
+		if !reused && !unguarded && (!moneyChosen || !slices.Contains(moneyFields, field)) {
 			o.Columns[field] = name
 		}
 	}

@@ -61,8 +61,7 @@ type dateColumn struct {
 // when reads a row's date and time. The day is zero where the cell holds no date.
 func (t *tableReader) when(r row) (ledger.Day, ledger.Instant, error) {
 	cell := t.date.in(r)
-	// An order that its status gives as paid may lack the day of payment.
-	for i := 0; i < len(t.header.dates) && noFigure(cell) && t.options.Purpose == ForOrders && t.filter.status != nil; i++ {
+	for i := 0; i < len(t.header.dates) && noFigure(cell) && t.saidOfBlankDate() == moved; i++ {
 		cell = t.header.dates[i].in(r)
 	}
 	d, ok := t.table.scanDate(cell)

@@ -65,6 +65,9 @@ func (f *filter) checkColumns() error {
 
 // saidOf returns what the user has said of a description. Its digits do not count, since they may be a date.
 func (o Options) saidOf(description string) outcome {
+	if len(o.Paid)+len(o.Unpaid) == 0 || o.Purpose == ForOrders || !isText(description) {
+		return unknownOutcome
+	}
 	letters := func(text string) string { return strings.Join(strings.FieldsFunc(fold(text), unicode.IsDigit), "") }
 	for i, words := range [...][]string{o.Paid, o.Unpaid} {
 		if slices.ContainsFunc(words, func(word string) bool { return letters(word) == letters(description) }) {
@@ -74,14 +77,14 @@ func (o Options) saidOf(description string) outcome {
 	return unknownOutcome
 }
 
-// byPix takes a way of paying that it does not know, such as a gateway's name, for Pix: if it was not, its order is raised.
+// byPix takes a way of paying that it does not know, such as a gateway's name or Pix with a voucher, for Pix: if it was not, its order is raised.
 func (f *filter) byPix(method string) outcome {
 	const mostListed = 10
 	switch said, folded := f.outcomes.meaning(method), fold(method); {
 	case said != unknownOutcome:
 		return said
-	case folded == "" || strings.Contains(folded, "pix"):
-	case notPix.MatchString(folded):
+	case folded == "" || strings.Contains(folded, "pix") && !notPix.MatchString(folded):
+	case notPix.MatchString(folded) && !strings.Contains(folded, "pix"):
 		return notMoved
 	case len(f.otherMethods) < mostListed:
 		f.otherMethods = append(f.otherMethods, method)

@@ -81,6 +81,8 @@ type header struct {
 	columns map[Field]*column
 	// Of these fields more than one column serves, best first.
 	descriptions, dates []*column
+	// balanceSign is a second column of C and D, next to the balance.
+	balanceSign *column
 	// otherLayout is the known export of another sort that the row fits.
 	otherLayout layout
 	// hasRows is set when something follows the header.
@@ -200,6 +202,9 @@ func headerOf(r row, options Options) header {
 	var plainAmount *column
 	for index := range r.cells {
 		c, field := newColumn(r, index, options.Purpose)
+		if balance := h.columns[Balance]; field == Direction && !taken[index] && balance != nil && balance.index == index-1 && h.columns[Direction] != nil {
+			h.balanceSign, taken[index] = c, true
+		}
 		if field == "" || taken[index] || settled[field] {
 			continue
 		}
@@ -281,6 +286,9 @@ func newColumn(r row, index int, purpose Purpose) (*column, Field) {
 			meaning = names[base]
 			c.centavos, c.utc = strings.Contains(suffix, "cent"), suffix == "utc"
 		}
+	}
+	if strings.Contains(c.name, "%") {
+		return c, "" // a rate
 	}
 	if purpose == ForBank && meaning.field == Transaction {
 		meaning = columnName{ID, meaning.rank + len(names)} // a bank's id for a transaction is not the provider's

@@ -2,8 +2,8 @@ package statement
 
 import (
 	"cmp"
+	"slices"
 	"strings"
-	"unicode"
 )
 
 // label is what a row that is not a movement calls itself. Of two words, the later label here wins.
@@ -29,7 +29,7 @@ const (
 
 var balanceWords = newVocabulary(map[label]string{
 	plainWord: "saldo, saldos, sdo, sld, balance, conta, cta, corrente, cc, c, r, de, da, do, em, no, na, ao, a, o, e, por, com, total, geral, disponível, disp, " +
-		"período, mês, contábil, líquido, consolidado, credor, available, account, of, on, at, as, end",
+		"balanço, b, seu, sua, último, novo, para, saque, posição, valor, transportar, carried, período, mês, contábil, líquido, consolidado, credor, available, account, of, on, at, as, end",
 	currentBalance: "atual, current",
 	closingBalance: "final, fechamento, encerramento, closing, ending",
 	dailyBalance:   "dia, diário, day, daily",
@@ -41,10 +41,15 @@ var balanceWords = newVocabulary(map[label]string{
 		"juros, atraso, resgate, transferência, transf, pix, order, invoice, payment, transfer, due, adjustment, block",
 })
 
-var totalWords = newVocabulary(map[bool]string{
-	true: "total, totais, totals, subtotal, total geral, grand total, total do dia, total do período, total do mês, soma, sum, " +
-		"total de créditos, total de débitos, total de entradas, total de saídas, total de pedidos, total credits, total debits",
-})
+var (
+	totalWords = newVocabulary(map[bool]string{
+		true: "total, totais, totals, subtotal, total geral, grand total, total do dia, total do período, total do mês, soma, sum, " +
+			"total de créditos, total de débitos, total de entradas, total de saídas, total de pedidos, total credits, total debits",
+	})
+	// These are folded. A lesser head starts some banks' names for a balance, and other things too.
+	balanceHeads = [...]string{"saldo", "sdo", "sld", "balanc"}
+	lesserHeads  = [...]string{"abertura", "fechamento", "posicao", "disponivel", "totaldisponivel", "valordisponivel", "valorinicial", "limite", "atransportar", "brought", "carried"}
+)
 
 // labelOf takes a whole description, so that "Total Express" and "Pix recebido saldo" stay money.
 func labelOf(description string) label {
@@ -53,30 +58,43 @@ func labelOf(description string) label {
 		return noLabel
 	}
 	folded := fold(description)
-	english := strings.HasSuffix(folded, "balance") || strings.HasPrefix(folded, "balance")
-	switch {
+	// Spaces may be anywhere, or nowhere: "S A L D O  A N T E R I O R".
+	rest, leads := strings.CutPrefix(folded, "saldo")
+	named := slices.ContainsFunc(balanceHeads[:], func(head string) bool { return strings.Contains(folded, head) })
+	switch joined := balanceWords[strings.TrimPrefix(rest, "do")]; {
 	case totalWords[folded]:
 		return total
 	case folded == "saldo", folded == "balance":
 		return closingBalance
-	case !english && !strings.HasPrefix(folded, "saldo") && !strings.HasPrefix(folded, "sdo") && !strings.HasPrefix(folded, "sld"):
+	case leads && plainWord < joined && joined < saleWord:
+		return joined
+	case !named && !slices.ContainsFunc(lesserHeads[:], func(head string) bool { return strings.HasPrefix(folded, head) }):
 		return noLabel
 	}
 	found := noLabel
-	for word := range strings.FieldsFuncSeq(description, func(r rune) bool { return !unicode.IsLetter(r) && !notASCII(r) && r != '?' }) {
-		meaning := balanceWords.meaning(word)
-		if meaning == noLabel && found == noLabel {
-			return noLabel // "Sdouza", say
+	for word := range strings.FieldsFuncSeq(description, isWordGap) {
+		if found == noLabel {
+			leads = slices.Contains(balanceHeads[:3], fold(word))
 		}
-		found = max(found, cmp.Or(meaning, doubtfulBalance))
+		found = max(found, cmp.Or(balanceWords.meaning(word), doubtfulBalance))
 	}
 	switch {
+	case found == saleWord, found == doubtfulBalance && !leads:
+		return noLabel
+	case !named:
+		return doubtfulBalance
 	case found == plainWord:
 		return otherBalance
-	case found == saleWord, found == doubtfulBalance && english:
-		return noLabel
 	}
 	return found
+}
+
+// labelOf also takes the user's word that a description is no movement.
+func (o Options) labelOf(description string) label {
+	if o.saidOf(description) == notMoved {
+		return otherBalance
+	}
+	return labelOf(description)
 }
 
 // section is what the rows under a heading are.
@@ -96,31 +114,36 @@ const (
 
 var (
 	listWords = newVocabulary(map[bool]string{
-		true: "lançamentos, movimentações, movimentos, transações, operações, débitos, créditos, pagamentos, saídas, entradas, compromissos, " +
+		true: "lançamentos, lanç, lançtos, pix, valores, boletos, títulos, contas, movimentação, movimentações, movimentos, transações, operações, débitos, créditos, pagamentos, saídas, entradas, compromissos, " +
 			"vencimentos, cheques, depósitos, extrato, transactions, entries, payments, movements, debits",
 	})
 	// What follows one of these is not what the heading is about: "Extrato sem lançamentos futuros".
 	joiningWords = newVocabulary(map[bool]string{true: "e, com, sem, não, nenhum, incluindo, exceto, and, with, without, no"})
 	// Only the plural makes a heading by itself: "PIX AGENDADO" describes a movement.
 	sectionWords = newVocabulary(map[section]string{
-		latest: "últimos, últimas, recentes, latest, recent",
+		latest: "hoje, today, últimos, últimas, recentes, latest, recent",
 		scheduled: "futuros, futuras, agendados, agendadas, agendamentos, programados, programadas, previstos, previstas, próximos, próximas, " +
-			"pendentes, provisionados, compensar, vencer, scheduled, upcoming, future, pending",
+			"pendentes, bloqueados, provisionados, compensar, vencer, scheduled, upcoming, future, pending",
 		summary: "resumo, saldos, investimentos, aplicações, limites, legenda, totais, summary, balances, investments",
 	})
 )
 
 // sectionOf says what a heading starts, if the text is one.
 func sectionOf(heading string) section {
-	const mostWords = 8
-	words := strings.FieldsFunc(heading, func(r rune) bool { return r <= ' ' || strings.ContainsRune("()/:-*", r) })
+	const mostWords = 16
+	words := strings.FieldsFunc(heading, func(r rune) bool { return isGap(r) || strings.ContainsRune("()/:-*", r) })
 	if len(words) == 0 || len(words) > mostWords {
 		return noSection
 	}
 	if sectionWords.meaning(words[0]) == summary {
 		return summary
 	}
-	found, isList := noSection, len(words) == 1 || fold(words[0]) == "agendamentos"
+	found, isList := noSection, len(words) == 1 || fold(words[0]) == "agendamentos" || len(words) == 2 && fold(words[0]) == "a"
+	if folded := fold(heading); listWords.meaning(words[0]) && strings.Contains(folded, "naoefetivad") {
+		return scheduled
+	} else if listWords.meaning(words[0]) && len(words) == 3 && fold(words[2]) == "dia" {
+		return latest
+	}
 	for _, word := range words[:min(len(words), 4)] {
 		if joiningWords.meaning(word) {
 			break
@@ -133,7 +156,7 @@ func sectionOf(heading string) section {
 	switch {
 	case isList && found != noSection:
 		return found
-	case listWords.meaning(words[0]):
+	case listWords.meaning(words[0]) && !slices.Contains([]string{"pix", "lanc", "valores"}, fold(words[0])):
 		return mainList
 	}
 	return noSection

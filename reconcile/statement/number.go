@@ -169,7 +169,7 @@ func (t *tableReader) figure(c *column, r row) (figure ledger.Figure, sign ledge
 	case !ok && roundedNumber.MatchString(cell):
 		return figure, 0, refuse(r.number, cell, "in %s is in scientific notation, which may have lost centavos; format the column with two decimals and save it again", c)
 	case !ok:
-		return figure, 0, refuse(r.number, cell, "in %s is not an amount in reais; correct it, or choose another column with --column", c)
+		return figure, 0, refuse(r.number, cell, "in %s is not an amount in reais; correct it, choose another column with --column, or give --ignore %d", c, c.index+1)
 	case ambiguous && centavos:
 		figure.Value, err = n.value(otherMark(n.digits[n.lastMark()]), centavos)
 	default:

@@ -49,12 +49,13 @@ func readOFX(text text, options Options) (Result, error) {
 	if options.EveryWallet {
 		return Result{}, ErrNoWallet
 	}
+	options = options.recalling(string(OFX))
 	size := bytes.Count(text.data, []byte("<STMTTRN>"))
 	if size > MaxLines {
 		return Result{}, errTooManyLines
 	}
 	o := &ofxReader{reading: newReading(options, Result{Format: OFX}, string(OFX), size)}
-	o.bankWording = true
+	o.bankWording, o.form.Choices, o.result.Remembered = true, options.choices(), options.recalled
 	if err := o.readElements(text.open()); err != nil {
 		return Result{}, err
 	}
@@ -66,7 +67,9 @@ func readOFX(text text, options Options) (Result, error) {
 	case options.Only != "" && o.kept == "":
 		return Result{}, fmt.Errorf("the OFX file has no account %q; check --only against its ACCTID, such as %.80q", options.Only, o.accountID)
 	}
-	o.signDebits()
+	if err := o.signDebits(); err != nil {
+		return Result{}, err
+	}
 	o.form.Account = accountNumber(o.kept)
 	return o.finish()
 }
@@ -215,7 +218,7 @@ func (o *ofxReader) readTransaction(group ofxGroup) error {
 	var err error
 	line.Amount, err = ofxAmount(group.amount.text)
 
-	label := labelOf(cmp.Or(group.name.text, group.memo.text))
+	label := o.options.labelOf(cmp.Or(group.name.text, group.memo.text))
 	if label == total && hasID(line.ID) {
 		label = noLabel
 	}
@@ -244,16 +247,20 @@ func (o *ofxReader) readTransaction(group ofxGroup) error {
 var ofxDebits = newVocabulary(map[bool]string{true: "DEBIT, FEE, SRVCHG, CHECK, CASH, DIRECTDEBIT, REPEATPMT"})
 
 // signDebits mends a file that has no minus sign anywhere and leaves the direction to TRNTYPE.
-func (o *ofxReader) signDebits() {
+// Elsewhere the signs win, since banks give a refund either type, unless the words say debit too.
+func (o *ofxReader) signDebits() error {
 	lines := o.account("").lines
-	if slices.ContainsFunc(lines, func(line schema.Line) bool { return line.Amount < 0 }) {
-		return
-	}
+	signed := slices.ContainsFunc(lines, func(line schema.Line) bool { return line.Amount < 0 })
 	for i := range lines {
-		if ofxDebits.meaning(lines[i].Type) || o.options.Purpose == ForBank && strings.EqualFold(lines[i].Type, "PAYMENT") {
-			lines[i].Amount = -lines[i].Amount
+		switch line := &lines[i]; {
+		case line.Amount <= 0 || !ofxDebits.meaning(line.Type) && (o.options.Purpose != ForBank || !strings.EqualFold(line.Type, "PAYMENT")):
+		case !signed:
+			line.Amount = -line.Amount
+		case readsAsDebit(line.Description, true):
+			return o.disagree(line.Number, line.Amount.String(), "is a debit by its type and its words, and has no minus sign, though other amounts do")
 		}
 	}
+	return nil
 }
 
 // ofxAmount takes either decimal mark. OFX has no thousands mark, so a lone one is decimal.
@@ -263,7 +270,9 @@ func ofxAmount(text string) (ledger.Money, error) {
 		return 0, ledger.ErrNotANumber
 	}
 	if last := n.lastMark(); last >= 0 {
-		return n.value(n.digits[last], false)
+		mark := n.digits[last]
+		n.digits = strings.ReplaceAll(n.digits, string(otherMark(mark)), "") // Santander writes 6000.000,00
+		return n.value(mark, false)
 	}
 	return n.value('.', false)
 }

@@ -44,6 +44,7 @@ func TestOFXForms(t *testing.T) {
 	}
 	runTables(t, ForBank, map[string]tableCase{
 		"no thousands mark":          {rows: ofx(start + "<TRNAMT>-1.000" + start + "<TRNAMT>+2,5"), want: "09-02 -1.00, 09-02 2.50"},
+		"one thousands mark of two":  {rows: ofx(start + "<TRNAMT>6000.000,00"), want: "09-02 6000000.00"},
 		"unsigned":                   {rows: ofx(start + "<TRNTYPE>DEBIT<TRNAMT>1" + start + "<TRNTYPE>CREDIT<TRNAMT>2"), want: "09-02 -1.00, 09-02 2.00"},
 		"signs win":                  {rows: ofx(start + "<TRNTYPE>DEBIT<TRNAMT>1" + start + "<TRNTYPE>DEBIT<TRNAMT>-2"), want: "09-02 1.00, 09-02 -2.00"},
 		"a payer writes saldo":       {rows: ofx(start + "<TRNAMT>2" + start + "<TRNAMT>1<FITID>7<MEMO>Saldo anterior" + start + "<TRNAMT>3"), want: "09-02 2.00, 09-02 1.00, 09-02 3.00"},

@@ -133,3 +133,14 @@ func (t *tableReader) checkItems(orders map[string]int32) error {
 	}
 	return nil
 }
+
+// saidOfBlankDate says whether an order with no day of payment may be paid: its status decides, or else the user.
+func (t *tableReader) saidOfBlankDate() outcome {
+	switch {
+	case t.options.Purpose != ForOrders:
+		return unknownOutcome
+	case t.filter.status != nil:
+		return moved
+	}
+	return t.filter.outcomes.meaning(blankStatus)
+}

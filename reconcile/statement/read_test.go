@@ -217,6 +217,7 @@ func TestStatedPeriod(t *testing.T) {
 		{"Statement from 2026-09-01 to 2026-09-30\nData;Valor\n", 0, 0, "2026-09-01 2026-09-30"},
 		{lines, day(6), day(30), `line 2: "2026-09-05" is before --from`},
 		{lines, day(1), day(19), `line 3: "2026-09-20" is after --to`},
+		{"Data inicial;01/09/2026\nData final;30/09/2026\nData;Valor\n", 0, 0, "2026-09-01 2026-09-30"},
 		{"Data;Valor\n", day(1), 0, "needs both --from and --to"},
 	} {
 		if result, err := Read([]byte(c.text), Options{Purpose: ForBank, From: c.from, To: c.to}); err != nil {

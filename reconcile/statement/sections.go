@@ -13,9 +13,11 @@ import (
 // sections follows the headings and the further headers in a table.
 type sections struct {
 	current section
-	// headingAt is the row of the last heading, and start that of the header which began a table of its own.
-	headingAt int
-	start     row
+	// These are the rows of the last heading and header, and start is the one that began a table of its own.
+	headingAt, headerAt int
+	start               row
+	// pastPeriod is set where only its dates set that table apart.
+	pastPeriod bool
 	// footer is set once a total or a balance has ended the movements, until there is another.
 	footer bool
 	// described has the line that the row after describedAt may go on describing.
@@ -23,22 +25,51 @@ type sections struct {
 	describedAt int
 	// firstScheduled is the earliest row that a heading gave as yet to happen.
 	firstScheduled schema.Line
-	types          memo[label]
+	// note is the first row since the last line that had only words, and debits the heading in force if it says "Saídas".
+	note   row
+	debits string
+	// otherAccount is a note that names another account than the title.
+	otherAccount row
+	types        memo[label]
 }
 
 // readHeading takes a row that starts a section or a table, or repeats the header.
 func (t *tableReader) readHeading(r row, day ledger.Day) bool {
 	s := &t.sections
+	// A list of scheduled movements at the top ends with its rows.
+	if s.current == scheduled && t.count == 0 && s.firstScheduled.Day != 0 && day == 0 && !hasFigures(r.cells) {
+		s.current = mainList
+	}
 	switch {
 	case day == 0 && filled(r.cells) > 1 && !hasFigures(r.cells) && t.readHeader(r):
+		s.headerAt = r.number
+		t.result.leaveOut(NoteRow, r.number)
 	case t.options.Purpose == ForOrders, !s.begin(t.headingIn(r, day), t.count == 0 && t.result.LeftOut == nil):
 		return false
 	default:
-		s.headingAt = r.number
+		s.headingAt, s.debits = r.number, debitsHeading(r)
+		t.readNote(r)
 	}
 	t.carried.day, t.carried.dated = 0, 0
-	t.result.leaveOut(NoteRow, r.number)
 	return true
+}
+
+func debitsHeading(r row) string {
+	if text := strings.Join(r.cells, ""); flowOf(text) == outward {
+		return text
+	}
+	return ""
+}
+
+func (t *tableReader) readNote(r row) {
+	t.result.leaveOut(NoteRow, r.number)
+	s, note := &t.sections, row{r.number, []string{oneLine(strings.TrimSpace(strings.Join(r.cells, " ")))}}
+	if s.note.cells == nil {
+		s.note = note
+	}
+	if match := statedAccount.FindStringSubmatch(note.cells[0]); match != nil && t.form.Account != "" && accountNumber(match[1]) != t.form.Account {
+		s.otherAccount = note
+	}
 }
 
 // headingIn returns the section that a row starts. A heading has no other text beside it, and is no status.
@@ -107,14 +138,22 @@ func (h header) repeatedBy(r row) bool {
 // inMovements decides about a row with a date and an amount that is not in the file's first table.
 func (t *tableReader) inMovements(r row, day ledger.Day) (bool, error) {
 	s := &t.sections
-	s.footer = false
+	note, otherAccount := s.note, s.otherAccount
+	s.footer, s.note, s.otherAccount = false, row{}, row{}
+	if otherAccount.cells != nil && otherAccount.number < s.headerAt && t.options.Purpose == ForBank {
+		return false, refuse(otherAccount.number, otherAccount.cells[0], "starts another account's statement; put each account in a file of its own")
+	}
+	// Rows past the stated period, under words that are not known, may be scheduled.
+	if s.current <= mainList && note.cells != nil && t.count > 0 && t.to != 0 && day > t.to && t.options.Tables != AllTables {
+		s.current, s.start, s.pastPeriod = unknownTable, note, true
+	}
 	switch {
 	case s.current < summary:
 		return true, nil
 	case s.start.cells == nil, t.options.Tables == AllTables, t.options.Tables == "" && t.continuesBalance(r):
 		s.current, s.start = mainList, row{}
 		return true, nil
-	case t.options.Tables == FirstTable, s.current == summary, t.to != 0 && (day < t.from || day > t.to):
+	case t.options.Tables == FirstTable, s.current == summary, t.to != 0 && (day < t.from || day > t.to) && !s.pastPeriod:
 		t.result.leaveOut(OtherTable, r.number)
 		return false, nil
 	}
@@ -148,6 +187,9 @@ func (t *tableReader) readScheduled(r row, day ledger.Day) {
 // checkSections holds a heading to the dates under it: what is yet to happen is not older than what has.
 func (t *tableReader) checkSections() error {
 	first := t.sections.firstScheduled
+	if t.count == 0 && first.Day != 0 && first.Day <= cmp.Or(t.options.To, t.to) {
+		return refuse(first.Number, first.Day.String(), "is under a heading of scheduled movements, as is every other row, yet it is within the period; if it has happened, remove that heading")
+	}
 	if first.Day == 0 || !slices.ContainsFunc(t.accounts, func(a *account) bool { return a.repeats == nil && a.lastDay > first.Day }) {
 		return nil
 	}
@@ -176,6 +218,8 @@ type carriedDates struct {
 	// day is the one to carry, dated the last that a row wrote, and heading is set if that row had nothing else.
 	day, dated ledger.Day
 	heading    bool
+	// row is the last one seen, and gap how far it was from the one before.
+	row, gap int
 	// repeats is set if two rows in turn wrote the same day, which such a table would not.
 	repeats bool
 	// first is the first row that took a date from above. Unproved counts those that nothing else bears out.
@@ -185,6 +229,9 @@ type carriedDates struct {
 
 func (t *tableReader) carryDate(r row, line *schema.Line) (err error) {
 	c := &t.carried
+	gap := r.number - c.row
+	parted := gap > c.gap
+	c.row, c.gap = r.number, gap
 	switch {
 	case t.options.Purpose == ForOrders:
 	case line.Day != 0:
@@ -195,8 +242,9 @@ func (t *tableReader) carryDate(r row, line *schema.Line) (err error) {
 		}
 	case c.day != 0 && t.date.in(r) == "" && isNumber(t.amountCell(r)) && t.sections.current < summary && !t.isBareTotal(r):
 		proved := c.heading || isNumber(t.balance.in(r))
-		if !proved && t.count > 1 && t.addsUpAbove(r) {
-			return nil // a total in other words, perhaps
+		if !isNumber(t.balance.in(r)) && parted && gap > 1 && !c.heading || !proved && t.count > 1 && t.addsUpAbove(r) {
+			c.day = 0
+			return nil // a footer, or a total in other words
 		}
 		if c.first == nil {
 			c.first = t.noDate(r)
@@ -221,6 +269,7 @@ const writtenDate = `(\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)`
 
 var (
 	statedPeriod  = regexp.MustCompile(`(?i)(?:per\S{1,2}od|extrato|statement|entre|\bde\b|from|between)\D*` + writtenDate + `\s*(?:a|à|at\S{1,2}|e|to|and|-|–|\s)[:\s]*` + writtenDate)
+	statedEnds    = regexp.MustCompile(`(?is)(?:data inicial|in\S{1,2}cio|start date)\W*` + writtenDate + `\W*(?:data final|fim|end date)\W*` + writtenDate)
 	statedAccount = regexp.MustCompile(`(?i)\b(?:conta(?: corrente)?|account)\W{0,4}(\d[\d.-]{3,})`)
 )
 
@@ -241,6 +290,9 @@ func (t *tableReader) readTitles() {
 		}
 		for index, cell := range title.cells {
 			beside, below := column{index: index + 1}, column{index: index}
+			if amount, err := ParseTyped(beside.in(title)); err == nil && amount != 0 && labelOf(cell) == total && t.inReais() {
+				t.totals = append(t.totals, totalRow{title.number, []ledger.Money{amount.Abs()}})
+			}
 			if label := labelOf(cell); label != openingBalance && label != closingBalance || len(fold(cell)) <= len("balance") {
 				continue // a bare "Saldo" up here is that of the day of the download
 			} else if isNumber(beside.in(title)) {
@@ -250,13 +302,23 @@ func (t *tableReader) readTitles() {
 			}
 		}
 	}
-	if len(titles) > 0 && t.options.Purpose != ForOrders && sectionOf(titles[len(titles)-1].cells[0]) == scheduled {
-		t.sections.current = scheduled
+	if match := statedEnds.FindStringSubmatch(t.result.Title); match != nil && t.from == 0 {
+		t.readPeriod(match[1], match[2])
+	}
+	if len(titles) > 0 && t.options.Purpose != ForOrders {
+		last := titles[len(titles)-1]
+		if t.sections.debits = debitsHeading(last); sectionOf(last.cells[0]) == scheduled {
+			t.sections.current = scheduled
+		}
 	}
 }
 
+func (t *tableReader) inReais() bool {
+	return !t.options.Centavos && !cmp.Or(t.amount, t.credit, t.debit, t.gross).centavos
+}
+
 func (t *tableReader) readTitleBalance(label label, row int, cell string) {
-	if amount, err := ParseTyped(cell); err == nil && t.filter.wallet == nil && !t.options.Centavos && !cmp.Or(t.amount, t.credit, t.debit, t.gross).centavos {
+	if amount, err := ParseTyped(cell); err == nil && t.filter.wallet == nil && t.inReais() {
 		t.account("").addBalance(balanceRow{label: label, row: row, amount: amount, inTitle: true})
 	}
 }

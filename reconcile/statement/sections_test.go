@@ -13,6 +13,12 @@ func TestSections(t *testing.T) {
 	const other = "Data;Valor;Detalhe / 20/10/2026;-9,00;c"
 	cases := map[string]tableCase{
 		"scheduled first":       {rows: "Lançamentos futuros / " + header + "20/10/2026;c;-9,00; / Lançamentos / " + main, want: both},
+		"with no heading after": {rows: header + "Lançamentos futuros / 20/10/2026;c;-9,00; / " + main, want: both},
+		"and nothing else":      {rows: "De 01/09/2026 a 30/09/2026 / " + header + "Lançamentos futuros / 13/09/2026;a;5,00;", refusal: "as is every other row"},
+		"words not known":       {rows: "De 01/09/2026 a 30/09/2026 / " + main + "Em breve / 20/10/2026;c;-9,00;", refusal: `line 5: "Em breve" starts another table`},
+		"today's":               {rows: main + "Lançamentos do dia / " + header + "14/09/2026;b;-2,00;13,00", want: both},
+		"another account":       {rows: "Conta: 111-1 / " + main + "Conta: 222-2 / " + main, refusal: "another account's statement"},
+		"debits apart":          {rows: "Data;Valor / 13/09/2026;5,00 / Saídas / 14/09/2026;2,00", refusal: "reads like money going out"},
 		"scheduled, yet older":  {rows: main + "Agendamentos / 01/09/2026;c;-9,00;", refusal: "yet later ones have happened"},
 		"a title without them":  {rows: "Extrato sem lançamentos futuros / " + main, want: both},
 		"a scheduled Pix":       {rows: header + "13/09/2026;a;5,00;15,00 / ;PIX AGENDADO;; / 14/09/2026;b;-2,00;13,00", want: both},
@@ -29,7 +35,7 @@ func TestSections(t *testing.T) {
 		"only the first":        {rows: main + other, options: Options{Choices: choices{Tables: FirstTable}}, want: both},
 		"all":                   {rows: main + other, options: Options{Choices: choices{Tables: AllTables}}, want: both + ", 10-20 -9.00"},
 	}
-	for _, heading := range []string{"LANÇAMENTOS FUTUROS;;;", ";Débitos agendados;;", "Próximos lançamentos", "Scheduled payments", "Lançamentos futuros;;-9,00;"} {
+	for _, heading := range []string{"LANÇAMENTOS FUTUROS;;;", ";Débitos agendados;;", "Próximos lançamentos", "Scheduled payments", "Lanç. Futuros - 01/10/2026 a 30/10/2026", "A vencer", "Lançamentos não efetivados", "Lançamentos futuros;;-9,00;"} {
 		cases[heading] = tableCase{rows: main + heading + " / 20/10/2026;c;-9,00;", want: both}
 	}
 	runTables(t, ForBank, cases)
@@ -45,6 +51,7 @@ func TestADateOnADaysFirstRow(t *testing.T) {
 		"under a heading":  {rows: "Data;Histórico;Valor / 13/09/2026;; / ;a;5,00", want: "09-13 5.00"},
 		"one left out":     {rows: top + ";b;1,00 / 14/09/2026;c;2,00", refusal: `line 3: "1,00" has no date`},
 		"others repeat":    {rows: top + "13/09/2026;b;1,00 / ;c;2,00 / ;d;3,00", refusal: `line 4: "2,00" has no date`},
+		"a footer":         {rows: top + ";b;1,00 / ;c;1,00 /  / ;Juros acumulados;3,00", refusal: `line 6: "3,00" has no date`},
 		"after a total":    {rows: top + ";b;1,00 / ;c;1,00 / ;Total;7,00 / ;d;3,00", refusal: `line 6: "3,00" has no date`},
 		"a total, perhaps": {rows: top + ";b;1,00 / ;c;1,00 / ;Resultado;7,00", refusal: `line 5: "7,00" has no date`},
 	})
@@ -70,7 +77,12 @@ func TestOrdersOfSeveralRows(t *testing.T) {
 		"of an unpaid order":  {rows: twice("Produto;Total;Status", "a;50,00;Pendente", "b;;") + " / 2;13/09/2026;a;50,00;Pago", want: once},
 		"of no order":         {rows: twice("Produto;Total", "a;50,00", "b;") + " / 2;13/09/2026;c;", refusal: `line 4: "2 13/09/2026 c " has no amount`},
 		"no day of payment":   {rows: "Pedido;Pago em;Criado em;Total;Status / 1;;13/09/2026;50,00;Pago", want: once},
-		"and no status":       {rows: "Pedido;Pago em;Criado em;Total / 1;;13/09/2026;50,00", refusal: "has no date"},
+		"and no status":       {rows: "Pedido;Pago em;Criado em;Total / 1;;13/09/2026;50,00", refusal: "--unpaid blank"},
+		"said to be paid":     {rows: "Pedido;Pago em;Criado em;Total / 1;;13/09/2026;50,00", options: Options{Choices: choices{Paid: []string{"blank"}}}, want: once},
+		"said to be unpaid":   {rows: "Pedido;Pago em;Criado em;Total / 1;;12/09/2026;9,00 / 2;13/09/2026;;50,00", options: Options{Choices: choices{Unpaid: []string{"blank"}}}, want: once},
+		"an unread status":    {rows: "Pedido;Data;Total;Estado / 1;13/09/2026;50,00;Pago / 2;13/09/2026;9,00;Cancelado", refusal: "--column status=4"},
+		"a delivery's":        {rows: "Pedido;Data;Total;Entrega / 1;13/09/2026;50,00;Pendente", want: once},
+		"an unread method":    {rows: "Pedido;Data;Total;Como / 1;13/09/2026;50,00;Pix / 2;13/09/2026;9,00;Boleto", want: once},
 		"nothing to choose":   {rows: twice("Total", "50,00", "50,00"), options: Options{Only: "loja"}, refusal: "no column of wallets or accounts"},
 	})
 }

@@ -3,6 +3,7 @@ package statement
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
@@ -17,20 +18,22 @@ type signs struct {
 	flipped, undirected firstFault
 	// doubted is a positive amount whose kind, direction or description does not fit.
 	doubted firstFault
-	// credited is set once a word has said that money came in, and otherWords counts the words that say nothing, up to two.
-	credited   bool
-	otherWord  string
-	otherWords int
+	// credited is set once a word has said that money came in. kinds has the first few other words, each with its first row.
+	credited bool
+	kinds    []row
 	// debitSign is the sign with which the debit column is written.
 	debitSign ledger.Money
 
 	// debits are the user's words for money going out. Given any, every other word means that it came in.
-	debits vocabulary[flow]
-	flows  memo[flow]
+	debits     vocabulary[flow]
+	flows      memo[flow]
+	debitTexts memo[bool]
+	// feeSign is the sign with which the fees are written.
+	feeSign ledger.Money
 }
 
 func newSigns(options Options) signs {
-	s := signs{debits: vocabulary[flow]{}, flows: memo[flow]{}}
+	s := signs{debits: vocabulary[flow]{}, flows: memo[flow]{}, debitTexts: memo[bool]{}}
 	for _, word := range options.Debit {
 		s.debits[cmp.Or(fold(word), word)] = outward
 	}
@@ -40,7 +43,7 @@ func newSigns(options Options) signs {
 func (s *signs) meaning(word string) flow {
 	return s.flows.recall(word, func(word string) flow {
 		known := cmp.Or(s.debits[cmp.Or(fold(word), word)], flowOf(word))
-		if len(s.debits) > 0 && known != outward && known != outwardKind {
+		if len(s.debits) > 0 && known != outward && known != outwardKind && !readsAsDebit(word, false) {
 			return inward
 		}
 		return known
@@ -63,6 +66,9 @@ func (t *tableReader) readMoney(r row, line *schema.Line) error {
 	if err := cmp.Or(amountErr, grossErr, feeErr, balanceErr); err != nil {
 		return err
 	}
+	if sign := t.header.balanceSign; sign != nil && t.signs.meaning(sign.in(r)) == outward {
+		balance.Value = -balance.Value.Abs()
+	}
 	line.Gross, line.Fee, line.BalanceAfter = unsigned(gross), unsigned(fee), balance
 
 	var err error
@@ -80,6 +86,11 @@ func (t *tableReader) readMoney(r row, line *schema.Line) error {
 	default:
 		line.Amount, err = t.signed(r, gross.Value, grossSign)
 		line.Amount -= line.Fee.Value
+		if sign := max(-1, min(1, fee.Value)); sign != 0 && t.balance == nil && err == nil {
+			if t.signs.feeSign = cmp.Or(t.signs.feeSign, sign); sign != t.signs.feeSign {
+				err = t.disagree(r.number, t.fee.in(r), "in %s has another sign than the fees above it, so it may have been given back; export the net amounts too", t.fee)
+			}
+		}
 	}
 	return err
 }
@@ -101,17 +112,16 @@ func (t *tableReader) readPair(r row) (ledger.Money, error) {
 	return credit.Value - debit.Value.Abs(), cmp.Or(creditErr, debitErr)
 }
 
+const teach = "; give --debit WORD for each word there that means money going out, or --column %s=none to go by the amounts' own signs"
+
 // signed applies the direction column, or a type column that holds directions.
 func (t *tableReader) signed(r row, amount, written ledger.Money) (ledger.Money, error) {
 	s, c := &t.signs, cmp.Or(t.direction, t.kind)
 	if amount < 0 {
 		s.negative = cmp.Or(s.negative, r.number)
 	}
-	if amount > 0 && written == 0 && s.negative == 0 && s.doubted.err == nil && t.bankWording && t.direction == nil && t.options.Columns[Direction] == "" {
-		if wording := t.wordingOf(r); paidOut.MatchString(wording) && !paidBack.MatchString(wording) && !received.MatchString(wording) && t.flowOf(r) != inward {
-			s.doubted.note(r.number, wording, "reads like money going out, but no amount has a minus sign; "+
-				"name the column that says so with --column direction=NAME, or give --column direction=none if all of it came in")
-		}
+	if amount > 0 && written == 0 && s.negative == 0 && s.doubted.err == nil && t.direction == nil && t.options.Columns[Direction] == "" && t.flowOf(r) != inward {
+		t.doubtWording(r)
 	}
 	if c == nil || amount == 0 {
 		return amount, nil
@@ -121,7 +131,6 @@ func (t *tableReader) signed(r row, amount, written ledger.Money) (ledger.Money,
 		field = Direction
 	}
 	const mend = "; correct the file, or give --column %s=none to go by the amounts' own signs"
-	const teach = "; give --debit WORD for each word there that means money going out, or --column %s=none to go by the amounts' own signs"
 	switch flow := t.flowOf(r); {
 	case flow == inward && written < 0, flow == outward && written > 0:
 		return 0, refuse(r.number, word, "in %s contradicts the amount's sign"+mend, c, field)
@@ -133,19 +142,50 @@ func (t *tableReader) signed(r row, amount, written ledger.Money) (ledger.Money,
 		}
 		return -amount, nil
 	default:
-		if s.undirected.err == nil && (flow != inwardKind || !t.bankWording) {
+		if s.undirected.err == nil {
 			s.undirected.note(r.number, word, "in %s is neither a credit nor a debit, and the amount has no sign"+teach, c, field)
 		}
-		if flow == inwardKind {
-			s.credited = s.credited || t.bankWording
-		} else if word != s.otherWord && word != "" {
-			s.otherWord, s.otherWords = word, s.otherWords+1
+		if word != "" && len(s.kinds) < mostWords && !slices.ContainsFunc(s.kinds, func(kind row) bool { return kind.cells[0] == word }) {
+			s.kinds = append(s.kinds, row{r.number, []string{word}})
 		}
-		if s.doubted.err == nil && (flow == outwardKind || c == t.direction && flow != inwardKind) {
+		if s.doubted.err == nil && (flow == outwardKind || c == t.direction) {
 			s.doubted.note(r.number, word, "in %s may be money going out, but no amount has a minus sign"+teach, c, field)
 		}
 	}
 	return amount, nil
+}
+
+// doubtWording notes a positive amount that its heading, its type or a bank's description gives as a debit.
+func (t *tableReader) doubtWording(r row) {
+	s := &t.signs
+	isDebit := func(text string) bool {
+		return s.debitTexts.recall(text, func(text string) bool { return readsAsDebit(text, t.bankWording) })
+	}
+	const cause = "reads like money going out, but no amount has a minus sign; "
+	switch wording := t.wordingOf(r); {
+	case t.sections.debits != "":
+		s.doubted.note(r.number, t.sections.debits, cause+"put one before each amount under it, or give --column direction=none if all of it came in")
+	case isDebit(t.kind.in(r)):
+		s.doubted.note(r.number, t.kind.in(r), cause+"give --debit WORD for each word in %s that means a debit, or --column direction=none if all of it came in", t.kind)
+	case t.bankWording && isDebit(wording):
+		s.doubted.note(r.number, wording, cause+"name the column that says so with --column direction=NAME, or give --column direction=none if all of it came in")
+	}
+}
+
+// doubtKinds finds, in a file with no signs, a type that is set against one for money coming in.
+func (t *tableReader) doubtKinds() error {
+	s := t.signs
+	if t.kind == nil || t.options.Columns[Direction] != "" {
+		return nil
+	}
+	others := slices.DeleteFunc(slices.Clone(s.kinds), func(kind row) bool { return hintOf(kind.cells[0]) == cameIn })
+	for _, kind := range others {
+		word := kind.cells[0]
+		if s.credited && len(s.kinds) == 1 || (s.credited || len(others) < len(s.kinds)) && (readsAsDebit(word, true) || strings.HasPrefix(fold(word), "pagamento")) {
+			return refuse(kind.number, word, "in %s may be money going out, but no amount has a minus sign"+teach, t.kind, Type)
+		}
+	}
+	return nil
 }
 
 // settleSigns judges the signs once the whole file is known.
@@ -157,10 +197,7 @@ func (t *tableReader) settleSigns() error {
 	case s.flipped.err != nil:
 		return s.undirected.err
 	}
-	doubt := s.doubted.err
-	if s.credited && s.otherWords == 1 { // a column of two words, one of which is a credit
-		doubt = cmp.Or(doubt, s.undirected.err)
-	}
+	doubt := cmp.Or(s.doubted.err, t.doubtKinds())
 	if t.amount == nil || t.balance == nil {
 		return doubt
 	}

@@ -36,9 +36,9 @@ type tableReader struct {
 
 func readTable(table table, h header, result Result) (Result, error) {
 	t, err := readRows(table, h, result)
-	// A column that turns out to hold the signs is read as such.
-	if signs := t.signColumn(); signs != nil {
-		h.columns[Direction] = signs
+	// A column that turns out to hold the signs, or the ways of paying, is read as such.
+	if field, c := t.evidentColumn(); c != nil {
+		h.columns[field] = c
 		t, err = readRows(table, h, result)
 	}
 	if err != nil {
@@ -132,7 +132,11 @@ func (t *tableReader) readRow(r row) error {
 			return err
 		}
 	}
-	if reason := t.filter.exclude(r, label != noLabel); reason != "" {
+	reason := t.filter.exclude(r, label != noLabel)
+	if reason == "" && day == 0 && t.amountCell(r) != "" && t.saidOfBlankDate() == notMoved {
+		reason, t.filter.found = UnpaidRow, true
+	}
+	if reason != "" {
 		t.result.leaveOut(reason, r.number)
 		return t.readUnpaid(r, reason)
 	}
@@ -243,20 +247,20 @@ func (t *tableReader) labelOf(r row, day ledger.Day) label {
 		return label
 	}
 	wording := t.wordingOf(r)
-	if t.header.layout.BlankRowsAreBalances && wording == "" && t.id.in(r) == "" && len(t.header.descriptions) > 0 && t.amountCell(r) != "" {
+	if t.header.layout.BlankRowsAreBalances && wording == "" && t.id.in(r) == "" && (t.id != nil || t.header.descriptions != nil) && t.amountCell(r) != "" {
 		if day != 0 && t.count == 0 {
 			return openingBalance
 		}
 		return otherBalance
 	}
-	label := labelOf(wording)
+	label := t.options.labelOf(wording)
 	if day == 0 {
 		return cmp.Or(label, t.undatedLabel(r))
 	}
 
 	// A payer can write "saldo" too. A row with the provider's id, or one that changed the running balance, is money.
 	amount, balance := t.amountCell(r), t.balance.in(r)
-	if label == noLabel || label == dailyBalance || isZero(amount) {
+	if label == noLabel || label == dailyBalance || isZero(amount) || t.options.saidOf(wording) == notMoved {
 		return label
 	}
 	if hasID(cmp.Or(t.transaction.in(r), t.endToEnd.in(r), t.reference.in(r))) || !noFigure(balance) && balance != amount || label == total && hasID(t.id.in(r)) {
@@ -299,7 +303,7 @@ func (t *tableReader) undatedLabel(r row) label {
 func (t *tableReader) readBalance(r row, label label, day ledger.Day) error {
 	t.result.leaveOut(BalanceRow, r.number)
 	t.sections.footer = t.sections.footer || t.count > 0 && label != dailyBalance
-	if label == openingBalance {
+	if label != dailyBalance {
 		t.carried.day = 0
 	}
 	if label == otherBalance || label == doubtfulBalance || t.sections.current > latest {
@@ -310,7 +314,7 @@ func (t *tableReader) readBalance(r row, label label, day ledger.Day) error {
 			continue
 		}
 		figure, sign, err := t.figure(c, r)
-		if c == t.amount && sign == 0 && t.flowOf(r) == outward {
+		if sign == 0 && (c == t.amount && t.flowOf(r) == outward || c == t.balance && t.signs.meaning(t.header.balanceSign.in(r)) == outward) {
 			figure.Value = -figure.Value
 		}
 		t.accountOf(r).addBalance(balanceRow{label: label, row: r.number, day: day, utcMidnight: t.dates.utcMidnight, amount: figure.Value})
@@ -338,12 +342,16 @@ func (t *tableReader) readUndated(r row) error {
 		return t.noDate(r)
 	}
 	if !t.continueDescription(r) {
-		t.result.leaveOut(NoteRow, r.number)
+		t.readNote(r)
 	}
 	return nil
 }
 
 func (t *tableReader) noDate(r row) error {
+	if t.options.Purpose == ForOrders && t.filter.status == nil && len(t.header.dates) > 1 {
+		return refuse(r.number, t.amountCell(r),
+			"has no day of payment in %s, and no status; give --unpaid blank if such orders are not paid, or --paid blank to go by their other date", t.date)
+	}
 	return refuse(r.number, t.amountCell(r), "has no date in %s; fill it in, or choose another with --column date=NAME", t.date)
 }
 

@@ -193,3 +193,8 @@ func cutWhile(text string, belongs func(byte) bool) (run, rest string) {
 	}
 	return text[:n], text[n:]
 }
+
+// isWordGap takes a damaged letter for a letter.
+func isWordGap(r rune) bool {
+	return unicode.IsSpace(r) || !unicode.IsLetter(r) && !notASCII(r) && r != '?'
+}

@@ -15,10 +15,12 @@ type unreadColumn struct {
 	// field is what its name means, where another column serves that. Ignored is set if the user said so.
 	field   Field
 	ignored bool
+	// These say that its name is one for money, or for a note that a person adds.
+	namesMoney, namesNote bool
 	// describes is set once it has added to a description.
 	describes bool
 
-	// words counts its distinct cells, until there are too many for signs. firstWord is its first cell.
+	// words counts its distinct cells, up to one past mostWords. firstWord is its first cell.
 	words     map[string]int
 	firstWord row
 	// money counts cells that can only be amounts, and notMoney those that are no number.
@@ -29,7 +31,8 @@ type unreadColumn struct {
 }
 
 const (
-	mostSignWords = 6
+	// A column with more distinct cells than this has no signs, statuses or ways of paying.
+	mostWords = 12
 	// mostOddCells is how many cells that are no number a column of money may have.
 	mostOddCells = 20
 )
@@ -38,6 +41,9 @@ func unreadColumns(h header) (unread []*unreadColumn) {
 	used := map[int]bool{}
 	for _, c := range slices.Concat(slices.Collect(maps.Values(h.columns)), h.descriptions) {
 		used[c.index] = true
+	}
+	if h.balanceSign != nil {
+		used[h.balanceSign.index] = true
 	}
 	for _, c := range h.dates {
 		used[c.index] = used[c.index] || h.options.Purpose == ForOrders
@@ -49,7 +55,10 @@ func unreadColumns(h header) (unread []*unreadColumn) {
 				field = Balance
 			}
 			ignored := slices.ContainsFunc(h.options.Ignore, func(name string) bool { return indexOf(h.row.cells, name) == index })
-			unread = append(unread, &unreadColumn{column: *c, field: field, ignored: ignored, words: map[string]int{}})
+			unread = append(unread, &unreadColumn{
+				column: *c, field: field, ignored: ignored, words: map[string]int{},
+				namesMoney: moneyName.MatchString(fold(c.name)) && !noteNames.meaning(c.name), namesNote: noteNames.meaning(c.name),
+			})
 		}
 	}
 	return unread
@@ -74,30 +83,31 @@ func isText(cell string) bool {
 // readUnread notes what a line has in the other columns. With no id, their text is all that tells two payers of one amount apart.
 func (t *tableReader) readUnread(r row, line *schema.Line) {
 	const longestText = 200
-	if t.options.Purpose == ForOrders || t.header.row.number != t.first.row.number {
+	ofOrders := t.options.Purpose == ForOrders
+	if t.header.row.number != t.first.row.number {
 		return
 	}
-	needsText := t.header.layout.Name == "" && t.options.Columns[Description] == "" &&
+	needsText := !ofOrders && t.header.layout.Name == "" && t.options.Columns[Description] == "" &&
 		line.OperationID+line.EndToEndID+line.Reference == "" && isZero(line.ID)
 	for _, c := range t.unread {
 		cell := c.in(r)
 		if cell == "" || c.ignored {
 			continue
 		}
-		if needsText && c.field == "" && len(cell) <= longestText && isText(cell) && !strings.Contains(cell, "@") {
+		if needsText && c.field == "" && !c.namesNote && len(cell) <= longestText && isText(cell) && !strings.Contains(cell, "@") {
 			line.Description, c.describes = describe(line.Description, cell), true
 		}
-		if len(c.words) <= mostSignWords {
+		if len(c.words) <= mostWords {
 			if c.words[cell]++; c.firstWord.cells == nil {
 				c.firstWord = row{r.number, []string{cell}}
 			}
 		}
-		if c.notMoney > mostOddCells || noFigure(cell) {
+		if ofOrders || c.notMoney > mostOddCells || noFigure(cell) {
 			continue
 		}
 		if n, ok := scanNumber(cell); !ok && !freeWords.meaning(cell) {
 			c.notMoney++
-		} else if ok && t.isAmount(cell, n) {
+		} else if ok && (t.isAmount(cell, n) || c.namesMoney && !isZero(cell)) {
 			if c.money++; c.firstMoney.cells == nil {
 				c.firstMoney = row{r.number, []string{cell}}
 			}
@@ -128,22 +138,56 @@ func (c *unreadColumn) flows(t *tableReader) (in, out, other int) {
 	return in, out, other
 }
 
-// signColumn returns the unread column, if any, that has a credit or a debit on every row, and some of each.
-func (t *tableReader) signColumn() *column {
-	if t.direction != nil || t.options.Columns[Direction] != "" || t.credit != nil || t.debit != nil || t.signs.negative != 0 {
-		return nil
-	}
-	for _, c := range t.unread {
-		if in, out, other := c.flows(t); out > 0 && other == 0 && (in > 0 || len(t.options.Debit) > 0) && len(c.words) <= mostSignWords {
-			return &c.column
+// count adds up the cells whose words fit, if the column has few enough.
+func (c *unreadColumn) count(fits func(word string) bool) (found int) {
+	for word, count := range c.words {
+		if len(c.words) <= mostWords && fits(word) {
+			found += count
 		}
 	}
-	return nil
+	return found
+}
+
+func saysPix(word string) bool      { return fold(word) == "pix" }
+func saysOtherWay(word string) bool { return notPix.MatchString(fold(word)) }
+
+// evidentColumn returns the unread column, if any, that has a credit or a debit on every row and some of each, or both Pix and other ways of paying.
+func (t *tableReader) evidentColumn() (Field, *column) {
+	for _, c := range t.unread {
+		in, out, other := c.flows(t)
+		switch {
+		case t.options.Purpose == ForOrders:
+			if t.lacks(Method) && c.count(saysPix) > 0 && c.count(saysOtherWay) > 0 {
+				return Method, &c.column
+			}
+		case t.unsigned() && out > 0 && other == 0 && (in > 0 || len(t.options.Debit) > 0) && len(c.words) <= mostWords:
+			return Direction, &c.column
+		}
+	}
+	return "", nil
+}
+
+// lacks reports whether a field has no column, and nobody has said that it should not.
+func (t *tableReader) lacks(field Field) bool {
+	return t.first.columns[field] == nil && t.options.Columns[field] == ""
+}
+
+func (t *tableReader) unsigned() bool {
+	return t.options.Purpose != ForOrders && t.signs.negative == 0 && t.signs.flipped.err == nil && t.credit == nil && t.debit == nil && t.lacks(Direction)
+}
+
+// looksLikeStatus finds a column of statuses, some of which say that no money moved. Yes and no could be about anything.
+func (c *unreadColumn) looksLikeStatus() bool {
+	says := func(wanted outcome) int {
+		return c.count(func(word string) bool { return len(word) > len("false") && statusWords.meaning(word) == wanted })
+	}
+	return says(notMoved) > 0 && !deliveryName.MatchString(fold(c.name)) && !c.namesNote &&
+		c.count(func(word string) bool { return statusWords.meaning(word) == unknownOutcome }) <= says(notMoved)+says(moved)
 }
 
 // looksLikeSigns finds a column with some known word for a debit or a credit, or with their initials.
 func (c *unreadColumn) looksLikeSigns(t *tableReader) bool {
-	if len(c.words) == 0 || len(c.words) > mostSignWords {
+	if len(c.words) == 0 || len(c.words) > mostWords {
 		return false
 	}
 	in, out, other := c.flows(t)
@@ -155,8 +199,12 @@ func (c *unreadColumn) looksLikeSigns(t *tableReader) bool {
 	}
 	slices.Sort(letters)
 	switch joined := strings.Join(letters, ""); {
-	case joined == "ns", joined == "-" && in == 0:
-		return false // sim and não, or a dash for nothing
+	case joined == "ns":
+		return false // sim and não
+	case joined == "-" && in == 0:
+		return other == 0 && out < t.count // a dash for nothing would be on every row that has nothing
+	case c.count(func(word string) bool { return readsAsDebit(word, t.bankWording) }) > 0 && c.field != Status:
+		return true
 	case joined == "pr", joined == "dr", joined == "cp", joined == "io":
 		return true // pagar and receber, despesa and receita, and so on
 	}
@@ -165,12 +213,16 @@ func (c *unreadColumn) looksLikeSigns(t *tableReader) bool {
 
 // checkUnread refuses a file whose meaning may lie in a column that was not read.
 func (t *tableReader) checkUnread() error {
-	unsigned := t.signs.negative == 0 && t.signs.flipped.err == nil && t.credit == nil && t.debit == nil && t.direction == nil && t.options.Columns[Direction] == ""
 	amountChosen := slices.ContainsFunc([]Field{Amount, Gross, Credit, Debit}, t.options.chose)
 	for _, c := range t.unread {
 		var err error
-		switch redundant := c.field != "" && c.field != Fee && c.field != Credit && c.field != Debit || t.options.Columns[c.field] == NoColumn; {
-		case unsigned && c.looksLikeSigns(t):
+		switch redundant := c.field != "" && c.field != Fee && c.field != Credit && c.field != Debit || t.options.Columns[c.field] == NoColumn ||
+			strings.Contains(c.name, "%") && t.amount != nil && t.amount.isNet(); {
+		case t.lacks(Status) && c.looksLikeStatus():
+			err = t.disagree(c.firstWord.number, c.firstWord.cells[0],
+				"in %s looks like a status, and some rows may not be paid; give --column status=%d, or --ignore %[2]d", &c.column, c.index+1)
+		case t.options.Purpose == ForOrders:
+		case t.unsigned() && c.looksLikeSigns(t):
 			err = t.disagree(c.firstWord.number, c.firstWord.cells[0],
 				"in %s may say which amounts are debits, and none has a minus sign; give --column direction=%d and --debit WORD for a debit's word, or --ignore %[2]d", &c.column, c.index+1)
 		case c.money > c.notMoney && !t.first.layout.MoreColumns && !redundant && (!amountChosen || c.besideZero):

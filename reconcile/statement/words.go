@@ -29,7 +29,8 @@ const (
 	descriptionNames = "histórico, lançamento, lançamentos, título, descrição, description, descrição do lançamento, descrição da transação, desc, " +
 		"detalhes, detalhe, details, complemento, memo, narrative"
 	statusNames = "status do pagamento, situação do pagamento, payment status, financial status, status financeiro, pago, paid, " +
-		"status, situação, status do pedido, situação do pedido, order status, status da transação, transaction status"
+		"status, situação, status do pedido, situação do pedido, order status, status da transação, transaction status, " +
+		"situação da transação, status da venda, situação da venda, status do pix, situação do pix, status da cobrança, situação da cobrança"
 	// These are worth what the whole order is, on whichever of its rows they stand.
 	orderTotalNames = "total do pedido, valor total do pedido, valor do pedido, order total, order total amount"
 	unitPriceNames  = "valor unitário, preço unitário, vlr unitário, valor do produto, valor do item, preço do produto, unit price, item price, item cost, lineitem price, sku selling price, sku value, preço, price"
@@ -54,7 +55,7 @@ var statementColumns = columnNames(map[Field]string{
 	Credit: "crédito, créditos, valor crédito, entrada, entradas, credit, credits, credit amount, money in, paid in",
 	Debit:  "débito, débitos, valor débito, saída, saídas, debit, debits, debit amount, money out, paid out",
 	Direction: "d/c, c/d, débito/crédito, crédito/débito, déb/créd, créd/déb, debit/credit, credit/debit, dr/cr, cr/dr, " +
-		"entrada/saída, e/s, sinal, sentido, direction",
+		"entrada/saída, e/s, inf., sinal, sentido, direction",
 	Balance: "saldo, balance, saldo após, balance after, running balance, saldo final, saldo atual, saldo disponível, available balance, saldo depois, saldo parcial, saldo do dia, saldo acumulado",
 	ID:      "id, identificador, identifier, fitid, id do lançamento, line id, txid, txn id, id pix, documento, nº documento, no documento, nr documento, num documento, número do documento, docto, dcto, nr doc, doc, document, código",
 	Type: "tipo de lançamento, tipo de transação, tipo de operação, tipo de movimento, tipo de movimentação, transaction type, " +
@@ -68,7 +69,7 @@ var orderColumns = columnNames(map[Field]string{
 	Date:      paidDateNames + "," + dateNames + "," + createdDateNames,
 	Amount:    "valor pago, total pago, amount paid, paid amount," + orderTotalNames + ", valor total, total amount, order amount, grand total, total," + grossNames + "," + amountNames,
 	Reference: referenceNames + ", número, number, código, id",
-	Method: "forma de pagamento, método de pagamento, meio de pagamento, tipo de pagamento, modo de pagamento, forma de pgto, forma pagto, " +
+	Method: "forma de pagamento, método de pagamento, meio de pagamento, tipo de pagamento, modo de pagamento, forma de pgto, forma pagto, meio pagto, forma de recebimento, " +
 		"payment method title, payment method, payment type",
 })
 
@@ -129,16 +130,13 @@ const (
 	outward
 	// outwardKind names a kind of operation. It casts doubt on a positive amount but does not give the sign.
 	outwardKind
-	// inwardKind casts that doubt on the other word of a bank's column of two.
-	inwardKind
 )
 
 var flowWords = newVocabulary(map[flow]string{
-	inward:  "c, cr, créd, crédito, créditos, credit, e, entrada, entradas, in, receita, receitas, income, inflow",
-	outward: "d, dr, db, déb, débito, débitos, debit, s, saída, saídas, out, despesa, despesas, expense, outflow",
+	inward:  "c, cr, créd, crédito, créditos, credit, e, entrada, entradas, in, receita, receitas, income, inflow, credor, credora, haver",
+	outward: "d, dr, db, déb, débito, débitos, debit, s, saída, saídas, out, despesa, despesas, expense, outflow, devedor, devedora, dever, deve",
 	outwardKind: "saque, retirada, withdrawal, withdraw, payout, pix enviado, transferência enviada, tarifa, taxa, fee, " +
-		"refund, reembolso, payment refund",
-	inwardKind: "recebimento, recebimentos, recebido, recebida, depósito, deposit, received, incoming, cash in",
+		"refund, reembolso, estorno, payment refund",
 })
 
 // flowOf also reads a sign, bare or beside a word: "(-)", "+ Entrada".
@@ -152,13 +150,57 @@ func flowOf(word string) flow {
 	return flowWords.meaning(word)
 }
 
-// paidOut is how a bank describes money going out, and paidBack how it describes that money's return.
-var (
-	paidOut  = regexp.MustCompile(`(?i)^(tarifa|tar |pagto|compra|boleto pago|pagamento (de )?(boleto|conta|efetuado))|\benviad[oa]\b`)
-	paidBack = regexp.MustCompile(`(?i)estorn|devol|cancel|revers|falh|fail|return|refund`)
-	received = regexp.MustCompile(`(?i)receb|receiv`)
-	split    = regexp.MustCompile(`(?i)split|rateio|divis|repasse|comiss`)
+// hint is what one word of a description suggests of the sign.
+type hint int
+
+const (
+	noHint hint = iota
+	// paidByUs is money going out at a bank. At a wallet it may be what a customer did.
+	paidByUs
+	sent
+	// cameIn outweighs the others, as in "Tarifa estornada".
+	cameIn
 )
+
+var hintWords = newVocabulary(map[hint]string{
+	paidByUs: "tarifa, tar, pagto, pgto, compra, pago, efetuado, efetuada, iof, darf",
+	sent:     "enviado, enviada, envio, emitido, emitida, débito, deb, saída, despesa, pagar, out, outgoing, sent, debit, cashout",
+	cameIn: "recebido, recebida, recebimento, receb, crédito, cred, estorno, estornado, estornada, devolução, devolvido, devolvida, cancelado, cancelada, " +
+		"venda, vendas, in, incoming, received, credit, refund, returned, reversal",
+})
+
+var billPaid = regexp.MustCompile(`(?i)^pagamento (de )?(boleto|conta|fatura|t[ií]tulo)`)
+
+// hintOf goes by a text's first words. Further on, they may be a payer's.
+func hintOf(text string) (found hint) {
+	count := 0
+	for word := range strings.FieldsFuncSeq(text, isWordGap) {
+		meaning := hintWords.meaning(word)
+		if count++; count > 4 {
+			break
+		} else if meaning != paidByUs || count <= 2 {
+			found = max(found, meaning)
+		}
+	}
+	return found
+}
+
+// readsAsDebit reports whether a text is that of money going out. "Cartão de débito" is a way of being paid.
+func readsAsDebit(text string, atBank bool) bool {
+	found := hintOf(text)
+	return found == sent && !strings.HasPrefix(fold(text), "cart") || atBank && (found == paidByUs || found == noHint && billPaid.MatchString(text))
+}
+
+var (
+	paidBack     = regexp.MustCompile(`(?i)estorn|devol|cancel|revers|falh|fail|return|refund`)
+	split        = regexp.MustCompile(`(?i)split|rateio|divis|repasse|comiss`)
+	deliveryName = regexp.MustCompile(`envio|entrega|shipping|fulfil|nota|nf`)
+	// moneyName finds, in a column's folded name, that even its whole numbers are amounts.
+	moneyName = regexp.MustCompile(`valor|custo|comiss|desconto|imposto|retenc|liquido|bruto|tarifa|taxa|^iof|^mdr|amount|cost|fee`)
+)
+
+// noteNames are columns that people fill in later, so they would make one line look like two.
+var noteNames = newVocabulary(map[bool]string{true: "categoria, subcategoria, category, tag, tags, etiqueta, centro de custo, plano de contas, classificação, conciliado, conferido"})
 
 var freeWords = newVocabulary(map[bool]string{true: "grátis, gratuito, gratuita, isento, isenta, sem tarifa, sem taxa, free"})
 
