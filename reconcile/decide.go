@@ -27,6 +27,8 @@ type By struct {
 	NewWallet bool
 	// Retry, if set, makes asking again record nothing and return the first answer.
 	Retry schema.RetryKey
+	// spelt is set where a wallet's name has already been compared with the known ones.
+	spelt bool
 }
 
 // The limits on what a person types.
@@ -51,6 +53,12 @@ func (b By) check(kind schema.Kind) error {
 	return nil
 }
 
+func (b By) begin(kind schema.Kind, id string) Decided {
+	return Decided{DryRun: b.DryRun, Decision: books.Decision{
+		ID: id, Kind: kind, Author: strings.TrimSpace(b.Author), Decision: schema.Decision{Reason: strings.TrimSpace(b.Reason), Retry: b.Retry},
+	}}
+}
+
 // draft fills in a decision that fits a view. It runs again if another decision is recorded first.
 type draft func(view *books.View, decided *Decided) error
 
@@ -62,14 +70,14 @@ const leastTries = 3
 
 func (d *Desk) patience() time.Duration { return cmp.Or(d.Patience, 20*time.Second) }
 
-// decide is the one path by which decisions reach the log, and by which they are tried out.
+// decide is the path by which a decision reaches the log, and by which it is tried out.
 func (d *Desk) decide(ctx context.Context, kind schema.Kind, by By, draft draft) (Decided, error) {
 	if err := by.check(kind); err != nil {
 		return Decided{}, err
 	}
 	id := schema.NewID()
 	for began, tries := time.Now(), 1; ; tries++ {
-		decided := Decided{Decision: books.Decision{ID: id, Kind: kind, Author: strings.TrimSpace(by.Author)}, DryRun: by.DryRun}
+		decided := by.begin(kind, id)
 		err := d.withView(ctx, func(view *books.View) error { return d.attempt(ctx, view, by, draft, &decided) })
 		switch {
 		case errors.Is(err, schema.ErrStale) && (tries < leastTries || time.Since(began) < d.patience()):
@@ -139,6 +147,10 @@ func (d *Desk) attempt(ctx context.Context, view *books.View, by By, draft draft
 			return err
 		}
 	}
+	return d.record(ctx, decided, records, lastDecision)
+}
+
+func (d *Desk) record(ctx context.Context, decided *Decided, records []schema.Record, lastDecision uint64) (err error) {
 	last := len(records) - 1
 	if err = d.Log.AppendAll(ctx, records[:last]); err == nil {
 		decided.Position, err = d.Log.AppendDecision(ctx, records[last], lastDecision)

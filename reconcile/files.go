@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,7 +98,7 @@ func (d *Desk) Read(view *books.View, by By, files Files) (imports []Import, err
 		}
 	}
 	if options.EveryWallet {
-		spellAsKnown(view, files.Wallet, imports)
+		spellAsKnown(walletNames(view, options.Provider, files.Wallet), imports)
 	}
 	return imports, nil
 }
@@ -108,18 +109,18 @@ func FirstOfEachFile(imports []Import) []Import {
 }
 
 // spellAsKnown gives each wallet that a file names the letter case that the books have.
-func spellAsKnown(view *books.View, in ledger.Wallet, imports []Import) {
+func spellAsKnown(names []string, imports []Import) {
 	known := map[string]string{}
-	for _, wallet := range view.Wallets(books.Selection(in)) {
-		known[strings.ToLower(wallet.Name)] = wallet.Name
+	for _, name := range names {
+		known[strings.ToLower(name)] = name
+	}
+	for _, name := range names {
+		known[name] = name
 	}
 	for i := range imports {
-		wallet := &imports[i].Wallet
-		if name, found := known[strings.ToLower(wallet.Name)]; !found {
-			known[strings.ToLower(wallet.Name)] = wallet.Name
-		} else if !view.Knows(*wallet) {
-			wallet.Name = name
-		}
+		name := &imports[i].Wallet.Name
+		*name = cmp.Or(known[*name], known[strings.ToLower(*name)], *name)
+		known[strings.ToLower(*name)] = cmp.Or(known[strings.ToLower(*name)], *name)
 	}
 }
 
@@ -139,57 +140,103 @@ func remembered(view *books.View, next *schema.Import) (map[string]statement.Rem
 
 // PreviewAll says what ImportAll would do: each import is compared with those before it too.
 func (d *Desk) PreviewAll(view *books.View, by By, files []Import) ([]Imported, error) {
+	results, _, err := d.plan(view, by, files)
+	return results, err
+}
+
+// plan also returns each import that is to be recorded, and nil for one that adds nothing.
+func (d *Desk) plan(view *books.View, by By, files []Import) ([]Imported, []*pending, error) {
 	standing, err := view.Standing(schema.KindImport)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	byTarget := map[target][]earlierImport{}
 	for i := range standing {
 		of := targetOf(standing[i].Import)
 		byTarget[of] = append(byTarget[of], storedImport(view, &standing[i]))
 	}
-	results := make([]Imported, len(files))
+	results, planned := make([]Imported, len(files)), make([]*pending, len(files))
 	for i := range files {
 		file := &files[i]
 		checked, err := d.describe(view, by, file)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		of := targetOf(checked.record)
 		if results[i], err = d.compare(view, checked, file, byTarget[of]); err == nil {
-			byTarget[of] = append(byTarget[of], checked.asEarlier(file, d.now()))
+			planned[i], byTarget[of] = checked, append(byTarget[of], checked.asEarlier(file, d.now()))
 		} else if !errors.Is(err, errNothingToDo) {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return results, nil
+	return results, planned, nil
 }
 
 // ImportAll records each import as a decision of its own, or none if any would be refused. It lets go of their lines.
 // If the log fails part of the way, it returns what was recorded with the error.
 func (d *Desk) ImportAll(ctx context.Context, by By, files []Import) (results []Imported, err error) {
 	if by.DryRun || len(files) > 1 {
-		err = d.withView(ctx, func(view *books.View) error {
-			results, err = d.PreviewAll(view, by, files)
-			return err
-		})
-		if err != nil || by.DryRun {
+		if results, err = d.importTogether(ctx, by, files); !errors.Is(err, schema.ErrStale) {
 			return results, err
 		}
+		by.Retry = schema.RetryKey{} // it is the first decision's, and an import adds nothing twice
 	}
-	results = results[:0]
-	for i := range files {
-		file, each := files[i], by
-		if files[i].Statement = (schema.Statement{}); i > 0 && by.Retry.Key != "" {
-			each.Retry.Key = ledger.DeriveID(by.Retry.Key, fmt.Sprint(i))
-		}
-		imported, err := d.Import(ctx, each, file)
+	for i := len(results); i < len(files); i++ {
+		file := files[i]
+		files[i].Statement = schema.Statement{}
+		imported, err := d.Import(ctx, by, file)
 		if err != nil {
 			return results, err
 		}
 		results = append(results, imported)
 	}
 	return results, nil
+}
+
+// importTogether compares all the imports with one view, since a view for each would cost the square of their number.
+// It stops with schema.ErrStale where another decision comes between them.
+func (d *Desk) importTogether(ctx context.Context, by By, files []Import) (results []Imported, err error) {
+	var planned []*pending
+	var lastDecision uint64
+	err = d.withView(ctx, func(view *books.View) (err error) {
+		earlier, err := by.earlier(view)
+		if lastDecision = view.LastDecision; earlier != nil {
+			by.Retry = schema.RetryKey{}
+		}
+		if err = cmp.Or(err, by.check(schema.KindImport), d.checkWindow(view, by)); err == nil {
+			results, planned, err = d.plan(view, by, files)
+		}
+		return err
+	})
+	if err != nil || by.DryRun {
+		return results, err
+	}
+	var lines []keyedLines
+	for i, checked := range planned {
+		if checked != nil {
+			results[i].Decision = schema.NewID()
+			lines = append(lines, checked.toLog(&files[i], results[i].Decision))
+		}
+	}
+	if err := d.appendLines(ctx, by.Author, lines...); err != nil {
+		return nil, err
+	}
+	for i, checked := range planned {
+		if checked == nil {
+			continue
+		}
+		decided := by.begin(schema.KindImport, results[i].Decision)
+		decided.Import, decided.At, by.Retry = checked.record, d.now(), schema.RetryKey{}
+		records, err := decided.records()
+		if err == nil {
+			err = d.record(ctx, &decided, records, lastDecision)
+		}
+		if err != nil {
+			return results[:i], err
+		}
+		lastDecision = decided.Position.Sequence()
+	}
+	return results, d.catchUp(ctx)
 }
 
 // Total adds up the results of several imports. It has a decision only if there is just one import.

@@ -2,6 +2,7 @@ package reconcile_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -174,4 +175,38 @@ func TestAnEmptyStatementCoversItsPeriod(t *testing.T) {
 	files.Files = typed("Período: 01/09/2026 a 30/09/2026", "Data;Valor")
 	assert.NotEmpty(t, must(o.bring(files)).Decision)
 	o.only("missing_in_statement")
+}
+
+// overtaking records another decision just before one of the desk's own.
+type overtaking struct {
+	reconcile.Log
+	before  int
+	another func()
+}
+
+func (o *overtaking) AppendDecision(ctx context.Context, record schema.Record, lastDecision uint64) (schema.Position, error) {
+	if o.before--; o.before == 0 {
+		o.another()
+	}
+	return o.Log.AppendDecision(ctx, record, lastDecision)
+}
+
+func TestImportsThatAnotherDecisionOvertakes(t *testing.T) {
+	o := newOffice(t)
+	rival := o.newDesk()
+	for i, wallets := range [][]string{{"a"}, {"b", "c", "d"}} {
+		lines := rows{"date,wallet,amount"}
+		for _, name := range wallets {
+			lines = append(lines, "2026-12-20,"+name+",5.00")
+		}
+		o.Log = &overtaking{o.log, i + 1, func() { must(rival.Configure(o.ctx, finance, schema.Settings{Window: 1})) }}
+		imported := must(o.bring(reconcile.Files{Files: typed(lines...), Subject: schema.WalletStatement, Wallet: ledger.Wallet{Source: "loja"}}))
+		assert.Equal(t, [2]int{len(wallets), 500 * len(wallets)}, [2]int{imported.Added, int(imported.In)})
+		assert.Equal(t, "future_dates", imported.Warnings[0].Code)
+	}
+	var kinds []schema.Kind
+	for _, decision := range must(o.view().Decisions()) {
+		kinds = append(kinds, decision.Kind)
+	}
+	assert.Equal(t, []schema.Kind{"settings", "import", "import", "settings", "import", "import"}, kinds)
 }

@@ -1,16 +1,11 @@
 package reconcile
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"iter"
 	"slices"
 	"strings"
-
-	"github.com/goccy/go-json"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -68,65 +63,16 @@ type Imported struct {
 	UnknownWallet bool `json:"unknown_wallet"`
 }
 
-const (
-	chunkBytes      = 256 << 10
-	chunksPerAppend = 8
-)
-
 // pending is an import that has been checked, without its lines.
 type pending struct {
 	record   *schema.Import
 	keys     []schema.LineKey
 	lineDays books.Period
+	// first is what comparing it came to while its lines were at hand.
+	first *Imported
 	// cancelled has a line for each order that is no longer paid. Reverts is set if one goes back to what an older file said.
 	cancelled []schema.Line
 	reverts   bool
-}
-
-// earlierImport is an import that stands, or one that is to be recorded first.
-type earlierImport struct {
-	overlap.Earlier
-	at ledger.Instant
-}
-
-func storedImport(view *books.View, decision *books.Decision) earlierImport {
-	return earlierImport{at: decision.At, Earlier: overlap.Earlier{
-		ID: decision.ID, Import: decision.Import,
-		Keys: func(from, to ledger.Day) iter.Seq2[schema.LineKey, error] {
-			return view.LineKeys(decision.ID, books.Period{From: from, To: to})
-		},
-		Lines: func(from, to ledger.Day) iter.Seq2[schema.KeyedLine, error] {
-			return func(yield func(schema.KeyedLine, error) bool) {
-				view.Lines(decision.ID, books.Period{From: from, To: to})(func(line books.Line, err error) bool { return yield(line.KeyedLine, err) })
-			}
-		},
-	}}
-}
-
-// keyedLines returns what the import is to log.
-func (p *pending) keyedLines(file *Import) ([]schema.Line, []schema.LineKey) {
-	if p.cancelled == nil {
-		return file.Statement.Lines, p.keys
-	}
-	return slices.Concat(file.Statement.Lines, p.cancelled), slices.Concat(p.keys, schema.Statement{Lines: p.cancelled}.Keys())
-}
-
-func (p *pending) asEarlier(file *Import, at ledger.Instant) earlierImport {
-	all, keys := p.keyedLines(file)
-	lines := func(from, to ledger.Day) iter.Seq2[schema.KeyedLine, error] {
-		return func(yield func(schema.KeyedLine, error) bool) {
-			for i := range all {
-				if day := all[i].Day; from <= day && (to == 0 || day <= to) && !yield(schema.KeyedLine{Key: keys[i], Line: all[i]}, nil) {
-					return
-				}
-			}
-		}
-	}
-	return earlierImport{at: at, Earlier: overlap.Earlier{Import: p.record, Lines: lines, Keys: func(from, to ledger.Day) iter.Seq2[schema.LineKey, error] {
-		return func(yield func(schema.LineKey, error) bool) {
-			lines(from, to)(func(line schema.KeyedLine, err error) bool { return yield(line.Key, err) })
-		}
-	}}}
 }
 
 // Import records a file's lines, days and balances. It records nothing if all of them are known.
@@ -157,59 +103,15 @@ func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Importe
 			return err
 		}
 		view.Close() // an open snapshot would keep the books' journal growing
-		lines, keys := checked.keyedLines(&file)
+		lines := checked.toLog(&file, decided.ID)
 		file.Statement = schema.Statement{} // so that their memory can go
-		// Lines that another import has are logged too, so that either import can be withdrawn.
-		return d.appendLines(ctx, schema.Record{Kind: schema.KindLines, ID: decided.ID, Author: by.Author, At: d.now()}, lines, keys)
+		return d.appendLines(ctx, by.Author, lines)
 	})
 	if errors.Is(err, errNothingToDo) {
 		err = nil
 	}
 	imported.Decision = decision.ID
 	return imported, err
-}
-
-// appendLines encodes the next chunks while the last are being synced, and earlier ones booked.
-func (d *Desk) appendLines(ctx context.Context, chunk schema.Record, lines []schema.Line, keys []schema.LineKey) error {
-	var booking errgroup.Group
-	booking.SetLimit(1)
-	defer booking.Wait() //nolint:errcheck // the decision catches the books up again, and reports what fails
-	book := func() error { return d.catchUp(ctx) }
-
-	appending, failed := errgroup.WithContext(ctx)
-	appending.SetLimit(1)
-	var chunks []schema.Record
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	var line schema.KeyedLine
-	for i := range lines {
-		line = schema.KeyedLine{Key: keys[i], Line: lines[i]}
-		err := encoder.Encode(&line)
-		if body.Len() > schema.MaxDeliveryBytes {
-			err = Invalid.refuse("line_too_long", "line %d is too long to be a statement's", line.Number)
-		}
-		if err != nil {
-			return cmp.Or(appending.Wait(), err)
-		}
-		last := i == len(lines)-1
-		if body.Len() >= chunkBytes || last {
-			chunk.Body = bytes.Clone(body.Bytes())
-			chunks = append(chunks, chunk)
-			body.Reset()
-		}
-		if len(chunks) == chunksPerAppend || last {
-			if err := failed.Err(); err != nil {
-				return cmp.Or(appending.Wait(), err)
-			}
-			full := chunks
-			chunks = nil
-			appending.Go(func() error {
-				defer booking.TryGo(book)
-				return d.Log.AppendAll(failed, full)
-			})
-		}
-	}
-	return appending.Wait()
 }
 
 // compare works out what a file adds to the earlier imports of its target. If it adds nothing, the error is errNothingToDo.
@@ -242,17 +144,13 @@ func (d *Desk) compare(view *books.View, checked *pending, file *Import, imports
 		return Imported{}, err
 	}
 
-	imported := Imported{
-		File: record.File, Wallet: record.Wallet, Added: len(keys) - outcome.Known, Skipped: outcome.Known, Corrected: outcome.Corrected,
-		Period: books.Period{From: record.From, To: record.To}, Balances: len(record.Balances),
+	if checked.first == nil {
+		if checked.first, err = d.summarise(view, checked, file, outcome); err != nil {
+			return Imported{}, err
+		}
 	}
-	for i := range lines { // the limits on lines and amounts leave no room for overflow
-		imported.In, imported.Out = imported.In+max(lines[i].Amount, 0), imported.Out+min(lines[i].Amount, 0)
-	}
-	if imported.Warnings, err = d.warningsOf(view, file, checked, outcome); err != nil {
-		return Imported{}, err
-	}
-	imported.UnknownWallet = record.Subject == schema.WalletStatement && !view.Knows(record.Wallet) && len(view.Wallets(books.Selection{Source: record.Wallet.Source})) > 0
+	imported := *checked.first
+	imported.Added, imported.Skipped = len(keys)-outcome.Known, outcome.Known
 	mayCancel, mayRevert := file.Statement.Unpaid != nil && len(imports) > 0, lines != nil && imported.Added == 0 && len(imports) > 1
 	if record.Subject == schema.Orders && (mayCancel || mayRevert) {
 		if checked.cancelled, checked.reverts, err = restatedOrders(earlier, &file.Statement, keys); err != nil {
@@ -274,12 +172,28 @@ func (d *Desk) compare(view *books.View, checked *pending, file *Import, imports
 	return imported, err
 }
 
+// summarise says what does not change if another decision is recorded first.
+func (d *Desk) summarise(view *books.View, checked *pending, file *Import, outcome overlap.Outcome) (_ *Imported, err error) {
+	record := checked.record
+	imported := Imported{
+		File: record.File, Wallet: record.Wallet, Period: books.Period{From: record.From, To: record.To}, Balances: len(record.Balances), Corrected: outcome.Corrected,
+	}
+	for _, line := range file.Statement.Lines { // the limits on lines and amounts leave no room for overflow
+		imported.In, imported.Out = imported.In+max(line.Amount, 0), imported.Out+min(line.Amount, 0)
+	}
+	imported.UnknownWallet = record.Subject == schema.WalletStatement && !file.named && !view.Knows(record.Wallet) &&
+		len(view.Wallets(books.Selection{Source: record.Wallet.Source})) > 0
+	imported.Warnings, err = d.warningsOf(view, file, checked, outcome)
+	return &imported, err
+}
+
 // checkTarget checks whose file it is, and begins its record.
 func (d *Desk) checkTarget(view *books.View, by By, file *Import) (record *schema.Import, err error) {
 	record = &schema.Import{Subject: file.Subject, File: file.File, Lines: len(file.Statement.Lines), Form: file.Statement.Form}
 	switch file.Subject {
 	case schema.WalletStatement:
 		record.Wallet, record.Balances = file.Wallet, file.Statement.Balances
+		by.spelt = file.named
 		_, err = d.checkWallet(view, by, &record.Wallet)
 	case schema.BankStatement:
 		if record.Account = strings.TrimSpace(file.Account); record.Account == "" || len(record.Account) > maxNameBytes {

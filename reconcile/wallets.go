@@ -25,13 +25,8 @@ func (d *Desk) checkWallet(view *books.View, by By, wallet *ledger.Wallet) (sche
 		return provider, err
 	}
 	var known []string
-	if name := provider.DefaultWallet(); name != "" {
-		known = append(known, name)
-	}
-	for _, other := range view.Wallets(books.Selection{Source: wallet.Source, Environment: wallet.Environment}) {
-		if other.Name != provider.DefaultWallet() {
-			known = append(known, other.Name)
-		}
+	if !by.spelt || !by.NewWallet {
+		known = walletNames(view, provider, *wallet)
 	}
 
 	const mostListed = 20
@@ -47,6 +42,19 @@ func (d *Desk) checkWallet(view *books.View, by By, wallet *ledger.Wallet) (sche
 			wallet.Source, wallet.Name, wallet.Environment, known[:min(len(known), mostListed)])
 	}
 	return provider, err
+}
+
+// walletNames lists those of a wallet's source and environment, the provider's default first.
+func walletNames(view *books.View, provider schema.Provider, in ledger.Wallet) (names []string) {
+	if name := provider.DefaultWallet(); name != "" {
+		names = append(names, name)
+	}
+	for _, other := range view.Wallets(books.Selection{Source: in.Source, Environment: cmp.Or(in.Environment, ledger.Production)}) {
+		if other.Name != provider.DefaultWallet() {
+			names = append(names, other.Name)
+		}
+	}
+	return names
 }
 
 // CheckSelection returns a *books.UnknownWalletError if a selection names a source or wallet that does not exist.

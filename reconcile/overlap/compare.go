@@ -18,6 +18,8 @@ type comparison struct {
 	groups  map[group][]*earlierLine
 	// sharedIDs are those on several of the file's lines, such as a bank's code, which identify none.
 	sharedIDs map[string]bool
+	// oneSeries is set if every earlier line has an id, in the file's own layout.
+	oneSeries bool
 }
 
 // earlierLine is a line that is in, as each import that has it words it.
@@ -62,6 +64,7 @@ func groupsOf(line *schema.Line) []group {
 
 func (c *comparison) index(imports []Earlier, from, to ledger.Day) error {
 	c.earlier, c.groups = map[schema.LineKey]*earlierLine{}, map[group][]*earlierLine{}
+	c.oneSeries = true
 	for _, e := range imports {
 		for line, err := range e.Lines(from, to) {
 			if err != nil {
@@ -76,6 +79,7 @@ func (c *comparison) index(imports []Earlier, from, to ledger.Day) error {
 				c.earlier[line.Key] = old
 			}
 			old.wordings = append(old.wordings, wording{line.Line, e.Import})
+			c.oneSeries = c.oneSeries && e.Form.Layout == c.Form.Layout && hasDigits(line.ID) && !line.IDIsIdentity
 			groups := groupsOf(&line.Line)
 			if c.Subject == schema.BankStatement && hasDigits(line.ID) {
 				groups = append(groups, group{0, line.Amount, line.ID})
@@ -115,7 +119,12 @@ func (c *comparison) pair() (pairs []pair) {
 	for most := none; most < apart; most++ {
 		c.fresh = slices.DeleteFunc(c.fresh, func(i int) bool {
 			line := &c.Lines[i]
-			for _, g := range groupsOf(line) {
+			groups := groupsOf(line)
+			// Among lines that all have ids of one series, one that differs in nothing is under the same id.
+			if most == none && c.oneSeries && hasDigits(line.ID) {
+				groups = slices.DeleteFunc(groups, func(g group) bool { return g.text == "" || g.text == line.Description })
+			}
+			for _, g := range groups {
 				if old := c.take(g, func(old *earlierLine) bool { return c.differenceFrom(line, old, most) <= most }); old != nil {
 					at := slices.IndexFunc(old.wordings, func(w wording) bool { return w.Day == line.Day })
 					pairs = append(pairs, pair{line: i, old: old, as: &old.wordings[at], difference: most})

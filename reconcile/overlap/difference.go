@@ -105,7 +105,9 @@ func shareName(a, b *schema.Line) bool {
 }
 
 // hasDigits is false for the zeros or the word that a bank puts where there is no id.
-func hasDigits(id string) bool { return strings.ContainsAny(id, "123456789") }
+func hasDigits(id string) bool {
+	return slices.ContainsFunc([]byte(id), func(c byte) bool { return '1' <= c && c <= '9' })
+}
 
 func onTheHour(line *schema.Line) bool { return int64(line.At)%time.Hour.Microseconds() == 0 }
 

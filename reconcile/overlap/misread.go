@@ -10,7 +10,7 @@ import (
 // correct finds the file among the imports of version 0.1, row for row, and gives each line the key that it got then.
 // The newest import of a key is the one matched, so that mends a sign, a fee or a day that 0.1 misread.
 func correct(file File, earlier []Earlier, known map[schema.LineKey]bool) (Outcome, error) {
-	if file.Form.Layout == "" || file.LeftOut == nil {
+	if file.Form.Layout == "" || file.LeftOut == nil || file.Lines == nil {
 		return Outcome{}, nil
 	}
 	for _, e := range slices.Backward(earlier) {

@@ -34,6 +34,7 @@ type Earlier struct {
 // File is what is about to be imported.
 type File struct {
 	*schema.Import
+	// Without Lines, only the keys are compared.
 	Lines []schema.Line
 	// Keys start as the lines' own.
 	Keys []schema.LineKey
@@ -87,7 +88,7 @@ const mostDaysMoved = 7
 
 // Recognise gives each line that is already in the key that it has there. One that has since been moved to another day gets its first day too.
 func Recognise(file File, earlier []Earlier, answer Answer) (outcome Outcome, err error) {
-	if len(file.Lines) == 0 || len(earlier) == 0 {
+	if len(file.Keys) == 0 || len(earlier) == 0 {
 		return outcome, nil
 	}
 	from, to := file.First, file.Last
@@ -110,7 +111,7 @@ func Recognise(file File, earlier []Earlier, answer Answer) (outcome Outcome, er
 			}
 			known[key], had = known[key] || e.Form.Layout != "", true
 		}
-		if had && e.From != 0 && file.From != 0 { // a sighting is no statement's line
+		if had && e.From != 0 && file.From != 0 && file.Lines != nil { // a sighting is no statement's line
 			statements = append(statements, e)
 		}
 	}

@@ -5,10 +5,10 @@ import "github.com/lastro-ledger/lastro/schema"
 // continueDay handles a file whose running balance takes up its first day where an earlier file of its layout left off.
 // That day's lines are all new, so their keys count the twins before them. It returns how many they are.
 func continueDay(file File, earlier []Earlier) (int, error) {
-	first := &file.Lines[0]
-	if !first.BalanceAfter.Given || first.IDIsIdentity {
+	if earlier == nil || !file.Lines[0].BalanceAfter.Given || file.Lines[0].IDIsIdentity {
 		return 0, nil
 	}
+	first := &file.Lines[0]
 	var day []schema.Line
 	seen := map[schema.LineKey]bool{}
 	for _, e := range earlier {

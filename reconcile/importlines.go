@@ -1,0 +1,124 @@
+package reconcile
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/goccy/go-json"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/overlap"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// earlierImport is an import that stands, or one that is to be recorded first.
+type earlierImport struct {
+	overlap.Earlier
+	at ledger.Instant
+}
+
+func storedImport(view *books.View, decision *books.Decision) earlierImport {
+	return earlierImport{at: decision.At, Earlier: overlap.Earlier{
+		ID: decision.ID, Import: decision.Import,
+		Keys: func(from, to ledger.Day) iter.Seq2[schema.LineKey, error] {
+			return view.LineKeys(decision.ID, books.Period{From: from, To: to})
+		},
+		Lines: func(from, to ledger.Day) iter.Seq2[schema.KeyedLine, error] {
+			return func(yield func(schema.KeyedLine, error) bool) {
+				view.Lines(decision.ID, books.Period{From: from, To: to})(func(line books.Line, err error) bool { return yield(line.KeyedLine, err) })
+			}
+		},
+	}}
+}
+
+// keyedLines are those of the import with that id.
+type keyedLines struct {
+	id    string
+	lines []schema.Line
+	keys  []schema.LineKey
+}
+
+// toLog has the lines that another import has too, so that either import can be withdrawn.
+func (p *pending) toLog(file *Import, id string) keyedLines {
+	if p.cancelled == nil {
+		return keyedLines{id, file.Statement.Lines, p.keys}
+	}
+	return keyedLines{id, slices.Concat(file.Statement.Lines, p.cancelled), slices.Concat(p.keys, schema.Statement{Lines: p.cancelled}.Keys())}
+}
+
+func (p *pending) asEarlier(file *Import, at ledger.Instant) earlierImport {
+	logged := p.toLog(file, "")
+	all, keys := logged.lines, logged.keys
+	lines := func(from, to ledger.Day) iter.Seq2[schema.KeyedLine, error] {
+		return func(yield func(schema.KeyedLine, error) bool) {
+			for i := range all {
+				if day := all[i].Day; from <= day && (to == 0 || day <= to) && !yield(schema.KeyedLine{Key: keys[i], Line: all[i]}, nil) {
+					return
+				}
+			}
+		}
+	}
+	return earlierImport{at: at, Earlier: overlap.Earlier{Import: p.record, Lines: lines, Keys: func(from, to ledger.Day) iter.Seq2[schema.LineKey, error] {
+		return func(yield func(schema.LineKey, error) bool) {
+			lines(from, to)(func(line schema.KeyedLine, err error) bool { return yield(line.Key, err) })
+		}
+	}}}
+}
+
+const (
+	chunkBytes  = 256 << 10
+	appendBytes = 8 * chunkBytes
+)
+
+// appendLines encodes the next chunks while the last are being synced, and earlier ones booked.
+func (d *Desk) appendLines(ctx context.Context, author string, imports ...keyedLines) error {
+	var booking errgroup.Group
+	booking.SetLimit(1)
+	defer booking.Wait() //nolint:errcheck // the decision catches the books up again, and reports what fails
+	book := func() error { return d.catchUp(ctx) }
+
+	appending, failed := errgroup.WithContext(ctx)
+	appending.SetLimit(1)
+	var chunks []schema.Record
+	waiting, at := 0, d.now()
+	send := func() {
+		full := chunks
+		chunks, waiting = nil, 0
+		appending.Go(func() error {
+			defer booking.TryGo(book)
+			return d.Log.AppendAll(failed, full)
+		})
+	}
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	var line schema.KeyedLine
+	for _, each := range imports {
+		for i := range each.lines {
+			line = schema.KeyedLine{Key: each.keys[i], Line: each.lines[i]}
+			err := encoder.Encode(&line)
+			if body.Len() > schema.MaxDeliveryBytes {
+				err = Invalid.refuse("line_too_long", "line %d is too long to be a statement's", line.Number)
+			}
+			if err == nil && (body.Len() >= chunkBytes || i == len(each.lines)-1) {
+				chunks = append(chunks, schema.Record{Kind: schema.KindLines, ID: each.id, Author: author, At: at, Body: bytes.Clone(body.Bytes())})
+				waiting, err = waiting+body.Len(), failed.Err()
+				body.Reset()
+			}
+			if err != nil {
+				return cmp.Or(appending.Wait(), err)
+			}
+			if waiting >= appendBytes {
+				send()
+			}
+		}
+	}
+	if chunks != nil {
+		send()
+	}
+	return appending.Wait()
+}
