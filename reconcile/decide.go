@@ -118,7 +118,7 @@ func (d *Desk) attempt(ctx context.Context, view *books.View, by By, draft draft
 	if err := draft(view, decided); err != nil {
 		return err
 	}
-	decided.Reason, decided.Retry, decided.At = strings.TrimSpace(by.Reason), by.Retry, d.now()
+	decided.At = d.now()
 	records, err := decided.records()
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 // A workbook counts days from the end of 1899, or from 1904.
@@ -145,4 +146,56 @@ func (t *tableReader) checkDateOrder() error {
 	}
 	return refuse(dates.first.number, dates.first.cells[0],
 		"starts with the same number as every other date, which may be a month or a year rather than a day; give --date-order dmy, mdy or ymd")
+}
+
+// carriedDates follows a table that may write a date only on a day's first row.
+type carriedDates struct {
+	// day is the one to carry, dated the last that a row wrote, and heading is set if that row had nothing else.
+	day, dated ledger.Day
+	heading    bool
+	// row is the last one seen, and gap how far it was from the one before.
+	row, gap int
+	// repeats is set if two rows in turn wrote the same day, which such a table would not.
+	repeats bool
+	// first is the first row that took a date from above. Unproved counts those that nothing else bears out.
+	first    error
+	unproved int
+}
+
+func (t *tableReader) carryDate(r row, line *schema.Line) (err error) {
+	c := &t.carried
+	gap := r.number - c.row
+	parted := gap > c.gap
+	c.row, c.gap = r.number, gap
+	switch {
+	case t.options.Purpose == ForOrders:
+	case line.Day != 0:
+		c.repeats = c.repeats || line.Day == c.dated && !c.heading
+		c.day, c.dated, c.heading = line.Day, line.Day, filled(r.cells) == 1
+		if t.dates.timed {
+			c.day = 0 // a time is one row's
+		}
+	case c.day != 0 && t.date.in(r) == "" && isNumber(t.amountCell(r)) && t.sections.current < summary && !t.isBareTotal(r):
+		proved := c.heading || isNumber(t.balance.in(r))
+		if !isNumber(t.balance.in(r)) && parted && gap > 1 && !c.heading || !proved && t.count > 1 && t.addsUpAbove(r) {
+			c.day = 0
+			return nil // a footer, or a total in other words
+		}
+		if c.first == nil {
+			c.first = t.noDate(r)
+		}
+		if !proved {
+			c.unproved++
+		}
+		line.Day, line.At, err = t.timeOn(r, c.day, clock{})
+	}
+	return err
+}
+
+// checkCarriedDates tells a table that writes each date once from one with a date left out.
+func (t *tableReader) checkCarriedDates() error {
+	if c := t.carried; c.repeats || c.unproved == 1 && t.balance == nil {
+		return c.first
+	}
+	return nil
 }

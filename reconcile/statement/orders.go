@@ -100,6 +100,7 @@ func (t *tableReader) settleOrders() error {
 		return t.askAboutItems(&lines[repeats[0]])
 	}
 	if once {
+		t.filtered = true // a total may have counted the repeats, or not
 		for _, i := range repeats {
 			t.result.leaveOut(ItemRow, lines[i].Number)
 			lines[i].Day = 0

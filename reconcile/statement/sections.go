@@ -2,7 +2,6 @@ package statement
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -81,7 +80,7 @@ func (t *tableReader) headingIn(r row, day ledger.Day) section {
 	found := sectionOf(r.cells[at])
 	// A payer's name, on the row under a line, may start with "Investimentos".
 	mayDescribe := day != 0 || t.sections.describedAt == r.number-1 && t.wordingOf(r) == r.cells[at]
-	if found == summary && mayDescribe || found != scheduled && isNumber(t.amountCell(r)) || slices.ContainsFunc(r.cells[at+1:], isText) && at != t.date.index {
+	if (found == summary || found == mainList) && mayDescribe && debitsHeading(r) == "" || found != scheduled && isNumber(t.amountCell(r)) || slices.ContainsFunc(r.cells[at+1:], isText) && at != t.date.index {
 		return noSection
 	}
 	return found
@@ -212,138 +211,3 @@ func (t *tableReader) continueDescription(r row) bool {
 }
 
 const mostDescriptionRows = 8
-
-// carriedDates follows a table that may write a date only on a day's first row.
-type carriedDates struct {
-	// day is the one to carry, dated the last that a row wrote, and heading is set if that row had nothing else.
-	day, dated ledger.Day
-	heading    bool
-	// row is the last one seen, and gap how far it was from the one before.
-	row, gap int
-	// repeats is set if two rows in turn wrote the same day, which such a table would not.
-	repeats bool
-	// first is the first row that took a date from above. Unproved counts those that nothing else bears out.
-	first    error
-	unproved int
-}
-
-func (t *tableReader) carryDate(r row, line *schema.Line) (err error) {
-	c := &t.carried
-	gap := r.number - c.row
-	parted := gap > c.gap
-	c.row, c.gap = r.number, gap
-	switch {
-	case t.options.Purpose == ForOrders:
-	case line.Day != 0:
-		c.repeats = c.repeats || line.Day == c.dated && !c.heading
-		c.day, c.dated, c.heading = line.Day, line.Day, filled(r.cells) == 1
-		if t.dates.timed {
-			c.day = 0 // a time is one row's
-		}
-	case c.day != 0 && t.date.in(r) == "" && isNumber(t.amountCell(r)) && t.sections.current < summary && !t.isBareTotal(r):
-		proved := c.heading || isNumber(t.balance.in(r))
-		if !isNumber(t.balance.in(r)) && parted && gap > 1 && !c.heading || !proved && t.count > 1 && t.addsUpAbove(r) {
-			c.day = 0
-			return nil // a footer, or a total in other words
-		}
-		if c.first == nil {
-			c.first = t.noDate(r)
-		}
-		if !proved {
-			c.unproved++
-		}
-		line.Day, line.At, err = t.timeOn(r, c.day, clock{})
-	}
-	return err
-}
-
-// checkCarriedDates tells a table that writes each date once from one with a date left out.
-func (t *tableReader) checkCarriedDates() error {
-	if c := t.carried; c.repeats || c.unproved == 1 && t.balance == nil {
-		return c.first
-	}
-	return nil
-}
-
-const writtenDate = `(\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d\d)|\d{4}-\d\d-\d\d)`
-
-var (
-	statedPeriod  = regexp.MustCompile(`(?i)(?:per\S{1,2}od|extrato|statement|entre|\bde\b|from|between)\D*` + writtenDate + `\s*(?:a|à|at\S{1,2}|e|to|and|-|–|\s)[:\s]*` + writtenDate)
-	statedEnds    = regexp.MustCompile(`(?is)(?:data inicial|in\S{1,2}cio|start date)\W*` + writtenDate + `\W*(?:data final|fim|end date)\W*` + writtenDate)
-	statedAccount = regexp.MustCompile(`(?i)\b(?:conta(?: corrente)?|account)\W{0,4}(\d[\d.-]{3,})`)
-)
-
-// readTitles finds what the rows above the header say: the period, the account, and the balances at either end.
-func (t *tableReader) readTitles() {
-	const longestTitle = 1 << 10
-	titles := t.header.titles
-	for i, title := range titles {
-		text := strings.Join(title.cells, " ")
-		if len(t.result.Title)+len(text) < longestTitle {
-			t.result.Title += text + "\n"
-		}
-		if match := statedPeriod.FindStringSubmatch(text); match != nil && t.from == 0 {
-			t.readPeriod(match[1], match[2])
-		}
-		if match := statedAccount.FindStringSubmatch(text); match != nil {
-			t.form.Account = accountNumber(match[1])
-		}
-		for index, cell := range title.cells {
-			beside, below := column{index: index + 1}, column{index: index}
-			if amount, err := ParseTyped(beside.in(title)); err == nil && amount != 0 && labelOf(cell) == total && t.inReais() {
-				t.totals = append(t.totals, totalRow{title.number, []ledger.Money{amount.Abs()}})
-			}
-			if label := labelOf(cell); label != openingBalance && label != closingBalance || len(fold(cell)) <= len("balance") {
-				continue // a bare "Saldo" up here is that of the day of the download
-			} else if isNumber(beside.in(title)) {
-				t.readTitleBalance(label, title.number, beside.in(title))
-			} else if i+1 < len(titles) && !hasFigures(title.cells) {
-				t.readTitleBalance(label, titles[i+1].number, below.in(titles[i+1]))
-			}
-		}
-	}
-	if match := statedEnds.FindStringSubmatch(t.result.Title); match != nil && t.from == 0 {
-		t.readPeriod(match[1], match[2])
-	}
-	if len(titles) > 0 && t.options.Purpose != ForOrders {
-		last := titles[len(titles)-1]
-		if t.sections.debits = debitsHeading(last); sectionOf(last.cells[0]) == scheduled {
-			t.sections.current = scheduled
-		}
-	}
-}
-
-func (t *tableReader) inReais() bool {
-	return !t.options.Centavos && !cmp.Or(t.amount, t.credit, t.debit, t.gross).centavos
-}
-
-func (t *tableReader) readTitleBalance(label label, row int, cell string) {
-	if amount, err := ParseTyped(cell); err == nil && t.filter.wallet == nil && t.inReais() {
-		t.account("").addBalance(balanceRow{label: label, row: row, amount: amount, inTitle: true})
-	}
-}
-
-// readPeriod takes the dates of "Período: 01/09/2026 a 30/09/2026". They can prove the column's order.
-func (t *tableReader) readPeriod(first, last string) {
-	from, _ := scanDate(first)
-	to, _ := scanDate(last)
-	order := t.options.DateOrder
-	if to.order == "" && order == "" {
-		order = cmp.Or(to.provenOrder(), from.provenOrder())
-		t.dates.fallback = order
-	}
-	order = cmp.Or(order, t.options.usualDateOrder, "dmy")
-	t.from, t.to = from.day(order), to.day(order)
-}
-
-// accountNumber keeps what every export writes alike.
-func accountNumber(text string) string {
-	const longest = 40
-	digits := strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
-			return -1
-		}
-		return r
-	}, text)
-	return strings.TrimLeft(digits[:min(len(digits), longest)], "0")
-}

@@ -25,6 +25,7 @@ func TestSections(t *testing.T) {
 		"a payer of that name":  {rows: header + "13/09/2026;a;5,00;15,00 / ;INVESTIMENTOS IPE;; / ;b;-2,00;13,00", want: "09-13 5.00, 09-13 -2.00"},
 		"the latest":            {rows: main + "Últimas movimentações / Data;Valor / 14/09/2026;-2,00 / 14/09/2026;-2,00", want: both + ", 09-14 -2.00"},
 		"only the latest":       {rows: header + "Últimos lançamentos / 13/09/2026;a;5,00;15,00", want: "09-13 5.00"},
+		"a line that goes on":   {rows: header + "13/09/2026;a;5,00;15,00 / ;PAGAMENTOS IPE LTDA;; / ;b;-2,00;13,00", want: "09-13 5.00, 09-13 -2.00"},
 		"a summary":             {rows: main + "Resumo / Entradas;;5,00; / ;Saídas;2,00;", want: both},
 		"investments":           {rows: main + "Investimentos / " + other, want: both},
 		"with the same columns": {rows: main + "Aplicações / " + header + "14/09/2026;CDB;900,00;900,00", want: both},
@@ -65,25 +66,26 @@ func TestOrdersOfSeveralRows(t *testing.T) {
 	}
 	const once, summed = "09-13 50.00", "09-13 50.00, 09-13 50.00"
 	runTables(t, ForOrders, map[string]tableCase{
-		"a total on each":     {rows: twice("Produto;Total", "a;50,00", "b;50,00"), want: once},
-		"beside unit prices":  {rows: twice("Preço;Valor", "20,00;50,00", "30,00;50,00"), want: once},
-		"the items' own":      {rows: twice("Qtd;Preço;Valor total", "2;25,00;50,00", "1;50,00;50,00"), want: summed},
-		"amounts that differ": {rows: twice("Produto;Total", "a;50,00", "b;20,00"), want: "09-13 50.00, 09-13 20.00"},
-		"two totals":          {rows: twice("Total do pedido", "50,00", "20,00"), refusal: "--items once"},
-		"either":              {rows: twice("Produto;Valor", "a;50,00", "b;50,00"), refusal: "--items sum"},
-		"said to be a total":  {rows: twice("Produto;Valor", "a;50,00", "b;50,00"), options: Options{Choices: choices{Items: OnceAnOrder}}, want: once},
-		"said to be items":    {rows: twice("Produto;Total", "a;50,00", "b;50,00"), options: Options{Choices: choices{Items: SumItems}}, want: summed},
-		"an item first":       {rows: twice("Produto;Total;Status", "a;;", "b;50,00;Pago"), want: once},
-		"of an unpaid order":  {rows: twice("Produto;Total;Status", "a;50,00;Pendente", "b;;") + " / 2;13/09/2026;a;50,00;Pago", want: once},
-		"of no order":         {rows: twice("Produto;Total", "a;50,00", "b;") + " / 2;13/09/2026;c;", refusal: `line 4: "2 13/09/2026 c " has no amount`},
-		"no day of payment":   {rows: "Pedido;Pago em;Criado em;Total;Status / 1;;13/09/2026;50,00;Pago", want: once},
-		"and no status":       {rows: "Pedido;Pago em;Criado em;Total / 1;;13/09/2026;50,00", refusal: "--unpaid blank"},
-		"said to be paid":     {rows: "Pedido;Pago em;Criado em;Total / 1;;13/09/2026;50,00", options: Options{Choices: choices{Paid: []string{"blank"}}}, want: once},
-		"said to be unpaid":   {rows: "Pedido;Pago em;Criado em;Total / 1;;12/09/2026;9,00 / 2;13/09/2026;;50,00", options: Options{Choices: choices{Unpaid: []string{"blank"}}}, want: once},
-		"an unread status":    {rows: "Pedido;Data;Total;Estado / 1;13/09/2026;50,00;Pago / 2;13/09/2026;9,00;Cancelado", refusal: "--column status=4"},
-		"a delivery's":        {rows: "Pedido;Data;Total;Entrega / 1;13/09/2026;50,00;Pendente", want: once},
-		"an unread method":    {rows: "Pedido;Data;Total;Como / 1;13/09/2026;50,00;Pix / 2;13/09/2026;9,00;Boleto", want: once},
-		"nothing to choose":   {rows: twice("Total", "50,00", "50,00"), options: Options{Only: "loja"}, refusal: "no column of wallets or accounts"},
+		"a total on each":      {rows: twice("Produto;Total", "a;50,00", "b;50,00"), want: once},
+		"and the file's total": {rows: twice("Produto;Total", "a;50,00", "b;50,00") + " / ;Total;;50,00", want: once},
+		"beside unit prices":   {rows: twice("Preço;Valor", "20,00;50,00", "30,00;50,00"), want: once},
+		"the items' own":       {rows: twice("Qtd;Preço;Valor total", "2;25,00;50,00", "1;50,00;50,00"), want: summed},
+		"amounts that differ":  {rows: twice("Produto;Total", "a;50,00", "b;20,00"), want: "09-13 50.00, 09-13 20.00"},
+		"two totals":           {rows: twice("Total do pedido", "50,00", "20,00"), refusal: "--items once"},
+		"either":               {rows: twice("Produto;Valor", "a;50,00", "b;50,00"), refusal: "--items sum"},
+		"said to be a total":   {rows: twice("Produto;Valor", "a;50,00", "b;50,00"), options: Options{Choices: choices{Items: OnceAnOrder}}, want: once},
+		"said to be items":     {rows: twice("Produto;Total", "a;50,00", "b;50,00"), options: Options{Choices: choices{Items: SumItems}}, want: summed},
+		"an item first":        {rows: twice("Produto;Total;Status", "a;;", "b;50,00;Pago"), want: once},
+		"of an unpaid order":   {rows: twice("Produto;Total;Status", "a;50,00;Pendente", "b;;") + " / 2;13/09/2026;a;50,00;Pago", want: once},
+		"of no order":          {rows: twice("Produto;Total", "a;50,00", "b;") + " / 2;13/09/2026;c;", refusal: `line 4: "2 13/09/2026 c " has no amount`},
+		"no day of payment":    {rows: "Pedido;Pago em;Criado em;Total;Status / 1;;13/09/2026;50,00;Pago", want: once},
+		"and no status":        {rows: "Pedido;Pago em;Criado em;Total / 1;;13/09/2026;50,00", refusal: "--unpaid blank"},
+		"said to be paid":      {rows: "Pedido;Pago em;Criado em;Total / 1;;13/09/2026;50,00", options: Options{Choices: choices{Paid: []string{"blank"}}}, want: once},
+		"said to be unpaid":    {rows: "Pedido;Pago em;Criado em;Total / 1;;12/09/2026;9,00 / 2;13/09/2026;;50,00", options: Options{Choices: choices{Unpaid: []string{"blank"}}}, want: once},
+		"an unread status":     {rows: "Pedido;Data;Total;Estado / 1;13/09/2026;50,00;Pago / 2;13/09/2026;9,00;Cancelado", refusal: "--column status=4"},
+		"a delivery's":         {rows: "Pedido;Data;Total;Entrega / 1;13/09/2026;50,00;Pendente", want: once},
+		"an unread method":     {rows: "Pedido;Data;Total;Como / 1;13/09/2026;50,00;Pix / 2;13/09/2026;9,00;Boleto", want: once},
+		"nothing to choose":    {rows: twice("Total", "50,00", "50,00"), options: Options{Only: "loja"}, refusal: "no column of wallets or accounts"},
 	})
 }
 
@@ -107,4 +109,11 @@ func TestEveryWalletOfAFile(t *testing.T) {
 		each = append(each, wallet.Name+": "+movements(part)+"; "+period(part))
 	}
 	assert.Equal(t, []string{"principal: " + september + "; 2026-09-01 2026-09-30", "filial: 09-03 39.60; 2026-09-01 2026-09-30"}, each)
+}
+
+func TestAWalletOfOneLineNeedsASignWhereOthersHadDebits(t *testing.T) {
+	const rows = "Data;Carteira;Valor;Saldo / 13/09/2026;a;5,00;5,00 / 14/09/2026;a;2,00;3,00 / 14/09/2026;b;4,00;"
+	runTables(t, ForWallet, map[string]tableCase{"unproved": {rows: rows + "6,00", options: Options{EveryWallet: true}, refusal: `line 4: "4.00" has no sign`}})
+	result := mustRead(t, strings.ReplaceAll(rows, " / ", "\n")+"4,00", Options{Purpose: ForWallet, EveryWallet: true})
+	assert.Equal(t, "09-14 4.00", movements(Result{Statement: result.Wallets[1].Statement}))
 }

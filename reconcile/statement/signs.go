@@ -40,6 +40,8 @@ func newSigns(options Options) signs {
 	return s
 }
 
+func (s *signs) isTaught(word string) bool { return s.debits[cmp.Or(fold(word), word)] == outward }
+
 func (s *signs) meaning(word string) flow {
 	return s.flows.recall(word, func(word string) flow {
 		known := cmp.Or(s.debits[cmp.Or(fold(word), word)], flowOf(word))
@@ -178,10 +180,16 @@ func (t *tableReader) doubtKinds() error {
 	if t.kind == nil || t.options.Columns[Direction] != "" {
 		return nil
 	}
-	others := slices.DeleteFunc(slices.Clone(s.kinds), func(kind row) bool { return hintOf(kind.cells[0]) == cameIn })
-	for _, kind := range others {
+	hasKind := func(fits func(word string) bool) bool {
+		return slices.ContainsFunc(s.kinds, func(kind row) bool { return fits(kind.cells[0]) })
+	}
+	received := s.credited || hasKind(receiptKinds.meaning)
+	// A wallet's "Pagamento" is a customer's, unless it has a "Recebimento" too.
+	paymentIsOurs := t.bankWording || s.credited || hasKind(func(word string) bool { return fold(word) == "recebimento" })
+	for _, kind := range s.kinds {
 		word := kind.cells[0]
-		if s.credited && len(s.kinds) == 1 || (s.credited || len(others) < len(s.kinds)) && (readsAsDebit(word, true) || strings.HasPrefix(fold(word), "pagamento")) {
+		isDebit := readsAsDebit(word, true) || paymentIsOurs && strings.HasPrefix(fold(word), "pagamento")
+		if hintOf(word) != cameIn && (s.credited && len(s.kinds) == 1 || received && isDebit) {
 			return refuse(kind.number, word, "in %s may be money going out, but no amount has a minus sign"+teach, t.kind, Type)
 		}
 	}
@@ -201,18 +209,55 @@ func (t *tableReader) settleSigns() error {
 	if t.amount == nil || t.balance == nil {
 		return doubt
 	}
-	proved := true
+	var unsigned []*account
 	for _, a := range t.accounts {
-		signed, err := a.signByBalance()
-		if err != nil {
+		if signed, err := a.signByBalance(); err != nil {
 			return err
+		} else if !signed && len(a.lines) > 0 {
+			unsigned = append(unsigned, a)
 		}
-		proved = proved && signed
 	}
-	if proved {
-		return nil
+	hasDebits := slices.ContainsFunc(t.accounts, func(a *account) bool {
+		return slices.ContainsFunc(a.lines, func(line schema.Line) bool { return line.Amount < 0 })
+	})
+	for _, a := range unsigned {
+		switch oldest, rises := a.risesByEachLine(); {
+		case hasDebits && (!rises || oldest.BalanceAfter.Value-oldest.Amount != a.opening()):
+			return needsSigns(oldest)
+		case !rises, t.doubts(oldest) && oldest.BalanceAfter.Value-oldest.Amount != a.opening():
+			if doubt != nil {
+				return doubt
+			}
+		}
 	}
-	return doubt
+	return nil
+}
+
+// doubts reports whether a line's own words are those of a debit.
+func (t *tableReader) doubts(line *schema.Line) bool {
+	return flowOf(line.Type) == outwardKind || readsAsDebit(line.Type, true) || readsAsDebit(line.Description, t.bankWording) || strings.HasPrefix(fold(line.Type), "pagamento")
+}
+
+// risesByEachLine reports whether the running balance proves every line but the oldest a credit.
+func (a *account) risesByEachLine() (oldest *schema.Line, rises bool) {
+	forward, backward := stepsThatAgree(a.lines, exactly)
+	if oldest = &a.lines[0]; backward > forward || backward == forward && datesFall(a.lines) {
+		oldest = &a.lines[len(a.lines)-1]
+	}
+	return oldest, oldest.BalanceAfter.Given && max(forward, backward) == len(a.lines)-1
+}
+
+// opening returns the stated opening balance, or zero.
+func (a *account) opening() ledger.Money {
+	if at := slices.IndexFunc(a.balances, func(b balanceRow) bool { return b.label == openingBalance }); at >= 0 {
+		return a.balances[at].amount
+	}
+	return 0
+}
+
+func needsSigns(oldest *schema.Line) error {
+	return refuse(oldest.Number, oldest.Amount.String(),
+		"has no sign; the running balance gives the others, but not the oldest line's: add a row \"Saldo anterior\", or name a debit/credit column with --column direction=NAME")
 }
 
 // signByBalance signs a column of bare amounts, if the running balance moves by each of them.
@@ -236,50 +281,9 @@ func (a *account) signByBalance() (bool, error) {
 		lines[i].Amount = lines[i].BalanceAfter.Value - lines[i-step].BalanceAfter.Value
 	}
 	first := &lines[oldest]
-	opening := ledger.Money(0)
-	for _, balance := range a.balances {
-		if balance.label == openingBalance {
-			opening = balance.amount
-			break
-		}
-	}
-	if change := first.BalanceAfter.Value - opening; change.Abs() == first.Amount {
+	if change := first.BalanceAfter.Value - a.opening(); change.Abs() == first.Amount {
 		first.Amount = change
 		return true, nil
 	}
-	return false, refuse(first.Number, first.Amount.String(),
-		"has no sign; the running balance gives the others, but not the oldest line's: add a row \"Saldo anterior\", or name a debit/credit column with --column direction=NAME")
-}
-
-// settleFees decides whether a plain amount beside a fee is before or after that fee.
-// Only a gross column or the running balance can tell.
-func (t *tableReader) settleFees() error {
-	if t.amount == nil || t.fee == nil || t.gross != nil || t.amount.chosen || t.amount.isNet() {
-		return nil
-	}
-	asNet, asGross := 0, 0
-	for _, a := range t.accounts {
-		lines := a.lines
-		if opening := slices.IndexFunc(a.balances, func(b balanceRow) bool { return b.label == openingBalance && b.after == 0 }); opening >= 0 && len(lines) > 0 {
-			lines = []schema.Line{{BalanceAfter: ledger.Given(a.balances[opening].amount)}, lines[0]}
-			asNet, asGross = asNet+max(stepsThatAgree(lines, exactly)), asGross+max(stepsThatAgree(lines, lessFee))
-		}
-		asNet, asGross = asNet+max(stepsThatAgree(a.lines, exactly)), asGross+max(stepsThatAgree(a.lines, lessFee))
-	}
-	for _, a := range t.accounts {
-		for i := range a.lines {
-			switch line := &a.lines[i]; {
-			case asGross > asNet:
-				line.Gross, line.Amount = ledger.Given(line.Amount.Abs()), line.Amount-line.Fee.Value
-			case asGross == asNet && line.Fee.Value != 0:
-				return refuse(line.Number, line.Amount.String(),
-					"in %s may be before or after its fee; give --column amount=%d if the fee is already taken out, or --column gross=%[2]d if not", t.amount, t.amount.index+1)
-			}
-		}
-	}
-	return nil
-}
-
-func lessFee(line *schema.Line, change ledger.Money) bool {
-	return line.Amount-line.Fee.Value == change
+	return false, needsSigns(first)
 }

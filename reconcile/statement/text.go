@@ -198,3 +198,19 @@ func cutWhile(text string, belongs func(byte) bool) (run, rest string) {
 func isWordGap(r rune) bool {
 	return unicode.IsSpace(r) || !unicode.IsLetter(r) && !notASCII(r) && r != '?'
 }
+
+// isText reports whether a cell has words, and not only a code, a date or a figure.
+func isText(cell string) bool {
+	const fewestLetters = 3
+	letters := 0
+	for i := 0; i < len(cell) && letters < fewestLetters; i++ {
+		if isLetter(cell[i]) || cell[i] >= 0x80 {
+			letters++
+		}
+	}
+	if letters < fewestLetters || isNumber(cell) {
+		return false
+	}
+	_, isDate := scanDate(cell)
+	return !isDate
+}

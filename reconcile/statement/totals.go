@@ -60,9 +60,7 @@ func (t *tableReader) checkTotals() error {
 			next := 1 + sort.Search(len(t.totals), func(n int) bool { return t.totals[n].number > line.Number })
 			above[next] = above[next].plus(sums{max(line.Amount, 0), max(-line.Amount, 0), line.Gross.Value, line.Fee.Value, 1}, 1)
 		}
-		if at := slices.IndexFunc(a.balances, func(b balanceRow) bool { return b.label == openingBalance }); at >= 0 {
-			opening += a.balances[at].amount
-		}
+		opening += a.opening()
 		if a.doubtful != nil {
 			return nil // which rows are lines is not yet known
 		}

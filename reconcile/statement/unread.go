@@ -64,22 +64,6 @@ func unreadColumns(h header) (unread []*unreadColumn) {
 	return unread
 }
 
-// isText reports whether a cell has words, and not only a code, a date or a figure.
-func isText(cell string) bool {
-	const fewestLetters = 3
-	letters := 0
-	for i := 0; i < len(cell) && letters < fewestLetters; i++ {
-		if isLetter(cell[i]) || cell[i] >= 0x80 {
-			letters++
-		}
-	}
-	if letters < fewestLetters || isNumber(cell) {
-		return false
-	}
-	_, isDate := scanDate(cell)
-	return !isDate
-}
-
 // readUnread notes what a line has in the other columns. With no id, their text is all that tells two payers of one amount apart.
 func (t *tableReader) readUnread(r row, line *schema.Line) {
 	const longestText = 200
@@ -160,7 +144,8 @@ func (t *tableReader) evidentColumn() (Field, *column) {
 			if t.lacks(Method) && c.count(saysPix) > 0 && c.count(saysOtherWay) > 0 {
 				return Method, &c.column
 			}
-		case t.unsigned() && out > 0 && other == 0 && (in > 0 || len(t.options.Debit) > 0) && len(c.words) <= mostWords:
+		case !t.unsigned() || len(c.words) > mostWords:
+		case len(t.options.Debit) == 0 && in > 0 && out > 0 && other == 0, c.count(t.signs.isTaught) > 0 && other == 0:
 			return Direction, &c.column
 		}
 	}
@@ -216,8 +201,7 @@ func (t *tableReader) checkUnread() error {
 	amountChosen := slices.ContainsFunc([]Field{Amount, Gross, Credit, Debit}, t.options.chose)
 	for _, c := range t.unread {
 		var err error
-		switch redundant := c.field != "" && c.field != Fee && c.field != Credit && c.field != Debit || t.options.Columns[c.field] == NoColumn ||
-			strings.Contains(c.name, "%") && t.amount != nil && t.amount.isNet(); {
+		switch {
 		case t.lacks(Status) && c.looksLikeStatus():
 			err = t.disagree(c.firstWord.number, c.firstWord.cells[0],
 				"in %s looks like a status, and some rows may not be paid; give --column status=%d, or --ignore %[2]d", &c.column, c.index+1)
@@ -225,7 +209,7 @@ func (t *tableReader) checkUnread() error {
 		case t.unsigned() && c.looksLikeSigns(t):
 			err = t.disagree(c.firstWord.number, c.firstWord.cells[0],
 				"in %s may say which amounts are debits, and none has a minus sign; give --column direction=%d and --debit WORD for a debit's word, or --ignore %[2]d", &c.column, c.index+1)
-		case c.money > c.notMoney && !t.first.layout.MoreColumns && !redundant && (!amountChosen || c.besideZero):
+		case c.money > c.notMoney && !t.first.layout.MoreColumns && !t.isRedundant(c) && (!amountChosen || c.besideZero):
 			err = t.disagree(c.firstMoney.number, c.firstMoney.cells[0],
 				"in %s looks like money, and that column is not read; give --column FIELD=%d with amount, gross, fee, credit, debit or balance as FIELD, or --ignore %[2]d", &c.column, c.index+1)
 		}
@@ -234,6 +218,12 @@ func (t *tableReader) checkUnread() error {
 		}
 	}
 	return nil
+}
+
+// isRedundant reports whether a column's figures can add nothing to those that were read.
+func (t *tableReader) isRedundant(c *unreadColumn) bool {
+	isRate := strings.Contains(c.name, "%")
+	return !slices.Contains([]Field{"", Fee, Credit, Debit}, c.field) || t.options.Columns[c.field] == NoColumn || isRate && t.amount != nil && t.amount.isNet()
 }
 
 // describeColumns says how the file's first table was understood.

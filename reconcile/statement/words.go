@@ -169,6 +169,9 @@ var hintWords = newVocabulary(map[hint]string{
 		"venda, vendas, in, incoming, received, credit, refund, returned, reversal",
 })
 
+// receiptKinds are the types that a file sets against its debits.
+var receiptKinds = newVocabulary(map[bool]string{true: "recebimento, recebido, recebida, pix recebido, transferência recebida, venda, credit"})
+
 var billPaid = regexp.MustCompile(`(?i)^pagamento (de )?(boleto|conta|fatura|t[ií]tulo)`)
 
 // hintOf goes by a text's first words. Further on, they may be a payer's.
