@@ -73,6 +73,7 @@ func (w *writer) indexEvent(o *operation, event *ledger.Event) {
 	if event.Reference != last.Reference {
 		w.addName(event.Reference, o.Row)
 	}
+	w.addName(event.Original, o.Row)
 	if o.Kind.IsClaim() {
 		w.rows.claims.add(o.Kind.Target(event.Original, event.EndToEndID), o.Row)
 	}
@@ -123,6 +124,9 @@ func (w *writer) resettle(family *family, o *operation) {
 	}
 	for _, entry := range post {
 		w.post(o.Row, entry, false)
+	}
+	if len(reverse)+len(post) == 0 {
+		w.rows.unbookedChanges.add(int64(w.position), o.Row)
 	}
 	o.entries, o.exceptions, o.holding = result.Entries, result.Exceptions, result.Hold.Open
 	w.markChanged(o)

@@ -44,8 +44,8 @@ type item struct {
 
 type importedLine struct {
 	day ledger.Day
-	// names are the hashes of its ids plus one, or zero.
-	names [4]uint32
+	// names are the hashes of its ids and its key plus one, or zero.
+	names [5]uint32
 	text  string
 }
 
@@ -143,7 +143,7 @@ func decodeLines(chunk []byte) (lines []importedLine) {
 			return nil
 		}
 		imported := importedLine{day: line.Day, text: string(bytes.TrimSpace(text))}
-		for i, name := range [...]string{line.ID, line.OperationID, line.EndToEndID, line.Reference} {
+		for i, name := range [...]string{line.ID, line.OperationID, line.EndToEndID, line.Reference, line.Key} {
 			if name != "" {
 				imported.names[i] = books.NameHash(name) + 1
 			}

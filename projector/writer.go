@@ -55,7 +55,7 @@ type state struct {
 type rows struct {
 	progress, frames, sources, wallets, accounts, operations, duplicates, claims, names        table
 	entries, totals, monthlyTotals, clearedExceptions, exceptions, decisions, lines, lineNames table
-	parts                                                                                      table
+	parts, unbookedChanges                                                                     table
 }
 
 func newRows() rows {
@@ -78,6 +78,7 @@ func newRows() rows {
 		exceptions:        table{statement: "INSERT OR REPLACE INTO exceptions ROWS"},
 		decisions:         table{statement: "INSERT OR FAIL INTO decisions ROWS"},
 		parts:             table{statement: "INSERT OR FAIL INTO parts (list, kind, day, body) ROWS"},
+		unbookedChanges:   table{statement: "INSERT OR IGNORE INTO unbooked_changes ROWS"},
 		lines:             table{statement: "INSERT OR FAIL INTO lines ROWS"},
 		lineNames:         table{statement: "INSERT OR IGNORE INTO line_names ROWS"},
 	}
@@ -291,7 +292,7 @@ func (w *writer) flush() error {
 	clear(w.sources)
 	r.progress.add(int64(w.position), int64(w.lastDecision))
 	return w.db.write(&r.progress, &r.frames, &r.sources, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
-		&r.names, &r.entries, &r.totals, &r.monthlyTotals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.parts, &r.lines, &r.lineNames)
+		&r.names, &r.entries, &r.unbookedChanges, &r.totals, &r.monthlyTotals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.parts, &r.lines, &r.lineNames)
 }
 
 // view reads the rows flushed so far.

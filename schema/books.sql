@@ -80,7 +80,7 @@ CREATE TABLE claims (
     PRIMARY KEY (target, operation)
 ) WITHOUT ROWID;
 
--- Finds operations by id, end-to-end id or reference: the name's hash, then the row's id.
+-- Finds operations by id, end-to-end id, reference or original's id: the name's hash, then the row's id.
 -- New names go to the small table and move over in bulk, because a random insert
 -- into the large one costs a page written for each name.
 CREATE TABLE names (key INTEGER PRIMARY KEY);
@@ -99,6 +99,13 @@ CREATE TABLE entries (
 );
 CREATE INDEX entries_by_time ON entries (at, operation);
 CREATE INDEX entries_by_operation ON entries (operation);
+
+-- Records that settled an operation again and booked nothing for it. With the entries, they give every change in order.
+CREATE TABLE unbooked_changes (
+    position  INTEGER NOT NULL,
+    operation INTEGER NOT NULL,
+    PRIMARY KEY (position, operation)
+) WITHOUT ROWID;
 
 -- Sums of postings. A block is a run of consecutive entries, so that the sums
 -- as known at any position need only one block read entry by entry.
@@ -166,7 +173,7 @@ CREATE TABLE lines (
 );
 CREATE INDEX lines_by_day ON lines (import, day);
 
--- Finds lines by their ids: a block of consecutive lines, the name's hash, then the line's place in the block.
+-- Finds lines by their ids and keys: a block of consecutive lines, the name's hash, then the line's place in the block.
 -- An import only ever adds to the end, and a search looks once in each block.
 CREATE TABLE line_names (key INTEGER PRIMARY KEY);
 

@@ -91,6 +91,7 @@ type KeyedLine struct {
 
 // LineIndex is the part of a KeyedLine's JSON that the books index. It decodes in half the time.
 type LineIndex struct {
+	Key         string     `json:"key"`
 	Day         ledger.Day `json:"date"`
 	ID          string     `json:"id"`
 	OperationID string     `json:"operation_id"`

@@ -58,13 +58,17 @@ func (v *View) LinesAt(rows []int64) ([]Line, error) {
 	return Collect(v.lines("id IN (SELECT value FROM json_each(?))", jsonList(rows)))
 }
 
-// LinesKeyed returns the lines with those keys, from any import. It reads every line.
+// LinesKeyed returns the lines with those keys, from any import.
 func (v *View) LinesKeyed(keys []schema.LineKey) ([]Line, error) {
 	texts := make([]string, len(keys))
 	for i, key := range keys {
 		texts[i] = key.String()
 	}
-	return Collect(v.lines(lineKey+" IN (SELECT value FROM json_each(?))", jsonList(texts)))
+	rows, err := v.namedLines(texts)
+	if err != nil {
+		return nil, err
+	}
+	return Collect(v.lines("id IN (SELECT value FROM json_each(?)) AND "+lineKey+" IN (SELECT value FROM json_each(?))", jsonList(rows), jsonList(texts)))
 }
 
 // LinesOfAmount returns one import's lines of an amount in a period.
