@@ -45,25 +45,6 @@ func withNewFile(path string, fill func() error) error {
 	return file.Sync()
 }
 
-// BuildScratch is Build into a file that loses its name before it has any content, so that no kill leaves it behind.
-// Its readers connect in open, and have the books once this returns. It is outside the data folder, which a check must leave as it is.
-func BuildScratch(ctx context.Context, log schema.Log, end uint64, progress Progress, open func(path string) error) error {
-	file, err := os.CreateTemp("", "lastro-scratch-")
-	if err != nil {
-		return err
-	}
-	file.Close()
-	w, err := openWriter(file.Name(), log, bulk)
-	if err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
-	}
-	w.progress = progress
-	if err = errors.Join(open(file.Name()), os.Remove(file.Name())); err == nil {
-		err = w.build(ctx, end)
-	}
-	return errors.Join(err, w.close())
-}
-
 func (p *Projector) newDatabasePath() string {
 	return filepath.Join(p.Dir, databasePrefix+schema.NewID()+".db")
 }

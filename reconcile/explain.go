@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/projector/explain"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -21,8 +21,8 @@ type Reconciled struct {
 }
 
 // Unsettled drops from an operation's exceptions, as a story tells them, those that a statement has settled.
-func (r Reconciled) Unsettled(exceptions []audit.Exception) []audit.Exception {
-	return slices.DeleteFunc(exceptions, func(e audit.Exception) bool { return r.confirmed[e.ID] })
+func (r Reconciled) Unsettled(exceptions []explain.Exception) []explain.Exception {
+	return slices.DeleteFunc(exceptions, func(e explain.Exception) bool { return r.confirmed[e.ID] })
 }
 
 // ReconcileSome runs the same rules as Reconcile for the operations in some rows, on just what

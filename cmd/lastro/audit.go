@@ -11,6 +11,7 @@ import (
 	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
@@ -22,7 +23,7 @@ func (a *app) notary(w *workspace) audit.Notary {
 }
 
 // auditSecrets returns every current and retired secret that can be read.
-func auditSecrets(settings *config.Config) (secrets audit.Secrets) {
+func auditSecrets(settings *config.Config) (secrets []schema.Secret) {
 	for _, source := range settings.Sources {
 		secrets = append(secrets, source.AvailableSecrets()...)
 	}

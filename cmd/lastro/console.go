@@ -12,8 +12,8 @@ import (
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console"
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 const defaultConsoleAddress = "127.0.0.1:8081"
@@ -73,7 +73,7 @@ func (a *app) serveConsole(ctx context.Context, w *workspace, desk *reconcile.De
 			}
 			return environments
 		},
-		Secrets: func() audit.Secrets { return auditSecrets(current()) },
+		Secrets: func() []schema.Secret { return auditSecrets(current()) },
 	})
 	if err == nil {
 		var certificate func() (*tls.Certificate, error)

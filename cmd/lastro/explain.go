@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/projector/explain"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
@@ -19,7 +19,7 @@ import (
 
 // explanation is a story, with what only reconciliation and --raw can add.
 type explanation struct {
-	audit.Story
+	explain.Story
 	Matches []operationMatch `json:"matches"`
 	Raw     []rawDelivery    `json:"raw,omitempty"`
 }
@@ -58,9 +58,9 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 		RunE: func(command *cobra.Command, args []string) error {
 			a.output.ShowCPFs = a.output.ShowCPFs || raw
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
-				explainer := audit.Explainer{View: view, Log: w.log, Secrets: auditSecrets(w.config), ShowCPFs: a.output.ShowCPFs, Thorough: true}
+				explainer := explain.Explainer{View: view, Log: w.log, Secrets: auditSecrets(w.config), ShowCPFs: a.output.ShowCPFs, Thorough: true}
 				story, err := explainer.Explain(command.Context(), args[0])
-				if errors.Is(err, audit.ErrNotFound) {
+				if errors.Is(err, explain.ErrNotFound) {
 					return fmt.Errorf("%w; for an exception that reconciling raised, use `lastro resolve show`", err)
 				}
 				if err != nil {
@@ -89,7 +89,7 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 	return command
 }
 
-func (a *app) matchesOf(desk *reconcile.Desk, view *books.View, story *audit.Story) ([]operationMatch, error) {
+func (a *app) matchesOf(desk *reconcile.Desk, view *books.View, story *explain.Story) ([]operationMatch, error) {
 	all := []operationMatch{}
 	reconciled, err := desk.ReconcileSome(view, story.Rows()...)
 	if err != nil {
@@ -105,7 +105,7 @@ func (a *app) matchesOf(desk *reconcile.Desk, view *books.View, story *audit.Sto
 	return all, nil
 }
 
-func rawDeliveries(story *audit.Story) (all []rawDelivery) {
+func rawDeliveries(story *explain.Story) (all []rawDelivery) {
 	for _, operation := range story.Operations {
 		for _, d := range operation.Deliveries {
 			raw := rawDelivery{Position: d.Position, Headers: d.Headers, Body: d.Body}

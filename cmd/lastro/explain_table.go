@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/projector/explain"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -71,15 +71,15 @@ func labelled(label, value string) string {
 	return label + " " + value
 }
 
-func operationTitle(o *audit.Operation) string {
-	relation := map[audit.Relation]string{audit.Original: "Its original: ", audit.Claim: "Related: "}[o.Relation]
+func operationTitle(o *explain.Operation) string {
+	relation := map[explain.Relation]string{explain.Original: "Its original: ", explain.Claim: "Related: "}[o.Relation]
 	return fmt.Sprintf("%s%s %s: %s", relation, o.Kind, o.ID, phrases(
 		cmp.Or(string(o.State), "disowned"), o.Key.Wallet(o.Wallet).String(), labelled("reference", o.Reference),
 		labelled("end-to-end id", o.EndToEndID), labelled("answer by", o.Deadline.String()), o.Detail,
 	))
 }
 
-func operationTimeline(o *audit.Operation) (rows []happening) {
+func operationTimeline(o *explain.Operation) (rows []happening) {
 	for _, d := range o.Deliveries {
 		item, says := "delivery", phrases(string(d.Step), strings.TrimSpace(d.Counterpart.Name+" "+d.Counterpart.Document))
 		if d.DuplicateOf != 0 {
@@ -112,7 +112,7 @@ func operationTimeline(o *audit.Operation) (rows []happening) {
 	return rows
 }
 
-func entryRows(e *audit.Entry) []happening {
+func entryRows(e *explain.Entry) []happening {
 	head := happening{position: e.Position, at: e.At, item: "entry", detail: e.ID + ": " + e.Rule}
 	if e.Reversal {
 		head.item, head.detail = "correction", phrases(e.ID, labelled("reverses", e.Reverses))

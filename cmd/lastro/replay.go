@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/projector/explain"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -32,7 +32,7 @@ wallet's balance just after. It works from the log alone, and neither reads nor 
 				if err != nil {
 					return err
 				}
-				return audit.Replay(ctx, w.log, first, last, a.progressBar("replaying"), func(steps iter.Seq2[audit.Step, error]) error {
+				return explain.Replay(ctx, w.log, first, last, a.progressBar("replaying"), func(steps iter.Seq2[explain.Step, error]) error {
 					return a.print(sheet.Report{Facts: []sheet.Fact{zoneFact()}, Tables: []sheet.Table{stepsTable(steps)}})
 				})
 			})
@@ -59,7 +59,7 @@ func replayBounds(ctx context.Context, log schema.Log, from, to string) (first, 
 		if err != nil {
 			return 0, usagef("%s: %w, nor a log position such as 1042:7", flag, err)
 		}
-		position, err := audit.FirstAppended(ctx, log, instant+ledger.Instant(step))
+		position, err := explain.FirstAppended(ctx, log, instant+ledger.Instant(step))
 		return position - schema.Position(step), err
 	}
 	if first, err = bound("--from", from, 0, 0); err != nil {
@@ -72,7 +72,7 @@ func replayBounds(ctx context.Context, log schema.Log, from, to string) (first, 
 	return first, last, err
 }
 
-func stepsTable(steps iter.Seq2[audit.Step, error]) sheet.Table {
+func stepsTable(steps iter.Seq2[explain.Step, error]) sheet.Table {
 	columns := slices.Concat(
 		sheet.Columns("position", "appended", "record", "id", "movement"), sheet.WalletColumns(),
 		sheet.Columns("available_change", "held_change", "available", "held"),

@@ -66,7 +66,7 @@ It exits 3 if anything differs, and lists the first place first.`,
 				return err
 			}
 			var found audit.Verification
-			err = a.withLogToCheck(command.Context(), func(log schema.Log, secrets audit.Secrets) (err error) {
+			err = a.withLogToCheck(command.Context(), func(log schema.Log, secrets []schema.Secret) (err error) {
 				found, err = audit.Verifier{
 					Log: log, BooksDir: a.booksDir(), Secrets: secrets, Keys: keys, Kept: kept, Progress: a.progressBar("verifying"),
 				}.Verify(command.Context())
@@ -88,7 +88,7 @@ It exits 3 if anything differs, and lists the first place first.`,
 }
 
 // withLogToCheck lends the ledger's log. That of a copy which cannot be written to is read straight from its files.
-func (a *app) withLogToCheck(ctx context.Context, use func(schema.Log, audit.Secrets) error) error {
+func (a *app) withLogToCheck(ctx context.Context, use func(schema.Log, []schema.Secret) error) error {
 	settings, err := config.Load(a.dataDir)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"iter"
@@ -54,8 +53,8 @@ func DryRun(ctx context.Context, log schema.Log, booksDir string, progress proje
 	if end < before.Position.Sequence() {
 		return &schema.DamageError{Sequence: end + 1, Cause: "it stops short of there, but the books stand at " + before.Position.String()}
 	}
-	return withScratchBooks(ctx, log, before.Position.Sequence(), progress, old, func(rebuilt *sql.Conn) error {
-		after, err := books.SummaryOf(ctx, rebuilt)
+	return projector.WithScratchBooks(ctx, log, before.Position.Sequence(), progress, old.tx, func(rebuilt *books.View) error {
+		after, err := books.SummaryOf(ctx, rebuilt.SQL())
 		if err != nil {
 			return err
 		}

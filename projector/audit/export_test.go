@@ -24,12 +24,13 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/projector/books"
+	. "github.com/lastro-ledger/lastro/projector/internal/testledger"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
 func (r *rig) export(name string) []byte {
-	return written(r.t, func(to io.Writer) error { return r.Export(r.t.Context(), to, month(name)) })
+	return written(r.t, func(to io.Writer) error { return r.signer.Export(r.t.Context(), to, month(name)) })
 }
 
 func (r *rig) check(content []byte, kept ...string) (audit.Audit, error) {
@@ -41,9 +42,9 @@ func (r *rig) check(content []byte, kept ...string) (audit.Audit, error) {
 // requireAudited checks a month's file, and that it ends where the books do.
 func (r *rig) requireAudited(name string) audit.Audit {
 	r.t.Helper()
-	found := must(r.check(r.export(name)))
+	found := Must(r.check(r.export(name)))
 	require.Empty(r.t, found.Differences, name)
-	view := r.view()
+	view := r.View()
 	defer view.Close()
 	var wallets []ledger.Wallet
 	closing := []books.Balance{}
@@ -51,7 +52,7 @@ func (r *rig) requireAudited(name string) audit.Audit {
 		wallets, closing = append(wallets, wallet.Closing.Wallet), append(closing, wallet.Closing)
 	}
 	require.NotEmpty(r.t, wallets)
-	require.Equal(r.t, must(books.WalletBalances(wallets, must(view.BookedBalances(books.Selection{}, found.Days.To)))), closing, name)
+	require.Equal(r.t, Must(books.WalletBalances(wallets, Must(view.BookedBalances(books.Selection{}, found.Days.To)))), closing, name)
 	return found
 }
 
@@ -79,37 +80,30 @@ func (r *rig) resealed(content []byte, edit func(lines []string) []string) []byt
 	records, seal, _ := strings.Cut(string(content), "-- seal --\n")
 	records = strings.Join(edit(slices.Collect(strings.Lines(records))), "") + "-- seal --\n"
 	head, _, _ := strings.Cut(seal, "\nfile ")
-	signer := must(note.NewSigner(strings.TrimSpace(string(must(os.ReadFile(filepath.Join(string(r.Keys), "checkpoint.key")))))))
-	return append([]byte(records), must(note.Sign(&note.Note{Text: fmt.Sprintf("%s\nfile %x\n", head, sha256.Sum256([]byte(records)))}, signer))...)
-}
-
-func standIn(id, when string, centavos ledger.Money) schema.StandIn {
-	return schema.StandIn{
-		Operation: ledger.Key{Source: "loja", Environment: ledger.Production, Kind: ledger.Payment, ID: id},
-		Step:      ledger.Completed, Wallet: "principal", At: at(when), Amount: ledger.Given(centavos),
-	}
+	signer := Must(note.NewSigner(strings.TrimSpace(string(Must(os.ReadFile(filepath.Join(string(r.signer.Keys), "checkpoint.key")))))))
+	return append([]byte(records), Must(note.Sign(&note.Note{Text: fmt.Sprintf("%s\nfile %x\n", head, sha256.Sum256([]byte(records)))}, signer))...)
 }
 
 func TestAFileShowsWhatItsMonthNeedsAndNoMore(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.decide(schema.KindOpening, schema.Decision{Opening: &ledger.Opening{Wallet: principal, At: at("08-01 00:00"), Available: 1000_00}})
-	adopted := r.decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{standIn("adopted-in-august", "08-04 10:00", 10_00)}})
-	r.appendAll(payment("08-02 10:00", "august", 100), payment("08-03 10:00", "refunded", 50), payment("08-31 23:00", "repeated", 20),
-		payment("08-04 10:00", "adopted-in-august", 10),
-		event("08-30 10:00", "balance_block_created", `"blockId":"block","amount":7,"counterpartName":"Payer of held-in-august"`))
-	voided := r.append(payment("08-05 10:00", "voided", 30))
-	r.importLines(schema.Line{Day: at("08-02 10:00").Day(), Amount: 99_00, Description: "Payer of a-line"})
-	r.close("08", payment("08-31 23:59", "straggler", 5))
+	r.Decide(schema.KindOpening, schema.Decision{Opening: &ledger.Opening{Wallet: Principal, At: At("08-01 00:00"), Available: 1000_00}})
+	adopted := r.Decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{StandIn("adopted-in-august", "08-04 10:00", 10_00)}})
+	r.AppendAll(Payment("08-02 10:00", "august", 100), Payment("08-03 10:00", "refunded", 50), Payment("08-31 23:00", "repeated", 20),
+		Payment("08-04 10:00", "adopted-in-august", 10),
+		Event("08-30 10:00", "balance_block_created", `"blockId":"block","amount":7,"counterpartName":"Payer of held-in-august"`))
+	voided := r.Append(Payment("08-05 10:00", "voided", 30))
+	r.ImportLines(schema.Line{Day: At("08-02 10:00").Day(), Amount: 99_00, Description: "Payer of a-line"})
+	r.close("08", Payment("08-31 23:59", "straggler", 5))
 
-	r.void(voided)
-	r.undo(adopted)
-	r.appendAll(receivedAt("09-01 10:00", payment("08-31 23:00", "repeated", 20)), receivedAt("09-02 10:00", payment("08-20 10:00", "late", 40)),
-		payment("09-10 10:00", "september", 60), refund("09-11 10:00", "r", "refunded", 50),
-		event("09-12 10:00", "balance_block_approved", `"blockId":"block","amount":7`),
-		receivedAt("10-01 00:01", payment("09-30 23:59", "just-after", 70)), payment("10-02 10:00", "october", 80))
+	r.Void(voided)
+	r.Undo(adopted)
+	r.AppendAll(receivedAt("09-01 10:00", Payment("08-31 23:00", "repeated", 20)), receivedAt("09-02 10:00", Payment("08-20 10:00", "late", 40)),
+		Payment("09-10 10:00", "september", 60), Refund("09-11 10:00", "r", "refunded", 50),
+		Event("09-12 10:00", "balance_block_approved", `"blockId":"block","amount":7`),
+		receivedAt("10-01 00:01", Payment("09-30 23:59", "just-after", 70)), Payment("10-02 10:00", "october", 80))
 	r.close("09")
-	r.append(payment("09-15 10:00", "after-the-close", 90))
+	r.Append(Payment("09-15 10:00", "after-the-close", 90))
 
 	assert.Equal(t, []string{"adopted-in-august", "held-in-august", "just-after", "late", "repeated", "september", "straggler", "voided"}, payers(r.export("09")))
 	found := r.requireAudited("09")
@@ -117,20 +111,20 @@ func TestAFileShowsWhatItsMonthNeedsAndNoMore(t *testing.T) {
 	assert.Equal(t, 1, found.WithheldLater)
 	assert.Equal(t, audit.Tally{Valid: 3}, found.Checkpoints)
 	assert.Equal(t, []audit.AuditedWallet{{
-		Opening: books.Balance{Wallet: principal, Available: 1198_00, Held: 7_00},
-		Closing: books.Balance{Wallet: principal, Available: 1290_00},
+		Opening: books.Balance{Wallet: Principal, Available: 1198_00, Held: 7_00},
+		Closing: books.Balance{Wallet: Principal, Available: 1290_00},
 	}}, found.Wallets)
 	assert.Zero(t, r.requireAudited("08").RestsOn)
-	assert.ErrorContains(t, r.Export(t.Context(), io.Discard, month("10")), "2026-10 is not closed")
+	assert.ErrorContains(t, r.signer.Export(t.Context(), io.Discard, month("10")), "2026-10 is not closed")
 }
 
 func TestAnOpeningBalanceThatBooksNothingStillNeedsWhatCameBefore(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.append(payment("08-02 10:00", "august", 100))
+	r.Append(Payment("08-02 10:00", "august", 100))
 	r.close("08")
-	r.decide(schema.KindOpening, schema.Decision{Opening: &ledger.Opening{Wallet: principal, At: at("09-05 00:00"), Available: 99_00}})
-	r.append(payment("09-10 10:00", "september", 60))
+	r.Decide(schema.KindOpening, schema.Decision{Opening: &ledger.Opening{Wallet: Principal, At: At("09-05 00:00"), Available: 99_00}})
+	r.Append(Payment("09-10 10:00", "september", 60))
 	r.close("10")
 	assert.Equal(t, month("10"), r.requireAudited("09").Month, "September was closed along with October")
 }
@@ -138,17 +132,17 @@ func TestAnOpeningBalanceThatBooksNothingStillNeedsWhatCameBefore(t *testing.T) 
 func TestAMonthClosedUnderOtherRulesDiffersAndItsRestatementIsRecomputed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.append(payment("08-02 10:00", "august", 100))
+	r.Append(Payment("08-02 10:00", "august", 100))
 	figures := r.figures("08")
 	figures.Totals[0].Amount++
 	figures.Totals[1].Amount--
-	r.decide(schema.KindClose, schema.Decision{Close: figures})
-	r.append(payment("09-10 10:00", "september", 60))
+	r.Decide(schema.KindClose, schema.Decision{Close: figures})
+	r.Append(Payment("09-10 10:00", "september", 60))
 	r.close("09")
-	r.append(payment("10-10 10:00", "october", 60))
+	r.Append(Payment("10-10 10:00", "october", 60))
 	r.close("10")
 
-	differences := must(r.check(r.export("08"))).Differences
+	differences := Must(r.check(r.export("08"))).Differences
 	require.Len(t, differences, 2)
 	assert.Contains(t, differences[0].Detail, "the close recorded 99.01 and the records give 99.00")
 	r.requireAudited("09")
@@ -159,9 +153,9 @@ func TestAMonthClosedUnderOtherRulesDiffersAndItsRestatementIsRecomputed(t *test
 func twoMonths(t *testing.T) (*rig, []byte) {
 	t.Helper()
 	r := newRig(t)
-	r.append(payment("08-02 10:00", "august", 100))
+	r.Append(Payment("08-02 10:00", "august", 100))
 	r.close("08")
-	r.appendAll(payment("09-10 10:00", "first", 60), payment("09-11 10:00", "second", 70))
+	r.AppendAll(Payment("09-10 10:00", "first", 60), Payment("09-11 10:00", "second", 70))
 	r.close("09")
 	return r, r.export("09")
 }
@@ -169,16 +163,16 @@ func twoMonths(t *testing.T) (*rig, []byte) {
 func TestAFileFailsAfterAnyOneByteChanges(t *testing.T) {
 	t.Parallel()
 	r, content := twoMonths(t)
-	require.Empty(t, must(r.check(content)).Differences)
+	require.Empty(t, Must(r.check(content)).Differences)
 	for i := range content {
-		assert.NotEmpty(t, must(r.check(flipped(content, i, uint(i%8)))).Differences, "byte %d", i)
+		assert.NotEmpty(t, Must(r.check(flipped(content, i, uint(i%8)))).Differences, "byte %d", i)
 	}
 	for _, changed := range [][]byte{nil, content[1:], content[:len(content)-1], append(slices.Clone(content), '\n')} {
-		assert.NotEmpty(t, must(r.check(changed)).Differences)
+		assert.NotEmpty(t, Must(r.check(changed)).Differences)
 	}
 	stranger := newRig(t)
 	stranger.checkpoint()
-	assert.Equal(t, []string{"file 0:0"}, places(must(stranger.check(content)).Differences))
+	assert.Equal(t, []string{"file 0:0"}, places(Must(stranger.check(content)).Differences))
 }
 
 func TestTheKeysHolderCannotEditOrWithholdTheMonth(t *testing.T) {
@@ -188,7 +182,7 @@ func TestTheKeysHolderCannotEditOrWithholdTheMonth(t *testing.T) {
 	body := regexp.MustCompile(`"body":"([^"]*)"`)
 	replaceBody := func(line int, with func(body []byte) string) func([]string) []string {
 		return func(lines []string) []string {
-			lines[line] = body.ReplaceAllString(lines[line], with(must(base64.StdEncoding.DecodeString(body.FindStringSubmatch(lines[line])[1]))))
+			lines[line] = body.ReplaceAllString(lines[line], with(Must(base64.StdEncoding.DecodeString(body.FindStringSubmatch(lines[line])[1]))))
 			return lines
 		}
 	}
@@ -206,22 +200,22 @@ func TestTheKeysHolderCannotEditOrWithholdTheMonth(t *testing.T) {
 		"does not cover":        func(lines []string) []string { return append(lines, strings.Replace(lines[1], `"1:0"`, `"5:0"`, 1)) },
 		"line 7 is not a recor": func(lines []string) []string { return append(lines, "nonsense\n") },
 	} {
-		assert.Contains(t, fmt.Sprint(must(r.check(r.resealed(content, edit))).Differences), want)
+		assert.Contains(t, fmt.Sprint(Must(r.check(r.resealed(content, edit))).Differences), want)
 	}
 }
 
 func TestAFileIsHeldAgainstACheckpointThatTheAuditorKept(t *testing.T) {
 	t.Parallel()
 	r, content := twoMonths(t)
-	kept := must(r.Checkpoint(t.Context(), schema.PositionAt(3, 0)))
-	assert.Equal(t, audit.Tally{Valid: 4}, must(r.check(content, kept)).Checkpoints)
+	kept := Must(r.signer.Checkpoint(t.Context(), schema.PositionAt(3, 0)))
+	assert.Equal(t, audit.Tally{Valid: 4}, Must(r.check(content, kept)).Checkpoints)
 
 	other := newRig(t)
-	other.Keys = r.Keys
-	other.append(payment("08-02 10:00", "another history", 100))
-	assert.Equal(t, []string{"checkpoint 1:0"}, places(must(r.check(content, other.checkpoint())).Differences))
+	other.signer.Keys = r.signer.Keys
+	other.Append(Payment("08-02 10:00", "another history", 100))
+	assert.Equal(t, []string{"checkpoint 1:0"}, places(Must(r.check(content, other.checkpoint())).Differences))
 
-	r.append(payment("10-10 10:00", "october", 60))
+	r.Append(Payment("10-10 10:00", "october", 60))
 	_, err := r.check(content, r.checkpoint())
 	assert.ErrorContains(t, err, "past the file's end")
 }
@@ -231,22 +225,22 @@ func (r *rig) decideAtRandom(random *rand.Rand, records []schema.Record, made []
 	record := records[random.IntN(len(records))]
 	fact := providers.Read(new(schema.PayloadReader), &record)
 	adopted := schema.StandIn{
-		Operation: fact.Key, Step: fact.Event.Step, Wallet: fact.Event.Wallet, At: fact.Event.At + ledger.Instant(random.IntN(3)-1)*(at("02-01 00:00")-at("01-20 00:00")),
+		Operation: fact.Key, Step: fact.Event.Step, Wallet: fact.Event.Wallet, At: fact.Event.At + ledger.Instant(random.IntN(3)-1)*(At("02-01 00:00")-At("01-20 00:00")),
 		Amount: ledger.Given(12_34), EndToEndID: fact.Event.EndToEndID,
 	}
 	switch choice := random.IntN(7); {
 	case choice == 0:
-		return r.decide(schema.KindVoid, schema.Decision{Void: &schema.Void{SecretID: record.SecretID, From: record.At, To: record.At + 86_400e6}})
+		return r.Decide(schema.KindVoid, schema.Decision{Void: &schema.Void{SecretID: record.SecretID, From: record.At, To: record.At + 86_400e6}})
 	case choice == 1:
-		return r.decide(schema.KindOpening, schema.Decision{Opening: &ledger.Opening{Wallet: fact.Key.Wallet(fact.Event.Wallet), At: record.At, Available: 500_00}})
+		return r.Decide(schema.KindOpening, schema.Decision{Opening: &ledger.Opening{Wallet: fact.Key.Wallet(fact.Event.Wallet), At: record.At, Available: 500_00}})
 	case choice == 2 && made != nil:
-		return r.decide(schema.KindMatch, schema.Decision{Match: &schema.Match{Operations: []ledger.Key{fact.Key}, Replaces: []string{made[random.IntN(len(made))]}}})
+		return r.Decide(schema.KindMatch, schema.Decision{Match: &schema.Match{Operations: []ledger.Key{fact.Key}, Replaces: []string{made[random.IntN(len(made))]}}})
 	case choice == 3 && made != nil:
-		return r.undo(made[random.IntN(len(made))])
+		return r.Undo(made[random.IntN(len(made))])
 	case choice == 4 && adopted.EndToEndID != "":
 		adopted.Operation.ID = adopted.EndToEndID
 	}
-	return r.decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{adopted}})
+	return r.Decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{adopted}})
 }
 
 func TestEveryMonthOfARandomHistoryIsRecomputedAndVerifies(t *testing.T) {
@@ -264,7 +258,7 @@ func TestEveryMonthOfARandomHistoryIsRecomputedAndVerifies(t *testing.T) {
 				late.Arrival = late.Arrival.Add(time.Duration(random.IntN(45*24)) * time.Hour)
 			}
 			slices.SortStableFunc(history.Deliveries, func(a, b simulator.Delivery) int { return a.Arrival.Compare(b.Arrival) })
-			records := simulatedRecords(history)
+			records := SimulatedRecords(history)
 
 			r, open := newRig(t), []string{"07", "08", "09", "10"}
 			var made []string
@@ -274,7 +268,7 @@ func TestEveryMonthOfARandomHistoryIsRecomputedAndVerifies(t *testing.T) {
 					open = open[1:]
 					continue
 				}
-				r.appendAll(some...)
+				r.AppendAll(some...)
 				made = append(made, r.decideAtRandom(random, records, made))
 			}
 			for _, name := range open {

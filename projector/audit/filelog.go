@@ -37,7 +37,7 @@ func (l *fileLog) append(record *schema.StoredRecord) error {
 	l.frameSize += record.StoredSize()
 	if record.Position != schema.PositionAt(uint64(len(l.offsets)), len(l.frame)) ||
 		len(l.frame) == schema.MaxFrameRecords || l.frameSize > schema.MaxFrameBytes {
-		return &FlawError{record.Position, "the record cannot follow the one before it"}
+		return &flawError{record.Position, "the record cannot follow the one before it"}
 	}
 	l.frame, l.last = append(l.frame, record.Record), record
 	return nil

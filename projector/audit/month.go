@@ -72,7 +72,7 @@ func (a *auditor) check(ctx context.Context, file *os.File, kept []string, progr
 	if err := a.read(ctx, opened, kept, log); err != nil || a.differences != nil {
 		return err
 	}
-	return withScratchView(ctx, log, a.last.Sequence(), progress, func(view *books.View) error { return a.recompute(view, opened.Books) })
+	return projector.WithScratchBooks(ctx, log, a.last.Sequence(), progress, nil, func(view *books.View) error { return a.recompute(view, opened.Books) })
 }
 
 type auditor struct {
@@ -117,7 +117,7 @@ func (a *auditor) read(ctx context.Context, file *sealed, kept []string, log *fi
 		return err
 	}
 	if a.last > file.Position {
-		return &FlawError{a.last, "the file has records that its seal's root does not cover"}
+		return &flawError{a.last, "the file has records that its seal's root does not cover"}
 	}
 	a.found.Shown = int(a.size) - a.found.Withheld
 	a.settle()
@@ -140,7 +140,7 @@ func (a *auditor) recompute(view *books.View, version string) error {
 		return err
 	}
 	if len(closes) == 0 || closes[len(closes)-1].Position != a.last {
-		return &FlawError{a.last, "the file does not end with a close"}
+		return &flawError{a.last, "the file does not end with a close"}
 	}
 	c, _ := closingOf(closes, closes[len(closes)-1].Close.Month)
 	a.found.Month, a.found.Days, a.found.RestsOn = c.Close.Month, c.days(), c.previous.Month

@@ -112,7 +112,7 @@ func CheckProof(ctx context.Context, file *os.File, keys []note.Verifier, kept [
 		proof.Checkpoint = opened.Checkpoint
 		err = opened.each(ctx, func(l *leaf, record *schema.StoredRecord, body tlog.Hash) error {
 			if l.Withheld != nil || tlog.CheckRecord(l.Path, opened.Records, opened.Root, l.Index, leafHash(record, body)) != nil {
-				return &FlawError{l.Position, "the record's path does not lead to the signed root"}
+				return &flawError{l.Position, "the record's path does not lead to the signed root"}
 			}
 			fact := providers.Read(new(schema.PayloadReader), &record.Record)
 			deliveries = append(deliveries, ProvedDelivery{record, fact, providers.Counterpart(&record.Record)})
@@ -120,7 +120,7 @@ func CheckProof(ctx context.Context, file *os.File, keys []note.Verifier, kept [
 		})
 	}
 	if err == nil && deliveries == nil {
-		err = &FlawError{Cause: "the file holds no record"}
+		err = &flawError{Cause: "the file holds no record"}
 	}
 	for i := 0; i < len(kept) && err == nil; i++ {
 		err = sameHistory(kept[i], keys, proof.Head)
@@ -136,12 +136,12 @@ func sameHistory(kept string, keys []note.Verifier, proved Head) error {
 	checkpoint, err := OpenCheckpoint(kept, keys)
 	switch {
 	case err != nil:
-		return &FlawError{Cause: "the checkpoint given cannot be trusted: " + err.Error()}
+		return &flawError{Cause: "the checkpoint given cannot be trusted: " + err.Error()}
 	case checkpoint.Position != proved.Position:
 		return errors.New("the proof is against position " + proved.Position.String() + " and the checkpoint is of " +
 			checkpoint.Position.String() + "; ask for one made with `lastro prove --at " + checkpoint.Position.String() + "`")
 	case checkpoint.Head != proved:
-		return &FlawError{proved.Position, "the proof is against another history than that of the checkpoint given"}
+		return &flawError{proved.Position, "the proof is against another history than that of the checkpoint given"}
 	}
 	return nil
 }

@@ -10,11 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lastro-ledger/lastro/projector/audit"
+	. "github.com/lastro-ledger/lastro/projector/internal/testledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
 func (r *rig) prove(reference string, last schema.Position) []byte {
-	return written(r.t, func(to io.Writer) error { return r.Prove(r.t.Context(), to, reference, last) })
+	return written(r.t, func(to io.Writer) error { return r.signer.Prove(r.t.Context(), to, reference, last) })
 }
 
 func (r *rig) checkProof(content []byte, kept ...string) (audit.Proof, error) {
@@ -24,11 +25,11 @@ func (r *rig) checkProof(content []byte, kept ...string) (audit.Proof, error) {
 func TestAProofShowsOnePixAndNoOther(t *testing.T) {
 	t.Parallel()
 	r := smallLedger(t)
-	r.append(event("10-02 10:00", "balance_block_created", `"blockId":"block","amount":7,"e2eId":"E-a"`))
+	r.Append(Event("10-02 10:00", "balance_block_created", `"blockId":"block","amount":7,"e2eId":"E-a"`))
 	for reference, want := range map[string]string{"a": "1:0 4:0", "E-a": "1:0 4:0", "order-a": "1:0 4:0", "4:0": "4:0"} {
 		content := r.prove(reference, 0)
 		assert.Equal(t, []string{"a"}, payers(content))
-		proof := must(r.checkProof(content, r.checkpoint()))
+		proof := Must(r.checkProof(content, r.checkpoint()))
 		require.Empty(t, proof.Differences)
 		var positions []string
 		for _, delivery := range proof.Deliveries {
@@ -38,9 +39,9 @@ func TestAProofShowsOnePixAndNoOther(t *testing.T) {
 		assert.Equal(t, want, strings.Join(positions, " "))
 	}
 
-	r.append(event("10-03 10:00", "payment_completed", `"transactionId":"again","amount":10,"feeAmount":1,"externalReference":"order-a"`))
+	r.Append(Event("10-03 10:00", "payment_completed", `"transactionId":"again","amount":10,"feeAmount":1,"externalReference":"order-a"`))
 	for reference, want := range map[string]string{"order-a": "2 operations have", "nothing": "no operation has", "7:0": "no delivery"} {
-		assert.ErrorContains(t, r.Prove(t.Context(), io.Discard, reference, 0), want)
+		assert.ErrorContains(t, r.signer.Prove(t.Context(), io.Discard, reference, 0), want)
 	}
 }
 
@@ -48,16 +49,16 @@ func TestAProofCanBeAgainstAnEarlierCheckpoint(t *testing.T) {
 	t.Parallel()
 	r := smallLedger(t)
 	earlier := schema.PositionAt(2, 0)
-	kept := must(r.Checkpoint(t.Context(), earlier))
-	assert.Len(t, must(r.checkProof(r.prove("a", earlier), kept)).Deliveries, 1)
+	kept := Must(r.signer.Checkpoint(t.Context(), earlier))
+	assert.Len(t, Must(r.checkProof(r.prove("a", earlier), kept)).Deliveries, 1)
 	_, err := r.checkProof(r.prove("a", 0), kept)
 	assert.ErrorContains(t, err, "lastro prove --at 2:0")
 
 	other := newRig(t)
-	other.Keys = r.Keys
-	other.append(payment("09-01 10:00", "a", 10))
-	other.append(payment("09-01 10:00", "z", 10))
-	assert.NotEmpty(t, must(r.checkProof(r.prove("a", earlier), other.checkpoint())).Differences)
+	other.signer.Keys = r.signer.Keys
+	other.Append(Payment("09-01 10:00", "a", 10))
+	other.Append(Payment("09-01 10:00", "z", 10))
+	assert.NotEmpty(t, Must(r.checkProof(r.prove("a", earlier), other.checkpoint())).Differences)
 }
 
 func TestAChangedProofProvesNothing(t *testing.T) {
@@ -74,7 +75,7 @@ func TestAChangedProofProvesNothing(t *testing.T) {
 		changed = append(changed, flipped(content, i, uint(i%8)))
 	}
 	for i, content := range changed {
-		proof := must(r.checkProof(content))
+		proof := Must(r.checkProof(content))
 		assert.NotEmpty(t, proof.Differences, i)
 		assert.Empty(t, proof.Deliveries, i)
 	}

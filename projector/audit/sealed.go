@@ -65,7 +65,7 @@ func (l *leaf) record() (*schema.StoredRecord, tlog.Hash, error) {
 	header, err := schema.ParseHeader(l.Header)
 	record := &schema.StoredRecord{Record: header, Position: l.Position, Appended: ledger.Instant(l.Appended), Header: l.Header}
 	if err != nil {
-		return nil, tlog.Hash{}, &FlawError{l.Position, "the record's header cannot be read"}
+		return nil, tlog.Hash{}, &flawError{l.Position, "the record's header cannot be read"}
 	}
 	if l.Withheld != nil {
 		return record, *l.Withheld, nil
@@ -74,17 +74,17 @@ func (l *leaf) record() (*schema.StoredRecord, tlog.Hash, error) {
 	return record, bodyDigest(record), nil
 }
 
-// FlawError says why a sealed file proves nothing.
-type FlawError struct {
+// flawError says why a sealed file proves nothing.
+type flawError struct {
 	// Position is zero for a flaw in the file as a whole.
 	Position schema.Position
 	Cause    string
 }
 
-func (e *FlawError) Error() string { return e.Cause }
+func (e *flawError) Error() string { return e.Cause }
 
 func (d *Differences) addFlaw(err error) error {
-	flaw, flawed := errors.AsType[*FlawError](err)
+	flaw, flawed := errors.AsType[*flawError](err)
 	if !flawed {
 		return err
 	}
@@ -128,7 +128,7 @@ type sealed struct {
 	lines *bufio.Scanner
 }
 
-// unseal checks a file's seal, with one of the keys, before anything in it is parsed. The error may be a *FlawError.
+// unseal checks a file's seal, with one of the keys, before anything in it is parsed. The error may be a *flawError.
 func unseal(file *os.File, keys []note.Verifier, format string) (*sealed, error) {
 	info, err := file.Stat()
 	if err != nil {
@@ -140,21 +140,21 @@ func unseal(file *os.File, keys []note.Verifier, format string) (*sealed, error)
 	}
 	_, seal, marked := bytes.Cut(tail, []byte("\n"+sealMark))
 	if !marked {
-		return nil, &FlawError{Cause: "the file does not end in a seal: it was cut short or changed, or Lastro did not write it"}
+		return nil, &flawError{Cause: "the file does not end in a seal: it was cut short or changed, or Lastro did not write it"}
 	}
 	checkpoint, err := OpenCheckpoint(string(seal), keys)
 	if err != nil {
-		return nil, &FlawError{Cause: "the file's seal cannot be trusted: " + err.Error()}
+		return nil, &flawError{Cause: "the file's seal cannot be trusted: " + err.Error()}
 	}
 	if !checkpoint.Trusted {
-		return nil, &FlawError{Cause: "the file was not sealed by the key given"}
+		return nil, &flawError{Cause: "the file was not sealed by the key given"}
 	}
 	covered, digest := info.Size()-int64(len(seal)), sha256.New()
 	if _, err := io.Copy(digest, io.NewSectionReader(file, 0, covered)); err != nil {
 		return nil, err
 	}
 	if digestLine(digest) != checkpoint.moreLines {
-		return nil, &FlawError{Cause: "the file was changed after it was sealed"}
+		return nil, &flawError{Cause: "the file was changed after it was sealed"}
 	}
 
 	s := &sealed{Checkpoint: checkpoint, lines: bufio.NewScanner(io.NewSectionReader(file, 0, covered-int64(len(sealMark))))}
@@ -170,7 +170,7 @@ func (s *sealed) each(ctx context.Context, use func(*leaf, *schema.StoredRecord,
 	for number := 2; s.lines.Scan() && ctx.Err() == nil; number++ {
 		var l leaf
 		if json.Unmarshal(s.lines.Bytes(), &l) != nil {
-			return &FlawError{Cause: fmt.Sprintf("line %d is not a record", number)}
+			return &flawError{Cause: fmt.Sprintf("line %d is not a record", number)}
 		}
 		record, digest, err := l.record()
 		if err == nil {

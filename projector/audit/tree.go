@@ -1,5 +1,5 @@
-// Package audit tells and proves the books' history: the story of one Pix, signed checkpoints
-// of the log, a full check of the log and the books, and files that an outsider can check.
+// Package audit proves that the log is unaltered and that the books follow from it: it signs checkpoints,
+// verifies a ledger, and writes and checks the proofs and audit files that an outsider is given.
 package audit
 
 import (

@@ -10,7 +10,9 @@ import (
 	"golang.org/x/mod/sumdb/note"
 
 	"github.com/lastro-ledger/lastro/projector"
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
 // Verifier checks a ledger without changing it.
@@ -18,7 +20,7 @@ type Verifier struct {
 	Log schema.Log
 	// BooksDir is the folder of the stored books. It need not exist.
 	BooksDir string
-	Secrets  Secrets
+	Secrets  []schema.Secret
 	// Keys are the public keys that may have signed checkpoints.
 	Keys []note.Verifier
 	// Kept are checkpoints that were kept elsewhere.
@@ -76,7 +78,7 @@ type examination struct {
 
 	frames schema.FrameDecoder
 	*history
-	secrets    Secrets
+	secrets    []schema.Secret
 	signatures Tally
 	missing    map[string]int
 
@@ -92,14 +94,14 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 		return err
 	}
 	built := end
-	var beside *snapshot
+	var beside *sql.Tx
 	if stored != nil {
 		x.seen, x.booksPosition = &witness{view: stored.view}, stored.view.Position
-		built, beside = min(end, x.booksPosition.Sequence()), stored.snapshot
+		built, beside = min(end, x.booksPosition.Sequence()), stored.tx
 		decisions, _ := stored.view.Decisions() // only a hint
 		x.expectCloses(decisions)
 	}
-	return withScratchBooks(ctx, x, built, progress, beside, func(*sql.Conn) error {
+	return projector.WithScratchBooks(ctx, x, built, progress, beside, func(*books.View) error {
 		if err := x.finishLog(ctx, end); err != nil || stored == nil {
 			return err
 		}
@@ -184,13 +186,13 @@ func (x *examination) examine(message schema.Message) error {
 }
 
 func (x *examination) checkSignature(delivery *schema.StoredRecord) {
-	switch x.secrets.recheck(&delivery.Record) {
-	case SignatureValid:
+	switch providers.Recheck(x.secrets, &delivery.Record) {
+	case providers.SignatureValid:
 		x.signatures.Valid++
-	case SignatureUnchecked:
+	case providers.SignatureUnchecked:
 		x.signatures.Unchecked++
 		x.missing[delivery.SecretID]++
-	case SignatureInvalid:
+	case providers.SignatureInvalid:
 		if x.signatures.Invalid++; x.signatures.Invalid == 1 {
 			x.differences.add(InSignature, delivery.Position, "this delivery to %s no longer matches its signature by secret %s", delivery.Source, delivery.SecretID)
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/projector/books"
+	. "github.com/lastro-ledger/lastro/projector/internal/testledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -24,14 +25,14 @@ import (
 func smallLedger(t *testing.T) *rig {
 	t.Helper()
 	r := newRig(t)
-	r.appendAll(payment("09-01 10:00", "a", 10), payment("09-01 11:00", "b", 20))
-	r.view().Close()
-	r.appendAll(payment("09-02 10:00", "c", 30), payment("09-02 11:00", "d", 40))
-	r.appendAll(payment("09-03 10:00", "e", 50), payment("09-03 11:00", "f", 60))
-	r.appendAll(payment("09-01 10:00", "a", 10), refund("09-04 10:00", "r", "a", 5), refund("09-04 11:00", "orphan", "unknown", 1))
-	r.importLines(schema.Line{Day: at("09-01 10:00").Day(), Amount: 900, EndToEndID: "E-a"})
+	r.AppendAll(Payment("09-01 10:00", "a", 10), Payment("09-01 11:00", "b", 20))
+	r.View().Close()
+	r.AppendAll(Payment("09-02 10:00", "c", 30), Payment("09-02 11:00", "d", 40))
+	r.AppendAll(Payment("09-03 10:00", "e", 50), Payment("09-03 11:00", "f", 60))
+	r.AppendAll(Payment("09-01 10:00", "a", 10), Refund("09-04 10:00", "r", "a", 5), Refund("09-04 11:00", "orphan", "unknown", 1))
+	r.ImportLines(schema.Line{Day: At("09-01 10:00").Day(), Amount: 900, EndToEndID: "E-a"})
 	r.close("09")
-	r.append(payment("10-01 10:00", "g", 70))
+	r.Append(Payment("10-01 10:00", "g", 70))
 	r.settle()
 	return r
 }
@@ -47,9 +48,9 @@ func TestAnUntouchedLedgerVerifiesWithBooksBehindOrAbsent(t *testing.T) {
 	t.Parallel()
 	r := smallLedger(t)
 	kept := r.checkpoint()
-	r.decide(schema.KindVoid, schema.Decision{Void: &schema.Void{SecretID: schema.NewSecret(shopSecret).ID(), From: at("09-02 00:00"), To: at("09-03 00:00")}})
+	r.Decide(schema.KindVoid, schema.Decision{Void: &schema.Void{SecretID: schema.NewSecret(ShopSecret).ID(), From: At("09-02 00:00"), To: At("09-03 00:00")}})
 	r.settle()
-	r.append(payment("10-02 10:00", "h", 80))
+	r.Append(Payment("10-02 10:00", "h", 80))
 
 	found := r.verify(kept)
 	assert.Empty(t, found.Differences)
@@ -58,20 +59,20 @@ func TestAnUntouchedLedgerVerifiesWithBooksBehindOrAbsent(t *testing.T) {
 	assert.Equal(t, audit.Tally{Valid: 11}, found.Signatures, "a void's second look at the log counts nothing twice")
 	assert.Equal(t, audit.Tally{Valid: 2}, found.Checkpoints)
 
-	require.NoError(t, os.RemoveAll(r.projector.Dir))
+	require.NoError(t, os.RemoveAll(r.Projector.Dir))
 	found = r.verify(kept)
 	assert.Empty(t, found.Differences)
 	assert.False(t, found.Compared)
 	assert.Equal(t, audit.Tally{Valid: 2}, found.Checkpoints)
-	assert.NoDirExists(t, r.projector.Dir)
+	assert.NoDirExists(t, r.Projector.Dir)
 }
 
 func TestARebuildInMidVerifyIsNoDifference(t *testing.T) {
 	t.Parallel()
 	r := smallLedger(t)
 	verifier := r.verifier()
-	verifier.Progress = func(uint64, uint64) { must(r.projector.Rebuild(t.Context())) }
-	found := must(verifier.Verify(t.Context()))
+	verifier.Progress = func(uint64, uint64) { Must(r.Projector.Rebuild(t.Context())) }
+	found := Must(verifier.Verify(t.Context()))
 	assert.True(t, found.Compared)
 	assert.Empty(t, found.Differences)
 }
@@ -80,14 +81,14 @@ func TestWhatCannotBeCheckedIsCounted(t *testing.T) {
 	t.Parallel()
 	r := smallLedger(t)
 	// PayZu refuses a stale timestamp, so this passes only at the time received.
-	r.append(signed("zu", "payzu", "retired", at("09-05 10:00"), []byte(`{}`)))
+	r.Append(Signed("zu", "payzu", "retired", At("09-05 10:00"), []byte(`{}`)))
 	verifier := r.verifier()
-	verifier.Secrets, verifier.Keys = audit.Secrets{schema.NewSecret("retired")}, nil
+	verifier.Secrets, verifier.Keys = []schema.Secret{schema.NewSecret("retired")}, nil
 
-	found := must(verifier.Verify(t.Context()))
+	found := Must(verifier.Verify(t.Context()))
 	assert.Empty(t, found.Differences)
 	assert.Equal(t, audit.Tally{Valid: 1, Unchecked: 10}, found.Signatures)
-	assert.Equal(t, map[string]int{schema.NewSecret(shopSecret).ID(): 10}, found.Missing)
+	assert.Equal(t, map[string]int{schema.NewSecret(ShopSecret).ID(): 10}, found.Missing)
 	assert.Equal(t, audit.Tally{Unchecked: 1}, found.Checkpoints)
 }
 
@@ -106,7 +107,7 @@ func TestTamperingWithValidChecksumsIsCaught(t *testing.T) {
 			f[1][1].Body = bytes.Replace(f[1][1].Body, []byte(`"amount":40`), []byte(`"amount":41`), 1)
 			return f
 		}, "log 2:0", "signature 2:1"},
-		"a changed amount, signed again": {func(f frames) frames { f[1][1].Record = payment("09-02 11:00", "d", 41); return f }, "log 2:0", "checkpoint 6:0"},
+		"a changed amount, signed again": {func(f frames) frames { f[1][1].Record = Payment("09-02 11:00", "d", 41); return f }, "log 2:0", "checkpoint 6:0"},
 		"a changed source":               {func(f frames) frames { f[2][0].Source = "other"; return f }, "log 3:0", "checkpoint 6:0"},
 		"a changed time appended":        {func(f frames) frames { f[2][0].Appended--; return f }, "log 3:0", "checkpoint 6:0"},
 		"a removed record":               {func(f frames) frames { f[1] = f[1][1:]; return f }, "log 2:0", "checkpoint 6:0"},
@@ -124,12 +125,12 @@ func TestTamperingWithValidChecksumsIsCaught(t *testing.T) {
 			r := honest.rewritten(t, c.edit)
 			assert.Equal(t, c.withBooks, append(places(r.verify(kept).Differences), "none")[0])
 			assert.NotEmpty(t, r.verify().Differences, "the books alone are enough")
-			_, err := r.Checkpoint(t.Context(), schema.PositionAt(8, 0))
+			_, err := r.signer.Checkpoint(t.Context(), schema.PositionAt(8, 0))
 			assert.Error(t, err, "it is never signed")
-			_, err = r.projector.Rebuild(t.Context())
+			_, err = r.Projector.Rebuild(t.Context())
 			assert.Error(t, err, "nor rebuilt over")
 
-			require.NoError(t, os.RemoveAll(r.projector.Dir))
+			require.NoError(t, os.RemoveAll(r.Projector.Dir))
 			assert.Equal(t, c.without, append(places(r.verify(kept).Differences), "none")[0])
 		})
 	}
@@ -138,14 +139,14 @@ func TestTamperingWithValidChecksumsIsCaught(t *testing.T) {
 func TestAClosesCheckpointGuardsItsHistoryWithNothingElseLeft(t *testing.T) {
 	t.Parallel()
 	r := smallLedger(t).rewritten(t, func(f frames) frames { f[1] = f[1][1:]; return f })
-	require.NoError(t, os.RemoveAll(r.projector.Dir))
+	require.NoError(t, os.RemoveAll(r.Projector.Dir))
 	found := r.verify()
 	require.Len(t, found.Differences, 1)
 	assert.Contains(t, found.Differences[0].Detail, "the close of 2026-09")
 
-	_, err := r.Checkpoint(t.Context(), r.view().Position)
+	_, err := r.signer.Checkpoint(t.Context(), r.View().Position)
 	assert.ErrorContains(t, err, "the close of 2026-09")
-	assert.ErrorContains(t, r.Export(t.Context(), io.Discard, month("09")), "the close of 2026-09")
+	assert.ErrorContains(t, r.signer.Export(t.Context(), io.Discard, month("09")), "the close of 2026-09")
 }
 
 func TestAnotherLedgersCheckpointIsRefused(t *testing.T) {
@@ -161,10 +162,10 @@ func TestAnEditToAnyColumnOrRowOfTheBooksIsCaught(t *testing.T) {
 	honest, crowded := smallLedger(t), smallLedger(t)
 	var crowd []schema.Record
 	for i := range ledger.MaxDeliveries + 2 {
-		crowd = append(crowd, schema.Record{Kind: schema.KindDelivery, At: at("12-01 09:00") + ledger.Instant(i), Source: "zu", Provider: "payzu",
+		crowd = append(crowd, schema.Record{Kind: schema.KindDelivery, At: At("12-01 09:00") + ledger.Instant(i), Source: "zu", Provider: "payzu",
 			Body: fmt.Appendf(nil, `{"event":"PAYMENT_CREATED","id":"%d","accountId":"conta","data":{"paymentId":"crowded"}}`, i)})
 	}
-	require.NoError(t, crowded.log.AppendAll(t.Context(), crowd))
+	require.NoError(t, crowded.Log.AppendAll(t.Context(), crowd))
 	crowded.settle()
 	honest.settle()
 	edits := []string{
@@ -182,8 +183,8 @@ func TestAnEditToAnyColumnOrRowOfTheBooksIsCaught(t *testing.T) {
 		`DROP INDEX entries_by_operation; CREATE INDEX entries_by_operation ON entries (operation) WHERE id > 1; PRAGMA writable_schema = 1;
 		 UPDATE sqlite_schema SET sql = replace(sql, ' WHERE id > 1', '')`,
 	}
-	db := must(books.OpenDatabase(must(books.Current(honest.projector.Dir)), ""))
-	rows := must(db.Query(`SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'`))
+	db := Must(books.OpenDatabase(Must(books.Current(honest.Projector.Dir)), ""))
+	rows := Must(db.Query(`SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'`))
 	for rows.Next() {
 		var table, column, kind string
 		require.NoError(t, rows.Scan(&table, &column, &kind))
@@ -221,9 +222,9 @@ func TestAnEditedEntryIsNamedWithItsPosition(t *testing.T) {
 func contents(t *testing.T, dir string) map[string][]byte {
 	t.Helper()
 	files := map[string][]byte{}
-	for _, file := range must(os.ReadDir(dir)) {
+	for _, file := range Must(os.ReadDir(dir)) {
 		if !strings.HasSuffix(file.Name(), "-shm") { // shared memory, which holds nothing that lasts
-			files[file.Name()] = must(os.ReadFile(filepath.Join(dir, file.Name())))
+			files[file.Name()] = Must(os.ReadFile(filepath.Join(dir, file.Name())))
 		}
 	}
 	return files
@@ -234,10 +235,10 @@ func TestVerifyChangesNothingWhateverStateTheBooksAreIn(t *testing.T) {
 	scratch := t.TempDir()
 	t.Setenv("TMPDIR", scratch)
 	check := func(name string, r *rig, sound bool) {
-		before := contents(t, r.projector.Dir)
+		before := contents(t, r.Projector.Dir)
 		assert.Equal(t, sound, len(r.verify().Differences) == 0, name)
-		assert.True(t, assert.ObjectsAreEqual(before, contents(t, r.projector.Dir)), name)
-		assert.Empty(t, must(os.ReadDir(scratch)), name)
+		assert.True(t, assert.ObjectsAreEqual(before, contents(t, r.Projector.Dir)), name)
+		assert.Empty(t, Must(os.ReadDir(scratch)), name)
 	}
 	check("closed", honest, true)
 
@@ -248,13 +249,13 @@ func TestVerifyChangesNothingWhateverStateTheBooksAreIn(t *testing.T) {
 		"gone":           os.Remove,
 	} {
 		r := honest.withCopiedBooks(t)
-		require.NoError(t, damage(must(books.Current(r.projector.Dir))))
+		require.NoError(t, damage(Must(books.Current(r.Projector.Dir))))
 		check(name, r, false)
 	}
 
-	honest.append(payment("10-02 10:00", "h", 80))
-	honest.view().Close()
+	honest.Append(Payment("10-02 10:00", "h", 80))
+	honest.View().Close()
 	crashed := honest.withCopiedBooks(t)
-	require.NotEmpty(t, must(os.ReadFile(must(books.Current(crashed.projector.Dir))+"-wal")))
+	require.NotEmpty(t, Must(os.ReadFile(Must(books.Current(crashed.Projector.Dir))+"-wal")))
 	check("as a crash left them", crashed, true)
 }

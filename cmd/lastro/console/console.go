@@ -19,8 +19,8 @@ import (
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 //go:embed templates static words openapi.yaml
@@ -40,7 +40,7 @@ type Options struct {
 	Credentials access.Store
 	// Sources gives each configured source's own environment. Some may not have delivered yet.
 	Sources func() map[string]ledger.Environment
-	Secrets func() audit.Secrets
+	Secrets func() []schema.Secret
 	// ScratchDir holds uploads and downloads, as files without a name.
 	ScratchDir string
 	// URL is where people open the console, if that is by a name and not an IP address or localhost.

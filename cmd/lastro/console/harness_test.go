@@ -57,7 +57,7 @@ func newSite(t *testing.T, settings ...func(*Options)) *site {
 		},
 		Credentials: access.Store(filepath.Join(dir, "keys")), ScratchDir: dir, Logger: logger,
 		Sources: func() map[string]ledger.Environment { return map[string]ledger.Environment{"loja": ledger.Production} },
-		Secrets: func() audit.Secrets { return nil },
+		Secrets: func() []schema.Secret { return nil },
 	}
 	for _, set := range settings {
 		set(&options)

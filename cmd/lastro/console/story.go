@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/projector/explain"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -19,14 +19,14 @@ const mostTold = 20
 
 // story is all that the ledger knows about a reference. Where it knows nothing, the lists are empty.
 type story struct {
-	audit.Story
+	explain.Story
 	Matches []reconcile.Match `json:"matches"`
 	// Exceptions are the open ones that have the reference as their id, or that name one of the operations.
 	Exceptions []ledger.Exception `json:"exceptions"`
 }
 
-func (c *Console) explainer(r *request) audit.Explainer {
-	return audit.Explainer{View: r.view, Log: c.Desk.Log, Secrets: c.Secrets(), Most: mostTold}
+func (c *Console) explainer(r *request) explain.Explainer {
+	return explain.Explainer{View: r.view, Log: c.Desk.Log, Secrets: c.Secrets(), Most: mostTold}
 }
 
 func (c *Console) operation(r *request) (story, error) {
@@ -35,7 +35,7 @@ func (c *Console) operation(r *request) (story, error) {
 		Source: r.text("source"), Environment: r.environment("", r.text("source")),
 		Kind: ledger.Kind(r.text("kind")), ID: r.text("id"), Scope: r.text("scope"),
 	})
-	if errors.Is(err, audit.ErrNotFound) {
+	if errors.Is(err, explain.ErrNotFound) {
 		err = refuse(http.StatusNotFound, "unknown_operation")
 	}
 	if err != nil {
@@ -47,8 +47,8 @@ func (c *Console) operation(r *request) (story, error) {
 func (c *Console) search(r *request) (story, error) {
 	reference := r.text("q")
 	told, err := c.explainer(r).Explain(r.ctx, reference)
-	if errors.Is(err, audit.ErrNotFound) {
-		told = audit.Story{Reference: reference, Position: r.view.Position, Operations: []audit.Operation{}, Lines: []audit.Line{}, Decisions: []books.Decision{}}
+	if errors.Is(err, explain.ErrNotFound) {
+		told = explain.Story{Reference: reference, Position: r.view.Position, Operations: []explain.Operation{}, Lines: []explain.Line{}, Decisions: []books.Decision{}}
 	} else if err != nil {
 		return story{}, err
 	}
@@ -56,7 +56,7 @@ func (c *Console) search(r *request) (story, error) {
 }
 
 // complete adds what only reconciliation knows.
-func (c *Console) complete(r *request, told audit.Story, reference string) (story, error) {
+func (c *Console) complete(r *request, told explain.Story, reference string) (story, error) {
 	whole := story{Story: told, Matches: []reconcile.Match{}, Exceptions: []ledger.Exception{}}
 	reconciled, err := c.Desk.ReconcileSome(r.view, told.Rows()...)
 	if err != nil {
@@ -86,13 +86,13 @@ func (c *Console) complete(r *request, told audit.Story, reference string) (stor
 // moment is one record on an operation's timeline, with the entries that it caused.
 type moment struct {
 	Position schema.Position
-	Delivery *audit.Delivery
-	StandIn  *audit.StandIn
-	Entries  []audit.Entry
+	Delivery *explain.Delivery
+	StandIn  *explain.StandIn
+	Entries  []explain.Entry
 }
 
 // Timeline puts an operation's deliveries, stand-ins and entries in the order of the log.
-func (story) Timeline(operation audit.Operation) []*moment {
+func (story) Timeline(operation explain.Operation) []*moment {
 	var moments []*moment
 	at := func(position schema.Position) *moment {
 		i, found := slices.BinarySearchFunc(moments, position, func(m *moment, p schema.Position) int { return cmp.Compare(m.Position, p) })
@@ -115,7 +115,7 @@ func (story) Timeline(operation audit.Operation) []*moment {
 }
 
 // Counterpart returns the first payer or payee that a delivery names.
-func (story) Counterpart(operation audit.Operation) (counterpart schema.Counterpart) {
+func (story) Counterpart(operation explain.Operation) (counterpart schema.Counterpart) {
 	for _, delivery := range operation.Deliveries {
 		counterpart = cmp.Or(counterpart, delivery.Counterpart)
 	}
@@ -123,8 +123,8 @@ func (story) Counterpart(operation audit.Operation) (counterpart schema.Counterp
 }
 
 // UnmatchedLines returns the lines that no match shows already.
-func (s story) UnmatchedLines() []audit.Line {
-	return slices.DeleteFunc(slices.Clone(s.Lines), func(line audit.Line) bool {
+func (s story) UnmatchedLines() []explain.Line {
+	return slices.DeleteFunc(slices.Clone(s.Lines), func(line explain.Line) bool {
 		return slices.ContainsFunc(s.Matches, func(m reconcile.Match) bool {
 			return slices.ContainsFunc(m.Lines, func(matched books.Line) bool { return matched.Key == line.Key })
 		})
@@ -133,7 +133,7 @@ func (s story) UnmatchedLines() []audit.Line {
 
 // rawDelivery is a delivery with nothing masked. Only body_base64 is exact where the body is not UTF-8.
 type rawDelivery struct {
-	audit.Delivery
+	explain.Delivery
 	Operation ledger.Key     `json:"operation"`
 	Headers   schema.Headers `json:"headers"`
 	Text      string         `json:"body"`
@@ -152,7 +152,7 @@ func (c *Console) delivery(r *request) (rawDelivery, error) {
 			}
 		}
 	}
-	if err == nil || errors.Is(err, audit.ErrNotFound) {
+	if err == nil || errors.Is(err, explain.ErrNotFound) {
 		err = refuse(http.StatusNotFound, "unknown_delivery")
 	}
 	return rawDelivery{}, err

@@ -1,4 +1,4 @@
-package audit
+package explain
 
 import (
 	"context"
@@ -39,7 +39,7 @@ func Replay(ctx context.Context, log schema.Log, from, to schema.Position, progr
 	if err != nil {
 		return err
 	}
-	return withScratchView(ctx, log, min(end, to.Sequence()), progress, func(view *books.View) error {
+	return projector.WithScratchBooks(ctx, log, min(end, to.Sequence()), progress, nil, func(view *books.View) error {
 		return show(func(yield func(Step, error) bool) {
 			r := replayer{view: view, yield: yield}
 			if err := r.run(ctx, log, max(from, 1), min(to, view.Position)); err != nil && !errors.Is(err, errStopped) {

@@ -1,9 +1,10 @@
-package audit
+package explain
 
 import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
 // Story is all that the ledger knows about a reference. Its lists are never nil.
@@ -84,8 +85,8 @@ type Delivery struct {
 	DisownedBy string `json:"disowned_by,omitempty"`
 	SecretID   string `json:"secret"`
 	// Signature is the outcome of checking it now.
-	Signature   Signature          `json:"signature"`
-	Counterpart schema.Counterpart `json:"counterpart,omitzero"`
+	Signature   providers.Signature `json:"signature"`
+	Counterpart schema.Counterpart  `json:"counterpart,omitzero"`
 	// Digest is the body's SHA-256 in hex.
 	Digest string `json:"sha256"`
 

@@ -1,33 +1,45 @@
-package audit_test
+package explain_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/projector/explain"
+	. "github.com/lastro-ledger/lastro/projector/internal/testledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-func (r *rig) explainer() audit.Explainer {
-	return audit.Explainer{View: r.view(), Log: r.log, Secrets: allSecrets(), Thorough: true}
+type rig struct {
+	t *testing.T
+	*Ledger
 }
 
-func (r *rig) explain(reference string) audit.Story {
-	return must(r.explainer().Explain(r.t.Context(), reference))
+func newRig(t *testing.T) *rig {
+	dir := t.TempDir()
+	return &rig{t, Open(t, dir, filepath.Join(dir, "books"))}
 }
 
-func cast(story audit.Story) (operations []string) {
+func (r *rig) explainer() explain.Explainer {
+	return explain.Explainer{View: r.View(), Log: r.Log, Secrets: AllSecrets(), Thorough: true}
+}
+
+func (r *rig) explain(reference string) explain.Story {
+	return Must(r.explainer().Explain(r.t.Context(), reference))
+}
+
+func cast(story explain.Story) (operations []string) {
 	for _, o := range story.Operations {
 		operations = append(operations, fmt.Sprintf("%s %s", o.Relation, o.ID))
 	}
 	return operations
 }
 
-func decisionKinds(story audit.Story) (kinds []schema.Kind) {
+func decisionKinds(story explain.Story) (kinds []schema.Kind) {
 	for _, d := range story.Decisions {
 		kinds = append(kinds, d.Kind)
 	}
@@ -36,49 +48,53 @@ func decisionKinds(story audit.Story) (kinds []schema.Kind) {
 
 func TestEveryKindOfReferenceFindsItsStory(t *testing.T) {
 	t.Parallel()
-	r := smallLedger(t)
-	r.append(event("10-02 10:00", "balance_block_created", `"blockId":"block","amount":7,"e2eId":"E-b"`))
-	r.importLines(schema.Line{Day: at("09-02 10:00").Day(), ID: "line-7", EndToEndID: "E-c"})
-	adopted := r.decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{standIn("missed", "10-04 10:00", 10_00)}})
-	orphan := must(r.view().Exceptions())[0].ID
+	r := newRig(t)
+	r.AppendAll(Payment("09-01 10:00", "a", 10), Payment("09-01 11:00", "b", 20))
+	r.AppendAll(Payment("09-02 10:00", "c", 30), Payment("09-02 11:00", "d", 40))
+	r.AppendAll(Payment("09-03 10:00", "e", 50))
+	r.AppendAll(Payment("09-01 10:00", "a", 10), Refund("09-04 10:00", "r", "a", 5), Refund("09-04 11:00", "orphan", "unknown", 1))
+	r.Append(Event("10-02 10:00", "balance_block_created", `"blockId":"block","amount":7,"e2eId":"E-b"`))
+	r.ImportLines(schema.Line{Day: At("09-02 10:00").Day(), ID: "line-7", EndToEndID: "E-c"})
+	adopted := r.Decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{StandIn("missed", "10-04 10:00", 10_00)}})
+	orphan := Must(r.View().Exceptions())[0].ID
 
 	for reference, want := range map[string][]string{
 		"a": {"named a", "claim r"}, "E-a": {"named a", "claim r"}, "order-a": {"named a", "claim r"}, "4:0": {"named a", "claim r"},
 		"r": {"named r", "original a"}, "block": {"named block", "original b"}, "b": {"named b", "claim block"},
 		orphan: {"named orphan"}, adopted: {"named missed"}, "line-7": {"named c"}, r.explain(" d\n").Operations[0].Entries[0].ID: {"named d"},
-		fmt.Sprint("event-", int64(at("09-03 10:00"))): {"named e"},
+		fmt.Sprint("event-", int64(At("09-03 10:00"))): {"named e"},
 	} {
 		assert.Equal(t, want, cast(r.explain(reference)), reference)
 	}
 	for _, reference := range []string{"", "nothing", "payment_completed", "1:9", "99:0", "529.982.247-25"} {
 		_, err := r.explainer().Explain(t.Context(), reference)
-		assert.ErrorIs(t, err, audit.ErrNotFound, reference)
+		assert.ErrorIs(t, err, explain.ErrNotFound, reference)
 	}
-	byKey := must(r.explainer().ExplainOperation(t.Context(), standIn("a", "09-01 10:00", 0).Operation))
+	byKey := Must(r.explainer().ExplainOperation(t.Context(), StandIn("a", "09-01 10:00", 0).Operation))
 	assert.Equal(t, r.explain("a"), byKey)
 }
 
 func TestAStoryTellsEachDeliveryCorrectionAndDecision(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.append(payment("09-01 09:00", "unrelated", 10))
-	r.decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{standIn("p", "09-01 12:00", 95_00)}})
-	first := r.append(payment("09-01 11:00", "p", 100))
-	r.append(signed("loja", "brazilpix", "a lost secret", at("09-01 11:05"), payment("09-01 11:00", "p", 100).Body))
-	wrong := r.append(payment("09-01 10:00", "p", 900))
+	r.Append(Payment("09-01 09:00", "unrelated", 10))
+	r.Decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{StandIn("p", "09-01 12:00", 95_00)}})
+	first := r.Append(Payment("09-01 11:00", "p", 100))
+	r.Append(Signed("loja", "brazilpix", "a lost secret", At("09-01 11:05"), Payment("09-01 11:00", "p", 100).Body))
+	wrong := r.Append(Payment("09-01 10:00", "p", 900))
 	conflict := r.explain("p").Operations[0].Exceptions[0]
 	assert.True(t, conflict.Open)
-	r.decide(schema.KindAccept, schema.Decision{Accepted: []schema.Acceptance{{Exception: conflict.ID, Amount: conflict.Amount}}})
+	r.Decide(schema.KindAccept, schema.Decision{Accepted: []schema.Acceptance{{Exception: conflict.ID, Amount: conflict.Amount}}})
 	assert.False(t, r.explain("p").Operations[0].Exceptions[0].Open)
 	assert.Equal(t, []schema.Kind{schema.KindAdopt, schema.KindAccept}, decisionKinds(r.explain("p")))
 
-	r.undo(r.void(first))
-	void := r.void(wrong)
-	r.void(schema.PositionAt(1, 0))
-	line := schema.Line{Day: at("09-01 11:00").Day(), Amount: 99_00, EndToEndID: "E-p"}
-	r.importLines(line)
-	r.importLines(line)
-	r.undo(r.importLines(schema.Line{Day: line.Day, Amount: 1, EndToEndID: "E-p"}))
+	r.Undo(r.Void(first))
+	void := r.Void(wrong)
+	r.Void(schema.PositionAt(1, 0))
+	line := schema.Line{Day: At("09-01 11:00").Day(), Amount: 99_00, EndToEndID: "E-p"}
+	r.ImportLines(line)
+	r.ImportLines(line)
+	r.Undo(r.ImportLines(schema.Line{Day: line.Day, Amount: 1, EndToEndID: "E-p"}))
 
 	story := r.explain("order-p")
 	require.Len(t, story.Operations, 1)
@@ -92,7 +108,7 @@ func TestAStoryTellsEachDeliveryCorrectionAndDecision(t *testing.T) {
 	require.Len(t, o.StandIns, 1)
 	assert.False(t, o.StandIns[0].Stands)
 
-	byID := map[string]audit.Entry{}
+	byID := map[string]explain.Entry{}
 	for _, e := range o.Entries {
 		byID[e.ID], entries = e, append(entries, fmt.Sprint(e.Position, " ", e.Postings[0].Amount))
 		assert.NotEmpty(t, e.Rule)
@@ -109,11 +125,11 @@ func TestACPFIsFoundHoweverItIsWrittenAndADocumentIsMasked(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	paidBy := func(id, field, text string) schema.Record {
-		return event("09-01 10:00", "payment_completed", fmt.Sprintf(`"transactionId":%q,"amount":10,"feeAmount":1,%q:%q`, id, field, text))
+		return Event("09-01 10:00", "payment_completed", fmt.Sprintf(`"transactionId":%q,"amount":10,"feeAmount":1,%q:%q`, id, field, text))
 	}
-	r.appendAll(paidBy("bare", "counterpartDocument", "52998224725"), paidBy("punctuated", "counterpartDocument", "529.982.247-25"),
+	r.AppendAll(paidBy("bare", "counterpartDocument", "52998224725"), paidBy("punctuated", "counterpartDocument", "529.982.247-25"),
 		paidBy("as-reference", "externalReference", "52998224725"), paidBy("longer", "counterpartDocument", "52998224725000"))
-	r.importLines(schema.Line{Day: at("09-01 10:00").Day(), Description: "Pix de 529.982.247-25"}, schema.Line{Day: at("09-01 10:00").Day(), Description: "Other"})
+	r.ImportLines(schema.Line{Day: At("09-01 10:00").Day(), Description: "Pix de 529.982.247-25"}, schema.Line{Day: At("09-01 10:00").Day(), Description: "Other"})
 
 	for _, cpf := range []string{"52998224725", "529.982.247-25"} {
 		story := r.explain(cpf)
@@ -125,14 +141,14 @@ func TestACPFIsFoundHoweverItIsWrittenAndADocumentIsMasked(t *testing.T) {
 	assert.Equal(t, "***.982.247-**", r.explain("bare").Operations[0].Deliveries[0].Counterpart.Document)
 	open := r.explainer()
 	open.ShowCPFs = true
-	assert.Equal(t, "52998224725", must(open.Explain(t.Context(), "bare")).Operations[0].Deliveries[0].Counterpart.Document)
+	assert.Equal(t, "52998224725", Must(open.Explain(t.Context(), "bare")).Operations[0].Deliveries[0].Counterpart.Document)
 }
 
 func TestAnUnreadableBodyIsToldByItsException(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.append(signed("loja", "brazilpix", shopSecret, at("09-01 10:00"), []byte("not JSON \xff")))
-	exception := must(r.view().Exceptions())[0]
+	r.Append(Signed("loja", "brazilpix", ShopSecret, At("09-01 10:00"), []byte("not JSON \xff")))
+	exception := Must(r.View().Exceptions())[0]
 	for _, reference := range []string{exception.ID, exception.Reference, "1:0"} {
 		delivery := r.explain(reference).Operations[0].Deliveries[0]
 		assert.Equal(t, ledger.Unreadable, delivery.Step)

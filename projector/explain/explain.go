@@ -1,8 +1,11 @@
-package audit
+// Package explain tells what happened: it finds what a reference names and tells its story,
+// and it replays the log record by record. It changes nothing.
+package explain
 
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,9 +23,10 @@ var ErrNotFound = errors.New("nothing in the ledger has that id, end-to-end id, 
 
 // Explainer tells stories from one view of the books and the log behind it.
 type Explainer struct {
-	View    *books.View
-	Log     schema.Log
-	Secrets Secrets
+	View *books.View
+	Log  schema.Log
+	// Secrets are every source's current and retired ones, with which signatures are checked again.
+	Secrets []schema.Secret
 	// ShowCPFs leaves a counterpart's document unmasked.
 	ShowCPFs bool
 	// Thorough reads the whole log for an id that the books do not index, such as a webhook's own.
@@ -155,7 +159,7 @@ func (e Explainer) tellDeliveries(records []schema.StoredRecord, terms terms) []
 	for i := range records {
 		record := &records[i]
 		fact := providers.Read(&reader, &record.Record)
-		event, counterpart, sum := fact.Event, providers.Counterpart(&record.Record), bodyDigest(record)
+		event, counterpart, sum := fact.Event, providers.Counterpart(&record.Record), sha256.Sum256(record.Body)
 		digest := fmt.Sprintf("%x", sum[:])
 		if !e.ShowCPFs {
 			counterpart.Document = ledger.MaskDocument(counterpart.Document)
@@ -163,7 +167,7 @@ func (e Explainer) tellDeliveries(records []schema.StoredRecord, terms terms) []
 		delivery := Delivery{
 			Position: record.Position, Received: record.At, Provider: record.Provider,
 			Step: event.Step, At: event.At, Amount: event.Amount, DuplicateOf: first[digest],
-			SecretID: record.SecretID, Signature: e.Secrets.recheck(&record.Record),
+			SecretID: record.SecretID, Signature: providers.Recheck(e.Secrets, &record.Record),
 			Counterpart: counterpart, DisownedBy: terms.disownedBy(record, &fact),
 			Digest: digest, Headers: record.Headers, Body: record.Body,
 		}
