@@ -73,9 +73,9 @@ func (o Operation) ranked() []Event {
 }
 
 // Settle applies the posting rules. The result depends only on the set of events, never on
-// their order. Namesakes are the other operations with the same provider's id: the other
+// their order. sameID holds the other operations with the same provider's id: the other
 // leg of a transfer, or the same operation under another source.
-func Settle(operation Operation, namesakes []Operation) Result {
+func Settle(operation Operation, sameID []Operation) Result {
 	s := settlement{key: operation.Key, events: operation.ranked()}
 	if len(s.events) == 0 {
 		return Result{}
@@ -97,7 +97,7 @@ func Settle(operation Operation, namesakes []Operation) Result {
 	case Dispute:
 		s.dispute()
 	case Transfer:
-		s.transfer(namesakes)
+		s.transfer(sameID)
 	case Correction:
 		for _, e := range s.standing(Completed) {
 			s.post(correction(s.wallet(e), e))
@@ -106,7 +106,7 @@ func Settle(operation Operation, namesakes []Operation) Result {
 		s.note()
 	case Restriction:
 	}
-	s.checkSources(namesakes)
+	s.checkSources(sameID)
 	s.checkCrowding()
 	return s.Result
 }
@@ -264,9 +264,9 @@ func (s *settlement) reversal() {
 }
 
 // transfer settles either leg. Money is in transit only once both legs are known to be ours.
-func (s *settlement) transfer(namesakes []Operation) {
+func (s *settlement) transfer(sameID []Operation) {
 	via := func(otherLeg Step) Account {
-		if hasStep(s.events, otherLeg) || slices.ContainsFunc(namesakes, func(other Operation) bool {
+		if hasStep(s.events, otherLeg) || slices.ContainsFunc(sameID, func(other Operation) bool {
 			return other.Environment == s.key.Environment && hasStep(other.Events, otherLeg)
 		}) {
 			return InTransit
@@ -316,8 +316,8 @@ func (s *settlement) checkCrowding() {
 }
 
 // checkSources raises one conflict for each extra source that delivered this same operation.
-func (s *settlement) checkSources(namesakes []Operation) {
-	for _, other := range namesakes {
+func (s *settlement) checkSources(sameID []Operation) {
+	for _, other := range sameID {
 		// The two legs of a transfer between sources are not the same thing twice.
 		repeats := func(e Event) bool { return s.key.Kind != Transfer || hasStep(s.events, e.Step) }
 		if s.key.IsTwin(other.Key) && other.Source < s.key.Source && s.key.Kind != Note && slices.ContainsFunc(other.Events, repeats) {

@@ -75,8 +75,8 @@ func TestAnOutcomeThatDiffersFromASuppliedHoldIsAConflict(t *testing.T) {
 
 func TestATransfersTwoLegsUnderTwoSourcesAreNoConflict(t *testing.T) {
 	beside := func(other ledger.Step) string {
-		namesake := operationOf("first", ledger.Transfer, supplied(other, 5_00))
-		return describe(ledger.Settle(operationOf("second", ledger.Transfer, supplied(ledger.Received, 5_00)), []ledger.Operation{namesake}))
+		otherLeg := operationOf("first", ledger.Transfer, supplied(other, 5_00))
+		return describe(ledger.Settle(operationOf("second", ledger.Transfer, supplied(ledger.Received, 5_00)), []ledger.Operation{otherLeg}))
 	}
 	assert.Equal(t, "5.00 held 0.00", beside(ledger.Sent))
 	assert.Equal(t, "5.00 held 0.00 two_sources", beside(ledger.Received))

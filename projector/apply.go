@@ -9,52 +9,52 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// arrive adds a fact from the record at the writer's position. Copies is 0 for one that is already disowned.
-func (w *writer) arrive(ctx context.Context, family *family, fact *schema.Fact, copies int) error {
-	o, event := w.locate(family, fact)
+// arrive adds an event from the record at the writer's position. Copies is 0 for one that is already voided.
+func (w *writer) arrive(ctx context.Context, bucket *bucket, keyed *schema.KeyedEvent, copies int) error {
+	o, event := w.locate(bucket, keyed)
 	switch {
 	case event < len(o.Events):
 		w.rows.duplicates.add(o.Row, int64(w.position))
-	case o.isFull(&fact.Event):
-		return w.countSurplus(ctx, family, o, &fact.Event, copies, true)
+	case o.isFull(&keyed.Event):
+		return w.countSurplus(ctx, bucket, o, &keyed.Event, copies, true)
 	default:
-		w.indexEvent(o, &fact.Event)
-		o.Events, o.Arrivals = append(o.Events, fact.Event), append(o.Arrivals, schema.Arrival{Position: w.position})
+		w.indexEvent(o, &keyed.Event)
+		o.Events, o.Arrivals = append(o.Events, keyed.Event), append(o.Arrivals, schema.Arrival{Position: w.position})
 	}
-	return w.count(ctx, family, o, event, copies)
+	return w.count(ctx, bucket, o, event, copies)
 }
 
-// recount changes how many copies of an earlier fact stand.
-func (w *writer) recount(ctx context.Context, fact *schema.Fact, change int) error {
-	family, err := w.family(ctx, fact)
+// recount changes how many copies of an earlier event stand.
+func (w *writer) recount(ctx context.Context, keyed *schema.KeyedEvent, change int) error {
+	bucket, err := w.bucketOf(ctx, keyed)
 	if err != nil {
 		return err
 	}
-	o, event := w.locate(family, fact)
-	switch full := o.isFull(&fact.Event); {
+	o, event := w.locate(bucket, keyed)
+	switch full := o.isFull(&keyed.Event); {
 	case event == len(o.Events) && full:
-		return w.countSurplus(ctx, family, o, &fact.Event, change, false)
+		return w.countSurplus(ctx, bucket, o, &keyed.Event, change, false)
 	case event == len(o.Events):
 		return w.lacking(o)
 	case full:
-		return cmp.Or(w.count(ctx, family, o, event, change), w.exchange(ctx, family, o, fact.Event.Step))
+		return cmp.Or(w.count(ctx, bucket, o, event, change), w.exchange(ctx, bucket, o, keyed.Event.Step))
 	}
-	return w.count(ctx, family, o, event, change)
+	return w.count(ctx, bucket, o, event, change)
 }
 
-// locate returns a fact's operation, made if it is new, and the index of its event, or their number if it has not that one.
-func (w *writer) locate(family *family, fact *schema.Fact) (*operation, int) {
-	o := family.find(fact.Key)
+// locate returns an event's operation, made if it is new, and the event's index in it, or len(Events) if it is not there.
+func (w *writer) locate(bucket *bucket, keyed *schema.KeyedEvent) (*operation, int) {
+	o := bucket.find(keyed.Key)
 	if o == nil {
 		w.lastOperation++
-		w.index.addOperation(fact.Key.ID)
-		w.addName(fact.Key.ID, w.lastOperation)
+		w.index.addOperation(keyed.Key.ID)
+		w.addName(keyed.Key.ID, w.lastOperation)
 		o = new(operation)
-		o.Row, o.Key = w.lastOperation, fact.Key
-		family.members = append(family.members, o)
+		o.Row, o.Key = w.lastOperation, keyed.Key
+		bucket.members = append(bucket.members, o)
 	}
 	for i := range o.Events {
-		if o.Events[i].Digest == fact.Event.Digest {
+		if o.Events[i].Digest == keyed.Event.Digest {
 			return o, i
 		}
 	}
@@ -89,7 +89,7 @@ func (w *writer) indexEvent(o *operation, event *ledger.Event) {
 }
 
 // count changes an event's standing copies, and books what follows if it thereby starts or stops counting.
-func (w *writer) count(ctx context.Context, family *family, o *operation, event, change int) error {
+func (w *writer) count(ctx context.Context, bucket *bucket, o *operation, event, change int) error {
 	w.markChanged(o)
 	arrival := &o.Arrivals[event]
 	stood := arrival.Copies > 0
@@ -100,14 +100,14 @@ func (w *writer) count(ctx context.Context, family *family, o *operation, event,
 	if w.position != arrival.Position {
 		arrival.Turns = append(arrival.Turns, w.position)
 	}
-	legChanged := o.Kind == ledger.Transfer && !family.hasLegBesides(o, o.Events[event].Step)
-	for _, member := range family.members {
+	legChanged := o.Kind == ledger.Transfer && !bucket.hasLegBesides(o, o.Events[event].Step)
+	for _, member := range bucket.members {
 		if member == o || legChanged || member.IsTwin(o.Key) {
-			w.resettle(family, member)
+			w.resettle(bucket, member)
 		}
 	}
 	w.touch(o)
-	for _, standIn := range w.terms.standIns.replacedBy(o.Key, &o.Events[event], arrival.Position) {
+	for _, standIn := range w.active.standIns.replacedBy(o.Key, &o.Events[event], arrival.Position) {
 		if err := w.recount(ctx, &standIn, -change); err != nil {
 			return err
 		}
@@ -116,8 +116,8 @@ func (w *writer) count(ctx context.Context, family *family, o *operation, event,
 }
 
 // resettle appends the difference between what an operation has booked and what its events now call for.
-func (w *writer) resettle(family *family, o *operation) {
-	result := family.settle(o)
+func (w *writer) resettle(bucket *bucket, o *operation) {
+	result := bucket.settle(o)
 	reverse, post := ledger.Difference(o.entries, result.Entries)
 	for _, entry := range reverse {
 		w.post(o.Row, entry.Reversed(), true)
@@ -134,10 +134,10 @@ func (w *writer) resettle(family *family, o *operation) {
 
 // post books an entry in the oldest open month that can take it, and keeps opening balances true.
 func (w *writer) post(row int64, entry ledger.Entry, reversal bool) {
-	w.addEntry(row, entry, reversal, w.terms.firstOpenDay())
-	for _, opening := range w.terms.openingsOf(&entry) {
+	w.addEntry(row, entry, reversal, w.active.firstOpenDay())
+	for _, opening := range w.active.openingsOf(&entry) {
 		if opening.Opening.Includes(entry) {
-			w.addEntry(row, opening.Opening.Absorb(entry), false, w.terms.firstOpenDay())
+			w.addEntry(row, opening.Opening.Absorb(entry), false, w.active.firstOpenDay())
 		}
 	}
 }

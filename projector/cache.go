@@ -9,11 +9,11 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// keptBatches is how long an unused family stays in memory. An operation's events mostly come close together.
+// keptBatches is how long an unused bucket stays in memory. An operation's events mostly come close together.
 const keptBatches = 8
 
-// family is every operation whose id has one hash. Those with the same id are settled together, as namesakes.
-type family struct {
+// bucket is every operation whose id has one hash. Those with the same id are settled together.
+type bucket struct {
 	members []*operation
 	used    int
 }
@@ -31,46 +31,46 @@ type operation struct {
 	changed bool
 }
 
-// cache holds recently used families by hash.
+// cache holds recently used buckets by hash.
 type cache struct {
-	families map[uint32]*family
-	changed  []*operation
-	batch    int
+	buckets map[uint32]*bucket
+	changed []*operation
+	batch   int
 }
 
-// evict forgets idle families. Their rows and names must be flushed before anything more is fetched.
+// evict forgets idle buckets. Their rows and names must be flushed before anything more is fetched.
 func (c *cache) evict() {
-	for hash, family := range c.families {
-		if family.used < c.batch-keptBatches {
-			delete(c.families, hash)
+	for hash, bucket := range c.buckets {
+		if bucket.used < c.batch-keptBatches {
+			delete(c.buckets, hash)
 		}
 	}
 }
 
-// fetch gives each item its fact's family, reading those that are not in memory with one query.
+// fetch gives each item its event's bucket, reading those that are not in memory with one query.
 func (w *writer) fetch(ctx context.Context, items []item) error {
 	var missing []uint32
 	for i := range items {
 		hash := items[i].hash
-		found := w.cache.families[hash]
+		found := w.cache.buckets[hash]
 		if found == nil {
-			found = new(family)
-			w.cache.families[hash] = found
+			found = new(bucket)
+			w.cache.buckets[hash] = found
 			missing = append(missing, hash)
 		}
-		found.used, items[i].family = w.cache.batch, found
+		found.used, items[i].bucket = w.cache.batch, found
 	}
 	return w.load(ctx, missing)
 }
 
-// family returns one family, outside a batch.
-func (w *writer) family(ctx context.Context, fact *schema.Fact) (*family, error) {
-	items := []item{{hash: books.NameHash(fact.Key.ID)}}
+// bucketOf returns an event's bucket, outside a batch.
+func (w *writer) bucketOf(ctx context.Context, keyed *schema.KeyedEvent) (*bucket, error) {
+	items := []item{{hash: books.NameHash(keyed.Key.ID)}}
 	err := w.fetch(ctx, items)
-	return items[0].family, err
+	return items[0].bucket, err
 }
 
-// load fills the empty families with those hashes from the books.
+// load fills the empty buckets with those hashes from the books.
 func (w *writer) load(ctx context.Context, hashes []uint32) error {
 	var rows []int64
 	if w.index != nil {
@@ -89,15 +89,15 @@ func (w *writer) load(ctx context.Context, hashes []uint32) error {
 	stored, err := view.Operations(rows)
 
 	// A hash also finds operations by their other names, and those may be in memory already.
-	loaded := map[*family]bool{}
+	loaded := map[*bucket]bool{}
 	for _, found := range stored {
-		if family := w.cache.families[books.NameHash(found.ID)]; family != nil && (len(family.members) == 0 || loaded[family]) {
-			family.members, loaded[family] = append(family.members, &operation{Operation: found}), true
+		if bucket := w.cache.buckets[books.NameHash(found.ID)]; bucket != nil && (len(bucket.members) == 0 || loaded[bucket]) {
+			bucket.members, loaded[bucket] = append(bucket.members, &operation{Operation: found}), true
 		}
 	}
-	for family := range loaded {
-		for _, member := range family.members {
-			result := family.settle(member)
+	for bucket := range loaded {
+		for _, member := range bucket.members {
+			result := bucket.settle(member)
 			member.entries, member.exceptions, member.holding = result.Entries, result.Exceptions, result.Hold.Open
 			member.raised = result.Exceptions != nil
 		}
@@ -105,8 +105,8 @@ func (w *writer) load(ctx context.Context, hashes []uint32) error {
 	return err
 }
 
-func (f *family) find(key ledger.Key) *operation {
-	for _, member := range f.members {
+func (b *bucket) find(key ledger.Key) *operation {
+	for _, member := range b.members {
 		if member.Key == key {
 			return member
 		}
@@ -114,19 +114,19 @@ func (f *family) find(key ledger.Key) *operation {
 	return nil
 }
 
-func (f *family) settle(member *operation) ledger.Result {
-	var namesakes []ledger.Operation
-	for _, other := range f.members {
+func (b *bucket) settle(member *operation) ledger.Result {
+	var sameID []ledger.Operation
+	for _, other := range b.members {
 		if other != member && other.ID == member.ID && (member.Kind == ledger.Transfer || other.IsTwin(member.Key)) {
-			namesakes = append(namesakes, other.Standing())
+			sameID = append(sameID, other.Standing())
 		}
 	}
-	return ledger.Settle(member.Standing(), namesakes)
+	return ledger.Settle(member.Standing(), sameID)
 }
 
-// hasLegBesides reports whether a namesake has that leg of a transfer too, so that the rest cannot tell if o has.
-func (f *family) hasLegBesides(o *operation, leg ledger.Step) bool {
-	return slices.ContainsFunc(f.members, func(other *operation) bool {
+// hasLegBesides reports whether another operation with o's id has that leg of a transfer, in which case o's changes nothing for the others.
+func (b *bucket) hasLegBesides(o *operation, leg ledger.Step) bool {
+	return slices.ContainsFunc(b.members, func(other *operation) bool {
 		return other != o && other.ID == o.ID && other.Environment == o.Environment &&
 			slices.ContainsFunc(other.Standing().Events, func(e ledger.Event) bool { return e.Step == leg })
 	})

@@ -47,7 +47,7 @@ func (w *writer) nameWallet(id int64, byDelivery bool) {
 func (w *writer) dropWallets(ctx context.Context, undone *books.Decision) error {
 	unnamed := map[ledger.Wallet]bool{}
 	for _, wallet := range undone.Wallets() {
-		if id := w.walletID(wallet); !w.chart.Wallets[id-1].Delivered && w.terms.namings[wallet] == 0 {
+		if id := w.walletID(wallet); !w.chart.Wallets[id-1].Delivered && w.active.walletUses[wallet] == 0 {
 			unnamed[wallet] = true
 		}
 	}

@@ -14,8 +14,8 @@ import (
 // closeMonth makes the closed month add up to exactly the figures in its record, and
 // carries every difference into the next month as a late item.
 func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
-	closedBefore := w.terms.closedThrough()
-	w.terms.add(d)
+	closedBefore := w.active.closedThrough()
+	w.active.add(d)
 
 	// Deliveries can reach the log between the taking of the figures and the close's own record.
 	view, err := w.currentView(ctx)
@@ -27,7 +27,7 @@ func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
 		return err
 	}
 	for _, entry := range stragglers {
-		if entry.Booked < w.terms.firstOpenDay() {
+		if entry.Booked < w.active.firstOpenDay() {
 			w.rebook(entry.OperationRow, entry.Entry, entry.Reversal, entry.Booked)
 		}
 	}
@@ -96,7 +96,7 @@ func (w *writer) reopenMonth(ctx context.Context, undone *schema.Close) error {
 // rebook takes an entry out of the day on which it is booked, and books it on its own or the first open one.
 func (w *writer) rebook(row int64, entry ledger.Entry, reversal bool, booked ledger.Day) {
 	w.addEntry(row, entry.Reversed(), !reversal, booked)
-	w.addEntry(row, entry, reversal, w.terms.firstOpenDay())
+	w.addEntry(row, entry, reversal, w.active.firstOpenDay())
 }
 
 // restatements returns the entries that lead from the closed figures to those computed now: one for each

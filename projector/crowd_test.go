@@ -14,7 +14,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Settling every namesake again for each delivery would take this test many minutes.
+// Settling every operation with the same id again for each delivery would take this test many minutes.
 func TestThousandsOfAccountsShareAnIDOrAnInstant(t *testing.T) {
 	t.Parallel()
 	const accounts = 2000

@@ -11,7 +11,7 @@ import (
 
 // decide applies a person's record.
 func (w *writer) decide(ctx context.Context, record *schema.StoredRecord) error {
-	if w.terms.decisions[record.ID] != nil {
+	if w.active.byID[record.ID] != nil {
 		return nil // a retried publish
 	}
 	text, err := w.wholeBody(ctx, &record.Record)
@@ -23,7 +23,7 @@ func (w *writer) decide(ctx context.Context, record *schema.StoredRecord) error 
 	body, err := schema.ParseDecision(record.Kind, text)
 	d := &books.Decision{ID: record.ID, Kind: record.Kind, Position: record.Position, Author: record.Author, At: record.At, Decision: body}
 	if err == nil {
-		err = w.terms.check(d)
+		err = w.active.check(d)
 	}
 	if err == nil && d.Close != nil && d.Close.Lists.ID == "" {
 		text, err = w.moveListsOut(d)
@@ -47,50 +47,50 @@ func (w *writer) decide(ctx context.Context, record *schema.StoredRecord) error 
 	case d.Import != nil && d.Import.Subject == schema.WalletStatement:
 		w.nameWallet(w.walletID(d.Import.Wallet), false)
 	}
-	w.terms.add(d)
-	for _, fact := range d.Facts(d.ID) {
+	w.active.add(d)
+	for _, keyed := range d.Events(d.ID) {
 		if err == nil {
-			_, err = w.add(ctx, fact)
+			_, err = w.add(ctx, keyed)
 		}
 	}
 	return err
 }
 
-// add brings in a fact of a person's record, and returns its operation's row.
-func (w *writer) add(ctx context.Context, fact schema.Fact) (int64, error) {
-	family, err := w.family(ctx, &fact)
+// add brings in an event of a person's record, and returns its operation's row.
+func (w *writer) add(ctx context.Context, keyed schema.KeyedEvent) (int64, error) {
+	bucket, err := w.bucketOf(ctx, &keyed)
 	if err == nil {
-		err = w.arrive(ctx, family, &fact, 1)
+		err = w.arrive(ctx, bucket, &keyed, 1)
 	}
 	if err != nil {
 		return 0, err
 	}
-	return family.find(fact.Key).Row, nil
+	return bucket.find(keyed.Key).Row, nil
 }
 
 // note makes the operation that carries a decision's own entries in a source.
 func (w *writer) note(ctx context.Context, d *books.Decision, in ledger.Wallet, detail string) (int64, error) {
-	fact := schema.Fact{
+	keyed := schema.KeyedEvent{
 		Key:   ledger.Key{Source: in.Source, Environment: in.Environment, Kind: ledger.Note, ID: d.ID},
 		Event: ledger.Event{Step: ledger.Noted, At: d.At, Detail: detail, StandIn: true},
 	}
-	family, err := w.family(ctx, &fact)
+	bucket, err := w.bucketOf(ctx, &keyed)
 	if err != nil {
 		return 0, err
 	}
-	if existing := family.find(fact.Key); existing != nil {
+	if existing := bucket.find(keyed.Key); existing != nil {
 		return existing.Row, nil
 	}
-	return w.add(ctx, fact)
+	return w.add(ctx, keyed)
 }
 
 // refuse turns a person's record that cannot be applied into an exception.
 func (w *writer) refuse(ctx context.Context, record *schema.StoredRecord, cause error) error {
-	fact := schema.Fact{
+	keyed := schema.KeyedEvent{
 		Key:   ledger.Key{Environment: ledger.Production, ID: record.ID},
 		Event: ledger.Event{At: record.At, Digest: schema.Digest(record.Body)},
 	}
-	_, err := w.add(ctx, fact.Note(ledger.Unreadable, cause.Error()))
+	_, err := w.add(ctx, keyed.Note(ledger.Unreadable, cause.Error()))
 	return err
 }
 
@@ -101,12 +101,12 @@ func (w *writer) refuseDecision(ctx context.Context, d *books.Decision, cause er
 
 // undo passes over what it cannot take back, such as an import that an audit file withholds.
 func (w *writer) undo(ctx context.Context, d *books.Decision) error {
-	w.terms.add(d)
+	w.active.add(d)
 	for _, id := range d.Undone() {
-		if !w.terms.canUndo(id) {
+		if !w.active.canUndo(id) {
 			continue
 		}
-		if err := w.takeBack(ctx, w.terms.decisions[id], d); err != nil {
+		if err := w.takeBack(ctx, w.active.byID[id], d); err != nil {
 			return err
 		}
 	}
@@ -116,7 +116,7 @@ func (w *writer) undo(ctx context.Context, d *books.Decision) error {
 func (w *writer) takeBack(ctx context.Context, undone, by *books.Decision) error {
 	// Stand-ins go first, while an opening balance is still there to absorb its holds.
 	err := w.recountStandIns(ctx, undone, -1)
-	w.terms.withdraw(undone, by)
+	w.active.withdraw(undone, by)
 	switch {
 	case err != nil:
 	case undone.Void != nil:
@@ -135,8 +135,8 @@ func (w *writer) takeBack(ctx context.Context, undone, by *books.Decision) error
 }
 
 func (w *writer) recountStandIns(ctx context.Context, d *books.Decision, change int) error {
-	for _, fact := range d.Facts(d.ID) {
-		if err := w.recount(ctx, &fact, change); err != nil {
+	for _, keyed := range d.Events(d.ID) {
+		if err := w.recount(ctx, &keyed, change); err != nil {
 			return err
 		}
 	}
@@ -146,15 +146,15 @@ func (w *writer) recountStandIns(ctx context.Context, d *books.Decision, change 
 // recountReplaced reverses, or restores, the stand-ins that a match replaces.
 func (w *writer) recountReplaced(ctx context.Context, match *books.Decision, change int) error {
 	for _, id := range match.Match.Replaces {
-		replaced := w.terms.decisions[id]
+		replaced := w.active.byID[id]
 		if replaced == nil || replaced.Position > match.Position || replaced.StandIns == nil {
 			continue
 		}
-		for i, fact := range replaced.Facts(id) {
+		for i, keyed := range replaced.Events(id) {
 			if !match.Match.Reverses(&replaced.StandIns[i]) {
 				continue
 			}
-			if err := w.recount(ctx, &fact, change); err != nil {
+			if err := w.recount(ctx, &keyed, change); err != nil {
 				return err
 			}
 		}
@@ -162,7 +162,7 @@ func (w *writer) recountReplaced(ctx context.Context, match *books.Decision, cha
 	return nil
 }
 
-// recountVoided reads again the deliveries so far that only this void covers. The terms must not hold it.
+// recountVoided reads again the deliveries so far that only this void covers. It must not be active.
 func (w *writer) recountVoided(ctx context.Context, d *books.Decision, change int) error {
 	spans, err := w.voidedSpans(ctx, d.Void)
 	if err != nil {
@@ -173,14 +173,14 @@ func (w *writer) recountVoided(ctx context.Context, d *books.Decision, change in
 	var void schema.Voids
 	void.Add(d.Void)
 	apply := func() error {
-		err := w.inBatch(ctx, items, func(ctx context.Context, voided *item) error { return w.recount(ctx, &voided.fact, change) })
+		err := w.inBatch(ctx, items, func(ctx context.Context, voided *item) error { return w.recount(ctx, &voided.keyed, change) })
 		items = items[:0]
 		return err
 	}
 	for _, span := range spans {
 		for record, err := range schema.ReadRecords(ctx, w.log, span[0], span[1]) {
 			if delivery := (item{StoredRecord: record}); err == nil && d.Void.MayCover(&record) {
-				if delivery.decode(&reader); void.Cover(&record, &delivery.fact) && !w.terms.disowns(&delivery) {
+				if delivery.decode(&reader); void.Cover(&record, &delivery.keyed) && !w.active.isVoided(&delivery) {
 					items = append(items, delivery)
 				}
 			}
@@ -202,12 +202,12 @@ func (w *writer) voidedSpans(ctx context.Context, void *schema.Void) (spans [][2
 	}
 	positions := slices.Clone(void.Positions)
 	for _, event := range void.Events {
-		family, err := w.family(ctx, &schema.Fact{Key: event.Operation})
+		bucket, err := w.bucketOf(ctx, &schema.KeyedEvent{Key: event.Operation})
 		if err != nil {
 			return nil, err
 		}
 		view, err := w.currentView(ctx)
-		if o := family.find(event.Operation); err == nil && o != nil {
+		if o := bucket.find(event.Operation); err == nil && o != nil {
 			var delivered []schema.Position
 			delivered, err = view.Deliveries(o.Operation)
 			positions = append(positions, delivered...)

@@ -35,11 +35,11 @@ type batch struct {
 // item is one record, ready to apply.
 type item struct {
 	schema.StoredRecord
-	fact  schema.Fact    // of a delivery
-	hash  uint32         // of the fact's id
-	lines []importedLine // of an import's chunk
-	// family is the fact's, once it has been fetched.
-	family *family
+	keyed schema.KeyedEvent // of a delivery
+	hash  uint32            // of the event's id
+	lines []importedLine    // of an import's chunk
+	// bucket is the event's, once it has been fetched.
+	bucket *bucket
 }
 
 type importedLine struct {
@@ -124,8 +124,8 @@ func (b *batch) fill(messages []schema.Message) error {
 func (i *item) decode(reader *schema.PayloadReader) {
 	i.Header = nil
 	if i.Kind == schema.KindDelivery {
-		i.fact = providers.Read(reader, &i.Record)
-		i.hash, i.Body = books.NameHash(i.fact.Key.ID), nil
+		i.keyed = providers.Read(reader, &i.Record)
+		i.hash, i.Body = books.NameHash(i.keyed.Key.ID), nil
 		return
 	}
 	i.Body = bytes.Clone(i.Body)

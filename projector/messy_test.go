@@ -53,8 +53,8 @@ func (r *rig) decide(kind schema.Kind, decision schema.Decision) string {
 // messyDecision moves money at an odd minute, when no delivery does.
 func (r *rig) messyDecision(random *rand.Rand, made []string) string {
 	record := messyDelivery(random)
-	fact := providers.Read(new(schema.PayloadReader), &record)
-	key, wallet, at := fact.Key, fact.Key.Wallet(fact.Event.Wallet), minute(1+2*random.IntN(6))
+	keyed := providers.Read(new(schema.PayloadReader), &record)
+	key, wallet, at := keyed.Key, keyed.Key.Wallet(keyed.Event.Wallet), minute(1+2*random.IntN(6))
 	switch choice := random.IntN(5); {
 	case choice == 0 || key.Kind == ledger.Note:
 		position := schema.PositionAt(1+random.Uint64N(60), 0)
@@ -69,7 +69,7 @@ func (r *rig) messyDecision(random *rand.Rand, made []string) string {
 		return r.decide(schema.KindUndo, schema.Decision{Undoes: pick(random, made...)})
 	}
 	return r.decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{{
-		Operation: key, Step: fact.Event.Step, Wallet: wallet.Name, At: at, Amount: ledger.Given(12_34), EndToEndID: fact.Event.EndToEndID,
+		Operation: key, Step: keyed.Event.Step, Wallet: wallet.Name, At: at, Amount: ledger.Given(12_34), EndToEndID: keyed.Event.EndToEndID,
 	}}})
 }
 

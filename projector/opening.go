@@ -23,7 +23,7 @@ func (days openingDays) add(day ledger.Day, entry *ledger.Entry, postings []book
 	}
 }
 
-// open books an opening balance. The terms must not hold it yet.
+// open books an opening balance. It must not be active yet.
 func (w *writer) open(ctx context.Context, d *books.Decision) error {
 	opening := d.Opening
 	row, err := w.note(ctx, d, opening.Wallet, "opening balance")

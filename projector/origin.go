@@ -63,5 +63,5 @@ func checkSameMessages(ctx context.Context, oldPath, newPath string) error {
 }
 
 func shorterThanBooks(end uint64, reached schema.Position) error {
-	return &schema.DamageError{Sequence: end + 1, Cause: fmt.Sprintf("it stops short of there, but the books were made from a log that reached %s", reached)}
+	return &schema.DamageError{Sequence: end + 1, Detail: fmt.Sprintf("it stops short of there, but the books were made from a log that reached %s", reached)}
 }

@@ -75,7 +75,7 @@ func (p *Projector) Rebuild(ctx context.Context) (Rebuilt, error) {
 	defer lock.release()
 	view, err := p.Stored(ctx)
 	if err == nil {
-		// The old books are a witness: a log that was cut short must not become smaller balances.
+		// A log that was cut short must not become smaller balances, and only the old books can tell.
 		err = CheckOrigin(ctx, view, p.Log)
 		view.Close()
 	}

@@ -32,7 +32,7 @@ func TestRebuildRefusesALogAlteredBeforeItsLastMessage(t *testing.T) {
 	_, err = r.Rebuild(t.Context())
 	assert.ErrorIs(t, err, projector.ErrOtherLog)
 	assert.ErrorContains(t, err, "position 1:0")
-	assert.FileExists(t, path, "the witness stays")
+	assert.FileExists(t, path, "the old books stay")
 }
 
 func TestAnInterruptedRebuildLeavesTheOldBooksAndNothingElse(t *testing.T) {

@@ -20,10 +20,10 @@ type standIns struct {
 	undoneAt map[schema.Position]schema.Position
 }
 
-// standIn is a person's fact, with the position of its decision.
+// standIn is a person's event, with the position of its decision.
 type standIn struct {
 	*schema.StandIn
-	fact     schema.Fact
+	keyed    schema.KeyedEvent
 	position schema.Position
 }
 
@@ -32,8 +32,8 @@ func newStandIns() standIns {
 }
 
 func (x *standIns) add(d *books.Decision) {
-	for i, fact := range d.Facts(d.ID) {
-		s := &standIn{&d.StandIns[i], fact, d.Position}
+	for i, keyed := range d.Events(d.ID) {
+		s := &standIn{&d.StandIns[i], keyed, d.Position}
 		for _, name := range slices.Compact([]string{s.Operation.ID, s.EndToEndID}) {
 			if name != "" {
 				x.byName[name] = append(x.byName[name], s)
@@ -54,7 +54,7 @@ func (x *standIns) add(d *books.Decision) {
 // An event that a person enters under a new id replaces the adopted lines that its webhook would.
 // The answer depends only on the event and on the decisions before it arrived, so other deliveries cannot change it.
 // A stand-in made after the event arrived is other money: its author could see the event.
-func (x *standIns) replacedBy(key ledger.Key, event *ledger.Event, arrived schema.Position) (facts []schema.Fact) {
+func (x *standIns) replacedBy(key ledger.Key, event *ledger.Event, arrived schema.Position) (events []schema.KeyedEvent) {
 	if len(x.byName) == 0 || event.Part || key.Kind == ledger.Correction {
 		return nil
 	}
@@ -88,11 +88,11 @@ func (x *standIns) replacedBy(key ledger.Key, event *ledger.Event, arrived schem
 			// What a person added to an adopted line goes with it. Another line of the same step is other money.
 			goes := s == replaced || s.Operation == replaced.Operation && replaced.Part && (!s.Part || s.Step != replaced.Step)
 			if goes && s.Operation != key && stood(s) {
-				facts = append(facts, s.fact)
+				events = append(events, s.keyed)
 			}
 		}
 	}
-	return facts
+	return events
 }
 
 // clockSkew is how much later than its event a provider may time a line.

@@ -23,7 +23,7 @@ func (o *operation) isFull(event *ledger.Event) bool {
 }
 
 // countSurplus changes the standing copies of an event for which its operation has no room. It may be arriving, or have come before.
-func (w *writer) countSurplus(ctx context.Context, family *family, o *operation, event *ledger.Event, change int, arriving bool) error {
+func (w *writer) countSurplus(ctx context.Context, bucket *bucket, o *operation, event *ledger.Event, change int, arriving bool) error {
 	kept, arrival, err := w.readSurplus(ctx, "digest = ?", o.Row, sortable(event.Digest))
 	switch {
 	case err != nil:
@@ -40,11 +40,11 @@ func (w *writer) countSurplus(ctx context.Context, family *family, o *operation,
 	if err := w.writeSurplus(o, kept, arrival); err != nil {
 		return err
 	}
-	return w.exchange(ctx, family, o, event.Step)
+	return w.exchange(ctx, bucket, o, event.Step)
 }
 
 // exchange puts the best of a step's surplus in the place of the least that is kept, if it comes before that.
-func (w *writer) exchange(ctx context.Context, family *family, o *operation, step ledger.Step) error {
+func (w *writer) exchange(ctx context.Context, bucket *bucket, o *operation, step ledger.Step) error {
 	best, arrival, err := w.readSurplus(ctx, "step = ? AND stands ORDER BY undated, at, digest", o.Row, step)
 	if best == nil {
 		return err
@@ -60,7 +60,7 @@ func (w *writer) exchange(ctx context.Context, family *family, o *operation, ste
 	if left.Copies > 0 && leaving.Precedes(best) {
 		return nil
 	}
-	if err := w.count(ctx, family, o, least, -left.Copies); err != nil {
+	if err := w.count(ctx, bucket, o, least, -left.Copies); err != nil {
 		return err
 	}
 	o.Events, o.Arrivals = slices.Delete(o.Events, least, least+1), slices.Delete(o.Arrivals, least, least+1)
@@ -69,7 +69,7 @@ func (w *writer) exchange(ctx context.Context, family *family, o *operation, ste
 	return errors.Join(
 		w.writeSurplus(o, &leaving, schema.Arrival{Position: left.Position, Copies: left.Copies}),
 		w.db.exec("DELETE FROM surplus WHERE operation = ? AND digest = ?", o.Row, sortable(best.Digest)),
-		w.count(ctx, family, o, at, arrival.Copies))
+		w.count(ctx, bucket, o, at, arrival.Copies))
 }
 
 // readSurplus returns the first of an operation's surplus events that a condition picks, or nil.

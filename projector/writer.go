@@ -39,7 +39,7 @@ type state struct {
 	cache cache
 	// index is set while building from nothing, when names are kept in memory and written last.
 	index       *nameIndex
-	terms       terms
+	active      activeDecisions
 	openingDays openingDays
 
 	// Gathered since the last flush.
@@ -147,10 +147,10 @@ func (w *writer) restore(ctx context.Context) error {
 	}
 	w.state = state{
 		position: view.Position, lastDecision: view.LastDecision,
-		chart: newChart(view.Chart), cache: cache{families: map[uint32]*family{}},
+		chart: newChart(view.Chart), cache: cache{buckets: map[uint32]*bucket{}},
 		tally: books.Tally{}, openingDays: openingDays{}, sources: map[string]*books.Source{},
 	}
-	w.terms, err = readTerms(view)
+	w.active, err = readActiveDecisions(view)
 	return errors.Join(err, w.db.conn.QueryRowContext(ctx, `SELECT
 		(SELECT ifnull(max(id), 0) FROM operations), (SELECT ifnull(max(id), 0) FROM entries), (SELECT ifnull(max(id), 0) FROM lines)`,
 	).Scan(&w.lastOperation, &w.lastEntry, &w.lastLine))
@@ -252,10 +252,10 @@ func (w *writer) deliver(ctx context.Context, delivery *item) error {
 	source.Deliveries++
 
 	copies := 1
-	if w.terms.disowns(delivery) {
+	if w.active.isVoided(delivery) {
 		copies = 0
 	}
-	return w.arrive(ctx, delivery.family, &delivery.fact, copies)
+	return w.arrive(ctx, delivery.bucket, &delivery.keyed, copies)
 }
 
 func (w *writer) addLines(ctx context.Context, chunk *item) error {

@@ -175,21 +175,21 @@ func (d *Decision) validate(kind Kind) error {
 	return nil
 }
 
-// Facts returns the events that the decision with that id adds to operations.
-func (d *Decision) Facts(id string) []Fact {
-	var facts []Fact
+// Events returns the events that the decision with that id adds to operations.
+func (d *Decision) Events(id string) []KeyedEvent {
+	var events []KeyedEvent
 	for i := range d.StandIns {
-		facts = append(facts, Fact{d.StandIns[i].Operation, d.StandIns[i].Event()})
+		events = append(events, KeyedEvent{d.StandIns[i].Operation, d.StandIns[i].Event()})
 	}
 	if d.Opening != nil {
 		for _, hold := range d.Opening.Holds {
-			facts = append(facts, Fact{hold.Operation, d.Opening.Event(hold)})
+			events = append(events, KeyedEvent{hold.Operation, d.Opening.Event(hold)})
 		}
 	}
-	for i := range facts {
-		facts[i].Event.Digest = Digest(fmt.Appendf(nil, "%s/%d", id, i))
+	for i := range events {
+		events[i].Event.Digest = Digest(fmt.Appendf(nil, "%s/%d", id, i))
 	}
-	return facts
+	return events
 }
 
 // Undone returns the ids of the decisions that this one takes back, in the order in which it does.

@@ -6,7 +6,7 @@ import "github.com/lastro-ledger/lastro/ledger"
 type Arrival struct {
 	// Position is that of the event's first copy.
 	Position Position
-	// Copies counts its copies that no decision has disowned. The event counts while this is positive.
+	// Copies counts its copies that were not voided, undone or replaced. The event counts while this is positive.
 	Copies int
 	// Turns are the positions after its first at which the event stopped counting, or began to.
 	Turns []Position

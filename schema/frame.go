@@ -88,7 +88,7 @@ type FrameDecoder struct {
 
 // Records is Message.Records, except that the slice and each Body and Header are good only until the next call.
 func (d *FrameDecoder) Records(m Message) ([]StoredRecord, error) {
-	damaged := func(cause string) error { return &DamageError{Sequence: m.Sequence, Cause: cause} }
+	damaged := func(detail string) error { return &DamageError{Sequence: m.Sequence, Detail: detail} }
 	switch {
 	case len(m.Data) < recordsOffset:
 		return nil, damaged("the frame is cut short")

@@ -22,12 +22,12 @@ var ErrStale = errors.New("another decision was recorded first")
 // DamageError says where the log stops being trustworthy.
 type DamageError struct {
 	Sequence uint64
-	Cause    string
+	Detail   string
 }
 
 func (e *DamageError) Error() string {
 	return fmt.Sprintf("the log is damaged at position %s: %s; leave its files as they are, and run `lastro restore` with your backups, which also keeps all that is sound in it",
-		PositionAt(e.Sequence, 0), e.Cause)
+		PositionAt(e.Sequence, 0), e.Detail)
 }
 
 // ReadRecords yields the records from one position to another, both inclusive.

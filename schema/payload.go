@@ -25,8 +25,8 @@ const (
 // ErrUnknownEvent is what a provider returns for an event name that it does not know.
 var ErrUnknownEvent = errors.New("unknown event")
 
-// Fact is a delivery in the ledger's terms.
-type Fact struct {
+// KeyedEvent is an event with the key of its operation.
+type KeyedEvent struct {
 	Key   ledger.Key
 	Event ledger.Event
 }
@@ -37,10 +37,10 @@ func Digest(body []byte) uint64 {
 	return binary.BigEndian.Uint64(sum[:])
 }
 
-// PayloadReader turns deliveries into facts. It reuses memory, so each goroutine needs its own.
+// PayloadReader turns deliveries into events. It reuses memory, so each goroutine needs its own.
 type PayloadReader struct {
 	parser fastjson.Parser
-	fact   Fact
+	keyed  KeyedEvent
 	err    error
 	texts  strings.Builder
 	// received is when the delivery being read came.
@@ -60,23 +60,23 @@ func (r *PayloadReader) keep(text []byte) string {
 
 // Read never fails: a delivery that cannot be booked becomes a note that says why.
 // The provider is nil when the record names one that this program does not know.
-func (r *PayloadReader) Read(provider Provider, delivery *Record) Fact {
-	r.fact, r.received = Fact{}, delivery.At
-	fact, err := &r.fact, r.read(provider, delivery.Body)
-	fact.Key.Source = delivery.Source
-	fact.Key.Environment = cmp.Or(fact.Key.Environment, delivery.Environment, ledger.Production)
-	fact.Event.At = cmp.Or(fact.Event.At, delivery.At)
-	fact.Event.Digest = Digest(delivery.Body)
+func (r *PayloadReader) Read(provider Provider, delivery *Record) KeyedEvent {
+	r.keyed, r.received = KeyedEvent{}, delivery.At
+	keyed, err := &r.keyed, r.read(provider, delivery.Body)
+	keyed.Key.Source = delivery.Source
+	keyed.Key.Environment = cmp.Or(keyed.Key.Environment, delivery.Environment, ledger.Production)
+	keyed.Event.At = cmp.Or(keyed.Event.At, delivery.At)
+	keyed.Event.Digest = Digest(delivery.Body)
 
 	switch {
 	case errors.Is(err, ErrUnknownEvent):
-		return fact.Note(ledger.Unrecognised, fact.Event.Detail)
+		return keyed.Note(ledger.Unrecognised, keyed.Event.Detail)
 	case err != nil:
-		return fact.Note(ledger.Unreadable, err.Error())
-	case fact.Key.ID == "":
-		return fact.Note(ledger.Noted, "an event that moves no money and names no operation")
+		return keyed.Note(ledger.Unreadable, err.Error())
+	case keyed.Key.ID == "":
+		return keyed.Note(ledger.Noted, "an event that moves no money and names no operation")
 	}
-	return *fact
+	return *keyed
 }
 
 func (r *PayloadReader) read(provider Provider, body []byte) error {
@@ -87,9 +87,9 @@ func (r *PayloadReader) read(provider Provider, body []byte) error {
 	if err != nil {
 		return err
 	}
-	err = provider.Read(root, &r.fact)
+	err = provider.Read(root, &r.keyed)
 	var shared ledger.Money
-	for _, share := range r.fact.Event.Shares {
+	for _, share := range r.keyed.Event.Shares {
 		shared += share.Amount.Abs()
 	}
 	if shared > ledger.MaxAmount {
@@ -109,14 +109,14 @@ func (r *PayloadReader) Parse(body []byte) (Object, error) {
 	return Object{value.GetObject(), r}, nil
 }
 
-// Note returns the fact as an operation of its own, one per distinct body, that books nothing.
-func (f Fact) Note(step ledger.Step, detail string) Fact {
-	id := hex.EncodeToString(binary.BigEndian.AppendUint64(nil, f.Event.Digest))
-	return Fact{
-		Key: ledger.Key{Source: f.Key.Source, Environment: f.Key.Environment, Kind: ledger.Note, ID: id},
+// Note returns the event as an operation of its own, one per distinct body, that books nothing.
+func (k KeyedEvent) Note(step ledger.Step, detail string) KeyedEvent {
+	id := hex.EncodeToString(binary.BigEndian.AppendUint64(nil, k.Event.Digest))
+	return KeyedEvent{
+		Key: ledger.Key{Source: k.Key.Source, Environment: k.Key.Environment, Kind: ledger.Note, ID: id},
 		Event: ledger.Event{
-			Step: step, At: f.Event.At, Detail: detail, Digest: f.Event.Digest,
-			Reference: f.Key.ID, EndToEndID: f.Event.EndToEndID,
+			Step: step, At: k.Event.At, Detail: detail, Digest: k.Event.Digest,
+			Reference: k.Key.ID, EndToEndID: k.Event.EndToEndID,
 		},
 	}
 }

@@ -22,9 +22,9 @@ type Provider interface {
 	// Verify returns which of the secrets signed a delivery that came at the time received.
 	Verify(secrets []Secret, headers Headers, body []byte, received time.Time) (Secret, error)
 
-	// Read fills an empty fact from a payload, leaving out what the record knows: the source and the default
+	// Read fills an empty event from a payload, leaving out what the record knows: the source and the default
 	// environment. For an unknown event it returns ErrUnknownEvent, with the name as the event's detail.
-	Read(payload Object, fact *Fact) error
+	Read(payload Object, keyed *KeyedEvent) error
 	// Counterpart returns who paid or was paid. It is read on demand, so the books hold no personal data.
 	Counterpart(payload Object) Counterpart
 	// Scope returns the ledger.Key scope of the provider's operations in a wallet.

@@ -15,7 +15,7 @@ type Kind string
 // KindDelivery is a provider's webhook. Every other kind is made by a person.
 const KindDelivery Kind = "delivery"
 
-// Record is one fact in the log.
+// Record is one item in the log.
 type Record struct {
 	Kind Kind
 	// At is when ingest received the delivery, or when the person acted.

@@ -87,12 +87,12 @@ func (s Secret) mac(preamble string, body []byte) []byte {
 // FindSigner returns the secret that made a signature, comparing in constant time.
 func FindSigner(secrets []Secret, signature, preamble string, body []byte) (Secret, error) {
 	algorithm, digits, _ := strings.Cut(signature, "=")
-	claimed, err := hex.DecodeString(digits)
-	if !strings.EqualFold(algorithm, signatureAlgorithm) || err != nil || len(claimed) != sha256.Size {
+	given, err := hex.DecodeString(digits)
+	if !strings.EqualFold(algorithm, signatureAlgorithm) || err != nil || len(given) != sha256.Size {
 		return Secret{}, ErrNoSignature
 	}
 	for _, secret := range secrets {
-		if hmac.Equal(claimed, secret.mac(preamble, body)) {
+		if hmac.Equal(given, secret.mac(preamble, body)) {
 			return secret, nil
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 )
 
-// Void disowns deliveries: those at the positions and all copies of their events, or those
+// Void cancels deliveries: those at the positions and all copies of their events, or those
 // that a secret verified and that were received within a period, both ends inclusive.
 type Void struct {
 	// Positions are in ascending order.
@@ -63,13 +63,13 @@ func (s *Voids) count(void *Void, change int) {
 	}
 }
 
-// Cover reports whether any of the voids disowns a delivery, which says that fact.
-func (s *Voids) Cover(delivery *StoredRecord, fact *Fact) bool {
+// Cover reports whether any of the voids covers a delivery, given its event.
+func (s *Voids) Cover(delivery *StoredRecord, keyed *KeyedEvent) bool {
 	if s.positions == nil {
 		return false
 	}
-	events := s.events[fact.Key]
-	return s.positions[delivery.Position] > 0 || events != nil && events[fact.Event.Fingerprint()] > 0 ||
+	events := s.events[keyed.Key]
+	return s.positions[delivery.Position] > 0 || events != nil && events[keyed.Event.Fingerprint()] > 0 ||
 		slices.ContainsFunc(s.bySecret, func(v *Void) bool { return v.Names(delivery) })
 }
 

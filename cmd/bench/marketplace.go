@@ -80,7 +80,7 @@ func (m marketplace) fill(ctx context.Context, dir string) (err error) {
 	}
 	books := projector.New(projector.Options{Dir: filepath.Join(dir, "books"), Log: log, Logger: slog.Default()})
 	defer func() { err = errors.Join(err, books.Close(), log.Close()) }()
-	desk := &reconcile.Desk{Books: books, Log: log, Checkpoint: audit.Notary{Log: log, Keys: audit.Keys(filepath.Join(dir, "keys")), View: books.View}.Checkpoint}
+	desk := &reconcile.Desk{Books: books, Log: log, Checkpoint: audit.Signer{Log: log, Keys: audit.Keys(filepath.Join(dir, "keys")), View: books.View}.Checkpoint}
 	by := reconcile.By{Author: "bench", Reason: "to measure"}
 	// Once a step has failed, the rest fail at once.
 	ctx, fail := context.WithCancelCause(ctx)

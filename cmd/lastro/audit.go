@@ -17,9 +17,9 @@ import (
 
 func (a *app) auditKeys() audit.Keys { return audit.Keys(filepath.Join(a.dataDir, "keys")) }
 
-// notary signs the workspace's log with the data folder's key.
-func (a *app) notary(w *workspace) audit.Notary {
-	return audit.Notary{Log: w.log, Keys: a.auditKeys(), View: w.projector.View}
+// signer signs the workspace's log with the data folder's key.
+func (a *app) signer(w *workspace) audit.Signer {
+	return audit.Signer{Log: w.log, Keys: a.auditKeys(), View: w.projector.View}
 }
 
 // auditSecrets returns every current and retired secret that can be read.

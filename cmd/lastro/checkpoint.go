@@ -33,7 +33,7 @@ The signing key is made on first use, in the data folder's keys/.`,
 				})
 			}
 			return a.withView(ctx, books.Selection{}, "", func(w *workspace, view *books.View) error {
-				text, err := a.notary(w).Checkpoint(ctx, view.Position)
+				text, err := a.signer(w).Checkpoint(ctx, view.Position)
 				if err != nil {
 					return err
 				}

@@ -16,7 +16,7 @@ import (
 // desk returns the workspace's desk. A process that stays should use its Cached form.
 func (a *app) desk(w *workspace) *reconcile.Desk {
 	return &reconcile.Desk{
-		Books: w.projector, Log: w.log, Checkpoint: a.notary(w).Checkpoint,
+		Books: w.projector, Log: w.log, Checkpoint: a.signer(w).Checkpoint,
 		ProviderOf: func(source string) string {
 			if configured := w.source(source); configured != nil {
 				return configured.Provider.Name()

@@ -86,7 +86,7 @@ func operationTimeline(o *explain.Operation) (rows []happening) {
 			item, says = "duplicate", "same body as "+d.DuplicateOf.String()
 		}
 		rows = append(rows, happening{position: d.Position, at: d.Received, item: item, amount: d.Amount,
-			detail: phrases(says, labelled("disowned by", d.DisownedBy), labelled("secret", d.SecretID), "signature "+string(d.Signature))})
+			detail: phrases(says, labelled("disowned by", d.VoidedBy), labelled("secret", d.SecretID), "signature "+string(d.Signature))})
 	}
 	for _, s := range o.StandIns {
 		row := happening{position: s.Position, at: s.At, item: "stand-in", amount: s.Amount, detail: phrases(string(s.Step), "from decision "+s.Decision)}

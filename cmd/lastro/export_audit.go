@@ -34,7 +34,7 @@ record it holds only the header and a digest. The auditor runs lastro verify aud
 				output = "lastro-" + month.String() + ".audit"
 			}
 			err = a.withWorkspace(ctx, visiting, func(w *workspace) error {
-				return writePrivately(output, func(file *os.File) error { return a.notary(w).Export(ctx, file, month) })
+				return writePrivately(output, func(file *os.File) error { return a.signer(w).Export(ctx, file, month) })
 			})
 			if err != nil {
 				return err

@@ -25,7 +25,7 @@ Whoever receives it runs lastro verify proof.`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.withWorkspace(command.Context(), visiting, func(w *workspace) error {
-				return a.notary(w).Prove(command.Context(), a.stdout, args[0], at)
+				return a.signer(w).Prove(command.Context(), a.stdout, args[0], at)
 			})
 		},
 	}

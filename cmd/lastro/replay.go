@@ -32,7 +32,7 @@ wallet's balance just after. It works from the log alone, and neither reads nor 
 				if err != nil {
 					return err
 				}
-				return explain.Replay(ctx, w.log, first, last, a.progressBar("replaying"), func(steps iter.Seq2[explain.Step, error]) error {
+				return explain.Replay(ctx, w.log, first, last, a.progressBar("replaying"), func(steps iter.Seq2[explain.Replayed, error]) error {
 					return a.print(sheet.Report{Facts: []sheet.Fact{zoneFact()}, Tables: []sheet.Table{stepsTable(steps)}})
 				})
 			})
@@ -72,7 +72,7 @@ func replayBounds(ctx context.Context, log schema.Log, from, to string) (first, 
 	return first, last, err
 }
 
-func stepsTable(steps iter.Seq2[explain.Step, error]) sheet.Table {
+func stepsTable(steps iter.Seq2[explain.Replayed, error]) sheet.Table {
 	columns := slices.Concat(
 		sheet.Columns("position", "appended", "record", "id", "movement"), sheet.WalletColumns(),
 		sheet.Columns("available_change", "held_change", "available", "held"),
@@ -86,15 +86,15 @@ func stepsTable(steps iter.Seq2[explain.Step, error]) sheet.Table {
 			}
 			what, id := string(step.Kind), step.ID
 			if step.Kind == schema.KindDelivery {
-				what, id = string(step.Fact.Key.Kind)+" "+string(step.Fact.Event.Step), step.Fact.Key.ID
+				what, id = string(step.Key.Kind)+" "+string(step.Event.Step), step.Key.ID
 			}
 			row := make([]sheet.Cell, len(columns))
 			filled := copy(row, []sheet.Cell{positionCell(step.Position), sheet.Instant(step.Appended), sheet.Text(what), sheet.Text(id)})
 			row[len(row)-1] = sheet.Text(step.Author)
-			if step.Moves == nil && !yield(row, nil) {
+			if step.Changes == nil && !yield(row, nil) {
 				return
 			}
-			for _, m := range step.Moves {
+			for _, m := range step.Changes {
 				copy(row[filled:], slices.Concat([]sheet.Cell{sheet.Text(m.Entry.Movement)}, sheet.Wallet(m.Balance.Wallet), []sheet.Cell{
 					sheet.Money(m.Effect.Available), sheet.Money(m.Effect.Held), sheet.Money(m.Balance.Available), sheet.Money(m.Balance.Held),
 					sheet.Text(m.Entry.ID()), sheet.Flag(m.Entry.Reversal), sheet.Instant(m.Entry.At),

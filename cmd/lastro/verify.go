@@ -74,7 +74,7 @@ It exits 3 if anything differs, and lists the first place first.`,
 			})
 			// A log that refuses to open is a result too.
 			if errors.Is(err, eventlog.ErrMarkDamaged) || errors.Is(err, eventlog.ErrUnsafe) {
-				found.Differences, err = audit.Differences{{Subject: audit.InLog, Detail: err.Error()}}, nil
+				found.Differences, err = audit.Differences{{Place: audit.InLog, Detail: err.Error()}}, nil
 			}
 			if err := found.Differences.AddDamage(err); err != nil {
 				return err
@@ -148,7 +148,7 @@ func (a *app) printVerdict(report sheet.Report, differences audit.Differences) e
 		Empty:   "No differences.",
 		Columns: sheet.Columns("position", "in", "difference"),
 		Rows: sheet.RowsOf(differences, func(d *audit.Difference) []sheet.Cell {
-			return []sheet.Cell{positionCell(d.Position), sheet.Text(d.Subject), sheet.Text(d.Detail)}
+			return []sheet.Cell{positionCell(d.Position), sheet.Text(d.Place), sheet.Text(d.Detail)}
 		}),
 	})
 	if err := a.print(report); err != nil || len(differences) == 0 {

@@ -46,7 +46,7 @@ func (m mark) encode() []byte {
 func (m mark) check(message schema.Message) error {
 	if message.Digest() != m.digest {
 		return &schema.DamageError{Sequence: m.sequence,
-			Cause: "the message differs from the one acknowledged there, so the log was altered or is another ledger's"}
+			Detail: "the message differs from the one acknowledged there, so the log was altered or is another ledger's"}
 	}
 	return nil
 }

@@ -90,7 +90,7 @@ func (l *Log) fetch(ctx context.Context, s *session, from, to uint64) ([]schema.
 	}
 	message, found, err := s.askLeader(ctx, getRequest{Sequence: from})
 	if err == nil && !found {
-		err = &schema.DamageError{Sequence: from, Cause: "the message is missing or unreadable"}
+		err = &schema.DamageError{Sequence: from, Detail: "the message is missing or unreadable"}
 	}
 	return []schema.Message{message}, err
 }

@@ -9,22 +9,22 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Subject says where a difference is.
-type Subject string
+// Place says where a difference is.
+type Place string
 
-// The subjects.
+// The places.
 const (
-	InLog        Subject = "log"
-	InSignature  Subject = "signature"
-	InCheckpoint Subject = "checkpoint"
-	InBooks      Subject = "books"
-	InFile       Subject = "file"
-	InFigures    Subject = "figures"
+	InLog        Place = "log"
+	InSignature  Place = "signature"
+	InCheckpoint Place = "checkpoint"
+	InBooks      Place = "books"
+	InFile       Place = "file"
+	InFigures    Place = "figures"
 )
 
 // Difference is something that a check found to be other than it should be.
 type Difference struct {
-	Subject Subject
+	Place Place
 	// Position is zero where the difference has no place in the log.
 	Position schema.Position
 	Detail   string
@@ -33,8 +33,8 @@ type Difference struct {
 // Differences are in the order of the log once sorted, with those that have no place in it last.
 type Differences []Difference
 
-func (d *Differences) add(subject Subject, position schema.Position, format string, args ...any) {
-	*d = append(*d, Difference{subject, position, fmt.Sprintf(format, args...)})
+func (d *Differences) add(place Place, position schema.Position, format string, args ...any) {
+	*d = append(*d, Difference{place, position, fmt.Sprintf(format, args...)})
 }
 
 // AddDamage adds the place at which an error says that the log is damaged. It returns any other error.
@@ -43,7 +43,7 @@ func (d *Differences) AddDamage(err error) error {
 	if !damaged {
 		return err
 	}
-	d.add(InLog, schema.PositionAt(damage.Sequence, 0), "%s", damage.Cause)
+	d.add(InLog, schema.PositionAt(damage.Sequence, 0), "%s", damage.Detail)
 	return nil
 }
 

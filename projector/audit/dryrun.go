@@ -51,7 +51,7 @@ func DryRun(ctx context.Context, log schema.Log, booksDir string, progress proje
 		return err
 	}
 	if end < before.Position.Sequence() {
-		return &schema.DamageError{Sequence: end + 1, Cause: "it stops short of there, but the books stand at " + before.Position.String()}
+		return &schema.DamageError{Sequence: end + 1, Detail: "it stops short of there, but the books stand at " + before.Position.String()}
 	}
 	return projector.WithScratchBooks(ctx, log, before.Position.Sequence(), progress, old.tx, func(rebuilt *books.View) error {
 		after, err := books.SummaryOf(ctx, rebuilt.SQL())

@@ -15,8 +15,8 @@ import (
 
 // Export writes the file from which an auditor recomputes a closed month: every record up to
 // the close's own, with the bodies that the month needs and only the digests of the rest.
-func (n Notary) Export(ctx context.Context, to io.Writer, month ledger.Month) error {
-	view, err := n.View(ctx)
+func (s Signer) Export(ctx context.Context, to io.Writer, month ledger.Month) error {
+	view, err := s.View(ctx)
 	if err != nil {
 		return err
 	}
@@ -29,7 +29,7 @@ func (n Notary) Export(ctx context.Context, to io.Writer, month ledger.Month) er
 	if !closed {
 		return fmt.Errorf("%s is not closed; an audit file is of a closed month, so run `lastro close %[1]s` first", month)
 	}
-	needed, err := neededFor(ctx, n.Log, view, &c)
+	needed, err := neededFor(ctx, s.Log, view, &c)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (n Notary) Export(ctx context.Context, to io.Writer, month ledger.Month) er
 	if err != nil {
 		return err
 	}
-	walked, err := n.walk(ctx, view, c.Position, func(record *schema.StoredRecord, digest tlog.Hash, _ *tree) error {
+	walked, err := s.walk(ctx, view, c.Position, func(record *schema.StoredRecord, digest tlog.Hash, _ *tree) error {
 		line := leafOf(record)
 		if !c.mustShow(record) && !needed.has(record) {
 			line.Body, line.Withheld = nil, &digest
@@ -53,5 +53,5 @@ func (n Notary) Export(ctx context.Context, to io.Writer, month ledger.Month) er
 	if err != nil {
 		return err
 	}
-	return file.seal(n, walked.head())
+	return file.seal(s, walked.head())
 }

@@ -223,18 +223,18 @@ func TestAFileIsHeldAgainstACheckpointThatTheAuditorKept(t *testing.T) {
 // decideAtRandom makes one decision of a kind that moves money, about a delivery that may or may not have come yet.
 func (r *rig) decideAtRandom(random *rand.Rand, records []schema.Record, made []string) string {
 	record := records[random.IntN(len(records))]
-	fact := providers.Read(new(schema.PayloadReader), &record)
+	keyed := providers.Read(new(schema.PayloadReader), &record)
 	adopted := schema.StandIn{
-		Operation: fact.Key, Step: fact.Event.Step, Wallet: fact.Event.Wallet, At: fact.Event.At + ledger.Instant(random.IntN(3)-1)*(At("02-01 00:00")-At("01-20 00:00")),
-		Amount: ledger.Given(12_34), EndToEndID: fact.Event.EndToEndID,
+		Operation: keyed.Key, Step: keyed.Event.Step, Wallet: keyed.Event.Wallet, At: keyed.Event.At + ledger.Instant(random.IntN(3)-1)*(At("02-01 00:00")-At("01-20 00:00")),
+		Amount: ledger.Given(12_34), EndToEndID: keyed.Event.EndToEndID,
 	}
 	switch choice := random.IntN(7); {
 	case choice == 0:
 		return r.Decide(schema.KindVoid, schema.Decision{Void: &schema.Void{SecretID: record.SecretID, From: record.At, To: record.At + 86_400e6}})
 	case choice == 1:
-		return r.Decide(schema.KindOpening, schema.Decision{Opening: &ledger.Opening{Wallet: fact.Key.Wallet(fact.Event.Wallet), At: record.At, Available: 500_00}})
+		return r.Decide(schema.KindOpening, schema.Decision{Opening: &ledger.Opening{Wallet: keyed.Key.Wallet(keyed.Event.Wallet), At: record.At, Available: 500_00}})
 	case choice == 2 && made != nil:
-		return r.Decide(schema.KindMatch, schema.Decision{Match: &schema.Match{Operations: []ledger.Key{fact.Key}, Replaces: []string{made[random.IntN(len(made))]}}})
+		return r.Decide(schema.KindMatch, schema.Decision{Match: &schema.Match{Operations: []ledger.Key{keyed.Key}, Replaces: []string{made[random.IntN(len(made))]}}})
 	case choice == 3 && made != nil:
 		return r.Undo(made[random.IntN(len(made))])
 	case choice == 4 && adopted.EndToEndID != "":

@@ -22,7 +22,7 @@ import (
 type rig struct {
 	t *testing.T
 	*Ledger
-	signer audit.Notary
+	signer audit.Signer
 }
 
 func newRig(t *testing.T) *rig {
@@ -32,7 +32,7 @@ func newRig(t *testing.T) *rig {
 }
 
 func rigOf(t *testing.T, l *Ledger, keys audit.Keys) *rig {
-	return &rig{t, l, audit.Notary{Log: l.Log, Keys: keys, View: l.Projector.View}}
+	return &rig{t, l, audit.Signer{Log: l.Log, Keys: keys, View: l.Projector.View}}
 }
 
 func month(text string) ledger.Month { return Must(ledger.ParseMonth("2026-" + text)) }

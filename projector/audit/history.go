@@ -15,8 +15,8 @@ import (
 // Tally counts signatures by what checking them showed.
 type Tally struct{ Valid, Invalid, Unchecked int }
 
-// claim is a checkpoint that the history must bear out.
-type claim struct {
+// namedCheckpoint is a checkpoint to compare with the history.
+type namedCheckpoint struct {
 	Checkpoint
 	// name says which checkpoint it is, in a sentence.
 	name string
@@ -29,7 +29,7 @@ type history struct {
 	tree
 	// heads holds the zero Head for a position until a record is there.
 	heads  map[schema.Position]Head
-	claims []claim
+	signed []namedCheckpoint
 	losses []schema.Loss
 
 	keys        []note.Verifier
@@ -78,13 +78,13 @@ func (h *history) add(record *schema.StoredRecord, body tlog.Hash) {
 	if record.Kind == schema.KindClose {
 		// One that cannot be read closed nothing: the books hold it as an exception.
 		if decision, err := schema.ParseDecision(record.Kind, record.Body); err == nil {
-			h.claimClose(record.Position, decision.Close)
+			h.addClose(record.Position, decision.Close)
 		}
 	}
 }
 
-// claimKept takes a checkpoint that someone kept elsewhere. If there are keys, one must have signed it.
-func (h *history) claimKept(text string) {
+// addKept takes a checkpoint that someone kept elsewhere. If there are keys, one must have signed it.
+func (h *history) addKept(text string) {
 	const name = "the checkpoint given"
 	checkpoint, err := OpenCheckpoint(text, h.keys)
 	if err != nil {
@@ -96,11 +96,11 @@ func (h *history) claimKept(text string) {
 		h.differences.add(InCheckpoint, 0, "%s was signed by another key, %s; if that key is this ledger's too, give it with --key", name, checkpoint.Signer)
 	}
 	h.expect(checkpoint.Position)
-	h.claims = append(h.claims, claim{checkpoint, name, 0})
+	h.signed = append(h.signed, namedCheckpoint{checkpoint, name, 0})
 }
 
-// claimClose takes the checkpoint in a close's record.
-func (h *history) claimClose(at schema.Position, closed *schema.Close) {
+// addClose takes the checkpoint in a close's record.
+func (h *history) addClose(at schema.Position, closed *schema.Close) {
 	name := fmt.Sprintf("the checkpoint in the close of %s", closed.Month)
 	checkpoint, err := OpenCheckpoint(closed.Checkpoint, h.keys)
 	if err == nil && checkpoint.Position != closed.Position {
@@ -111,21 +111,21 @@ func (h *history) claimClose(at schema.Position, closed *schema.Close) {
 		h.differences.add(InCheckpoint, at, "%s cannot be trusted: %v", name, err)
 		return
 	}
-	h.claims = append(h.claims, claim{checkpoint, name, at})
+	h.signed = append(h.signed, namedCheckpoint{checkpoint, name, at})
 }
 
 // signedBeforeLoss reports whether a close's checkpoint covers records that were lost after it was made. Nothing can bear it out.
-func (h *history) signedBeforeLoss(c claim) bool {
+func (h *history) signedBeforeLoss(c namedCheckpoint) bool {
 	return c.closedAt != 0 && slices.ContainsFunc(h.losses, func(l schema.Loss) bool {
 		return l.First <= c.Position.Sequence() && c.closedAt.Sequence() <= l.LogEnd
 	})
 }
 
-// settle holds each claim against the history. A root cannot say which record differs, only between which checkpoints.
+// settle compares each checkpoint with the history. A root cannot say which record differs, only between which checkpoints.
 func (h *history) settle() {
-	slices.SortStableFunc(h.claims, func(a, b claim) int { return cmp.Compare(a.Position, b.Position) })
+	slices.SortStableFunc(h.signed, func(a, b namedCheckpoint) int { return cmp.Compare(a.Position, b.Position) })
 	var agreed schema.Position
-	for _, c := range h.claims {
+	for _, c := range h.signed {
 		lost := slices.IndexFunc(h.losses, func(l schema.Loss) bool { return l.First <= c.Position.Sequence() })
 		switch {
 		case h.signedBeforeLoss(c):

@@ -95,16 +95,16 @@ type withheldRecords struct {
 // read holds the file's records against its checkpoints, and copies them to a log that can be replayed.
 func (a *auditor) read(ctx context.Context, file *sealed, kept []string, log *fileLog) error {
 	a.found.Checkpoint = file.Checkpoint
-	a.claims = append(a.claims, claim{file.Checkpoint, "the file's seal", 0})
+	a.signed = append(a.signed, namedCheckpoint{file.Checkpoint, "the file's seal", 0})
 	for _, position := range append(file.Closes, file.Position) {
 		a.expect(position)
 	}
 	for _, checkpoint := range kept {
-		a.claimKept(checkpoint)
+		a.addKept(checkpoint)
 	}
-	if later := slices.IndexFunc(a.claims, func(c claim) bool { return c.Position > file.Position }); later >= 0 {
+	if later := slices.IndexFunc(a.signed, func(c namedCheckpoint) bool { return c.Position > file.Position }); later >= 0 {
 		return fmt.Errorf("the checkpoint given is of position %s, past the file's end at %s; give an earlier one, or check a later month's file",
-			a.claims[later].Position, file.Position)
+			a.signed[later].Position, file.Position)
 	}
 	err := file.each(ctx, func(l *leaf, record *schema.StoredRecord, body tlog.Hash) error {
 		if l.Withheld != nil {

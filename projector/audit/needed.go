@@ -22,7 +22,7 @@ type needs struct {
 	// everything is set if the figures include a restatement, which only the whole history can reproduce.
 	everything bool
 	rows       map[int64]bool
-	// queue holds the rows whose deliveries and relatives are still to be added.
+	// queue holds the rows whose deliveries and same-id operations are still to be added.
 	queue     []int64
 	positions []schema.Position
 	// awaiting has the adopted lines that await a webhook, by their operation.
@@ -142,9 +142,9 @@ func (n *needs) addDecided() error {
 	}
 	var names []string
 	for _, d := range decisions {
-		for _, fact := range d.Facts(d.ID) {
-			if bears(&d, fact.Event.At) || fact.Event.At <= latestOpening {
-				names = append(names, fact.Key.ID, fact.Event.EndToEndID)
+		for _, keyed := range d.Events(d.ID) {
+			if bears(&d, keyed.Event.At) || keyed.Event.At <= latestOpening {
+				names = append(names, keyed.Key.ID, keyed.Event.EndToEndID)
 			}
 		}
 		for i := range d.StandIns {

@@ -18,8 +18,8 @@ import (
 
 // Prove writes an inclusion proof for each delivery of one Pix, and for nothing else, against the log
 // as far as a position; zero is the log's end. The reference is an id, or the position of one delivery.
-func (n Notary) Prove(ctx context.Context, to io.Writer, reference string, last schema.Position) error {
-	view, err := n.View(ctx)
+func (s Signer) Prove(ctx context.Context, to io.Writer, reference string, last schema.Position) error {
+	view, err := s.View(ctx)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (n Notary) Prove(ctx context.Context, to io.Writer, reference string, last 
 	}
 
 	var leaves []leaf
-	walked, err := n.walk(ctx, view, last, func(record *schema.StoredRecord, _ tlog.Hash, t *tree) error {
+	walked, err := s.walk(ctx, view, last, func(record *schema.StoredRecord, _ tlog.Hash, t *tree) error {
 		// A person's record can name many operations, so only deliveries are proved.
 		if record.Kind == schema.KindDelivery && slices.Contains(positions, record.Position) {
 			proved := leafOf(record)
@@ -57,7 +57,7 @@ func (n Notary) Prove(ctx context.Context, to io.Writer, reference string, last 
 	if err != nil {
 		return err
 	}
-	return file.seal(n, walked.head())
+	return file.seal(s, walked.head())
 }
 
 // positionsOfPix refuses a reference that several Pix share, since a proof must reveal no other.
@@ -100,7 +100,7 @@ type Proof struct {
 // ProvedDelivery is a delivery that is in the log, and what it says.
 type ProvedDelivery struct {
 	*schema.StoredRecord
-	schema.Fact
+	schema.KeyedEvent
 	Counterpart schema.Counterpart
 }
 
@@ -114,13 +114,13 @@ func CheckProof(ctx context.Context, file *os.File, keys []note.Verifier, kept [
 			if l.Withheld != nil || tlog.CheckRecord(l.Path, opened.Records, opened.Root, l.Index, leafHash(record, body)) != nil {
 				return &flawError{l.Position, "the record's path does not lead to the signed root"}
 			}
-			fact := providers.Read(new(schema.PayloadReader), &record.Record)
-			deliveries = append(deliveries, ProvedDelivery{record, fact, providers.Counterpart(&record.Record)})
+			keyed := providers.Read(new(schema.PayloadReader), &record.Record)
+			deliveries = append(deliveries, ProvedDelivery{record, keyed, providers.Counterpart(&record.Record)})
 			return nil
 		})
 	}
 	if err == nil && deliveries == nil {
-		err = &flawError{Cause: "the file holds no record"}
+		err = &flawError{Detail: "the file holds no record"}
 	}
 	for i := 0; i < len(kept) && err == nil; i++ {
 		err = sameHistory(kept[i], keys, proof.Head)
@@ -136,7 +136,7 @@ func sameHistory(kept string, keys []note.Verifier, proved Head) error {
 	checkpoint, err := OpenCheckpoint(kept, keys)
 	switch {
 	case err != nil:
-		return &flawError{Cause: "the checkpoint given cannot be trusted: " + err.Error()}
+		return &flawError{Detail: "the checkpoint given cannot be trusted: " + err.Error()}
 	case checkpoint.Position != proved.Position:
 		return errors.New("the proof is against position " + proved.Position.String() + " and the checkpoint is of " +
 			checkpoint.Position.String() + "; ask for one made with `lastro prove --at " + checkpoint.Position.String() + "`")

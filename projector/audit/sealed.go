@@ -78,17 +78,17 @@ func (l *leaf) record() (*schema.StoredRecord, tlog.Hash, error) {
 type flawError struct {
 	// Position is zero for a flaw in the file as a whole.
 	Position schema.Position
-	Cause    string
+	Detail   string
 }
 
-func (e *flawError) Error() string { return e.Cause }
+func (e *flawError) Error() string { return e.Detail }
 
 func (d *Differences) addFlaw(err error) error {
 	flaw, flawed := errors.AsType[*flawError](err)
 	if !flawed {
 		return err
 	}
-	d.add(InFile, flaw.Position, "%s", flaw.Cause)
+	d.add(InFile, flaw.Position, "%s", flaw.Detail)
 	return nil
 }
 
@@ -107,12 +107,12 @@ func newSealer(to io.Writer, first title) (*sealer, error) {
 	return s, s.lines.Encode(first)
 }
 
-func (s *sealer) seal(notary Notary, head Head) error {
+func (s *sealer) seal(signer Signer, head Head) error {
 	_, _ = s.buffered.WriteString(sealMark) // Flush reports it
 	if err := s.buffered.Flush(); err != nil {
 		return err
 	}
-	checkpoint, err := notary.sign(head, digestLine(s.digest))
+	checkpoint, err := signer.sign(head, digestLine(s.digest))
 	if err == nil {
 		_, err = io.WriteString(s.to, checkpoint)
 	}
@@ -140,21 +140,21 @@ func unseal(file *os.File, keys []note.Verifier, format string) (*sealed, error)
 	}
 	_, seal, marked := bytes.Cut(tail, []byte("\n"+sealMark))
 	if !marked {
-		return nil, &flawError{Cause: "the file does not end in a seal: it was cut short or changed, or Lastro did not write it"}
+		return nil, &flawError{Detail: "the file does not end in a seal: it was cut short or changed, or Lastro did not write it"}
 	}
 	checkpoint, err := OpenCheckpoint(string(seal), keys)
 	if err != nil {
-		return nil, &flawError{Cause: "the file's seal cannot be trusted: " + err.Error()}
+		return nil, &flawError{Detail: "the file's seal cannot be trusted: " + err.Error()}
 	}
 	if !checkpoint.Trusted {
-		return nil, &flawError{Cause: "the file was not sealed by the key given"}
+		return nil, &flawError{Detail: "the file was not sealed by the key given"}
 	}
 	covered, digest := info.Size()-int64(len(seal)), sha256.New()
 	if _, err := io.Copy(digest, io.NewSectionReader(file, 0, covered)); err != nil {
 		return nil, err
 	}
 	if digestLine(digest) != checkpoint.moreLines {
-		return nil, &flawError{Cause: "the file was changed after it was sealed"}
+		return nil, &flawError{Detail: "the file was changed after it was sealed"}
 	}
 
 	s := &sealed{Checkpoint: checkpoint, lines: bufio.NewScanner(io.NewSectionReader(file, 0, covered-int64(len(sealMark))))}
@@ -170,7 +170,7 @@ func (s *sealed) each(ctx context.Context, use func(*leaf, *schema.StoredRecord,
 	for number := 2; s.lines.Scan() && ctx.Err() == nil; number++ {
 		var l leaf
 		if json.Unmarshal(s.lines.Bytes(), &l) != nil {
-			return &flawError{Cause: fmt.Sprintf("line %d is not a record", number)}
+			return &flawError{Detail: fmt.Sprintf("line %d is not a record", number)}
 		}
 		record, digest, err := l.record()
 		if err == nil {

@@ -50,7 +50,7 @@ type Verification struct {
 func (v Verifier) Verify(ctx context.Context) (Verification, error) {
 	x := &examination{Log: v.Log, secrets: v.Secrets, history: newHistory(v.Keys), missing: map[string]int{}}
 	for _, checkpoint := range v.Kept {
-		x.claimKept(checkpoint)
+		x.addKept(checkpoint)
 	}
 	// The snapshot comes before the log's end is asked for, so a busy ledger's books are never ahead of it.
 	stored, err := openStored(ctx, v.BooksDir)
@@ -82,8 +82,8 @@ type examination struct {
 	signatures Tally
 	missing    map[string]int
 
-	// seen is nil where there are no books, and after the first message that they do not know.
-	seen          *witness
+	// digests is nil where there are no books, and after the first message that they do not know.
+	digests       *digestCheck
 	booksPosition schema.Position
 	compared      bool
 }
@@ -96,7 +96,7 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 	built := end
 	var beside *sql.Tx
 	if stored != nil {
-		x.seen, x.booksPosition = &witness{view: stored.view}, stored.view.Position
+		x.digests, x.booksPosition = &digestCheck{view: stored.view}, stored.view.Position
 		built, beside = min(end, x.booksPosition.Sequence()), stored.tx
 		decisions, _ := stored.view.Decisions() // only a hint
 		x.expectCloses(decisions)
@@ -106,7 +106,7 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 			return err
 		}
 		if end < x.booksPosition.Sequence() {
-			return &schema.DamageError{Sequence: end + 1, Cause: "the log stops short of there, but the books stand at " + x.booksPosition.String()}
+			return &schema.DamageError{Sequence: end + 1, Detail: "the log stops short of there, but the books stand at " + x.booksPosition.String()}
 		}
 		x.compared = true
 		return x.differences.addUnreadable(ctx, stored.compare(ctx, &x.differences))
@@ -122,7 +122,7 @@ func (x *examination) finishLog(ctx context.Context, end uint64) error {
 	}
 	// A close follows the position of its checkpoint, so one that the books did not announce takes a second look.
 	var unexpected schema.Position
-	for _, c := range x.claims {
+	for _, c := range x.signed {
 		if _, expected := x.heads[c.Position]; !expected && c.Position <= x.last {
 			x.expect(c.Position)
 			unexpected = max(unexpected, c.Position)
@@ -162,8 +162,8 @@ func (x *examination) examined(ctx context.Context, from, to uint64) iter.Seq2[s
 
 func (x *examination) examine(message schema.Message) error {
 	var unseen error
-	if x.seen != nil && message.Sequence <= x.booksPosition.Sequence() {
-		unseen = x.seen.check(message)
+	if x.digests != nil && message.Sequence <= x.booksPosition.Sequence() {
+		unseen = x.digests.check(message)
 	}
 	records, err := x.frames.Records(message)
 	if errors.Is(err, schema.ErrNewerFormat) && unseen != nil {
@@ -173,7 +173,7 @@ func (x *examination) examine(message schema.Message) error {
 		return err
 	}
 	if unseen != nil {
-		x.seen, _ = nil, x.differences.AddDamage(unseen) // books that cannot be read are reported when they are compared
+		x.digests, _ = nil, x.differences.AddDamage(unseen) // books that cannot be read are reported when they are compared
 	}
 	for i := range records {
 		record := &records[i]

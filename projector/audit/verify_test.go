@@ -39,7 +39,7 @@ func smallLedger(t *testing.T) *rig {
 
 func places(differences audit.Differences) (all []string) {
 	for _, d := range differences {
-		all = append(all, fmt.Sprintf("%s %s", d.Subject, d.Position))
+		all = append(all, fmt.Sprintf("%s %s", d.Place, d.Position))
 	}
 	return all
 }

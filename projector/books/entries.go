@@ -219,7 +219,7 @@ func (v *View) entryScanner() func(*sql.Rows) (Entry, error) {
 			standing: operation.Standing(),
 		}
 		if events := len(entry.standing.Events); 0 < events && events < len(operation.Events) {
-			entry.Names = entry.standing.Names() // a disowned delivery names nothing that a real one can
+			entry.Names = entry.standing.Names() // a voided delivery's names must not hide the real one's
 		}
 		for i := 0; i < len(raw) && err == nil; i++ {
 			entry.Postings[i], err = v.Chart.posting(raw[i])

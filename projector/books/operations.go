@@ -9,7 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Operation is an operation as the books keep it. Its Events include disowned ones; see Standing.
+// Operation is an operation as the books keep it. Its Events include voided and undone ones; see Standing.
 type Operation struct {
 	// Row finds the operation in this view. It means nothing in other books.
 	Row int64
@@ -18,7 +18,7 @@ type Operation struct {
 	Arrivals []schema.Arrival
 }
 
-// Standing returns the operation without the events that decisions have disowned.
+// Standing returns the operation without the events that were voided, undone or replaced.
 func (o *Operation) Standing() ledger.Operation {
 	if !slices.ContainsFunc(o.Arrivals, func(a schema.Arrival) bool { return a.Copies <= 0 }) {
 		return o.Operation

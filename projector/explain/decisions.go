@@ -26,7 +26,7 @@ func mentionsOf(story *Story) mentions {
 	for _, operation := range story.Operations {
 		m.operations[operation.Key] = true
 		for _, d := range operation.Deliveries {
-			m.decisions[d.DisownedBy] = d.DisownedBy != ""
+			m.decisions[d.VoidedBy] = d.VoidedBy != ""
 			m.deliveries = append(m.deliveries, schema.StoredRecord{
 				Position: d.Position, Record: schema.Record{Kind: schema.KindDelivery, At: d.Received, Source: operation.Source, SecretID: d.SecretID},
 			})

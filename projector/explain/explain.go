@@ -46,7 +46,7 @@ func (e Explainer) Explain(ctx context.Context, reference string) (Story, error)
 	return e.tell(ctx, reference, found)
 }
 
-// ExplainOperation tells the story of exactly one operation and its relatives. The error may be ErrNotFound.
+// ExplainOperation tells the story of exactly one operation and those related to it. The error may be ErrNotFound.
 func (e Explainer) ExplainOperation(ctx context.Context, key ledger.Key) (Story, error) {
 	var found findings
 	if err := found.addKeys(e.View, key); err != nil {
@@ -73,13 +73,13 @@ func (e Explainer) tell(ctx context.Context, reference string, found findings) (
 	if err != nil {
 		return Story{}, err
 	}
-	terms, err := readTerms(e.View, decisions)
+	decided, err := readDecided(e.View, decisions)
 	if err != nil {
 		return Story{}, err
 	}
 	var names []string
 	for i := range operations {
-		told, err := e.tellOperation(&operations[i], records[operations[i].Row], terms)
+		told, err := e.tellOperation(&operations[i], records[operations[i].Row], decided)
 		if err != nil {
 			return Story{}, err
 		}
@@ -94,34 +94,34 @@ func (e Explainer) tell(ctx context.Context, reference string, found findings) (
 	return story, err
 }
 
-// terms are what the decisions say of any operation, read once for a story.
-type terms struct {
+// decided is what the decisions say of any operation, read once for a story.
+type decided struct {
 	decisions []books.Decision
 	accepted  books.Acceptances
 	// voids are those that stand, by their decision's index.
 	voids map[int]*schema.Voids
 }
 
-func readTerms(view *books.View, decisions []books.Decision) (t terms, err error) {
-	t = terms{decisions: decisions, voids: map[int]*schema.Voids{}}
+func readDecided(view *books.View, decisions []books.Decision) (all decided, err error) {
+	all = decided{decisions: decisions, voids: map[int]*schema.Voids{}}
 	for i := range decisions {
 		if d := &decisions[i]; d.Void != nil && d.UndoneBy == "" {
-			t.voids[i] = new(schema.Voids)
-			t.voids[i].Add(d.Void)
+			all.voids[i] = new(schema.Voids)
+			all.voids[i].Add(d.Void)
 		}
 	}
-	if t.accepted, err = view.Accepted(); errors.Is(err, ledger.ErrOverflow) {
+	if all.accepted, err = view.Accepted(); errors.Is(err, ledger.ErrOverflow) {
 		err = nil // the story shows the secret to void
 	}
-	return t, err
+	return all, err
 }
 
-// disownedBy returns the id of the last void that covers a delivery, or nothing.
-func (t terms) disownedBy(delivery *schema.StoredRecord, fact *schema.Fact) (id string) {
+// voidedBy returns the id of the last void that covers a delivery, or nothing.
+func (all decided) voidedBy(delivery *schema.StoredRecord, keyed *schema.KeyedEvent) (id string) {
 	last := -1
-	for i, void := range t.voids {
-		if i > last && void.Cover(delivery, fact) {
-			last, id = i, t.decisions[i].ID
+	for i, void := range all.voids {
+		if i > last && void.Cover(delivery, keyed) {
+			last, id = i, all.decisions[i].ID
 		}
 	}
 	return id
@@ -134,13 +134,13 @@ func atMost[T any](all []T, most int) (kept []T, cut bool) {
 	return all[:most], true
 }
 
-func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredRecord, terms terms) (told Operation, err error) {
+func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredRecord, decided decided) (told Operation, err error) {
 	settled := o.Settled()
 	told = Operation{
 		Key: o.Key, Names: o.Names(), Row: o.Row,
 		State: settled.State, Wallet: cmp.Or(settled.Result.Wallet.Name, o.Events[0].Wallet), At: settled.At, Amount: settled.Amount,
 		Deadline: settled.Deadline, Detail: settled.Detail,
-		Deliveries: e.tellDeliveries(deliveries, terms), StandIns: tellStandIns(o, terms.decisions),
+		Deliveries: e.tellDeliveries(deliveries, decided), StandIns: tellStandIns(o, decided.decisions),
 	}
 	if settled.Hold.Open {
 		told.Held = settled.Hold.Amount
@@ -148,18 +148,18 @@ func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredR
 	if told.Entries, err = e.tellEntries(o.Row); err != nil {
 		return told, err
 	}
-	told.Exceptions, err = e.tellExceptions(o.Row, terms.accepted)
+	told.Exceptions, err = e.tellExceptions(o.Row, decided.accepted)
 	return told, err
 }
 
-func (e Explainer) tellDeliveries(records []schema.StoredRecord, terms terms) []Delivery {
+func (e Explainer) tellDeliveries(records []schema.StoredRecord, decided decided) []Delivery {
 	deliveries := []Delivery{}
 	first := map[string]schema.Position{}
 	var reader schema.PayloadReader
 	for i := range records {
 		record := &records[i]
-		fact := providers.Read(&reader, &record.Record)
-		event, counterpart, sum := fact.Event, providers.Counterpart(&record.Record), sha256.Sum256(record.Body)
+		keyed := providers.Read(&reader, &record.Record)
+		event, counterpart, sum := keyed.Event, providers.Counterpart(&record.Record), sha256.Sum256(record.Body)
 		digest := fmt.Sprintf("%x", sum[:])
 		if !e.ShowCPFs {
 			counterpart.Document = ledger.MaskDocument(counterpart.Document)
@@ -168,7 +168,7 @@ func (e Explainer) tellDeliveries(records []schema.StoredRecord, terms terms) []
 			Position: record.Position, Received: record.At, Provider: record.Provider,
 			Step: event.Step, At: event.At, Amount: event.Amount, DuplicateOf: first[digest],
 			SecretID: record.SecretID, Signature: providers.Recheck(e.Secrets, &record.Record),
-			Counterpart: counterpart, DisownedBy: terms.disownedBy(record, &fact),
+			Counterpart: counterpart, VoidedBy: decided.voidedBy(record, &keyed),
 			Digest: digest, Headers: record.Headers, Body: record.Body,
 		}
 		first[digest] = cmp.Or(first[digest], record.Position)

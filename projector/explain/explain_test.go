@@ -102,7 +102,7 @@ func TestAStoryTellsEachDeliveryCorrectionAndDecision(t *testing.T) {
 	assert.Equal(t, "completed 100.00", fmt.Sprint(o.State, " ", o.Amount))
 	var deliveries, entries []string
 	for _, d := range o.Deliveries {
-		deliveries = append(deliveries, fmt.Sprintln(d.Position, d.Amount, d.Signature, d.DuplicateOf, d.DisownedBy == void))
+		deliveries = append(deliveries, fmt.Sprintln(d.Position, d.Amount, d.Signature, d.DuplicateOf, d.VoidedBy == void))
 	}
 	assert.Equal(t, []string{"3:0 100.00 valid 0:0 false\n", "4:0 100.00 unchecked 3:0 false\n", "5:0 900.00 valid 0:0 true\n"}, deliveries)
 	require.Len(t, o.StandIns, 1)

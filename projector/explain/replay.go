@@ -17,33 +17,33 @@ import (
 // recordsPerPage is how many records' entries are fetched together.
 const recordsPerPage = 4096
 
-// Step is one record and what it did.
-type Step struct {
+// Replayed is one record and what it did.
+type Replayed struct {
 	*schema.StoredRecord
-	// Fact is what a delivery says.
-	Fact  schema.Fact
-	Moves []Move
+	// KeyedEvent is what a delivery says.
+	schema.KeyedEvent
+	Changes []WalletChange
 }
 
-// Move is what one entry did to one wallet.
-type Move struct {
+// WalletChange is what one entry did to one wallet.
+type WalletChange struct {
 	Entry  *books.Entry
 	Effect ledger.Effect
 	// Balance is the wallet's just after it, counting every record so far.
 	Balance books.Balance
 }
 
-// Replay builds scratch books from the log alone, and lends the steps from one position to another, both inclusive.
-func Replay(ctx context.Context, log schema.Log, from, to schema.Position, progress projector.Progress, show func(iter.Seq2[Step, error]) error) error {
+// Replay builds scratch books from the log alone, and lends the records from one position to another, both inclusive.
+func Replay(ctx context.Context, log schema.Log, from, to schema.Position, progress projector.Progress, show func(iter.Seq2[Replayed, error]) error) error {
 	end, err := log.End(ctx)
 	if err != nil {
 		return err
 	}
 	return projector.WithScratchBooks(ctx, log, min(end, to.Sequence()), progress, nil, func(view *books.View) error {
-		return show(func(yield func(Step, error) bool) {
+		return show(func(yield func(Replayed, error) bool) {
 			r := replayer{view: view, yield: yield}
 			if err := r.run(ctx, log, max(from, 1), min(to, view.Position)); err != nil && !errors.Is(err, errStopped) {
-				yield(Step{}, err)
+				yield(Replayed{}, err)
 			}
 		})
 	})
@@ -53,7 +53,7 @@ var errStopped = errors.New("the reader has had enough")
 
 type replayer struct {
 	view     *books.View
-	yield    func(Step, error) bool
+	yield    func(Replayed, error) bool
 	balances map[ledger.Wallet]books.Balance
 	reader   schema.PayloadReader
 }
@@ -74,17 +74,17 @@ func (r *replayer) run(ctx context.Context, log schema.Log, from, to schema.Posi
 	for _, balance := range opening {
 		r.balances[balance.Wallet] = balance
 	}
-	var page []Step
+	var page []Replayed
 	for record, err := range schema.ReadRecords(ctx, log, from, to) {
 		if err != nil {
 			return err
 		}
-		step := Step{StoredRecord: &record}
+		replayed := Replayed{StoredRecord: &record}
 		if record.Kind == schema.KindDelivery {
-			step.Fact = providers.Read(&r.reader, &record.Record)
+			replayed.KeyedEvent = providers.Read(&r.reader, &record.Record)
 		}
 		record.Body, record.Header = nil, nil // lets the frame's memory go
-		if page = append(page, step); len(page) == recordsPerPage {
+		if page = append(page, replayed); len(page) == recordsPerPage {
 			if err := r.show(page); err != nil {
 				return err
 			}
@@ -94,7 +94,7 @@ func (r *replayer) run(ctx context.Context, log schema.Log, from, to schema.Posi
 	return r.show(page)
 }
 
-func (r *replayer) show(page []Step) error {
+func (r *replayer) show(page []Replayed) error {
 	if len(page) == 0 {
 		return nil
 	}
@@ -106,26 +106,26 @@ func (r *replayer) show(page []Step) error {
 	if err != nil {
 		return err
 	}
-	for _, step := range page {
-		for ; len(entries) > 0 && entries[0].Position == step.Position; entries = entries[1:] {
-			step.Moves = append(step.Moves, r.book(&entries[0])...)
+	for _, replayed := range page {
+		for ; len(entries) > 0 && entries[0].Position == replayed.Position; entries = entries[1:] {
+			replayed.Changes = append(replayed.Changes, r.book(&entries[0])...)
 		}
-		if !r.yield(step, nil) {
+		if !r.yield(replayed, nil) {
 			return errStopped
 		}
 	}
 	return nil
 }
 
-func (r *replayer) book(entry *books.Entry) (moves []Move) {
+func (r *replayer) book(entry *books.Entry) (changes []WalletChange) {
 	for i, posting := range entry.Postings {
 		if wallet := posting.Wallet; !(ledger.Entry{Postings: entry.Postings[:i]}).Touches(wallet) {
 			effect, before := entry.EffectOn(wallet), r.balances[wallet]
 			r.balances[wallet] = books.Balance{Wallet: wallet, Available: before.Available + effect.Available, Held: before.Held + effect.Held}
-			moves = append(moves, Move{entry, effect, r.balances[wallet]})
+			changes = append(changes, WalletChange{entry, effect, r.balances[wallet]})
 		}
 	}
-	return moves
+	return changes
 }
 
 // FirstAppended returns the position of the first record appended at or after an instant, or one past the log's end.

@@ -17,8 +17,8 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-func (r *rig) replay(from, to schema.Position) (steps []explain.Step) {
-	require.NoError(r.t, explain.Replay(r.t.Context(), r.Log, from, to, nil, func(all iter.Seq2[explain.Step, error]) (err error) {
+func (r *rig) replay(from, to schema.Position) (steps []explain.Replayed) {
+	require.NoError(r.t, explain.Replay(r.t.Context(), r.Log, from, to, nil, func(all iter.Seq2[explain.Replayed, error]) (err error) {
 		steps, err = books.Collect(all)
 		return err
 	}))
@@ -35,16 +35,16 @@ func TestReplayRunsToTheSimulatorsBalancesFromAnywhere(t *testing.T) {
 	require.Len(t, whole, len(history.Deliveries))
 	balances := map[simulator.Wallet]simulator.Balance{}
 	for _, step := range whole {
-		for _, move := range step.Moves {
+		for _, move := range step.Changes {
 			b := move.Balance
 			balances[simulator.Wallet{Source: b.Source, Environment: string(b.Environment), Name: b.Name}] = simulator.Balance{Available: int64(b.Available), Held: int64(b.Held)}
 		}
 	}
 	assert.Equal(t, history.Balances, balances)
-	spelt := func(steps []explain.Step) (lines []string) {
+	spelt := func(steps []explain.Replayed) (lines []string) {
 		for _, step := range steps {
 			lines = append(lines, step.Position.String())
-			for _, move := range step.Moves {
+			for _, move := range step.Changes {
 				lines = append(lines, fmt.Sprint(move.Entry.ID(), move.Effect, move.Balance.Name, move.Balance.Available, move.Balance.Held))
 			}
 		}

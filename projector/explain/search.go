@@ -39,8 +39,8 @@ func (f *findings) addKeys(view *books.View, keys ...ledger.Key) error {
 func (f *findings) addRecord(view *books.View, record *schema.StoredRecord, holds func([]byte) bool) error {
 	switch record.Kind {
 	case schema.KindDelivery:
-		fact := providers.Read(new(schema.PayloadReader), &record.Record)
-		return f.addKeys(view, fact.Key)
+		keyed := providers.Read(new(schema.PayloadReader), &record.Record)
+		return f.addKeys(view, keyed.Key)
 	case schema.KindLines:
 		for text := range bytes.Lines(record.Body) {
 			if line := (books.Line{Import: record.ID}); holds(text) && json.Unmarshal(text, &line.KeyedLine) == nil {
@@ -58,8 +58,8 @@ func (f *findings) addDecision(view *books.View, id string) error {
 	for i := range decisions {
 		if d := &decisions[i]; d.ID == id {
 			f.decisions = append(f.decisions, id)
-			for _, fact := range d.Facts(id) {
-				err = errors.Join(err, f.addKeys(view, fact.Key))
+			for _, keyed := range d.Events(id) {
+				err = errors.Join(err, f.addKeys(view, keyed.Key))
 			}
 			if d.Match != nil {
 				err = errors.Join(err, f.addKeys(view, d.Match.Operations...))

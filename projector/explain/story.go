@@ -13,7 +13,7 @@ import (
 type Story struct {
 	Reference string          `json:"reference"`
 	Position  schema.Position `json:"position"`
-	// Operations are those that the reference names, then their relatives.
+	// Operations are those that the reference names, then those related to them.
 	Operations []Operation `json:"operations"`
 	// Lines are the imported lines that carry the reference or a name of one of the operations.
 	Lines []Line `json:"lines"`
@@ -50,7 +50,7 @@ type Operation struct {
 	ledger.Key
 	ledger.Names
 	Relation Relation `json:"relation"`
-	// State is empty when every event was disowned.
+	// State is empty when every event was voided or undone.
 	State    ledger.Step    `json:"state"`
 	Wallet   string         `json:"wallet"`
 	At       ledger.Instant `json:"at"`
@@ -81,9 +81,9 @@ type Delivery struct {
 	Amount ledger.Figure  `json:"amount,omitzero"`
 	// DuplicateOf is the position of the first delivery with the same body, or zero for that one.
 	DuplicateOf schema.Position `json:"duplicate_of,omitempty"`
-	// DisownedBy is the id of the void that covers it, if one does.
-	DisownedBy string `json:"disowned_by,omitempty"`
-	SecretID   string `json:"secret"`
+	// VoidedBy is the id of the void that covers it, if one does.
+	VoidedBy string `json:"disowned_by,omitempty"`
+	SecretID string `json:"secret"`
 	// Signature is the outcome of checking it now.
 	Signature   providers.Signature `json:"signature"`
 	Counterpart schema.Counterpart  `json:"counterpart,omitzero"`

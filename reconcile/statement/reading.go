@@ -129,9 +129,9 @@ func (r *reading) disagree(line int, value, cause string, args ...any) error {
 		return nil
 	}
 	if !strings.Contains(cause, ";") {
-		fault.Cause += "; check the file and its columns"
+		fault.Detail += "; check the file and its columns"
 	}
-	fault.Cause += forceAdvice
+	fault.Detail += forceAdvice
 	return fault
 }
 

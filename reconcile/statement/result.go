@@ -129,15 +129,15 @@ func (r *Result) leaveOut(reason Reason, row int) {
 type LineError struct {
 	Line  int
 	Value string
-	// Cause continues a sentence that starts with the value, and ends with what to do.
-	Cause string
-	// Column and Amounts are those that Cause names, for a translation of it.
+	// Detail continues a sentence that starts with the value, and ends with what to do.
+	Detail string
+	// Column and Amounts are those that Detail names, for a translation of it.
 	Column  string
 	Amounts []ledger.Money
 }
 
 func (e *LineError) Error() string {
-	return fmt.Sprintf("line %d: %.80q %s", e.Line, e.Value, e.Cause)
+	return fmt.Sprintf("line %d: %.80q %s", e.Line, e.Value, e.Detail)
 }
 
 func refuse(line int, value, cause string, args ...any) error {
@@ -145,7 +145,7 @@ func refuse(line int, value, cause string, args ...any) error {
 }
 
 func lineError(line int, value, cause string, args ...any) *LineError {
-	fault := &LineError{Line: line, Value: value, Cause: fmt.Sprintf(cause, args...)}
+	fault := &LineError{Line: line, Value: value, Detail: fmt.Sprintf(cause, args...)}
 	for _, arg := range args {
 		switch arg := arg.(type) {
 		case *column:

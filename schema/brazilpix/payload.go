@@ -38,8 +38,8 @@ var shapes = map[string]shape{
 }
 
 // Read implements schema.Provider.
-func (Provider) Read(payload schema.Object, fact *schema.Fact) error {
-	key, event := &fact.Key, &fact.Event
+func (Provider) Read(payload schema.Object, keyed *schema.KeyedEvent) error {
+	key, event := &keyed.Key, &keyed.Event
 	data := payload.Object("data")
 	name := payload.NeededName("event")
 	shape, known := shapes[name]

@@ -25,8 +25,8 @@ func Named(name string) (schema.Provider, error) {
 	return nil, fmt.Errorf("unknown provider %q; Lastro knows %s", name, strings.Join(Names(), " and "))
 }
 
-// Read turns a delivery into a fact, by the provider that its record names.
-func Read(reader *schema.PayloadReader, delivery *schema.Record) schema.Fact {
+// Read turns a delivery into an event, by the provider that its record names.
+func Read(reader *schema.PayloadReader, delivery *schema.Record) schema.KeyedEvent {
 	provider, _ := Named(delivery.Provider) // the reader makes a note of an unknown one
 	return reader.Read(provider, delivery)
 }

@@ -25,8 +25,8 @@ func TestEverySampleIsReadByItsProviderAndByNoOther(t *testing.T) {
 	var reader schema.PayloadReader
 	for _, sample := range fixtures.Payloads() {
 		for _, name := range append(providers.Names(), "nobody") {
-			fact := providers.Read(&reader, delivery(name, sample.Body))
-			assert.Equal(t, name != sample.Provider, fact.Key.Kind == ledger.Note, "%s read as %s", sample.Name, name)
+			keyed := providers.Read(&reader, delivery(name, sample.Body))
+			assert.Equal(t, name != sample.Provider, keyed.Key.Kind == ledger.Note, "%s read as %s", sample.Name, name)
 		}
 	}
 }
@@ -50,20 +50,20 @@ func FuzzRead(f *testing.F) {
 		for _, name := range providers.Names() {
 			var reader schema.PayloadReader
 			bodies := [][]byte{first, second}
-			facts := []schema.Fact{providers.Read(&reader, delivery(name, first)), providers.Read(&reader, delivery(name, second))}
-			for i, fact := range facts {
-				require.Equal(t, providers.Read(new(schema.PayloadReader), delivery(name, bodies[i])), fact)
-				require.NotEmpty(t, fact.Key.ID)
+			events := []schema.KeyedEvent{providers.Read(&reader, delivery(name, first)), providers.Read(&reader, delivery(name, second))}
+			for i, keyed := range events {
+				require.Equal(t, providers.Read(new(schema.PayloadReader), delivery(name, bodies[i])), keyed)
+				require.NotEmpty(t, keyed.Key.ID)
 				providers.Counterpart(delivery(name, bodies[i]))
 
-				events := []ledger.Event{fact.Event}
+				events := []ledger.Event{keyed.Event}
 				stored, _, err := schema.UnpackEvents(schema.PackEvents(nil, events, make([]schema.Arrival, 1)))
 				require.NoError(t, err)
 				require.Equal(t, events, stored)
-				requireBalanced(t, ledger.Operation{Key: fact.Key, Events: events})
+				requireBalanced(t, ledger.Operation{Key: keyed.Key, Events: events})
 			}
-			if facts[0].Key.Kind == facts[1].Key.Kind {
-				requireBalanced(t, ledger.Operation{Key: facts[0].Key, Events: []ledger.Event{facts[0].Event, facts[1].Event}})
+			if events[0].Key.Kind == events[1].Key.Kind {
+				requireBalanced(t, ledger.Operation{Key: events[0].Key, Events: []ledger.Event{events[0].Event, events[1].Event}})
 			}
 		}
 	})

@@ -51,7 +51,7 @@ func newSite(t *testing.T, settings ...func(*Options)) *site {
 	t.Cleanup(func() { require.NoError(t, books.Close()) })
 	options := Options{
 		Desk: &reconcile.Desk{
-			Books: books, Log: log, Checkpoint: audit.Notary{Log: log, Keys: audit.Keys(filepath.Join(dir, "keys")), View: books.View}.Checkpoint,
+			Books: books, Log: log, Checkpoint: audit.Signer{Log: log, Keys: audit.Keys(filepath.Join(dir, "keys")), View: books.View}.Checkpoint,
 			Now:        func() time.Time { return time.Date(2026, 10, 5, 12, 0, 0, 0, ledger.Brasilia) },
 			ProviderOf: func(source string) string { return map[string]string{"loja": "brazilpix"}[source] },
 		},

@@ -152,7 +152,7 @@ func (l *language) fileError(err error) string {
 	cause, prefix := err.Error(), ""
 	var amounts []any
 	if line, is := errors.AsType[*statement.LineError](err); is {
-		cause, prefix = line.Cause, l.text("preview.at_line", line.Line, excerpt(line.Value))+" "
+		cause, prefix = line.Detail, l.text("preview.at_line", line.Line, excerpt(line.Value))+" "
 		if line.Column != "" {
 			prefix = l.text("preview.at_cell", line.Line, excerpt(line.Column), excerpt(line.Value)) + " "
 		}

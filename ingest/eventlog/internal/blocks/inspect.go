@@ -31,7 +31,7 @@ func (f Folder) Inspect(ctx context.Context, acknowledged uint64, since time.Tim
 		return Report{}, err
 	}
 	if len(files) > 0 && f.Settings() == nil {
-		return Report{}, &schema.DamageError{Sequence: 1, Cause: f.path("meta.inf") + " is missing or fails its checksum"}
+		return Report{}, &schema.DamageError{Sequence: 1, Detail: f.path("meta.inf") + " is missing or fails its checksum"}
 	}
 	next := uint64(1)
 	for len(files) > 1 && files[0].modified.Before(since) {
@@ -56,7 +56,7 @@ func inspect(ctx context.Context, files []file, next, acknowledged uint64) (Repo
 	for i, file := range files {
 		block, err := load(&buffer, file)
 		if errors.Is(err, syscall.EIO) {
-			err = &schema.DamageError{Sequence: next, Cause: err.Error()}
+			err = &schema.DamageError{Sequence: next, Detail: err.Error()}
 		}
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return Report{}, err
@@ -69,10 +69,10 @@ func inspect(ctx context.Context, files []file, next, acknowledged uint64) (Repo
 			torn = block.data[offset:]
 		case block.intactAt(offset) > 0:
 			return Report{}, &schema.DamageError{Sequence: next,
-				Cause: fmt.Sprintf("the message is missing: %s has another in its place, at byte %d", file.path, offset)}
+				Detail: fmt.Sprintf("the message is missing: %s has another in its place, at byte %d", file.path, offset)}
 		default:
 			return Report{}, &schema.DamageError{Sequence: next,
-				Cause: fmt.Sprintf("%s is altered or cut off at byte %d", file.path, offset)}
+				Detail: fmt.Sprintf("%s is altered or cut off at byte %d", file.path, offset)}
 		}
 	}
 	if next <= acknowledged {
@@ -84,5 +84,5 @@ func inspect(ctx context.Context, files []file, next, acknowledged uint64) (Repo
 // Shorter describes a log that ends before a message that it should hold.
 func Shorter(end, expected uint64) error {
 	return &schema.DamageError{Sequence: end + 1,
-		Cause: fmt.Sprintf("it ends at message %d, but should reach message %d", end, expected)}
+		Detail: fmt.Sprintf("it ends at message %d, but should reach message %d", end, expected)}
 }

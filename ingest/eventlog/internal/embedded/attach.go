@@ -98,10 +98,10 @@ func (s *Store) Attach(ctx context.Context, wait *Wait) (*Attachment, error) {
 		return nil, err
 	}
 	// Residents share this lock while they attach, and the rest keep off the store meanwhile.
-	claim := flock.New(filepath.Join(s.runDir(), "claim"))
-	defer claim.Close()
+	priority := flock.New(filepath.Join(s.runDir(), "claim"))
+	defer priority.Close()
 	if s.Resident {
-		if _, err := claim.TryRLockContext(ctx, pollInterval); err != nil {
+		if _, err := priority.TryRLockContext(ctx, pollInterval); err != nil {
 			return nil, err
 		}
 	}
@@ -109,7 +109,7 @@ func (s *Store) Attach(ctx context.Context, wait *Wait) (*Attachment, error) {
 		if err := s.CheckNoRestore(); err != nil {
 			return nil, err
 		}
-		attachment, err := s.take(ctx, claim)
+		attachment, err := s.take(ctx, priority)
 		if attachment == nil && err == nil {
 			attachment, err = s.join()
 		}
@@ -129,13 +129,13 @@ func makePrivate(dir string) error {
 	return os.Chmod(dir, 0o700) // a copied folder may have been opened up
 }
 
-// take starts the server, or returns nil if the store is held or claimed.
-func (s *Store) take(ctx context.Context, claim *flock.Flock) (*Attachment, error) {
+// take starts the server, or returns nil if the store is held, or a process with priority is waiting for it.
+func (s *Store) take(ctx context.Context, priority *flock.Flock) (*Attachment, error) {
 	if !s.Resident {
-		if unclaimed, err := claim.TryLock(); !unclaimed {
+		if free, err := priority.TryLock(); !free {
 			return nil, err
 		}
-		if err := claim.Unlock(); err != nil {
+		if err := priority.Unlock(); err != nil {
 			return nil, err
 		}
 	}

@@ -12,43 +12,43 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Notary signs what the log holds.
-type Notary struct {
+// Signer signs what the log holds.
+type Signer struct {
 	Log  schema.Log
 	Keys Keys
 	// View returns the books at the log's end, as projector.Projector.View does.
-	// They are the witness: nothing is signed for a log that differs from what they saw.
+	// Nothing is signed for a log that differs from the one they were made from.
 	View func(context.Context) (*books.View, error)
 }
 
 // Checkpoint returns the signed root of the log up to and including the record at a position.
-func (n Notary) Checkpoint(ctx context.Context, position schema.Position) (string, error) {
-	view, err := n.View(ctx)
+func (s Signer) Checkpoint(ctx context.Context, position schema.Position) (string, error) {
+	view, err := s.View(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer view.Close()
-	walked, err := n.walk(ctx, view, position, func(*schema.StoredRecord, tlog.Hash, *tree) error { return nil })
+	walked, err := s.walk(ctx, view, position, func(*schema.StoredRecord, tlog.Hash, *tree) error { return nil })
 	if err != nil {
 		return "", err
 	}
-	return n.sign(walked.head(), "")
+	return s.sign(walked.head(), "")
 }
 
 // sign writes a head as a transparency log's checkpoint: origin, size and root, then lines of our own.
-func (n Notary) sign(head Head, moreLines string) (string, error) {
-	signer, _, err := n.Keys.pair()
+func (s Signer) sign(head Head, moreLines string) (string, error) {
+	key, _, err := s.Keys.pair()
 	if err != nil {
 		return "", err
 	}
-	text := fmt.Sprintf("%s\n%d\n%s\nposition %s\n%s", signer.Name(), head.Records, head.Root, head.Position, moreLines)
-	signed, err := note.Sign(&note.Note{Text: text}, signer)
+	text := fmt.Sprintf("%s\n%d\n%s\nposition %s\n%s", key.Name(), head.Records, head.Root, head.Position, moreLines)
+	signed, err := note.Sign(&note.Note{Text: text}, key)
 	return string(signed), err
 }
 
 // walk returns the tree of the records up to a position, and shows visit each one just before it is added.
 // It fails on a log that differs from what the books saw, or from what its own closes signed.
-func (n Notary) walk(ctx context.Context, view *books.View, last schema.Position, visit func(*schema.StoredRecord, tlog.Hash, *tree) error) (*tree, error) {
+func (s Signer) walk(ctx context.Context, view *books.View, last schema.Position, visit func(*schema.StoredRecord, tlog.Hash, *tree) error) (*tree, error) {
 	if last > view.Position {
 		return nil, fmt.Errorf("position %s: %w", last, schema.ErrNoRecord)
 	}
@@ -56,12 +56,12 @@ func (n Notary) walk(ctx context.Context, view *books.View, last schema.Position
 	if err != nil {
 		return nil, err
 	}
-	h, seen := newHistory(nil), witness{view: view}
+	h, digests := newHistory(nil), digestCheck{view: view}
 	h.expectCloses(decisions)
-	for message, err := range n.Log.Read(ctx, 1, last.Sequence()) {
+	for message, err := range s.Log.Read(ctx, 1, last.Sequence()) {
 		var records []schema.StoredRecord
 		if err == nil {
-			err = seen.check(message)
+			err = digests.check(message)
 		}
 		if err == nil {
 			records, err = message.Records()
@@ -75,7 +75,7 @@ func (n Notary) walk(ctx context.Context, view *books.View, last schema.Position
 			return nil, err
 		}
 	}
-	for _, c := range h.claims {
+	for _, c := range h.signed {
 		if head, expected := h.heads[c.Position]; expected && head != c.Head && !h.signedBeforeLoss(c) {
 			return nil, fmt.Errorf("the log is not the one that %s signed; run `lastro verify`", c.name)
 		}
@@ -83,22 +83,22 @@ func (n Notary) walk(ctx context.Context, view *books.View, last schema.Position
 	return &h.tree, nil
 }
 
-// witness holds messages, in order from the first, against the digests that the books kept of them.
-type witness struct {
+// digestCheck compares messages, in order from the first, with the digests that the books kept of them.
+type digestCheck struct {
 	view  *books.View
 	ahead []books.Frame
 }
 
-func (w *witness) check(message schema.Message) (err error) {
+func (c *digestCheck) check(message schema.Message) (err error) {
 	const framesPerQuery = 1024
-	if len(w.ahead) == 0 {
-		if w.ahead, err = w.view.Frames(message.Sequence, framesPerQuery); err != nil {
+	if len(c.ahead) == 0 {
+		if c.ahead, err = c.view.Frames(message.Sequence, framesPerQuery); err != nil {
 			return err
 		}
 	}
-	if digest := message.Digest(); len(w.ahead) == 0 || !bytes.Equal(w.ahead[0].Digest, digest[:books.FrameDigestBytes]) {
-		return &schema.DamageError{Sequence: message.Sequence, Cause: "the message there is not the one from which the books were made"}
+	if digest := message.Digest(); len(c.ahead) == 0 || !bytes.Equal(c.ahead[0].Digest, digest[:books.FrameDigestBytes]) {
+		return &schema.DamageError{Sequence: message.Sequence, Detail: "the message there is not the one from which the books were made"}
 	}
-	w.ahead = w.ahead[1:]
+	c.ahead = c.ahead[1:]
 	return nil
 }

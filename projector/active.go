@@ -1,0 +1,116 @@
+package projector
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// activeDecisions are the decisions that have not been undone, indexed for the records that follow.
+type activeDecisions struct {
+	// byID also has those that were undone.
+	byID map[string]*books.Decision
+	// closes are oldest first.
+	closes   []*schema.Close
+	openings map[ledger.Wallet]*books.Decision
+	voids    schema.Voids
+	standIns standIns
+	// walletUses counts how often the decisions name each wallet.
+	walletUses map[ledger.Wallet]int
+}
+
+func readActiveDecisions(view *books.View) (activeDecisions, error) {
+	a := activeDecisions{byID: map[string]*books.Decision{}, standIns: newStandIns(), openings: map[ledger.Wallet]*books.Decision{}, walletUses: map[ledger.Wallet]int{}}
+	decisions, err := view.Decisions()
+	for _, decision := range decisions {
+		a.add(&decision)
+		for _, id := range decision.Undone() {
+			if undone := a.byID[id]; undone != nil && undone.UndoneBy == decision.ID {
+				a.withdraw(undone, &decision)
+			}
+		}
+	}
+	return a, err
+}
+
+// check says why a decision cannot follow those before it. Commands check too, but the log has the last word.
+func (a *activeDecisions) check(d *books.Decision) error {
+	switch {
+	case d.Close != nil && d.Close.Month <= a.closedThrough():
+		return fmt.Errorf("%s was already closed", d.Close.Month)
+	case d.Close != nil && d.Close.Position >= d.Position:
+		return errors.New("a close's figures cannot come from after it")
+	case d.Opening != nil && a.openings[d.Opening.Wallet] != nil:
+		return fmt.Errorf("%s already had an opening balance", d.Opening.Wallet)
+	case d.Undoes != "" && !slices.ContainsFunc(d.Undone(), a.canUndo):
+		return fmt.Errorf("decision %q cannot be undone", d.Undoes)
+	}
+	return nil
+}
+
+func (a *activeDecisions) canUndo(id string) bool {
+	d := a.byID[id]
+	return d != nil && d.CanBeUndone() && (d.Close == nil || d.Close.Month == a.closedThrough())
+}
+
+func (a *activeDecisions) add(d *books.Decision) {
+	a.byID[d.ID] = d
+	for _, wallet := range d.Wallets() {
+		a.walletUses[wallet]++
+	}
+	switch {
+	case d.Close != nil:
+		a.closes = append(a.closes, d.Close)
+	case d.Void != nil:
+		a.voids.Add(d.Void)
+	case d.Opening != nil:
+		a.openings[d.Opening.Wallet] = d
+	case d.StandIns != nil:
+		a.standIns.add(d)
+	}
+}
+
+// withdraw makes a decision inactive.
+func (a *activeDecisions) withdraw(undone, by *books.Decision) {
+	undone.UndoneBy = by.ID
+	a.closes = slices.DeleteFunc(a.closes, func(c *schema.Close) bool { return c == undone.Close })
+	if undone.Void != nil {
+		a.voids.Remove(undone.Void)
+	} else if undone.Opening != nil {
+		delete(a.openings, undone.Opening.Wallet)
+	}
+	for _, wallet := range undone.Wallets() {
+		a.walletUses[wallet]--
+	}
+	a.standIns.undoneAt[undone.Position] = by.Position
+}
+
+// closedThrough returns the latest closed month, or zero.
+func (a *activeDecisions) closedThrough() ledger.Month {
+	if len(a.closes) == 0 {
+		return 0
+	}
+	return a.closes[len(a.closes)-1].Month
+}
+
+func (a *activeDecisions) firstOpenDay() ledger.Day { return a.closedThrough().DayAfter() }
+
+// openingsOf returns the opening balances of an entry's wallets, oldest first.
+func (a *activeDecisions) openingsOf(entry *ledger.Entry) (openings []*books.Decision) {
+	for i := 0; i < len(entry.Postings) && len(a.openings) > 0; i++ {
+		if opening := a.openings[entry.Postings[i].Wallet]; opening != nil && !slices.Contains(openings, opening) {
+			openings = append(openings, opening)
+		}
+	}
+	slices.SortFunc(openings, func(a, b *books.Decision) int { return cmp.Compare(a.Position, b.Position) })
+	return openings
+}
+
+func (a *activeDecisions) isVoided(delivery *item) bool {
+	return a.voids.Cover(&delivery.StoredRecord, &delivery.keyed)
+}
