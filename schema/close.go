@@ -19,7 +19,7 @@ type Close struct {
 	Lists      Parts `json:"lists,omitzero"`
 	TotalCount int   `json:"total_count"`
 	// A close with no Lists has the first two here, and only counts the last. The books keep neither: see books.View.SpeltOut.
-	Totals []ClosedTotal `json:"totals"`
+	Totals []ClosedTotal `json:"totals" doc:"Empty, as is aging, in a story and where total_count is above 35,000; the reports have every figure"`
 	// Aging is production's open items at the month's end. Exceptions are kept nowhere else for the past.
 	Aging []AgedItems `json:"aging,omitempty"`
 }
@@ -63,8 +63,7 @@ type ClosedTotal struct {
 
 // Overridden is an exception that was open, or a run of days that was unchecked, when a month was closed anyway.
 type Overridden struct {
-	// ID is the exception's. Unchecked days have none.
-	ID   string               `json:"id,omitempty"`
+	ID   string               `json:"id,omitempty" doc:"The exception's. Unchecked days have none"`
 	Kind ledger.ExceptionKind `json:"kind"`
 	ledger.Wallet
 	Amount    ledger.Figure  `json:"amount,omitzero"`

@@ -38,9 +38,8 @@ func (k Kind) IsDecision() bool { return slices.Contains(DecisionKinds(), k) }
 type Decision struct {
 	Reason string `json:"reason,omitempty"`
 	// Retry is set where whoever asked gave a key, so as to be able to ask again.
-	Retry RetryKey `json:"retry,omitzero"`
-	// Lapsed are accepted exceptions whose cause had gone, or went with this decision. If one returns, it is open.
-	Lapsed []string `json:"lapsed,omitempty"`
+	Retry  RetryKey `json:"retry,omitzero"`
+	Lapsed []string `json:"lapsed,omitempty" doc:"Accepted exceptions whose cause had gone, or went with this decision. If one returns, it is open"`
 
 	Import   *Import         `json:"import,omitempty"`
 	Accepted []Acceptance    `json:"accepted,omitempty"`
@@ -65,8 +64,7 @@ type RetryKey struct {
 
 // Settings are what reconciliation goes by, until later ones.
 type Settings struct {
-	// Window is how many business days after its movement a line may be dated.
-	Window int `json:"window"`
+	Window int `json:"window" doc:"How many business days after its movement a line may be dated"`
 }
 
 // Check says what is wrong with the settings, if anything.

@@ -44,10 +44,8 @@ type Import struct {
 
 // Form says what sort of export a file was, and how it was read. It is zero for an API's answer.
 type Form struct {
-	// Layout is the same for two files of one format and header.
-	Layout string `json:"layout,omitempty"`
-	// Account is the number that the file gives its account.
-	Account string  `json:"account,omitempty"`
+	Layout  string  `json:"layout,omitempty" doc:"The same for two files of one format and header"`
+	Account string  `json:"account,omitempty" doc:"The number that the file gives its account"`
 	Choices Choices `json:"choices,omitzero"`
 	// Forced is set where the file was imported against its own figures.
 	Forced bool `json:"forced,omitempty"`

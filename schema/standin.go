@@ -11,10 +11,9 @@ type StandIn struct {
 	At        ledger.Instant `json:"at"`
 	// Amount includes Fee where money comes in and excludes it where money goes out.
 	// Only a correction's may be negative.
-	Amount ledger.Figure `json:"amount,omitzero"`
-	Fee    ledger.Money  `json:"fee,omitzero"`
-	// NoFee says that the fee was not given. Where Net was, it is the rest of the amount.
-	NoFee      bool           `json:"no_fee,omitempty"`
+	Amount     ledger.Figure  `json:"amount,omitzero"`
+	Fee        ledger.Money   `json:"fee,omitzero"`
+	NoFee      bool           `json:"no_fee,omitempty" doc:"The fee was not given. Where the net was, it is the rest of the amount"`
 	Net        ledger.Figure  `json:"net,omitzero"`
 	Shares     []ledger.Share `json:"shares,omitempty"`
 	Settled    ledger.Figure  `json:"settled,omitzero"`
@@ -29,7 +28,7 @@ type StandIn struct {
 	// With are the lines adopted together with Line, where a statement spreads one movement over several.
 	With []LineKey `json:"with,omitempty"`
 	// Part is ledger.Event's. An adopted line without it is booked apart from the other wallets' lines of its operation.
-	Part bool `json:"part,omitempty"`
+	Part bool `json:"part,omitempty" doc:"It is one wallet's part of its operation, and joins the others"`
 	// Awaits is set where the line's webhook may not have the operation's id.
 	Awaits *Awaited `json:"awaits,omitempty"`
 }

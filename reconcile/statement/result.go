@@ -30,13 +30,11 @@ type Result struct {
 	// Wallets takes Statement's place under Options.EveryWallet.
 	Wallets []WalletStatement `json:"-"`
 
-	Format    Format `json:"format"`
-	Separator string `json:"separator,omitempty"`
-	Sheet     string `json:"sheet,omitempty"`
-	// Layout names the export, if it is a known one.
-	Layout string `json:"layout,omitempty"`
-	// Remembered is set where an earlier import's choices were used.
-	Remembered bool `json:"remembered,omitempty"`
+	Format     Format `json:"format"`
+	Separator  string `json:"separator,omitempty"`
+	Sheet      string `json:"sheet,omitempty"`
+	Layout     string `json:"layout,omitempty" doc:"The export's name, if it is a known one"`
+	Remembered bool   `json:"remembered,omitempty" doc:"An earlier import's choices were used"`
 	// HeaderRow is the header's line or row, or zero where there is none.
 	HeaderRow int      `json:"header_row,omitempty"`
 	Columns   []Column `json:"columns,omitempty"`

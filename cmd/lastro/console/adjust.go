@@ -46,7 +46,6 @@ func (c *Console) adjustments(r *request) (adjustmentList, error) {
 }
 
 func (c *Console) opening(r *request) (reconcile.Decided, error) {
-	r.need("available")
 	opening := ledger.Opening{Wallet: ledger.Wallet(r.wallets("")), At: r.when(), Available: r.figure("available").Value}
 	ids, causes, amounts := r.column("hold_ids"), r.column("hold_causes"), r.column("hold_amounts")
 	if len(ids) != len(causes) || len(ids) != len(amounts) {
@@ -66,7 +65,6 @@ func (c *Console) opening(r *request) (reconcile.Decided, error) {
 }
 
 func (c *Console) transfer(r *request) (reconcile.Decided, error) {
-	r.need("amount")
 	return decide(r, c.Desk.Transfer, reconcile.Transfer{
 		From: ledger.Wallet(r.wallets("")), To: ledger.Wallet(r.wallets("to_")),
 		Amount: r.figure("amount").Value, Fee: r.figure("fee").Value, At: r.when(), ID: r.text("id"),
@@ -74,7 +72,6 @@ func (c *Console) transfer(r *request) (reconcile.Decided, error) {
 }
 
 func (c *Console) correction(r *request) (reconcile.Decided, error) {
-	r.need("amount")
 	return decide(r, c.Desk.Correct, reconcile.Correction{
 		Wallet: ledger.Wallet(r.wallets("")), Amount: r.figure("amount").Value, At: r.when(),
 		Against: ledger.Account(r.text("against")), Reference: r.text("reference"),
@@ -82,7 +79,6 @@ func (c *Console) correction(r *request) (reconcile.Decided, error) {
 }
 
 func (c *Console) event(r *request) (reconcile.Decided, error) {
-	r.need("kind", "id")
 	var shares []ledger.Share
 	wallets, amounts := r.column("share_wallets"), r.column("share_amounts")
 	if len(wallets) != len(amounts) {
@@ -101,7 +97,6 @@ func (c *Console) event(r *request) (reconcile.Decided, error) {
 }
 
 func (c *Console) void(r *request) (reconcile.Decided, error) {
-	r.need("position")
 	return decide(r, c.Desk.Void, schema.Void{Positions: []schema.Position{parsed[schema.Position](&r.input, "position")}})
 }
 
@@ -125,7 +120,6 @@ func (c *Console) fees(r *request) (feeList, error) {
 }
 
 func (c *Console) setFees(r *request) (reconcile.Decided, error) {
-	r.need("source", "kind", "from")
 	return decide(r, c.Desk.SetFees, schema.FeeSchedule{
 		Source: r.text("source"), Kind: ledger.Kind(r.text("kind")), From: parsed[ledger.Day](&r.input, "from"),
 		Fixed: r.figure("fixed").Value, Floor: r.figure("floor"), Cap: r.figure("cap").Value, Rate: r.rate("percent"),
@@ -135,6 +129,5 @@ func (c *Console) setFees(r *request) (reconcile.Decided, error) {
 func (c *Console) settings(r *request) (schema.Settings, error) { return r.view.Settings() }
 
 func (c *Console) setSettings(r *request) (reconcile.Decided, error) {
-	r.need("window")
 	return decide(r, c.Desk.Configure, schema.Settings{Window: r.count("window")})
 }

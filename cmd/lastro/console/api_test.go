@@ -19,7 +19,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 )
 
-// contract is a client that holds each request and answer to the OpenAPI file.
+// contract is a client that holds each request and answer to the OpenAPI document.
 type contract struct {
 	*visitor
 	document  *openapi3.T
@@ -31,7 +31,7 @@ func newContract(s *site) contract {
 	document, err := openapi3.NewLoader().LoadFromData([]byte(program.get(apiPrefix + "/openapi.yaml").is(http.StatusOK).body))
 	require.NoError(s.t, err)
 	require.NoError(s.t, document.Validate(s.t.Context()))
-	// Clients must put up with new fields, but the file must list every one.
+	// Clients must put up with new fields, but the document must list every one.
 	for _, schema := range document.Components.Schemas {
 		schema.Value.AdditionalProperties.Has = new(false)
 	}
@@ -87,7 +87,7 @@ func (c contract) readEverything() {
 
 const principal = `"source": "loja", "wallet": "principal"`
 
-func TestTheAPIKeepsToItsOpenAPIFile(t *testing.T) {
+func TestTheAPIKeepsToItsOpenAPIDocument(t *testing.T) {
 	s := newSite(t)
 	c := newContract(s)
 	c.readEverything()
@@ -148,16 +148,10 @@ func TestTheAPIKeepsToItsOpenAPIFile(t *testing.T) {
 	c.readEverything()
 	assert.Contains(t, c.read("/overview").body, `"total":{"available":"136.00","held":"3.00"}`)
 
-	var served, documented []string
+	var served []string
 	for _, route := range s.console.routes() {
 		served = append(served, route.method+" "+route.path)
 	}
-	for path, item := range c.document.Paths.Map() {
-		for method := range item.Operations() {
-			documented = append(documented, method+" "+path)
-		}
-	}
-	assert.ElementsMatch(t, served, documented)
 	assert.ElementsMatch(t, served, slices.Collect(maps.Keys(c.succeeded)))
 }
 

@@ -23,7 +23,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-//go:embed templates static words openapi.yaml
+//go:embed templates static words
 var files embed.FS
 
 const (

@@ -64,22 +64,20 @@ func (r *request) decisionsOf(kinds ...schema.Kind) (decisionList, error) {
 }
 
 func (c *Console) decisions(r *request) (decisionList, error) {
-	return r.decisionsOf(oneOf(&r.input, "kind", decisionList{}.Kinds()...))
+	return r.decisionsOf(schema.Kind(r.text("kind")))
 }
 
 func (c *Console) imports(r *request) (decisionList, error) { return r.decisionsOf(schema.KindImport) }
 
 type decisionDetail struct {
 	*books.Decision
-	Undoable bool `json:"can_undo"`
-	// Dependents are the decisions that must be undone with an import.
-	Dependents []string `json:"dependents,omitempty"`
+	Undoable   bool     `json:"can_undo"`
+	Dependents []string `json:"dependents,omitempty" doc:"The decisions that must be undone with an import"`
 	// Overridden is what a close left open.
 	Overridden *paged[schema.Overridden] `json:"overridden,omitempty"`
 }
 
 func (c *Console) decision(r *request) (detail decisionDetail, err error) {
-	r.need("id")
 	r.count("page") // it is a field even where there is no list
 	if detail.Decision, err = reconcile.DecisionWithID(r.view, r.text("id")); err != nil {
 		return detail, err
@@ -102,7 +100,7 @@ func (c *Console) decision(r *request) (detail decisionDetail, err error) {
 }
 
 func (c *Console) undo(r *request) (reconcile.Decided, error) {
-	if r.need("id"); r.flag("with_dependents") {
+	if r.flag("with_dependents") {
 		return decide(r, c.Desk.UndoWithDependents, r.text("id"))
 	}
 	return decide(r, c.Desk.Undo, r.text("id"))

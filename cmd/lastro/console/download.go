@@ -15,6 +15,11 @@ import (
 	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
+const (
+	workbookType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+	csvType      = "text/csv"
+)
+
 // download is a whole file. It is made before it is sent, so that a failure is never a shorter report.
 type download struct {
 	name, contentType string
@@ -63,14 +68,12 @@ func (c *Console) workbook(r *request) (download, error) {
 	if err != nil {
 		return download{}, err
 	}
-	return c.prepare(r, about.fileName("")+".xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-		func(to io.Writer) error { return reporter.WriteWorkbook(to, r.language.report, false) })
+	return c.prepare(r, about.fileName("")+".xlsx", workbookType, func(to io.Writer) error { return reporter.WriteWorkbook(to, r.language.report, false) })
 }
 
 // report writes CSV, for Brazilian Excel if the reader's language is Portuguese.
 func (c *Console) report(r *request) (download, error) {
-	r.need("kind")
-	kind, filter := oneOf(&r.input, "kind", reportKinds()...), r.itemFilter()
+	kind, filter := report.Kind(r.text("kind")), r.itemFilter()
 	reporter, about, err := c.reporter(r)
 	if err != nil {
 		return download{}, err
@@ -79,7 +82,7 @@ func (c *Console) report(r *request) (download, error) {
 	if r.language.report == report.Portuguese {
 		options.Format = sheet.BrazilianCSV
 	}
-	return c.prepare(r, about.fileName(string(kind))+".csv", "text/csv; charset=utf-8", func(to io.Writer) error {
+	return c.prepare(r, about.fileName(string(kind))+".csv", csvType+"; charset=utf-8", func(to io.Writer) error {
 		table, err := reporter.Sheet(kind, filter)
 		if err != nil {
 			return err
@@ -96,9 +99,3 @@ func reportKinds() []report.Kind {
 }
 
 func (walletReport) Reports() []report.Kind { return reportKinds() }
-
-func (c *Console) specification(*request) (download, error) {
-	file, err := files.Open("openapi.yaml")
-	content, _ := file.(io.ReadSeekCloser) // every embedded file is one
-	return download{"openapi.yaml", "application/yaml", content}, err
-}

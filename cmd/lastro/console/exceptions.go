@@ -30,7 +30,7 @@ func (c *Console) exceptions(r *request) (list exceptionList, err error) {
 	open = slices.DeleteFunc(open, func(e ledger.Exception) bool {
 		return kind != "" && e.Kind != kind || e.Amount.Abs() < least.Value || age > 0 && e.Since.Day() > c.now().Day()-ledger.Day(age)
 	})
-	switch oneOf(&r.input, "sort", list.Orders()...) {
+	switch r.text("sort") {
 	case "newest":
 		slices.Reverse(open)
 	case "largest":
@@ -86,7 +86,6 @@ func (exceptionDetail) NameOf(key ledger.Key) string {
 }
 
 func (c *Console) exception(r *request) (detail exceptionDetail, err error) {
-	r.need("id")
 	id := r.text("id")
 	if detail.Finding, err = c.Desk.Find(r.view, id); err != nil {
 		return detail, err

@@ -35,8 +35,8 @@ func TestEveryRouteRefusesAStranger(t *testing.T) {
 		}
 	}
 	program.get(apiPrefix + "/overview").is(http.StatusOK)
-	for _, path := range []string{"/static/", "/static/..%2fopenapi.yaml", "/static/..%2fwords", "/static/%2e%2e", "/static/%2e"} {
-		assert.NotRegexp(t, "openapi|toml|console.js\">console.js", s.stranger().get(path).text(), path)
+	for _, path := range []string{"/static/", "/static/..%2fwords", "/static/%2e%2e", "/static/%2e"} {
+		assert.NotRegexp(t, "toml|console.js\">console.js", s.stranger().get(path).text(), path)
 	}
 }
 

@@ -29,7 +29,7 @@ func (r *request) readingOptions(subject schema.Subject) statement.Options {
 		Choices: schema.Choices{
 			Columns: map[statement.Field]string{}, Ignore: words("ignore"), Paid: words("paid"), Unpaid: words("unpaid"), Debit: words("debit"),
 			Decimal: r.text("decimal"), DateOrder: r.text("date_order"), Separator: r.text("separator"), Centavos: r.flag("centavos"),
-			Tables: oneOf(&r.input, "tables", statement.FirstTable, statement.AllTables), Items: oneOf(&r.input, "items", statement.OnceAnOrder, statement.SumItems),
+			Tables: r.text("tables"), Items: r.text("items"),
 		},
 	}
 	for _, field := range statement.Fields() {
@@ -42,11 +42,10 @@ func (r *request) readingOptions(subject schema.Subject) statement.Options {
 
 // withUpload reads an upload as the fields say, and gives use its imports, or why it was refused.
 func (c *Console) withUpload(r *request, use func(reconcile.Files, []reconcile.Import, error) error) error {
-	r.need("upload", "subject")
 	id := r.text("upload")
 	files := reconcile.Files{
-		Subject: oneOf(&r.input, "subject", decisionList{}.Subjects()...), Wallet: ledger.Wallet(r.wallets("")), Account: r.text("account"),
-		Forget: r.flag("forget"), Overlap: oneOf(&r.input, "overlap", overlap.Same, overlap.Separate),
+		Subject: schema.Subject(r.text("subject")), Wallet: ledger.Wallet(r.wallets("")), Account: r.text("account"),
+		Forget: r.flag("forget"), Overlap: overlap.Answer(r.text("overlap")),
 	}
 	// A page sends the fields that it hides, too.
 	if files.Subject == schema.Orders && r.medium == asPage {
@@ -78,7 +77,7 @@ func (c *Console) withUpload(r *request, use func(reconcile.Files, []reconcile.I
 // importedFiles is what several imports come to, and each of them if there is more than one.
 type importedFiles struct {
 	reconcile.Imported
-	Imports []importedFile `json:"imports,omitempty"`
+	Imports []importedFile `json:"imports,omitempty" doc:"Each import, where there are several files or wallets"`
 }
 
 type importedFile struct {

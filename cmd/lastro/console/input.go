@@ -82,16 +82,6 @@ func parsed[T any, P interface {
 	return value
 }
 
-// oneOf reads a field that is blank or one of some words.
-func oneOf[T ~string](in *input, name string, allowed ...T) T {
-	value := T(in.text(name))
-	if value != "" && !slices.Contains(allowed, value) {
-		in.wrong(name, "bad_value")
-		return ""
-	}
-	return value
-}
-
 // flag reads a field that is true, false or blank. A form may have several boxes of one name.
 func (in *input) flag(name string) bool {
 	values := in.list(name)
@@ -147,7 +137,6 @@ func (in *input) instant(name, text string) ledger.Instant {
 
 // when reads the field at, which a form gives as a date and perhaps a time.
 func (in *input) when() ledger.Instant {
-	in.need("at")
 	return in.instant("at", strings.TrimSuffix(in.text("at")+"T"+in.text("time"), "T"))
 }
 

@@ -91,6 +91,5 @@ func (c *Console) closing(r *request) (state closing, err error) {
 }
 
 func (c *Console) close(r *request) (reconcile.Decided, error) {
-	r.need("month")
 	return decide(r, c.Desk.Close, parsed[ledger.Month](&r.input, "month"))
 }

@@ -31,6 +31,11 @@ type failure struct {
 	Field   string `json:"field,omitempty"`
 }
 
+// refused is the API's answer to a request that failed.
+type refused struct {
+	Error *failure `json:"error"`
+}
+
 // explain returns an error's status and words. What went wrong inside goes only to the log.
 func (c *Console) explain(r *request, err error) (int, *failure) {
 	say := func(code string) *failure { return &failure{Code: code, Message: r.language.text("refusal." + code)} }
@@ -89,9 +94,7 @@ func (c *Console) fail(r *request, err error) {
 	}
 	status, told := c.explain(r, err)
 	if r.medium == asAPI {
-		c.writeJSON(r, status, struct {
-			Error *failure `json:"error"`
-		}{told})
+		c.writeJSON(r, status, refused{told})
 		return
 	}
 	r.Failure = told
@@ -101,7 +104,7 @@ func (c *Console) fail(r *request, err error) {
 		page := c.pages[address.Path]
 		r.posted, r.input, r.Path = r.values, newInput(c.sealer.openAll(address.Query()), asPage), page.path
 		if !page.changes || r.Who.MayDecide() {
-			if result, err := page.run(r); err == nil && r.mistake == nil {
+			if result, err := page.answer(r); err == nil && r.mistake == nil {
 				c.render(r, status, page.template, result)
 				return
 			}
@@ -151,7 +154,7 @@ func (c *Console) writeJSON(r *request, status int, result any) {
 	if _, deliberate := result.(rawDelivery); !deliberate {
 		text = ledger.MaskCPFsInJSON(text)
 	}
-	r.write(status, "application/json", append(text, '\n'))
+	r.write(status, jsonType, append(text, '\n'))
 }
 
 // redirect sends a browser to one of the console's pages.

@@ -113,7 +113,7 @@ type itemList struct {
 
 func (r *request) itemFilter() report.ItemFilter {
 	return report.ItemFilter{
-		Movement: oneOf(&r.input, "movement", ledger.Movements()...), Timing: oneOf(&r.input, "timing", report.OnTime, report.Late),
+		Movement: ledger.Movement(r.text("movement")), Timing: report.Timing(r.text("timing")),
 		Moved: parsed[ledger.Day](&r.input, "moved"),
 	}
 }

@@ -1,0 +1,93 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+)
+
+// mux leaves only the sign-in page and its stylesheet open to strangers.
+func (c *Console) mux() *http.ServeMux {
+	mux := http.NewServeMux()
+	for _, route := range c.routes() {
+		if route.method == http.MethodGet && route.template != "" {
+			c.pages[route.path] = route
+		}
+		mux.Handle(route.method+" "+route.path, c.serve(route, asPage))
+		mux.Handle(route.method+" "+apiPrefix+route.path, c.serve(route, asAPI))
+	}
+	missing := reads("", "", func(*request) (none, error) { return none{}, refuse(http.StatusNotFound, "no_such_page") })
+	mux.Handle("/", c.serve(missing, asPage))
+	mux.Handle("/api/", c.serve(missing, asAPI))
+	mux.Handle("GET /{$}", c.serve(c.pages["/overview"], asPage))
+	mux.Handle("GET "+apiPrefix+"/openapi.yaml", c.serve(reads("", "", c.specification), asAPI))
+
+	mux.HandleFunc("GET /sign-in", func(w http.ResponseWriter, r *http.Request) { c.showSignIn(c.newRequest(w, r, asPage), nil) })
+	mux.HandleFunc("POST /sign-in", c.signIn)
+	mux.HandleFunc("POST /sign-out", c.signOut)
+	mux.HandleFunc("GET /static/{file}", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "max-age=600")
+		http.ServeFileFS(w, r, files, "static/"+r.PathValue("file"))
+	})
+	return mux
+}
+
+type none struct{}
+
+func (c *Console) serve(route route, form medium) http.HandlerFunc {
+	return func(w http.ResponseWriter, httpRequest *http.Request) {
+		r := c.newRequest(w, httpRequest, form)
+		defer r.release()
+		result, err := c.run(route, r)
+		tried, _ := result.(reconcile.Decided)
+		switch file, isFile := result.(download); {
+		case err != nil:
+			c.fail(r, err)
+		case isFile:
+			file.send(r)
+		case r.medium == asAPI:
+			c.writeJSON(r, http.StatusOK, result)
+		case route.template != "":
+			c.render(r, http.StatusOK, route.template, result)
+		case tried.DryRun:
+			c.render(r, http.StatusOK, "confirm", confirmation{tried})
+		default:
+			r.moveOn(result)
+		}
+	}
+}
+
+func (c *Console) run(route route, r *request) (result any, err error) {
+	if r.Who, err = c.identify(r); err != nil {
+		return nil, err
+	}
+	if route.changes && !r.Who.MayDecide() {
+		return nil, refuse(http.StatusForbidden, "read_only")
+	}
+	if route.changes || route.template == "" {
+		r.allowTime()
+	}
+	if route.method == http.MethodPost && route.path != uploadPath {
+		if err = r.readBody(); err != nil {
+			return nil, err
+		}
+	}
+	r.Path = route.path
+	if result, err = c.runOnBooks(route, r); books.IsDamage(err) {
+		r.release()
+		result, err = c.runOnBooks(route, r) // on rebuilt books
+	}
+	if err == nil && route.changes && route.method == http.MethodPost && r.medium == asPage {
+		c.matchAhead(r.ctx)
+	}
+	return result, cmp.Or(r.mistake, err, r.check())
+}
+
+func (c *Console) runOnBooks(route route, r *request) (_ any, err error) {
+	if r.view, err = c.Desk.Books.View(r.ctx); err != nil {
+		return nil, err
+	}
+	return route.answer(r)
+}
