@@ -2,8 +2,7 @@ package sheet
 
 import (
 	"bufio"
-
-	"github.com/goccy/go-json"
+	"encoding/json"
 )
 
 // writeJSON writes one object: a member for each fact, and a list for each table with a row to a line.

@@ -10,10 +10,12 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/jedib0t/go-pretty/v6/text"
+	"github.com/rivo/uniseg"
 
 	"github.com/lastro-ledger/lastro/ledger"
 )
+
+// Tables are aligned here because go-pretty takes four times as long over a long listing: see docs/performance.md.
 
 // pageRows is how many rows are aligned together. A column can widen from one page to the next.
 const pageRows = 2000
@@ -105,7 +107,7 @@ func width(field string) int {
 	if utf8.RuneCountInString(field) == len(field) {
 		return len(field)
 	}
-	return text.StringWidth(field)
+	return uniseg.StringWidth(field)
 }
 
 func terminalText(cell Cell, options Options) string {

@@ -10,8 +10,8 @@ import (
 	"github.com/klauspost/compress/zip"
 )
 
-// The XLSX parts are written here because excelize's stream writer takes
-// a decimal only as a float, and spools rows to temporary files.
+// The XLSX parts are written here because excelize's stream writer spools rows to a named temporary
+// file, which a kill leaves behind, and takes twice as long or more: see docs/performance.md.
 
 // ExcelRows is the most rows that a worksheet can have.
 const ExcelRows = 1 << 20
