@@ -20,7 +20,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// smallLedger has a row in every table. Its messages are 1 to 3 with two payments each,
+// smallLedger has a row in nearly every table. Its messages are 1 to 3 with two payments each,
 // 4 with a duplicate and two refunds, 5 and 6 an import, 7 a close and 8 a last payment.
 func smallLedger(t *testing.T) *rig {
 	t.Helper()
@@ -201,7 +201,7 @@ func TestAnEditToAnyColumnOrRowOfTheBooksIsCaught(t *testing.T) {
 	slices.Sort(edits)
 	for _, edit := range slices.Compact(edits) {
 		r := honest
-		if strings.Contains(edit, " surplus") { // only a crowd leaves rows there
+		if strings.Contains(edit, " surplus") || strings.Contains(edit, " unbooked_changes") { // only the crowd leaves rows there
 			r = crowded
 		}
 		r = r.withCopiedBooks(t)
