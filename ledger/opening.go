@@ -18,6 +18,14 @@ type OpenedHold struct {
 	Amount    Money `json:"amount"`
 }
 
+// NewOpenedHold returns a withdrawal's hold if that is the cause, and otherwise a dispute's.
+func NewOpenedHold(cause Cause, id string, amount Money) OpenedHold {
+	if cause == ForWithdrawal {
+		return OpenedHold{Key{Kind: Withdrawal, ID: id}, cause, amount}
+	}
+	return OpenedHold{Key{Kind: Dispute, ID: id}, cause, amount}
+}
+
 // Event returns the stand-in that opens a hold's operation.
 func (o Opening) Event(hold OpenedHold) Event {
 	return Event{Step: Opened, Wallet: o.Wallet.Name, At: o.At, Amount: Given(hold.Amount), Cause: hold.Cause, StandIn: true}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/books"
 )
 
 // targetsPerCheck bounds how many originals are in memory at once.
@@ -61,56 +60,28 @@ func (w *writer) checkClaims(ctx context.Context, allTargets []string) error {
 		if err != nil {
 			return err
 		}
-		originals, claims, err := readRelatives(view, targets)
+		originals, claims, err := view.OriginalsAndClaims(targets)
 		if err != nil {
 			return err
 		}
-		relations := ledger.Relations{}
-		for _, relative := range slices.Concat(originals, claims) {
-			relations.Add(relative.Settled)
+		relations, settled := ledger.Relations{}, map[int64]*ledger.Settled{}
+		for _, o := range slices.Concat(originals, claims) {
+			settled[o.Row] = o.Settled()
+			relations.Add(settled[o.Row])
 		}
-		for _, claim := range claims {
+		for _, o := range claims {
 			// A claim found by a name that it no longer gives is checked under the one it does.
+			claim := settled[o.Row]
 			if _, asked := slices.BinarySearch(targets, claim.Target()); asked || claim.State == "" {
-				w.setExceptions(claim.row, true, relations.CheckClaim(claim.Settled))
+				w.setExceptions(o.Row, true, relations.CheckClaim(claim))
 			}
 		}
-		for _, original := range originals {
-			w.setExceptions(original.row, true, relations.CheckOriginal(original.Settled))
+		for _, o := range originals {
+			w.setExceptions(o.Row, true, relations.CheckOriginal(settled[o.Row]))
 		}
 		if err := w.flush(); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// relative is an original or a claim.
-type relative struct {
-	row int64
-	*ledger.Settled
-}
-
-// readRelatives returns the originals that the targets name, and every claim on those or on the targets.
-func readRelatives(view *books.View, targets []string) (originals, claims []relative, err error) {
-	named, err := view.Find(targets...)
-	if err != nil {
-		return nil, nil, err
-	}
-	names := slices.Clone(targets)
-	for _, operation := range named {
-		if operation.Kind.IsOriginal() {
-			original := relative{operation.Row, operation.Settled()}
-			originals = append(originals, original)
-			for _, link := range original.Links() {
-				names = append(names, link.Name)
-			}
-		}
-	}
-	slices.Sort(names)
-	claiming, err := view.Claims(slices.Compact(names)...)
-	for _, operation := range claiming {
-		claims = append(claims, relative{operation.Row, operation.Settled()})
-	}
-	return originals, claims, err
 }

@@ -77,5 +77,5 @@ func (w *writer) try(ctx context.Context, records []schema.Record, lastDecision 
 	if err != nil {
 		return err
 	}
-	return look(view)
+	return look(view.View)
 }

@@ -142,7 +142,7 @@ func (w *writer) restore(ctx context.Context) error {
 	if err != nil || w.tally != nil && view.Position == w.position {
 		return err
 	}
-	if view, err = books.Over(ctx, w.db.conn); err != nil {
+	if view.View, err = books.Over(ctx, w.db.conn); err != nil {
 		return err
 	}
 	w.state = state{
@@ -150,7 +150,7 @@ func (w *writer) restore(ctx context.Context) error {
 		chart: newChart(view.Chart), cache: cache{buckets: map[uint32]*bucket{}},
 		tally: books.Tally{}, openingDays: openingDays{}, sources: map[string]*books.Source{},
 	}
-	w.active, err = readActiveDecisions(view)
+	w.active, err = readActiveDecisions(view.View)
 	return errors.Join(err, w.db.conn.QueryRowContext(ctx, `SELECT
 		(SELECT ifnull(max(id), 0) FROM operations), (SELECT ifnull(max(id), 0) FROM entries), (SELECT ifnull(max(id), 0) FROM lines)`,
 	).Scan(&w.lastOperation, &w.lastEntry, &w.lastLine))
@@ -296,17 +296,17 @@ func (w *writer) flush() error {
 }
 
 // view reads the rows flushed so far.
-func (w *writer) view(ctx context.Context) (*books.View, error) {
+func (w *writer) view(ctx context.Context) (books.WriterView, error) {
 	if err := w.db.wait(); err != nil {
-		return nil, err
+		return books.WriterView{}, err
 	}
-	return books.OverWith(ctx, w.db.conn, w.chart.Chart)
+	return books.ForWriter(ctx, w.db.conn, w.chart.Chart)
 }
 
 // currentView reads everything applied so far.
-func (w *writer) currentView(ctx context.Context) (*books.View, error) {
+func (w *writer) currentView(ctx context.Context) (books.WriterView, error) {
 	if err := w.flush(); err != nil {
-		return nil, err
+		return books.WriterView{}, err
 	}
 	return w.view(ctx)
 }

@@ -62,13 +62,8 @@ that comes later changes no balance after it, and refunds of older payments rais
 		if last < 0 {
 			return errors.New("write CAUSE:ID:AMOUNT, such as med:blk_81:150.00")
 		}
-		hold := ledger.OpenedHold{Operation: ledger.Key{Kind: ledger.Dispute, ID: rest[:last]}, Cause: ledger.Cause(cause)}
-		if hold.Cause == ledger.ForWithdrawal {
-			hold.Operation.Kind = ledger.Withdrawal
-		}
-		var err error
-		hold.Amount, err = parseTyped(rest[last+1:])
-		opening.Holds = append(opening.Holds, hold)
+		amount, err := parseTyped(rest[last+1:])
+		opening.Holds = append(opening.Holds, ledger.NewOpenedHold(ledger.Cause(cause), rest[:last], amount))
 		return err
 	})
 	return command

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,9 +19,9 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// explanation is a story, with what only reconciliation and --raw can add.
+// explanation is a story as the command prints it: with its matches by operation, and what --raw adds.
 type explanation struct {
-	explain.Story
+	reconcile.Story
 	Matches []operationMatch `json:"matches"`
 	Raw     []rawDelivery    `json:"raw,omitempty"`
 }
@@ -59,19 +61,17 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 			a.output.ShowCPFs = a.output.ShowCPFs || raw
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
 				explainer := explain.Explainer{View: view, Log: w.log, Secrets: auditSecrets(w.config), ShowCPFs: a.output.ShowCPFs, Thorough: true}
-				story, err := explainer.Explain(command.Context(), args[0])
-				if errors.Is(err, explain.ErrNotFound) {
-					return fmt.Errorf("%w; for an exception that reconciling raised, use `lastro resolve show`", err)
+				found, unknown := explainer.Explain(command.Context(), args[0])
+				if unknown != nil && !errors.Is(unknown, explain.ErrNotFound) {
+					return unknown
 				}
-				if err != nil {
-					return err
+				story, err := a.windowed(w, window).Story(view, found, math.MaxInt)
+				if err != nil || unknown != nil && len(story.Exceptions) == 0 {
+					return cmp.Or(err, unknown)
 				}
-				told := explanation{Story: story}
-				if told.Matches, err = a.matchesOf(a.windowed(w, window), view, &story); err != nil {
-					return err
-				}
+				told := explanation{Story: story, Matches: operationMatches(&story)}
 				if raw {
-					told.Raw = rawDeliveries(&story)
+					told.Raw = rawDeliveries(&found)
 				}
 				switch {
 				case a.output.Format == sheet.JSON:
@@ -89,20 +89,14 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 	return command
 }
 
-func (a *app) matchesOf(desk *reconcile.Desk, view *books.View, story *explain.Story) ([]operationMatch, error) {
+func operationMatches(story *reconcile.Story) []operationMatch {
 	all := []operationMatch{}
-	reconciled, err := desk.ReconcileSome(view, story.Rows()...)
-	if err != nil {
-		return nil, err
-	}
-	for i := range story.Operations {
-		operation := &story.Operations[i]
-		operation.Exceptions = reconciled.Unsettled(operation.Exceptions)
-		for _, match := range reconciled.Matches[operation.Row] {
+	for _, operation := range story.Operations {
+		for _, match := range story.MatchesOf[operation.Row] {
 			all = append(all, operationMatch{operation.Key, match.Subject, match.Rule, match.Lines})
 		}
 	}
-	return all, nil
+	return all
 }
 
 func rawDeliveries(story *explain.Story) (all []rawDelivery) {

@@ -37,6 +37,7 @@ func (a *app) storyTables(told *explanation) (tables []sheet.Table) {
 		add(operationTitle(&told.Operations[i]), operationTimeline(&told.Operations[i]))
 	}
 	add("Imported lines", lineRows(told))
+	add("Exceptions from reconciling", otherExceptionRows(told))
 	add("Decisions", decisionRows(told))
 	if a.output.Format != sheet.Terminal {
 		return []sheet.Table{a.timelineTable("", all)}
@@ -80,27 +81,28 @@ func operationTitle(o *explain.Operation) string {
 }
 
 func operationTimeline(o *explain.Operation) (rows []happening) {
-	for _, d := range o.Deliveries {
-		item, says := "delivery", phrases(string(d.Step), strings.TrimSpace(d.Counterpart.Name+" "+d.Counterpart.Document))
-		if d.DuplicateOf != 0 {
-			item, says = "duplicate", "same body as "+d.DuplicateOf.String()
+	for _, moment := range o.Timeline() {
+		if d := moment.Delivery; d != nil {
+			item, says := "delivery", phrases(string(d.Step), strings.TrimSpace(d.Counterpart.Name+" "+d.Counterpart.Document))
+			if d.DuplicateOf != 0 {
+				item, says = "duplicate", "same body as "+d.DuplicateOf.String()
+			}
+			rows = append(rows, happening{position: d.Position, at: d.Received, item: item, amount: d.Amount,
+				detail: phrases(says, labelled("disowned by", d.VoidedBy), labelled("secret", d.SecretID), "signature "+string(d.Signature))})
 		}
-		rows = append(rows, happening{position: d.Position, at: d.Received, item: item, amount: d.Amount,
-			detail: phrases(says, labelled("disowned by", d.VoidedBy), labelled("secret", d.SecretID), "signature "+string(d.Signature))})
-	}
-	for _, s := range o.StandIns {
-		row := happening{position: s.Position, at: s.At, item: "stand-in", amount: s.Amount, detail: phrases(string(s.Step), "from decision "+s.Decision)}
-		if !s.Stands {
-			row.detail += ", since replaced or undone"
+		for _, s := range moment.StandIns {
+			row := happening{position: s.Position, at: s.At, item: "stand-in", amount: s.Amount, detail: phrases(string(s.Step), "from decision "+s.Decision)}
+			if !s.Stands {
+				row.detail += ", since replaced or undone"
+			}
+			rows = append(rows, row)
 		}
-		rows = append(rows, row)
+		for i := range moment.Entries {
+			rows = append(rows, entryRows(&moment.Entries[i])...)
+		}
 	}
-	for i := range o.Entries {
-		rows = append(rows, entryRows(&o.Entries[i])...)
-	}
-	slices.SortStableFunc(rows, func(a, b happening) int { return cmp.Compare(a.position, b.position) })
 	for _, e := range o.Exceptions {
-		row := happening{at: e.Since, item: "exception", amount: ledger.Given(e.Amount), detail: fmt.Sprintf("%s %s: %s", e.ID, e.Kind, e.What)}
+		row := exceptionRow(&e.Exception)
 		if !e.Open {
 			row.item = "accepted exception"
 		}
@@ -108,6 +110,26 @@ func operationTimeline(o *explain.Operation) (rows []happening) {
 	}
 	for i := range rows {
 		rows[i].operation = o.ID
+	}
+	return rows
+}
+
+func exceptionRow(e *ledger.Exception) happening {
+	return happening{at: e.Since, item: "exception", amount: ledger.Given(e.Amount), detail: fmt.Sprintf("%s %s: %s", e.ID, e.Kind, e.What)}
+}
+
+// otherExceptionRows lists the exceptions that no operation's timeline has.
+func otherExceptionRows(told *explanation) (rows []happening) {
+	shown := map[string]bool{}
+	for _, operation := range told.Operations {
+		for _, e := range operation.Exceptions {
+			shown[e.ID] = true
+		}
+	}
+	for _, e := range told.Exceptions {
+		if !shown[e.ID] {
+			rows = append(rows, exceptionRow(&e))
+		}
 	}
 	return rows
 }
@@ -133,21 +155,17 @@ func entryRows(e *explain.Entry) []happening {
 
 // lineRows lists the matched lines, then those that only share a name with the story.
 func lineRows(told *explanation) (rows []happening) {
-	shown := map[schema.LineKey]bool{}
 	add := func(subject schema.Subject, line *books.Line, operation, status string) {
 		rows = append(rows, happening{at: line.At, item: string(subject) + " line", amount: ledger.Given(line.Amount), operation: operation,
 			detail: phrases(status, line.Day.String(), line.Description, "key "+line.Key.String(), "import "+line.Import)})
-		shown[line.Key] = true
 	}
 	for _, match := range told.Matches {
 		for _, line := range match.Lines {
 			add(match.Subject, &line, match.Operation.ID, fmt.Sprintf("matched to %s %s (%s)", match.Operation.Kind, match.Operation.ID, match.Rule))
 		}
 	}
-	for _, line := range told.Lines {
-		if !shown[line.Key] {
-			add(line.Subject, &line.Line, "", "matched to none of the above")
-		}
+	for _, line := range told.UnmatchedLines() {
+		add(line.Subject, &line.Line, "", "matched to none of the above")
 	}
 	return rows
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"net/url"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -30,8 +29,8 @@ func (a *app) exportWorkbookCommand() *cobra.Command {
 					return usageError{err}
 				}
 			}
-			output = cmp.Or(output, workbookName(scope))
 			return a.withReporter(command, scope, func(_ *workspace, reporter *report.Reporter) error {
+				output = cmp.Or(output, reporter.FileName("")+".xlsx")
 				err := writePrivately(output, func(file *os.File) error { return reporter.WriteWorkbook(file, language, a.output.ShowCPFs) })
 				if err != nil {
 					return err
@@ -46,18 +45,4 @@ func (a *app) exportWorkbookCommand() *cobra.Command {
 	languageFlag(command, &language, "the headings")
 	reportFlags(command, &scope)
 	return command
-}
-
-// workbookName keeps a workbook of test money, of some wallets or of other days from replacing a month's.
-func workbookName(scope reportScope) string {
-	name := "lastro"
-	for _, part := range []string{scope.month.String(), scope.Period.From.String(), scope.Period.To.String(), scope.Wallets.Source, scope.Wallets.Name} {
-		if part != "" {
-			name += "-" + url.PathEscape(part)
-		}
-	}
-	if scope.Wallets.Environment == ledger.Sandbox {
-		name += "-sandbox"
-	}
-	return name + ".xlsx"
 }

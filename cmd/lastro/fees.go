@@ -50,12 +50,12 @@ reconcile raises fee_mismatch for any other. It holds until a schedule with a la
 func (a *app) listFeesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "list",
-		Short:   "List the fee schedules",
+		Short:   "List the fee schedules, the latest start first",
 		Example: "  lastro fees list",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withView(command.Context(), books.Selection{}, "", func(_ *workspace, view *books.View) error {
-				decisions, err := view.Standing(schema.KindFees)
+				decisions, err := view.FeeSchedules()
 				if err != nil {
 					return err
 				}

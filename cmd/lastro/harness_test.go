@@ -208,10 +208,11 @@ func (s *server) stop() {
 	require.Zero(s.t, s.process.ProcessState.ExitCode(), s.output.String())
 }
 
-// deliver signs a body and posts it to one of twoSources, which must store it.
+// deliver signs a body and posts it to a source named PROVIDER or PROVIDER-N, which must store it.
 func (s *server) deliver(source string, body []byte) {
 	s.t.Helper()
-	provider, err := providers.Named(source)
+	name, _, _ := strings.Cut(source, "-")
+	provider, err := providers.Named(name)
 	require.NoError(s.t, err)
 	request, err := http.NewRequest(http.MethodPost, s.URL+"/webhooks/"+source, bytes.NewReader(body))
 	require.NoError(s.t, err)

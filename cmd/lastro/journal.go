@@ -44,23 +44,18 @@ A correction is a new entry that names the one it reverses.`,
 	return command
 }
 
-// relatedRows returns the operations that have a name, and the claims on them.
-func relatedRows(view *books.View, name string) ([]int64, error) {
-	operations, err := view.Find(name)
+// relatedRows returns the operations that a reference names, and the claims on them.
+func relatedRows(view *books.View, reference string) (rows []int64, err error) {
+	named, err := view.Resolve(reference)
 	if err != nil {
 		return nil, err
 	}
-	targets := []string{name}
-	for _, operation := range operations {
-		targets = append(targets, operation.ID, operation.Names().EndToEndID)
+	if len(named.All) == 0 {
+		return nil, fmt.Errorf("nothing in the books has the id or reference %q", reference)
 	}
-	claims, err := view.Claims(slices.DeleteFunc(targets, func(target string) bool { return target == "" })...)
-	var rows []int64
-	for _, operation := range append(operations, claims...) {
+	_, claims, err := view.Related(slices.DeleteFunc(slices.Clone(named.All), func(o books.Operation) bool { return o.Kind.IsClaim() }))
+	for _, operation := range append(named.All, claims...) {
 		rows = append(rows, operation.Row)
-	}
-	if err == nil && rows == nil {
-		err = fmt.Errorf("nothing in the books has the id or reference %q", name)
 	}
 	return rows, err
 }

@@ -21,7 +21,11 @@ func (a *app) statusCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
-				sources, sourcesErr := w.sources(view)
+				var configured []books.Source
+				for name, source := range w.config.Sources {
+					configured = append(configured, books.Source{Name: name, Provider: source.ProviderName})
+				}
+				sources, sourcesErr := view.Sources(configured...)
 				exceptions, exceptionsErr := a.desk(w).DeliveryExceptions(view)
 				closed, closedErr := view.ClosedThrough()
 				blocked, blockedErr := view.Blocked()
@@ -43,18 +47,6 @@ func (a *app) statusCommand() *cobra.Command {
 			})
 		},
 	}
-}
-
-// sources lists those that have delivered and those that are only configured.
-func (w *workspace) sources(view *books.View) ([]books.Source, error) {
-	sources, err := view.Sources()
-	for name, configured := range w.config.Sources {
-		if !slices.ContainsFunc(sources, func(s books.Source) bool { return s.Name == name }) {
-			sources = append(sources, books.Source{Name: name, Provider: configured.ProviderName})
-		}
-	}
-	slices.SortFunc(sources, func(a, b books.Source) int { return cmp.Compare(a.Name, b.Name) })
-	return sources, err
 }
 
 func sourcesTable(sources []books.Source) sheet.Table {

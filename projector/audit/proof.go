@@ -62,31 +62,25 @@ func (s Signer) Prove(ctx context.Context, to io.Writer, reference string, last 
 
 // positionsOfPix refuses a reference that several Pix share, since a proof must reveal no other.
 func positionsOfPix(view *books.View, reference string) ([]schema.Position, error) {
-	found, err := view.Find(reference)
+	resolved, err := view.Resolve(reference)
 	if err != nil {
 		return nil, err
 	}
-	if position, notPosition := schema.ParsePosition(reference); notPosition == nil && len(found) == 0 {
-		return []schema.Position{position}, nil
-	}
+	found := resolved.Best
 	// A refund or dispute may carry its payment's names; they still mean the payment.
-	for _, preferred := range []func(books.Operation) bool{
-		func(o books.Operation) bool { return o.ID == reference },
-		func(o books.Operation) bool { return o.Kind.IsOriginal() },
-	} {
-		if slices.ContainsFunc(found, preferred) {
-			found = slices.DeleteFunc(found, func(o books.Operation) bool { return !preferred(o) })
-		}
+	if slices.ContainsFunc(found, func(o books.Operation) bool { return o.Kind.IsOriginal() }) {
+		found = slices.DeleteFunc(found, func(o books.Operation) bool { return !o.Kind.IsOriginal() })
 	}
-	switch len(found) {
-	case 0:
-		return nil, fmt.Errorf("no operation has the id, end-to-end id or order reference %q", reference)
-	case 1:
+	switch position, notPosition := schema.ParsePosition(reference); {
+	case len(found) == 1:
 		return view.Deliveries(found[0])
-	default:
+	case len(found) > 1:
 		return nil, fmt.Errorf("%d operations have the reference %q, and a proof is of one; `lastro explain` lists them: give one's id, or a delivery's position",
 			len(found), reference)
+	case notPosition == nil:
+		return []schema.Position{position}, nil
 	}
+	return nil, fmt.Errorf("no operation has the id, end-to-end id or order reference %q", reference)
 }
 
 // Proof is what a proof file shows.

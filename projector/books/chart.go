@@ -35,12 +35,6 @@ func (v *View) knows(wallet ChartedWallet) bool {
 	return wallet.Position <= v.Position && (wallet.Gone == 0 || wallet.Gone > v.Position)
 }
 
-// HasFigures reports whether any month has a total for the wallet with that id.
-func (v *View) HasFigures(wallet int64) (has bool, err error) {
-	err = v.row("SELECT EXISTS (SELECT 1 FROM monthly_totals WHERE wallet = ? GROUP BY account, booked, day HAVING sum(amount >> 32) * 4294967296 != -sum(amount & 4294967295))", wallet).Scan(&has)
-	return has, err
-}
-
 // readChart reads only the wallets that have changed since the chart that the views last shared.
 func (v *View) readChart() (*Chart, error) {
 	var changed schema.Position

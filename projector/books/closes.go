@@ -26,17 +26,6 @@ func (v *View) MadeLateBy(closed *schema.Close) iter.Seq2[Entry, error] {
 	return v.Entries(EntryFilter{Booked: Period{From: first, To: first}, LateOnly: true, Standing: true})
 }
 
-// Parts returns the bodies of the parts of one kind with that id, in order.
-func (v *View) Parts(id string, kind schema.Kind) ([][]byte, error) {
-	return collect(v, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? ORDER BY day, id", id, kind)
-}
-
-// HasParts reports whether every one of a decision's parts is there. Only a loss in the log takes one away.
-func (v *View) HasParts(parts schema.Parts) (whole bool, err error) {
-	err = v.row("SELECT count(*) >= ? FROM parts WHERE list = ?", parts.Count, parts.ID).Scan(&whole)
-	return whole, err
-}
-
 // Overridden yields what a close overrode.
 func (v *View) Overridden(closed *schema.Close) iter.Seq2[schema.Overridden, error] {
 	return listed[schema.Overridden](v, closed, schema.KindOverridden)

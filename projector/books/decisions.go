@@ -1,6 +1,7 @@
 package books
 
 import (
+	"cmp"
 	"database/sql"
 	"slices"
 	"sort"
@@ -96,4 +97,15 @@ func (v *View) Settings() (schema.Settings, error) {
 		return schema.Settings{Window: 1}, err
 	}
 	return *all[len(all)-1].Settings, err
+}
+
+// FeeSchedules returns the decisions whose schedules are in the contract, the latest start first.
+// The last one for a source, kind and day replaces the others.
+func (v *View) FeeSchedules() ([]Decision, error) {
+	schedules, err := v.Standing(schema.KindFees)
+	order := func(a, b Decision) int {
+		return cmp.Or(cmp.Compare(b.Fees.From, a.Fees.From), cmp.Compare(a.Fees.Source, b.Fees.Source), cmp.Compare(a.Fees.Kind, b.Fees.Kind))
+	}
+	slices.SortFunc(schedules, func(a, b Decision) int { return cmp.Or(order(a, b), cmp.Compare(b.Position, a.Position)) })
+	return slices.CompactFunc(schedules, func(a, b Decision) bool { return order(a, b) == 0 }), err
 }

@@ -51,11 +51,6 @@ func (v *View) ExceptionsOf(rows []int64) ([]ledger.Exception, error) {
 	return v.storedExceptions("operation IN (SELECT value FROM json_each(?))", jsonList(rows))
 }
 
-// Raising returns the operation that raises the exception with that id, if one does.
-func (v *View) Raising(exceptionID string) ([]Operation, error) {
-	return Collect(v.operations("o.id IN (SELECT operation FROM exceptions WHERE exceptions.id = ?)", exceptionID))
-}
-
 func (v *View) storedExceptions(condition string, args ...any) ([]ledger.Exception, error) {
 	openings, err := v.Openings()
 	if err != nil {

@@ -101,21 +101,6 @@ func (v *View) Find(names ...string) ([]Operation, error) {
 	}), err
 }
 
-// Claims returns the refunds, disputes and reversals that have ever given one of the names as their original's.
-func (v *View) Claims(targets ...string) ([]Operation, error) {
-	return Collect(v.operations("o.id IN (SELECT operation FROM json_each(?) CROSS JOIN claims ON target = value)", jsonList(targets)))
-}
-
-// AllTargets returns, in order, every name that some claim gives as its original's.
-func (v *View) AllTargets() ([]string, error) {
-	return collect(v, scanOne[string], "SELECT DISTINCT target FROM claims ORDER BY target")
-}
-
-// Targets returns, in order, those of the names that some claim gives as its original's.
-func (v *View) Targets(names []string) ([]string, error) {
-	return collect(v, scanOne[string], "SELECT DISTINCT target FROM json_each(?) CROSS JOIN claims ON target = value ORDER BY target", jsonList(names))
-}
-
 // Holding yields the withdrawals and disputes that now await an outcome, oldest first.
 func (v *View) Holding() iter.Seq2[Operation, error] { return v.operations("holding = 1 ORDER BY id") }
 

@@ -89,23 +89,6 @@ func (v *View) eachRaw(use func(id int64, at ledger.Instant, booked ledger.Day, 
 	return err
 }
 
-// TimedPosting is a posting with its entry's time and movement.
-type TimedPosting struct {
-	RawPosting
-	At       ledger.Instant
-	Movement ledger.Movement
-}
-
-// PostingsOn returns the postings dated on a day, by their wallet's id.
-func (v *View) PostingsOn(day ledger.Day) (map[int64][]TimedPosting, error) {
-	byWallet := map[int64][]TimedPosting{}
-	return byWallet, v.eachRaw(func(_ int64, at ledger.Instant, _ ledger.Day, movement ledger.Movement, _ bool, postings []RawPosting) {
-		for _, p := range postings {
-			byWallet[p.Wallet] = append(byWallet[p.Wallet], TimedPosting{p, at, movement})
-		}
-	}, "at BETWEEN ? AND ? AND +id <= ?", day.Start(), day.End(), v.lastEntry)
-}
-
 // wholeBlocks returns how many blocks of the totals table the view may use, and the tally of the entries after them.
 func (v *View) wholeBlocks() (int64, Tally, error) {
 	if !v.rewound {

@@ -1,12 +1,14 @@
 package books
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"sort"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -51,12 +53,6 @@ func over(ctx context.Context, querier Querier, shared *shared) (*View, error) {
 		v.Chart, err = v.readChart()
 	}
 	return v, err
-}
-
-// OverWith is Over for the writer, which has the chart already.
-func OverWith(ctx context.Context, querier Querier, chart *Chart) (*View, error) {
-	v := &View{ctx: ctx, sql: querier, shared: new(shared), Chart: chart}
-	return v, v.readProgress()
 }
 
 func (v *View) readProgress() error {
@@ -153,12 +149,15 @@ type Source struct {
 	LastReceived ledger.Instant `json:"last_delivery"`
 }
 
-// Sources lists the sources that have delivered anything, as of now.
-func (v *View) Sources() ([]Source, error) {
-	return collect(v, func(rows *sql.Rows) (s Source, err error) {
+// Sources lists by name the sources that have delivered anything, as of now, and those of the configured that have not.
+func (v *View) Sources(configured ...Source) ([]Source, error) {
+	sources, err := collect(v, func(rows *sql.Rows) (s Source, err error) {
 		err = rows.Scan(&s.Name, &s.Provider, &s.Deliveries, &s.LastReceived)
 		return s, err
-	}, "SELECT name, provider, deliveries, last_received FROM sources ORDER BY name")
+	}, "SELECT name, provider, deliveries, last_received FROM sources")
+	sources = append(sources, configured...)
+	slices.SortStableFunc(sources, func(a, b Source) int { return cmp.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(sources, func(a, b Source) bool { return a.Name == b.Name }), err
 }
 
 // row is a query's one row.

@@ -5,7 +5,6 @@ package explain
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,10 +14,9 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
-	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
-// ErrNotFound means that nothing in the ledger has the reference.
+// ErrNotFound means that nothing in the ledger has the reference. The story that comes with it is empty, and can be shown.
 var ErrNotFound = errors.New("nothing in the ledger has that id, end-to-end id, order reference, position or CPF")
 
 // Explainer tells stories from one view of the books and the log behind it.
@@ -56,18 +54,30 @@ func (e Explainer) ExplainOperation(ctx context.Context, key ledger.Key) (Story,
 }
 
 func (e Explainer) tell(ctx context.Context, reference string, found findings) (Story, error) {
-	story := Story{Reference: reference, Position: e.View.Position, Operations: []Operation{}}
+	story := Story{Reference: reference, Position: e.View.Position, Operations: []Operation{}, Lines: []Line{}, Decisions: []books.Decision{}}
 	if found.empty() {
-		return Story{}, fmt.Errorf("%q: %w", story.Reference, ErrNotFound)
+		return story, fmt.Errorf("%q: %w", story.Reference, ErrNotFound)
 	}
 	decisions, err := e.View.Decisions()
 	if err != nil {
 		return Story{}, err
 	}
-	operations, relations, err := withRelatives(e.View, found.operations)
+	originals, claims, err := e.View.Related(found.operations)
 	if err != nil {
 		return Story{}, err
 	}
+	var operations []books.Operation
+	relations := map[int64]Relation{}
+	include := func(relation Relation, some []books.Operation) {
+		for _, o := range some {
+			if relations[o.Row] == "" {
+				operations, relations[o.Row] = append(operations, o), relation
+			}
+		}
+	}
+	include(Named, found.operations)
+	include(Original, originals)
+	include(Claim, claims)
 	operations, story.Cut = atMost(operations, e.Most)
 	records, err := readDeliveries(ctx, e.Log, e.View, operations)
 	if err != nil {
@@ -150,31 +160,6 @@ func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredR
 	}
 	told.Exceptions, err = e.tellExceptions(o.Row, decided.accepted)
 	return told, err
-}
-
-func (e Explainer) tellDeliveries(records []schema.StoredRecord, decided decided) []Delivery {
-	deliveries := []Delivery{}
-	first := map[string]schema.Position{}
-	var reader schema.PayloadReader
-	for i := range records {
-		record := &records[i]
-		keyed := providers.Read(&reader, &record.Record)
-		event, counterpart, sum := keyed.Event, providers.Counterpart(&record.Record), sha256.Sum256(record.Body)
-		digest := fmt.Sprintf("%x", sum[:])
-		if !e.ShowCPFs {
-			counterpart.Document = ledger.MaskDocument(counterpart.Document)
-		}
-		delivery := Delivery{
-			Position: record.Position, Received: record.At, Provider: record.Provider,
-			Step: event.Step, At: event.At, Amount: event.Amount, DuplicateOf: first[digest],
-			SecretID: record.SecretID, Signature: providers.Recheck(e.Secrets, &record.Record),
-			Counterpart: counterpart, VoidedBy: decided.voidedBy(record, &keyed),
-			Digest: digest, Headers: record.Headers, Body: record.Body,
-		}
-		first[digest] = cmp.Or(first[digest], record.Position)
-		deliveries = append(deliveries, delivery)
-	}
-	return deliveries
 }
 
 func tellStandIns(o *books.Operation, decisions []books.Decision) []StandIn {

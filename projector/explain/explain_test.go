@@ -155,3 +155,14 @@ func TestAnUnreadableBodyIsToldByItsException(t *testing.T) {
 		assert.Equal(t, "not JSON \xff", string(delivery.Body))
 	}
 }
+
+func TestATimelineHasEveryEventOfOneDecision(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	opened, paid := StandIn("w", "09-01 10:00", 10_00), StandIn("w", "09-01 11:00", 10_00)
+	opened.Operation.Kind, paid.Operation.Kind, opened.Step = ledger.Withdrawal, ledger.Withdrawal, ledger.Opened
+	r.Decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{opened, paid}})
+	timeline := r.explain("w").Operations[0].Timeline()
+	require.Len(t, timeline, 1)
+	assert.Len(t, timeline[0].StandIns, 2)
+}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -26,12 +25,8 @@ type findings struct {
 func (f *findings) empty() bool { return len(f.operations)+len(f.lines)+len(f.decisions) == 0 }
 
 func (f *findings) addKeys(view *books.View, keys ...ledger.Key) error {
-	ids, wanted := make([]string, len(keys)), map[ledger.Key]bool{}
-	for i, key := range keys {
-		ids[i], wanted[key] = key.ID, true
-	}
-	namesakes, err := view.Find(ids...)
-	f.operations = append(f.operations, slices.DeleteFunc(namesakes, func(o books.Operation) bool { return !wanted[o.Key] })...)
+	operations, err := view.WithKeys(keys...)
+	f.operations = append(f.operations, operations...)
 	return err
 }
 
@@ -104,9 +99,11 @@ func (e Explainer) scanEntries(found *findings, id string) error {
 
 // lookUp finds what the books index.
 func (e Explainer) lookUp(ctx context.Context, reference string) (found findings, err error) {
-	if found.operations, err = e.View.Find(reference); err != nil {
+	resolved, err := e.View.Resolve(reference)
+	if err != nil {
 		return found, err
 	}
+	found.operations = resolved.All
 	if found.lines, err = e.View.FindLines(reference); err != nil {
 		return found, err
 	}
@@ -120,9 +117,6 @@ func (e Explainer) lookUp(ctx context.Context, reference string) (found findings
 			}
 			return found, err
 		}
-	}
-	if found.operations, err = e.View.Raising(reference); err != nil || len(found.operations) > 0 {
-		return found, err
 	}
 	// A line's own id leads to the operations that the line names.
 	var names []string

@@ -1,6 +1,9 @@
 package explain
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
@@ -68,6 +71,45 @@ type Operation struct {
 
 	// Row finds the operation in the view that told the story.
 	Row int64 `json:"-"`
+}
+
+// Moment is one record on an operation's timeline, with the entries that it caused.
+type Moment struct {
+	Position schema.Position
+	Delivery *Delivery
+	StandIns []StandIn
+	Entries  []Entry
+}
+
+// Timeline puts the operation's deliveries, stand-ins and entries in the order of the log.
+func (o Operation) Timeline() (moments []*Moment) {
+	at := func(position schema.Position) *Moment {
+		i, found := slices.BinarySearchFunc(moments, position, func(m *Moment, p schema.Position) int { return cmp.Compare(m.Position, p) })
+		if !found {
+			moments = slices.Insert(moments, i, &Moment{Position: position})
+		}
+		return moments[i]
+	}
+	for _, delivery := range o.Deliveries {
+		at(delivery.Position).Delivery = &delivery
+	}
+	for _, standIn := range o.StandIns {
+		m := at(standIn.Position)
+		m.StandIns = append(m.StandIns, standIn)
+	}
+	for _, entry := range o.Entries {
+		m := at(entry.Position)
+		m.Entries = append(m.Entries, entry)
+	}
+	return moments
+}
+
+// Counterpart returns the first payer or payee that a delivery names.
+func (o Operation) Counterpart() (counterpart schema.Counterpart) {
+	for _, delivery := range o.Deliveries {
+		counterpart = cmp.Or(counterpart, delivery.Counterpart)
+	}
+	return counterpart
 }
 
 // Delivery is one webhook as it reached the log.

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -53,12 +52,8 @@ func (c *Console) opening(r *request) (reconcile.Decided, error) {
 		ids = nil
 	}
 	for i, id := range ids {
-		hold := ledger.OpenedHold{Operation: ledger.Key{Kind: ledger.Dispute, ID: id}, Cause: ledger.Cause(causes[i]), Amount: r.amount("hold_amounts", amounts[i]).Value}
-		if hold.Cause == ledger.ForWithdrawal {
-			hold.Operation.Kind = ledger.Withdrawal
-		}
 		if id != "" || amounts[i] != "" {
-			opening.Holds = append(opening.Holds, hold)
+			opening.Holds = append(opening.Holds, ledger.NewOpenedHold(ledger.Cause(causes[i]), id, r.amount("hold_amounts", amounts[i]).Value))
 		}
 	}
 	return decide(r, c.Desk.Open, opening)
@@ -108,15 +103,8 @@ type feeList struct {
 func (feeList) Kinds() []ledger.Kind { return reconcile.FeeKinds() }
 
 func (c *Console) fees(r *request) (feeList, error) {
-	schedules, err := r.view.Standing(schema.KindFees)
-	order := func(a, b books.Decision) int {
-		return cmp.Or(cmp.Compare(b.Fees.From, a.Fees.From), cmp.Compare(a.Fees.Source, b.Fees.Source), cmp.Compare(a.Fees.Kind, b.Fees.Kind))
-	}
-	slices.SortFunc(schedules, func(a, b books.Decision) int {
-		return cmp.Or(order(a, b), cmp.Compare(b.Position, a.Position))
-	})
-	// The latest for one source, kind and day replaces the others.
-	return feeList{slices.CompactFunc(schedules, func(a, b books.Decision) bool { return order(a, b) == 0 })}, err
+	schedules, err := r.view.FeeSchedules()
+	return feeList{schedules}, err
 }
 
 func (c *Console) setFees(r *request) (reconcile.Decided, error) {

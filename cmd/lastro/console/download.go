@@ -5,11 +5,9 @@ import (
 	"io"
 	"mime"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema/disk"
@@ -52,29 +50,18 @@ func (c *Console) prepare(r *request, name, contentType string, write func(io.Wr
 	return download{name, contentType, file}, nil
 }
 
-func (s scope) fileName(kind string) string {
-	parts := []string{"lastro", kind, s.Source, s.Name, s.From.String(), s.To.String()}
-	if s.Period == books.MonthPeriod(s.From.Month()) {
-		parts = append(parts[:4], s.From.Month().String())
-	}
-	if s.Environment == ledger.Sandbox {
-		parts = append(parts, "sandbox")
-	}
-	return strings.Join(strings.Fields(strings.Join(parts, " ")), "-")
-}
-
 func (c *Console) workbook(r *request) (download, error) {
-	reporter, about, err := c.reporter(r)
+	reporter, _, err := c.reporter(r)
 	if err != nil {
 		return download{}, err
 	}
-	return c.prepare(r, about.fileName("")+".xlsx", workbookType, func(to io.Writer) error { return reporter.WriteWorkbook(to, r.language.report, false) })
+	return c.prepare(r, reporter.FileName("")+".xlsx", workbookType, func(to io.Writer) error { return reporter.WriteWorkbook(to, r.language.report, false) })
 }
 
 // report writes CSV, for Brazilian Excel if the reader's language is Portuguese.
 func (c *Console) report(r *request) (download, error) {
 	kind, filter := report.Kind(r.text("kind")), r.itemFilter()
-	reporter, about, err := c.reporter(r)
+	reporter, _, err := c.reporter(r)
 	if err != nil {
 		return download{}, err
 	}
@@ -82,7 +69,7 @@ func (c *Console) report(r *request) (download, error) {
 	if r.language.report == report.Portuguese {
 		options.Format = sheet.BrazilianCSV
 	}
-	return c.prepare(r, about.fileName(string(kind))+".csv", csvType+"; charset=utf-8", func(to io.Writer) error {
+	return c.prepare(r, reporter.FileName(kind)+".csv", csvType+"; charset=utf-8", func(to io.Writer) error {
 		table, err := reporter.Sheet(kind, filter)
 		if err != nil {
 			return err

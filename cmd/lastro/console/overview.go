@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -40,15 +39,13 @@ func (c *Console) overview(r *request) (o overview, err error) {
 	frame, err := view.Frame(view.Position.Sequence())
 	o.LastRecord = frame.Appended
 	o.Wallets, failures[0] = view.Balances(books.Selection{}, 0)
-	o.Sources, failures[1] = view.Sources()
+	for name := range c.Sources() {
+		o.Sources = append(o.Sources, books.Source{Name: name, Provider: c.Desk.ProviderOf(name)})
+	}
+	o.Sources, failures[1] = view.Sources(o.Sources...)
 	o.ClosedThrough, failures[2] = view.ClosedThrough()
 	if o.DueToClose, failures[3] = reconcile.NextToClose(view); o.DueToClose >= today.Month() {
 		o.DueToClose = 0
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Sources())) {
-		if !slices.ContainsFunc(o.Sources, func(s books.Source) bool { return s.Name == name }) {
-			o.Sources = append(o.Sources, books.Source{Name: name})
-		}
 	}
 
 	var blocked map[ledger.Wallet]ledger.Instant

@@ -1,0 +1,67 @@
+package books
+
+import (
+	"context"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// WriterView is a view with the queries that only the projector's writer needs.
+type WriterView struct{ *View }
+
+// ForWriter is Over for the writer, which has the chart already.
+func ForWriter(ctx context.Context, querier Querier, chart *Chart) (WriterView, error) {
+	v := &View{ctx: ctx, sql: querier, shared: new(shared), Chart: chart}
+	return WriterView{v}, v.readProgress()
+}
+
+// OriginalsAndClaims is Related by name alone, for checking claims. It also finds those
+// of other sources and those that no longer give the name, whose exceptions may have to go.
+func (v WriterView) OriginalsAndClaims(targets []string) (originals, claims []Operation, err error) {
+	return v.originalsAndClaims(targets, nil)
+}
+
+// AllTargets returns, in order, every name that some claim gives as its original's.
+func (v WriterView) AllTargets() ([]string, error) {
+	return collect(v.View, scanOne[string], "SELECT DISTINCT target FROM claims ORDER BY target")
+}
+
+// Targets returns, in order, those of the names that some claim gives as its original's.
+func (v WriterView) Targets(names []string) ([]string, error) {
+	return collect(v.View, scanOne[string], "SELECT DISTINCT target FROM json_each(?) CROSS JOIN claims ON target = value ORDER BY target", jsonList(names))
+}
+
+// HasFigures reports whether any month has a total for the wallet with that id.
+func (v WriterView) HasFigures(wallet int64) (has bool, err error) {
+	err = v.row("SELECT EXISTS (SELECT 1 FROM monthly_totals WHERE wallet = ? GROUP BY account, booked, day HAVING sum(amount >> 32) * 4294967296 != -sum(amount & 4294967295))", wallet).Scan(&has)
+	return has, err
+}
+
+// Parts returns the bodies of the parts of one kind with that id, in order.
+func (v WriterView) Parts(id string, kind schema.Kind) ([][]byte, error) {
+	return collect(v.View, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? ORDER BY day, id", id, kind)
+}
+
+// HasParts reports whether every one of a decision's parts is there. Only a loss in the log takes one away.
+func (v WriterView) HasParts(parts schema.Parts) (whole bool, err error) {
+	err = v.row("SELECT count(*) >= ? FROM parts WHERE list = ?", parts.Count, parts.ID).Scan(&whole)
+	return whole, err
+}
+
+// TimedPosting is a posting with its entry's time and movement.
+type TimedPosting struct {
+	RawPosting
+	At       ledger.Instant
+	Movement ledger.Movement
+}
+
+// PostingsOn returns the postings dated on a day, by their wallet's id.
+func (v WriterView) PostingsOn(day ledger.Day) (map[int64][]TimedPosting, error) {
+	byWallet := map[int64][]TimedPosting{}
+	return byWallet, v.eachRaw(func(_ int64, at ledger.Instant, _ ledger.Day, movement ledger.Movement, _ bool, postings []RawPosting) {
+		for _, p := range postings {
+			byWallet[p.Wallet] = append(byWallet[p.Wallet], TimedPosting{p, at, movement})
+		}
+	}, "at BETWEEN ? AND ? AND +id <= ?", day.Start(), day.End(), v.lastEntry)
+}
