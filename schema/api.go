@@ -16,9 +16,12 @@ import (
 type Puller interface {
 	// BaseURL is production's address, or empty where each customer is given one.
 	BaseURL() string
-	// TokenRequest asks for an access_token and its expires_in.
+	// TokenRequest asks for an OAuth 2 bearer token: an access_token and its expires_in.
 	TokenRequest(clientID, clientSecret string) Request
+	// TokensPerMinute is the most token requests that a credential may make in any minute.
+	TokensPerMinute() int
 	// ReadRefusal returns the code in an error's body, and what to do about it if that is known.
+	// The code is shown, so it must not be free text, which could repeat a credential: see Object.Code.
 	ReadRefusal(body Object) (code, advice string)
 	// Balance returns what a wallet has now. It leaves At to the caller. The error may be an OutOfReachError.
 	Balance(ctx context.Context, api API, wallet string) (StatedBalance, error)
@@ -112,6 +115,14 @@ func (o Object) NeededObjects(name string) []Object {
 		o.Refuse(name, ErrMissing)
 	}
 	return o.Objects(name, MaxAnswerItems)
+}
+
+// Code returns a field of capitals and underscores, such as NOT_FOUND, and nothing if it is other text.
+func (o Object) Code(name string) string {
+	if code := o.Text(name); strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == "" {
+		return code
+	}
+	return ""
 }
 
 // NeededInstant is Instant for a time that must be there.

@@ -29,8 +29,6 @@ const (
 	shortestSecret = 8
 	// renewEarly keeps a token from expiring on its way.
 	renewEarly = 30 * time.Second
-	// No minute can hold more than ten token requests, which is PayZu's limit.
-	tokenBurst, tokenEvery = 6, 15 * time.Second
 )
 
 var errTooManyTokens = errors.New("too many tokens were asked for in a minute; pull again later")
@@ -54,11 +52,17 @@ type client struct {
 func newClient(provider schema.Puller, baseURL string, credentials func() (string, string, error), now func() time.Time) *client {
 	c := &client{
 		provider: provider, baseURL: strings.TrimRight(baseURL, "/"), credentials: credentials, now: now,
-		tokenLimit: rate.NewLimiter(rate.Every(tokenEvery), tokenBurst),
+		tokenLimit: perMinute(provider.TokensPerMinute()),
 	}
 	c.calls, c.logins = retrying(), retrying()
 	c.logins.PrepareRetry = func(*http.Request) error { return c.allowLogin() }
 	return c
+}
+
+// perMinute splits a limit between a burst and its refills, so that no minute can hold more.
+func perMinute(most int) *rate.Limiter {
+	burst := max(most*3/5, 1)
+	return rate.NewLimiter(rate.Every(time.Minute/time.Duration(max(most-burst, 1))), burst)
 }
 
 func retrying() *retryablehttp.Client {
@@ -187,9 +191,6 @@ func (c *client) refusal(status int, body []byte) error {
 	refusal := &schema.APIRefusal{Status: status}
 	if answer, err := new(schema.PayloadReader).Parse(body); err == nil {
 		refusal.Code, refusal.Advice = c.provider.ReadRefusal(answer)
-	}
-	if strings.Trim(refusal.Code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") != "" {
-		refusal.Code = ""
 	}
 	switch status / 100 {
 	case 3:

@@ -10,9 +10,6 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 )
 
-// mainWallet is the wallet that a blank cell stands for.
-const mainWallet = "principal"
-
 // blankStatus is how --paid and --unpaid name an empty status.
 const blankStatus = "blank"
 
@@ -111,7 +108,7 @@ func (f *filter) classify(word string) outcome {
 
 // exclude says why a row is of no interest, whatever else it holds.
 func (f *filter) exclude(r row, labelled bool) Reason {
-	if wallet := f.wallet.in(r); f.wallet != nil && f.wanted != "" && !strings.EqualFold(cmp.Or(wallet, mainWallet), f.wanted) {
+	if wallet := f.wallet.in(r); f.wallet != nil && f.wanted != "" && !strings.EqualFold(cmp.Or(wallet, f.options.defaultWallet()), f.wanted) {
 		if f.passedOver == nil {
 			f.passedOver = refuse(r.number, wallet, "in %s is not %q, and no row is; give --only with the file's name for it, or --column wallet=none", f.wallet, f.wanted)
 		}
@@ -148,6 +145,8 @@ func (f *filter) admit(r row) error {
 	}
 	environment := f.environment.in(r)
 	switch {
+	case f.options.EveryWallet && f.wallet.in(r) == "" && f.options.defaultWallet() == "":
+		return refuse(r.number, "", "in %s does not say whose row it is; fill it in, or give --wallet", f.wallet)
 	case environment != "" && environmentWords.meaning(environment) == "",
 		environment == "" && f.environment != nil && f.options.Environment == ledger.Sandbox:
 		return refuse(r.number, environment, "in %s is neither production nor sandbox; correct it, or give --column environment=none", f.environment)

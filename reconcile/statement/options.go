@@ -63,7 +63,7 @@ const NoColumn = "none"
 // Options say what a file cannot. Only Purpose is required. Each holds its flag's text as typed.
 type Options struct {
 	Purpose Purpose
-	// Provider reads JSON, if it is a schema.StatementReader.
+	// Provider names the wallet of a blank cell, and reads JSON if it is a schema.StatementReader.
 	Provider schema.Provider
 	// Wallet is the wallet being imported. Where a file has a wallet column, other wallets' rows are left out.
 	Wallet string
@@ -89,6 +89,14 @@ type Options struct {
 	// The decimal mark and date order that are remembered serve only where the file proves none.
 	usualDecimal, usualDateOrder string
 	recalled                     bool
+}
+
+// defaultWallet is the one that a blank cell stands for, if any does.
+func (o Options) defaultWallet() string {
+	if o.Provider == nil {
+		return ""
+	}
+	return o.Provider.DefaultWallet()
 }
 
 // The values of Tables and Items.

@@ -25,6 +25,8 @@ var (
 	asBank   = Options{Purpose: ForBank}
 	asOrders = Options{Purpose: ForOrders}
 	asWallet = Options{Purpose: ForWallet, Wallet: "principal", Provider: payzu.Provider{}}
+	// withDefault is for a file that leaves its main wallet's cells blank.
+	withDefault = Options{Purpose: ForWallet, Wallet: "principal", Provider: brazilpix.Provider{}}
 )
 
 // september is what every sample statement says.
@@ -80,7 +82,7 @@ func TestSamples(t *testing.T) {
 		{"inter.csv", asBank, CSV, 6, month, "", nil},
 		{"banco-do-brasil.csv", asBank, CSV, 1, "", "08-31 500.00, 09-01 1988.69, 09-02 988.69, 09-30 1225.89", []LeftOut{{BalanceRow, 4, []int{2, 4, 6, 9}}}},
 		{"bradesco.csv", asBank, CSV, 2, month, "08-31 500.00", []LeftOut{{BalanceRow, 1, []int{3}}, {TotalRow, 1, []int{8}}}},
-		{"wallet.csv", asWallet, CSV, 1, "", "", []LeftOut{{UnpaidRow, 1, []int{3}}, {OtherWallet, 1, []int{5}}, {OtherEnvironment, 1, []int{6}}}},
+		{"wallet.csv", withDefault, CSV, 1, "", "", []LeftOut{{UnpaidRow, 1, []int{3}}, {OtherWallet, 1, []int{5}}, {OtherEnvironment, 1, []int{6}}}},
 		{"bank-v1.ofx", asBank, OFX, 0, month, "08-31 500.00, 09-01 1988.69", []LeftOut{{BalanceRow, 2, []int{22, 30}}}},
 		{"bank-v2.ofx", asBank, OFX, 0, month, "09-30 1225.89", nil},
 		{"payzu-older.json", asWallet, JSON, 0, "", "", nil},
@@ -108,7 +110,7 @@ func TestSampleDetails(t *testing.T) {
 	brasil := mustRead(t, sample(t, "banco-do-brasil.csv"), asBank)
 	assert.Equal(t, "Pagamento de Boleto - ALUGUEL SÃO JOÃO", brasil.Statement.Lines[1].Description)
 
-	line := mustRead(t, sample(t, "wallet.csv"), asWallet).Statement.Lines[0]
+	line := mustRead(t, sample(t, "wallet.csv"), withDefault).Statement.Lines[0]
 	assert.Equal(t, "2026-09-01T10:12:05-03:00 1490.00 1.31 pay_7Hq2 PED-1001 payment completed",
 		fmt.Sprint(line.At, line.Gross, line.Fee, " ", line.OperationID, " ", line.Reference, " ", line.Type, " ", line.Status))
 

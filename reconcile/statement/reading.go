@@ -165,7 +165,7 @@ func (r *reading) finish() (Result, error) {
 		from, to = first.Day, last.Day
 	}
 	for _, a := range r.accounts {
-		if a.repeats != nil || r.options.EveryWallet && len(a.lines) == 0 && a.latest == nil && a.name == mainWallet {
+		if a.repeats != nil || r.options.EveryWallet && len(a.lines) == 0 && a.latest == nil && a.name == r.options.defaultWallet() {
 			continue
 		}
 		statement := schema.Statement{From: from, To: to, Balances: a.statedBalances(), Unpaid: r.unpaid, Form: r.form}

@@ -102,7 +102,7 @@ func TestOnlyPixOrdersAreExpected(t *testing.T) {
 }
 
 func TestEveryWalletOfAFile(t *testing.T) {
-	result := mustRead(t, sample(t, "wallet.csv"), Options{Purpose: ForWallet, EveryWallet: true})
+	result := mustRead(t, sample(t, "wallet.csv"), Options{Purpose: ForWallet, EveryWallet: true, Provider: withDefault.Provider})
 	var each []string
 	for _, wallet := range result.Wallets {
 		part := Result{Statement: wallet.Statement}

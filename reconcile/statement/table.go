@@ -174,7 +174,7 @@ func (t *tableReader) readLine(r row, line *schema.Line, label label) error {
 func (t *tableReader) accountOf(r row) *account {
 	name := ""
 	if t.options.EveryWallet {
-		name = cmp.Or(oneLine(t.filter.wallet.in(r)), mainWallet)
+		name = cmp.Or(oneLine(t.filter.wallet.in(r)), t.options.defaultWallet())
 	}
 	if t.sections.current == latest {
 		return t.latestOf(t.account(name))

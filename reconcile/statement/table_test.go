@@ -182,7 +182,8 @@ func TestWalletsAreNeverMixed(t *testing.T) {
 	mixed := strings.ReplaceAll(string(sample(t, "wallet.csv")), "\n", " / ")
 	runTables(t, ForWallet, map[string]tableCase{
 		"another wallet":  {rows: mixed, options: Options{Wallet: "filial"}, want: "09-03 39.60"},
-		"sandbox":         {rows: mixed, options: Options{Wallet: "principal", Environment: ledger.Sandbox}, want: "09-04 9.90"},
+		"sandbox":         {rows: mixed, options: Options{Wallet: "principal", Environment: ledger.Sandbox, Provider: withDefault.Provider}, want: "09-04 9.90"},
+		"no default":      {rows: mixed, options: Options{EveryWallet: true, Provider: asWallet.Provider}, refusal: "does not say whose row it is"},
 		"no such wallet":  {rows: mixed, options: Options{Wallet: "matriz"}, refusal: `is not "matriz", and no row is`},
 		"by its own name": {rows: mixed, options: Options{Wallet: "acc_1", Only: "Filial"}, want: "09-03 39.60"},
 		"all sandbox":     {rows: "date,amount,environment / 2026-09-13,5,sandbox", refusal: "is not production"},

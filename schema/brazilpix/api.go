@@ -25,6 +25,9 @@ func (Provider) TokenRequest(clientID, clientSecret string) schema.Request {
 	return schema.Request{Path: "/auth", Body: body, Header: http.Header{"Content-Type": {"application/json"}}}
 }
 
+// TokensPerMinute implements schema.Puller. The figure is our own, and ample.
+func (Provider) TokensPerMinute() int { return 10 }
+
 // EnvironmentOf implements schema.CredentialReader.
 func (Provider) EnvironmentOf(clientID string) ledger.Environment {
 	switch {
@@ -38,7 +41,7 @@ func (Provider) EnvironmentOf(clientID string) ledger.Environment {
 
 // ReadRefusal implements schema.Puller.
 func (Provider) ReadRefusal(body schema.Object) (code, advice string) {
-	if code = body.Object("details").Text("code"); code == subAccountForbidden {
+	if code = body.Object("details").Code("code"); code == subAccountForbidden {
 		advice = "to pull sub-accounts, turn on this credential's access to them at BrazilPix"
 	}
 	return code, advice

@@ -25,9 +25,12 @@ func (Provider) TokenRequest(clientID, clientSecret string) schema.Request {
 	}}
 }
 
+// TokensPerMinute implements schema.Puller.
+func (Provider) TokensPerMinute() int { return 10 }
+
 // ReadRefusal implements schema.Puller.
 func (Provider) ReadRefusal(body schema.Object) (code, advice string) {
-	if code = body.Text("code"); code == "TOKEN_MISSING_SCOPE" {
+	if code = body.Code("code"); code == "TOKEN_MISSING_SCOPE" {
 		advice = "give this credential the STATEMENT_READ scope at PayZu"
 	}
 	return code, advice

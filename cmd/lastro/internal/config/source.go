@@ -38,7 +38,7 @@ type API struct {
 	BaseURL      string    `toml:"base_url"`
 	ClientID     SecretRef `toml:"client_id"`
 	ClientSecret SecretRef `toml:"client_secret"`
-	// Wallet is a PayZu credential's account id. It is empty for the only one that the source's webhooks have named.
+	// Wallet is the account's id, where a credential is one wallet. It is empty for the only one that the source's webhooks have named.
 	Wallet string `toml:"wallet"`
 }
 
