@@ -12,20 +12,11 @@ import (
 )
 
 func (a *app) reportCommand() *cobra.Command {
-	command := parent("report", "Show the roll-forward, its items and the other month-end reports",
-		a.oneReport(report.RollForwardReport, "Lead from each wallet's opening balance to its closing one"),
-		a.oneReport(report.DailyReport, "Show the roll-forward day by day"),
-		a.oneReport(report.ItemsReport, "List gross, fee and net for each entry, with its ids"),
-		a.oneReport(report.LateReport, "List what was booked in a later month than its own"),
-		a.oneReport(report.TrialBalanceReport, "Show every account's opening, debits, credits and closing"),
-		a.oneReport(report.FeesReport, "Set the fees charged beside the contract's"),
-		a.oneReport(report.FeeDifferencesReport, "List each fee that is not the contract's"),
-		a.oneReport(report.SplitsReport, "Sum the shares of split payments by recipient"),
-		a.oneReport(report.HoldsReport, "List what was held at the period's end, and the disputes that ended"),
-		a.oneReport(report.AgingReport, "Sum the open exceptions and timing differences by age"),
-		a.oneReport(report.OverriddenReport, "List what was open when a month was closed, with who closed it and why"),
-		a.oneReport(report.CompareReport, "Compare a closed month with the same month as known now"),
-	)
+	var each []*cobra.Command
+	for _, definition := range report.Definitions() {
+		each = append(each, a.oneReport(definition))
+	}
+	command := parent("report", "Show the roll-forward, its items and the other month-end reports", each...)
 	command.Long = command.Short + `.
 
 Reports go by booking day, so each month opens where the last one closed, and a closed month's
@@ -33,23 +24,22 @@ never change. With no period they cover everything. They are of production unles
 	return command
 }
 
-func (a *app) oneReport(kind report.Kind, short string) *cobra.Command {
+func (a *app) oneReport(definition report.Definition) *cobra.Command {
 	var scope reportScope
-	var filter report.ItemFilter
 	command := &cobra.Command{
-		Use:     string(kind),
-		Short:   short,
-		Example: fmt.Sprintf("  lastro report %s --month 2026-09\n  lastro report %[1]s --month 2026-09 --wallet principal --format csv-br", kind),
+		Use:     string(definition.Kind),
+		Short:   definition.Summary,
+		Example: fmt.Sprintf("  lastro report %s --month 2026-09\n  lastro report %[1]s --month 2026-09 --wallet principal --format csv-br", definition.Kind),
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if filter.Movement != "" && !slices.Contains(ledger.Movements(), filter.Movement) {
+			if scope.Filter.Movement != "" && !slices.Contains(ledger.Movements(), scope.Filter.Movement) {
 				return usagef("--movement: the movements are %v", ledger.Movements())
 			}
-			if (kind == report.CompareReport || kind == report.OverriddenReport) && scope.month == 0 && scope.Period.To == 0 {
+			if definition.OfAClose && scope.month == 0 && scope.Period.To == 0 {
 				return usagef("name the closed month with --month")
 			}
 			return a.withReporter(command, scope, func(_ *workspace, reporter *report.Reporter) error {
-				result, err := reporter.Sheet(kind, filter)
+				result, err := reporter.Sheet(definition.Kind)
 				if err != nil {
 					return err
 				}
@@ -58,8 +48,8 @@ func (a *app) oneReport(kind report.Kind, short string) *cobra.Command {
 		},
 	}
 	reportFlags(command, &scope)
-	if kind == report.ItemsReport {
-		command.Flags().StringVar((*string)(&filter.Movement), "movement", "", "only this `line` of the roll-forward, such as refund")
+	if definition.Filtered {
+		command.Flags().StringVar((*string)(&scope.Filter.Movement), "movement", "", "only this `line` of the roll-forward, such as refund")
 	}
 	return command
 }

@@ -17,8 +17,8 @@ import (
 )
 
 var fixedByAClose = []report.Kind{
-	report.RollForwardReport, report.DailyReport, report.ItemsReport, report.LateReport, report.TrialBalanceReport,
-	report.FeesReport, report.FeeDifferencesReport, report.SplitsReport, report.HoldsReport, report.AgingReport,
+	"roll-forward", "daily", "items", "late", "trial-balance",
+	"fees", "fee-differences", "splits", "holds", "aging",
 }
 
 func workbook(reporter *report.Reporter, language report.Language) *bytes.Buffer {
@@ -58,8 +58,8 @@ func TestAClosedMonthNeverChanges(t *testing.T) {
 	r.duringClose = func() {}
 
 	closed := everything(r.month(september))
-	assert.Equal(t, []string{"p"}, rows(r.month(september), report.FeeDifferencesReport, "provider_id"))
-	assert.Equal(t, []string{"held open 30.00", "empty open 0.00", "w open 52.50"}, rows(r.month(september), report.HoldsReport, "provider_id", "state", "held"))
+	assert.Equal(t, []string{"p"}, rows(r.month(september), "fee-differences", "provider_id"))
+	assert.Equal(t, []string{"held open 30.00", "empty open 0.00", "w open 52.50"}, rows(r.month(september), "holds", "provider_id", "state", "held"))
 	assert.Contains(t, closed["aging csv"], "orphan")
 	assert.Contains(t, closed["daily table"], "2026-09-01  2026-09-15")
 
@@ -89,7 +89,7 @@ func TestAClosedMonthNeverChanges(t *testing.T) {
 	assert.Equal(t, []string{
 		"z payment 0.00 90.00", "p payment 98.00 0.00", "disowned payment 0.00 40.00", "straggler payment 0.00 10.00",
 		"late payment 0.00 59.00", "held hold 0.00 0.00", "w withdrawal 0.00 -52.50",
-	}, rows(r.month(september), report.CompareReport, "provider_id", "movement", "net_closed", "net_now"))
+	}, rows(r.month(september), "compare", "provider_id", "movement", "net_closed", "net_now"))
 }
 
 func TestLateItemsKeepTheirRealDateAndNameWhatTheyReverse(t *testing.T) {
@@ -103,13 +103,13 @@ func TestLateItemsKeepTheirRealDateAndNameWhatTheyReverse(t *testing.T) {
 	r.void(wrong)
 
 	assert.Equal(t, []string{"opening 98.00", "payment 1 20.00", "payment 2026-09-10 -1 -98.00", "payment 2026-09-29 1 49.00", "closing 69.00"},
-		rows(r.month(october), report.RollForwardReport, "line", "late_from", "count", "net"))
-	original := rows(r.month(september), report.ItemsReport, "entry")[0]
+		rows(r.month(october), "roll-forward", "line", "late_from", "count", "net"))
+	original := rows(r.month(september), "items", "entry")[0]
 	assert.Equal(t, []string{"2026-10-01 2026-09-10T12:00:00-03:00 wrong " + original, "2026-10-01 2026-09-29T12:00:00-03:00 late"},
-		rows(r.month(october), report.LateReport, "booked", "moved", "provider_id", "reverses"))
+		rows(r.month(october), "late", "booked", "moved", "provider_id", "reverses"))
 
 	then := must(report.New(must(r.view().KnownAt(beforeOctober)), report.Scope{Period: books.MonthPeriod(october)}))
-	assert.Equal(t, []string{"opening 98.00", "payment 49.00", "closing 147.00"}, rows(then, report.RollForwardReport, "line", "net"))
+	assert.Equal(t, []string{"opening 98.00", "payment 49.00", "closing 147.00"}, rows(then, "roll-forward", "line", "net"))
 	_, err = then.Aging()
 	require.ErrorIs(t, err, report.ErrNoAging)
 	assert.NotContains(t, must(excelize.OpenReader(workbook(then, report.English))).GetSheetList(), "Aging")

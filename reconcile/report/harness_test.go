@@ -101,13 +101,13 @@ func (r *rig) month(month ledger.Month) *report.Reporter {
 
 func written(reporter *report.Reporter, kind report.Kind, format sheet.Format) string {
 	var out bytes.Buffer
-	must(0, sheet.Write(&out, must(reporter.Sheet(kind, report.ItemFilter{})), sheet.Options{Format: format}))
+	must(0, sheet.Write(&out, must(reporter.Sheet(kind)), sheet.Options{Format: format}))
 	return out.String()
 }
 
 // rows returns some columns of a report's first table, a row to a string.
 func rows(reporter *report.Reporter, kind report.Kind, keys ...string) (lines []string) {
-	table := must(reporter.Sheet(kind, report.ItemFilter{})).Tables[0]
+	table := must(reporter.Sheet(kind)).Tables[0]
 	for row, err := range table.Rows {
 		byKey := map[string]string{}
 		for i, cell := range must(row, err) {

@@ -15,12 +15,16 @@ import (
 // ErrNoAging means that the open items of that time are not known.
 var ErrNoAging = errors.New("open items are kept for the past only by a close, and only for production; ask for a closed month of production, or for the present")
 
+func (r *Reporter) knowsAging() bool {
+	return r.present() || r.Close != nil && r.Wallets.Environment == ledger.Production
+}
+
 // Aging returns the open items by age. For a closed period they are those that its close recorded.
 func (r *Reporter) Aging() (reconcile.Aging, error) {
 	switch {
 	case r.present():
 		return cmp.Or(r.Desk, new(reconcile.Desk)).Aging(r.View, r.Wallets, r.Period.To)
-	case r.Close == nil || r.Wallets.Environment != ledger.Production:
+	case !r.knowsAging():
 		return reconcile.Aging{}, ErrNoAging
 	}
 	items, err := books.Collect(r.latest.Aging(r.Close.Close))

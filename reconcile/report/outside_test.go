@@ -27,7 +27,7 @@ func TestHoldsAreThoseOfThePeriodsEnd(t *testing.T) {
 		pz("10-03", "INFRACTION_CLOSED", `"protocol":"empty","status":"CANCELLED"`),
 	)
 	holds := func(reporter *report.Reporter) []string {
-		return rows(reporter, report.HoldsReport, "provider_id", "cause", "state", "amount", "held", "lost", "fee", "returned")
+		return rows(reporter, "holds", "provider_id", "cause", "state", "amount", "held", "lost", "fee", "returned")
 	}
 	assert.Equal(t, []string{
 		"won med open 7.00 7.00 0.00 0.00 0.00", // a deadline comes first
@@ -44,12 +44,12 @@ func TestHoldsFollowAnOpeningBalance(t *testing.T) {
 	must(r.desk.Open(r.Context(), finance, ledger.Opening{Wallet: principal, At: at("08-31"), Available: 100_00, Holds: []ledger.OpenedHold{
 		{Operation: ledger.Key{Kind: ledger.Dispute, ID: "asserted"}, Cause: ledger.ForMED, Amount: 30_00},
 	}}))
-	assert.Equal(t, []string{"asserted open 30.00"}, rows(r.month(september), report.HoldsReport, "provider_id", "state", "held"))
+	assert.Equal(t, []string{"asserted open 30.00"}, rows(r.month(september), "holds", "provider_id", "state", "held"))
 
 	// The opening said that this hold was over, so its release takes from the others.
 	r.deliver(bp("09-02", "balance_block_rejected", `"blockId":"over"`))
 	assert.Equal(t, []string{"asserted open 30.00", "over released 0.00", "unassigned -9.00"},
-		rows(r.month(september), report.HoldsReport, "provider_id", "state", "held"))
+		rows(r.month(september), "holds", "provider_id", "state", "held"))
 }
 
 func TestAgingHasFiveBandsAndKeepsTimingApart(t *testing.T) {
@@ -59,22 +59,22 @@ func TestAgingHasFiveBandsAndKeepsTimingApart(t *testing.T) {
 		r.deliver(bp(day, "refund_completed", `"refundTransactionId":"`+day+`","originalTransactionId":"unknown","amount":2,"feeAmount":0`))
 	}
 	r.deliver(pz("09-30", "WITHDRAW_CREATED", `"withdrawId":"w","amount":5000,"serviceFee":0`))
-	assert.Contains(t, rows(r.month(september), report.AgingReport, "nature", "kind"), "exception payout_overdue", "its time has run out since")
+	assert.Contains(t, rows(r.month(september), "aging", "nature", "kind"), "exception payout_overdue", "its time has run out since")
 	r.desk.Now = at("10-01").Day().Start().Time
 	assert.Equal(t, []string{
 		"exception orphan older 1 2.00", "exception orphan to_a_month 2 4.00", "exception orphan to_a_week 1 2.00",
 		"exception orphan to_three_days 1 2.00", "exception orphan under_a_day 1 2.00", "timing in_flight under_a_day 1 50.00",
-	}, rows(r.month(september), report.AgingReport, "nature", "kind", "age", "count", "amount"))
+	}, rows(r.month(september), "aging", "nature", "kind", "age", "count", "amount"))
 }
 
 func TestEveryFormatStatesItsZonePositionAndCoverage(t *testing.T) {
 	r := newRig(t)
 	conta := ledger.Wallet{Source: "zu", Environment: ledger.Production, Name: "conta"}
 	r.deliver(paid("09-10", "p", 100, 2), pz("09-01", "DEPOSIT_RECEIVED", `"depositId":"d","amount":100,"serviceFee":0`))
-	assert.Contains(t, written(r.month(september), report.ItemsReport, sheet.Terminal), "statements cover: none")
+	assert.Contains(t, written(r.month(september), "items", sheet.Terminal), "statements cover: none")
 	r.importStatement(principal, "08-20", "09-10")
 	r.importStatement(principal, "09-20", "10-10")
-	assert.Contains(t, written(r.month(september), report.ItemsReport, sheet.Terminal), "statements cover: some_wallets")
+	assert.Contains(t, written(r.month(september), "items", sheet.Terminal), "statements cover: some_wallets")
 	r.importStatement(conta, "09-05", "09-25")
 
 	reporter := r.month(september)
@@ -84,7 +84,7 @@ func TestEveryFormatStatesItsZonePositionAndCoverage(t *testing.T) {
 	}, must(reporter.Coverage()).Wallets)
 	for _, format := range sheet.Formats() {
 		for _, stated := range []string{"America/Sao_Paulo", reporter.View.Position.String(), "2026-09-05..2026-09-10 2026-09-20..2026-09-25", "production"} {
-			assert.Contains(t, written(reporter, report.RollForwardReport, sheet.Format(format)), stated, format)
+			assert.Contains(t, written(reporter, "roll-forward", sheet.Format(format)), stated, format)
 		}
 	}
 }

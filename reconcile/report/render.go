@@ -2,105 +2,47 @@ package report
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
 
-// Kind names a report.
-type Kind string
-
-// The reports.
-const (
-	RollForwardReport    Kind = "roll-forward"
-	DailyReport          Kind = "daily"
-	ItemsReport          Kind = "items"
-	LateReport           Kind = "late"
-	TrialBalanceReport   Kind = "trial-balance"
-	FeesReport           Kind = "fees"
-	FeeDifferencesReport Kind = "fee-differences"
-	AgingReport          Kind = "aging"
-	SplitsReport         Kind = "splits"
-	HoldsReport          Kind = "holds"
-	CompareReport        Kind = "compare"
-	OverriddenReport     Kind = "overridden"
-)
-
 // Sheet returns a report for sheet.Write. Its rows may read the view as they are written.
-// Only ItemsReport uses the filter.
-func (r *Reporter) Sheet(kind Kind, filter ItemFilter) (sheet.Report, error) {
-	tables, err := r.tables(kind, filter)
-	if err != nil {
-		return sheet.Report{}, err
+func (r *Reporter) Sheet(kind Kind) (sheet.Report, error) {
+	at := slices.Index(Kinds(), kind)
+	if at < 0 {
+		return sheet.Report{}, fmt.Errorf("there is no report named %q", kind)
 	}
-	report, err := r.stamp(tables)
-	if kind == CompareReport {
-		report.Facts = append(report.Facts, sheet.Fact{Key: "position_now", Value: sheet.Text(r.latest.Position.String())})
+	report, err := r.combine(catalogue[at])
+	if facts := catalogue[at].facts; facts != nil {
+		report.Facts = append(report.Facts, facts(r)...)
 	}
 	return report, err
 }
 
-// WriteWorkbook streams the month-end workbook: every report but the comparison, which changes after a close.
-// It leaves out the aging where that is not known, and what the close overrode where that is nothing.
+// WriteWorkbook streams the month-end workbook.
 func (r *Reporter) WriteWorkbook(to io.Writer, language Language, showCPFs bool) error {
-	var tables []sheet.Table
-	for _, kind := range []Kind{
-		RollForwardReport, DailyReport, LateReport, TrialBalanceReport, FeesReport, SplitsReport, HoldsReport, AgingReport, OverriddenReport, ItemsReport,
-	} {
-		more, err := r.tables(kind, ItemFilter{})
-		if errors.Is(err, ErrNoAging) || kind == OverriddenReport && (r.Close == nil || !r.Close.Close.NamesOverridden() || r.Close.Close.OpenExceptions+r.Close.Close.UncheckedDays == 0) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		tables = append(tables, more...)
-	}
-	report, err := r.stamp(tables)
+	report, err := r.combine(slices.DeleteFunc(r.Applicable(), func(d Definition) bool { return d.notInWorkbook })...)
 	if err != nil {
 		return err
 	}
 	return sheet.WriteWorkbook(to, report, sheet.WorkbookOptions{Word: language.Word, DateFormat: language.dateFormat(), ShowCPFs: showCPFs})
 }
 
-func (r *Reporter) tables(kind Kind, filter ItemFilter) ([]sheet.Table, error) {
-	switch kind {
-	case RollForwardReport:
-		return r.rollForwardTables()
-	case DailyReport:
-		return r.dailyTables()
-	case ItemsReport:
-		return []sheet.Table{r.itemTable("items", filter)}, nil
-	case LateReport:
-		return []sheet.Table{r.itemTable("late_items", ItemFilter{Timing: Late})}, nil
-	case TrialBalanceReport:
-		return r.trialBalanceTables()
-	case FeesReport:
-		return r.feeTables()
-	case FeeDifferencesReport:
-		return []sheet.Table{r.feeDifferenceTable()}, nil
-	case AgingReport:
-		return r.agingTables()
-	case SplitsReport:
-		return r.splitTables()
-	case HoldsReport:
-		return r.holdTables()
-	case OverriddenReport:
-		return r.overriddenTables()
-	case CompareReport:
-		comparison, err := r.Compare()
-		return comparison.tables(), err
-	default:
-		return nil, fmt.Errorf("there is no report named %q", kind)
+// combine returns some reports' tables, with what every report states about itself.
+func (r *Reporter) combine(reports ...Definition) (sheet.Report, error) {
+	var tables []sheet.Table
+	for _, definition := range reports {
+		more, err := definition.tables(r)
+		if err != nil {
+			return sheet.Report{}, err
+		}
+		tables = append(tables, more...)
 	}
-}
-
-// stamp adds what every report states about itself.
-func (r *Reporter) stamp(tables []sheet.Table) (sheet.Report, error) {
 	var only sheet.Cell
 	if r.Wallets.Source != "" || r.Wallets.Name != "" {
 		only = sheet.Text(cmp.Or(r.Wallets.Source, "*") + "/" + cmp.Or(r.Wallets.Name, "*"))

@@ -18,6 +18,8 @@ type Scope struct {
 	Wallets books.Selection
 	// Period is in booking days.
 	Period books.Period
+	// Filter narrows the report of items.
+	Filter ItemFilter
 }
 
 // Reporter makes the reports of one scope. It lives as long as its view and is not safe for concurrent use.

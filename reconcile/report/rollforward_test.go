@@ -39,17 +39,17 @@ func TestASmallMonthLineByLine(t *testing.T) {
 		"all_wallets refund -20.00 -0.25 0.00 -20.25 -20.25 0.00",
 		"all_wallets hold 0.00 0.00 0.00 0.00 -5.00 5.00",
 		"all_wallets closing 86.75 81.75 5.00",
-	}, rows(r.month(september), report.RollForwardReport, "wallet", "line", "count", "gross", "fee", "split", "net", "available", "held"))
+	}, rows(r.month(september), "roll-forward", "wallet", "line", "count", "gross", "fee", "split", "net", "available", "held"))
 
 	sandbox := r.reporter(report.Scope{Wallets: books.Selection{Environment: ledger.Sandbox}})
-	assert.Equal(t, []string{"opening 0.00", "payment 1000.00", "closing 1000.00"}, rows(sandbox, report.RollForwardReport, "line", "net"))
+	assert.Equal(t, []string{"opening 0.00", "payment 1000.00", "closing 1000.00"}, rows(sandbox, "roll-forward", "line", "net"))
 
 	sul := r.reporter(report.Scope{Wallets: books.Selection{Name: "sul"}})
 	for _, reporter := range []*report.Reporter{r.month(september), sul} {
-		assert.Equal(t, []string{"sul principal 1 100.00 30.00"}, rows(reporter, report.SplitsReport, "recipient", "paid_wallet", "count", "gross", "shares"))
+		assert.Equal(t, []string{"sul principal 1 100.00 30.00"}, rows(reporter, "splits", "recipient", "paid_wallet", "count", "gross", "shares"))
 	}
 	assert.Equal(t, []string{"assets:loja:sul:available 30.00 0.00 30.00", "splits:other-wallets 0.00 30.00 -30.00", "total 30.00 30.00 0.00"},
-		rows(sul, report.TrialBalanceReport, "account", "debits", "credits", "closing"))
+		rows(sul, "trial-balance", "account", "debits", "credits", "closing"))
 }
 
 func TestReportsAgreeWithTheSimulatorAndEachOther(t *testing.T) {
@@ -73,7 +73,7 @@ func TestReportsAgreeWithTheSimulatorAndEachOther(t *testing.T) {
 				}
 				require.NotEmpty(t, closings)
 			}
-			require.NotEmpty(t, rows(r.month(october), report.LateReport))
+			require.NotEmpty(t, rows(r.month(october), "late"))
 
 			comparison := must(r.month(september).Compare())
 			require.NotEmpty(t, comparison.Changes)
@@ -197,6 +197,6 @@ func TestFeesAgainstDatedSchedules(t *testing.T) {
 		"1 9.00",
 		"2 7.00 300.00 5.00 2.00 1 2026-09-02 1.00 1.00",
 		"2 7.00 1100.00 7.00 0.00 0 2026-09-15 0.00 3.00 4.00",
-	}, rows(r.month(september), report.FeesReport, "count", "charged", "base", "due", "overcharged", "differing", "schedule_from", "fixed", "percent", "cap"))
-	assert.Equal(t, []string{"dear 5.00 3.00"}, rows(r.month(september), report.FeeDifferencesReport, "provider_id", "charged", "due"))
+	}, rows(r.month(september), "fees", "count", "charged", "base", "due", "overcharged", "differing", "schedule_from", "fixed", "percent", "cap"))
+	assert.Equal(t, []string{"dear 5.00 3.00"}, rows(r.month(september), "fee-differences", "provider_id", "charged", "due"))
 }

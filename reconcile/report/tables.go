@@ -80,6 +80,14 @@ func (roll *RollForward) rows(start []sheet.Cell) [][]sheet.Cell {
 	return append(rows, balance("closing", roll.Closing))
 }
 
+func (r *Reporter) itemTables() ([]sheet.Table, error) {
+	return []sheet.Table{r.itemTable("items", r.Filter)}, nil
+}
+
+func (r *Reporter) lateTables() ([]sheet.Table, error) {
+	return []sheet.Table{r.itemTable("late_items", ItemFilter{Timing: Late})}, nil
+}
+
 func (r *Reporter) itemTable(key string, filter ItemFilter) sheet.Table {
 	late := filter.Timing == Late
 	return sheet.Table{
@@ -136,7 +144,12 @@ func (r *Reporter) holdTables() ([]sheet.Table, error) {
 	}}, err
 }
 
-func (c *Comparison) tables() []sheet.Table {
+func (r *Reporter) compareFacts() []sheet.Fact {
+	return []sheet.Fact{{Key: "position_now", Value: sheet.Text(r.latest.Position.String())}}
+}
+
+func (r *Reporter) compareTables() ([]sheet.Table, error) {
+	c, err := r.Compare()
 	return []sheet.Table{{
 		Key: "changes", Empty: "Nothing has changed since the close.",
 		Columns: slices.Concat(sheet.Columns("moved"), walletColumns("movement", "provider_id", "reference", "net_closed", "net_now"),
@@ -152,5 +165,5 @@ func (c *Comparison) tables() []sheet.Table {
 		Rows: sheet.RowsOf(c.Wallets, func(b *ComparedBalance) []sheet.Cell {
 			return amounts(walletCells(b.Wallet), b.Closed.Available, b.Now.Available, b.Closed.Held, b.Now.Held)
 		}),
-	}}
+	}}, err
 }

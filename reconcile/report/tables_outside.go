@@ -32,6 +32,10 @@ func (r *Reporter) feeTables() ([]sheet.Table, error) {
 	}, differences}, err
 }
 
+func (r *Reporter) feeDifferenceTables() ([]sheet.Table, error) {
+	return []sheet.Table{r.feeDifferenceTable()}, nil
+}
+
 func (r *Reporter) feeDifferenceTable() sheet.Table {
 	return sheet.Table{
 		Key: "fee_differences",
@@ -59,6 +63,10 @@ func (r *Reporter) agingTables() ([]sheet.Table, error) {
 				sheet.Count(items.Count), sheet.Money(items.Amount), sheet.Instant(items.Oldest), sheet.Instant(aging.AsOf))
 		}),
 	}}, err
+}
+
+func (r *Reporter) closeOverrode() bool {
+	return r.Close.Close.NamesOverridden() && r.Close.Close.OpenExceptions+r.Close.Close.UncheckedDays > 0
 }
 
 // overriddenTables names what was open when the period was closed, with who closed it and why.

@@ -46,21 +46,19 @@ func (l Language) Word(key string) string {
 	}
 }
 
-var words = map[string]struct{ english, portuguese string }{
-	// Tables
-	"about":           {"About", "Sobre"},
-	"roll_forward":    {"Roll-forward", "Movimentação"},
-	"daily":           {"Daily", "Por dia"},
-	"items":           {"Items", "Itens"},
-	"late_items":      {"Late items", "Extemporâneos"},
-	"trial_balance":   {"Trial balance", "Balancete"},
-	"fees":            {"Fees", "Tarifas"},
-	"fee_differences": {"Fee differences", "Tarifas divergentes"},
-	"splits":          {"Splits", "Splits"},
-	"holds":           {"Holds and disputes", "Bloqueios e disputas"},
-	"aging":           {"Aging", "Pendências por idade"},
-	"overridden":      {"Open at the close", "Ressalvas do fechamento"},
-	"coverage":        {"Statement coverage", "Cobertura dos extratos"},
+type word struct{ english, portuguese string }
+
+func withTitles(words map[string]word) map[string]word {
+	for _, definition := range catalogue {
+		words[definition.Table] = definition.title
+	}
+	return words
+}
+
+var words = withTitles(map[string]word{
+	// Tables that are in every report
+	"about":    {"About", "Sobre"},
+	"coverage": {"Statement coverage", "Cobertura dos extratos"},
 
 	// Facts
 	"fact":             {"Item", "Item"},
@@ -185,4 +183,4 @@ var words = map[string]struct{ english, portuguese string }{
 	"lost":           {"Lost", "Perdido"},
 	"released":       {"Released", "Liberado"},
 	"unassigned":     {"No operation", "Sem operação"},
-}
+})

@@ -17,6 +17,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/report"
 )
 
 // contract is a client that holds each request and answer to the OpenAPI document.
@@ -142,10 +143,14 @@ func TestTheAPIKeepsToItsOpenAPIDocument(t *testing.T) {
 	c.do("/fees", `{"source": "loja", "kind": "payment", "from": "2026-09-01", "fixed": "0.50", "cap": "9.00"}`)
 	c.do("/settings", `{"window": "2", "reason": "r"}`)
 	assert.Contains(t, c.try("/close", `{"month": "2026-09"}`).is(http.StatusConflict).body, `"month_not_clean"`)
+	assert.Contains(t, c.get(apiPrefix+"/report?kind=compare").is(http.StatusConflict).body, `"needs_close"`)
 	closed := c.do("/close", `{"month": "2026-09", "reason": "r"}`).find(`"id":"(\w+)"`)
 	assert.Contains(t, c.read("/decision?id="+closed).body, `"kind":"missing_in_statement"`)
 	s.receive(paid("pix-6", "2026-09-08", "1.50"))
 	c.readEverything()
+	for _, kind := range report.Kinds() {
+		c.read("/report?from=2026-09-01&to=2026-09-30&kind=" + string(kind))
+	}
 	assert.Contains(t, c.read("/overview").body, `"total":{"available":"136.00","held":"3.00"}`)
 
 	var served []string

@@ -70,19 +70,11 @@ func (c *Console) report(r *request) (download, error) {
 		options.Format = sheet.BrazilianCSV
 	}
 	return c.prepare(r, reporter.FileName(kind)+".csv", csvType+"; charset=utf-8", func(to io.Writer) error {
-		table, err := reporter.Sheet(kind, filter)
+		reporter.Filter = filter
+		table, err := reporter.Sheet(kind)
 		if err != nil {
 			return err
 		}
 		return sheet.Write(to, table, options)
 	})
 }
-
-func reportKinds() []report.Kind {
-	return []report.Kind{
-		report.RollForwardReport, report.DailyReport, report.ItemsReport, report.LateReport,
-		report.TrialBalanceReport, report.FeesReport, report.FeeDifferencesReport, report.SplitsReport, report.HoldsReport,
-	}
-}
-
-func (walletReport) Reports() []report.Kind { return reportKinds() }

@@ -15,7 +15,7 @@ import (
 
 func (l *language) functions() template.FuncMap {
 	return template.FuncMap{
-		"t": l.text, "term": l.term, "account": l.account, "detail": l.detail,
+		"t": l.text, "term": l.term, "title": l.report.Word, "account": l.account, "detail": l.detail,
 		"what":   func(code string) string { return l.text("what." + code) },
 		"advice": func(code string) string { return l.text("advice." + code) },
 		"day":    l.day, "shortDay": l.shortDay, "month": l.month, "instant": l.instant, "period": l.period, "ago": l.ago,

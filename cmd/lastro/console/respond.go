@@ -12,6 +12,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
+	"github.com/lastro-ledger/lastro/reconcile/report"
 )
 
 // refusal is a mistake that the console itself sees. Its code keys its words.
@@ -68,6 +69,8 @@ func (c *Console) explain(r *request, err error) (int, *failure) {
 	switch _, unknownWallet := errors.AsType[*books.UnknownWalletError](err); {
 	case unknownWallet:
 		return http.StatusNotFound, say("unknown_wallet")
+	case errors.Is(err, report.ErrNotClosed), errors.Is(err, report.ErrNoAging):
+		return http.StatusConflict, say("needs_close")
 	case errors.Is(err, access.ErrStranger) && r.medium == asAPI:
 		r.writer.Header().Set("WWW-Authenticate", "Bearer")
 		return http.StatusUnauthorized, say("bad_token")

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -140,6 +141,6 @@ func (c *Console) routes() []route {
 			required(textParam("month", "Such as 2026-09"))),
 		downloads("/workbook", workbookType, c.workbook).as("downloadWorkbook", "The month-end workbook, in the language of Accept-Language", scopeParams),
 		downloads("/report", csvType, c.report).as("downloadReport", "One report as CSV; in Portuguese, as Brazilian Excel reads it",
-			required(wordParam("kind", "", reportKinds()...)), scopeParams, itemParams),
+			required(wordParam("kind", "", report.Kinds()...)), scopeParams, itemParams),
 	}
 }

@@ -73,6 +73,8 @@ type walletReport struct {
 	RollForward report.RollForward   `json:"roll_forward"`
 	Wallets     []report.RollForward `json:"wallets"`
 	Flow        report.Flow          `json:"flow"`
+
+	Reports []report.Definition `json:"-"`
 }
 
 func (c *Console) wallet(r *request) (w walletReport, err error) {
@@ -81,7 +83,7 @@ func (c *Console) wallet(r *request) (w walletReport, err error) {
 		return w, err
 	}
 	var failures [3]error
-	w.scope = about
+	w.scope, w.Reports = about, reporter.Applicable()
 	w.Wallets, failures[0] = reporter.RollForwards()
 	w.RollForward, failures[1] = report.Combined(w.Wallets)
 	w.Flow, failures[2] = reporter.Flow()

@@ -73,7 +73,7 @@ func TestBothLanguagesHaveEveryWord(t *testing.T) {
 		named(t, desk, "warning.", `\.warn\("(\w+)"`),
 		named(t, desk, "rule.", `\bRule = "(\w+)"`),
 		named(t, reader, "left_out.", `\bReason = "(\w+)"`),
-		prefixed("column.", statement.Fields()), prefixed("report.", reportKinds()),
+		prefixed("column.", statement.Fields()),
 		prefixed("kind.", decisionList{}.Kinds()), prefixed("done.", decisionList{}.Kinds()),
 	)
 	terms := slices.Concat(

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
+)
+
+// Kind is a report's name, in commands and in the API.
+type Kind string
+
+// Definition declares a report. Its command, its download in the console and the API, and its worksheets follow from it.
+type Definition struct {
+	Kind Kind
+	// Summary is the command's help.
+	Summary string
+	// OfAClose is set if it needs a closed period, and Filtered if it heeds the scope's Filter.
+	OfAClose, Filtered bool
+
+	// Table is the key of its first table. Language.Word gives title for it, which names the worksheet and the console's link.
+	Table  string
+	title  word
+	tables func(*Reporter) ([]sheet.Table, error)
+	// facts are any that it states besides those of every report.
+	facts func(*Reporter) []sheet.Fact
+	// applies, if set, says whether the console and the workbook have anything to show of it.
+	applies       func(*Reporter) bool
+	notInWorkbook bool
+}
+
+// catalogue is in the workbook's order, which has the longest last.
+var catalogue = []Definition{{
+	Kind: "roll-forward", Summary: "Lead from each wallet's opening balance to its closing one",
+	Table: "roll_forward", title: word{"Roll-forward", "Movimentação"}, tables: (*Reporter).rollForwardTables,
+}, {
+	Kind: "daily", Summary: "Show the roll-forward day by day",
+	Table: "daily", title: word{"Daily", "Por dia"}, tables: (*Reporter).dailyTables,
+}, {
+	Kind: "late", Summary: "List what was booked in a later month than its own",
+	Table: "late_items", title: word{"Late items", "Extemporâneos"}, tables: (*Reporter).lateTables,
+}, {
+	Kind: "trial-balance", Summary: "Show every account's opening, debits, credits and closing",
+	Table: "trial_balance", title: word{"Trial balance", "Balancete"}, tables: (*Reporter).trialBalanceTables,
+}, {
+	Kind: "fees", Summary: "Set the fees charged beside the contract's",
+	Table: "fees", title: word{"Fees", "Tarifas"}, tables: (*Reporter).feeTables,
+}, {
+	Kind: "fee-differences", Summary: "List each fee that is not the contract's",
+	Table: "fee_differences", title: word{"Fee differences", "Tarifas divergentes"}, tables: (*Reporter).feeDifferenceTables,
+	notInWorkbook: true, // the report of fees has this table too
+}, {
+	Kind: "splits", Summary: "Sum the shares of split payments by recipient",
+	Table: "splits", title: word{"Splits", "Splits"}, tables: (*Reporter).splitTables,
+}, {
+	Kind: "holds", Summary: "List what was held at the period's end, and the disputes that ended",
+	Table: "holds", title: word{"Holds and disputes", "Bloqueios e disputas"}, tables: (*Reporter).holdTables,
+}, {
+	Kind: "aging", Summary: "Sum the open exceptions and timing differences by age",
+	Table: "aging", title: word{"Aging", "Pendências por idade"}, tables: (*Reporter).agingTables, applies: (*Reporter).knowsAging,
+}, {
+	Kind: "overridden", Summary: "List what was open when a month was closed, with who closed it and why", OfAClose: true,
+	Table: "overridden", title: word{"Open at the close", "Ressalvas do fechamento"}, tables: (*Reporter).overriddenTables, applies: (*Reporter).closeOverrode,
+}, {
+	Kind: "compare", Summary: "Compare a closed month with the same month as known now", OfAClose: true,
+	Table: "changes", title: word{"Changes since the close", "Mudanças desde o fechamento"}, tables: (*Reporter).compareTables, facts: (*Reporter).compareFacts,
+	notInWorkbook: true, // it changes after a close, and a closed month's workbook must not
+}, {
+	Kind: "items", Summary: "List gross, fee and net for each entry, with its ids", Filtered: true,
+	Table: "items", title: word{"Items", "Itens"}, tables: (*Reporter).itemTables,
+}}
+
+// Definitions lists every report.
+func Definitions() []Definition { return slices.Clone(catalogue) }
+
+// Kinds lists every report's name.
+func Kinds() (kinds []Kind) {
+	for _, definition := range catalogue {
+		kinds = append(kinds, definition.Kind)
+	}
+	return kinds
+}
+
+// Applicable lists the reports that have something to say of the scope.
+func (r *Reporter) Applicable() []Definition {
+	return slices.DeleteFunc(Definitions(), func(d Definition) bool {
+		return d.OfAClose && r.Close == nil || d.applies != nil && !d.applies(r)
+	})
+}
