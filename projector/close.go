@@ -49,7 +49,7 @@ func (w *writer) restate(ctx context.Context, d *books.Decision, booked books.Pe
 	if whole, err := view.HasParts(d.Close.Lists); !whole {
 		return cmp.Or(err, errPartLost)
 	}
-	days, err := view.ClosedDays(d.Close, booked)
+	days, err := view.Recorded(d.Close).Days(booked)
 	for i := 0; i < len(days) && err == nil; i++ {
 		err = w.restateDay(ctx, d, days[i], booked.Has(days[i]))
 	}
@@ -61,7 +61,7 @@ func (w *writer) restateDay(ctx context.Context, d *books.Decision, day ledger.D
 	if err != nil {
 		return err
 	}
-	recorded, err := view.RecordedTotals(d.Close, day)
+	recorded, err := view.Recorded(d.Close).TotalsOn(day)
 	var computed []schema.ClosedTotal
 	if err == nil && wasOpen {
 		computed, err = view.ClosedTotals(day)
@@ -86,7 +86,7 @@ func (w *writer) reopenMonth(ctx context.Context, undone *schema.Close) error {
 	if err != nil {
 		return err
 	}
-	late, err := books.Collect(view.MadeLateBy(undone))
+	late, err := books.Collect(view.Recorded(undone).MadeLate())
 	for _, entry := range late {
 		w.rebook(entry.OperationRow, entry.Entry, entry.Reversal, entry.Booked)
 	}

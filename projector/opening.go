@@ -69,7 +69,7 @@ func (w *writer) unopen(ctx context.Context, d *books.Decision) error {
 	if err != nil {
 		return err
 	}
-	totals, err := view.Totals(books.Selection(d.Opening.Wallet), books.Period{})
+	totals, err := books.Collect(view.EachTotal(books.Selection(d.Opening.Wallet), books.Period{}))
 	if errors.Is(err, ledger.ErrOverflow) {
 		return w.refuseDecision(ctx, d, err)
 	}

@@ -39,14 +39,25 @@ func requireBalances(t *testing.T, want map[simulator.Wallet]simulator.Balance, 
 	require.Equal(t, want, got, "at %s", at)
 }
 
+// database opens the books in service, once they have reached the log's end.
+func (r *rig) database() *sql.DB {
+	r.t.Helper()
+	r.view().Close()
+	db, err := books.OpenDatabase(r.current(), "_query_only=1")
+	require.NoError(r.t, err)
+	r.t.Cleanup(func() { require.NoError(r.t, db.Close()) })
+	return db
+}
+
 // dump returns every row of the books as text.
-func dump(t *testing.T, view *books.View) (lines []string) {
+func (r *rig) dump() (lines []string) {
+	t, db := r.t, r.database()
 	t.Helper()
 	for _, table := range []string{
 		"progress", "frames", "sources", "wallets", "accounts", "operations", "duplicates", "claims", "entries", "totals", "monthly_totals", "parts", "surplus",
-		"exceptions", "decisions", "lines", "line_names", "(SELECT * FROM names UNION SELECT * FROM recent_names)",
+		"unbooked_changes", "exceptions", "decisions", "lines", "line_names", "(SELECT * FROM names UNION SELECT * FROM recent_names)",
 	} {
-		rows, err := view.SQL().QueryContext(t.Context(), "SELECT * FROM "+table)
+		rows, err := db.QueryContext(t.Context(), "SELECT * FROM "+table)
 		require.NoError(t, err)
 		columns, err := rows.Columns()
 		require.NoError(t, err)
@@ -65,11 +76,11 @@ func dump(t *testing.T, view *books.View) (lines []string) {
 
 func (r *rig) requireRebuildEqualsLive() {
 	r.t.Helper()
-	live := dump(r.t, r.view())
+	live := r.dump()
 	rebuilt, err := r.Rebuild(r.t.Context())
 	require.NoError(r.t, err)
 	assert.Empty(r.t, rebuilt.Changes)
-	require.Equal(r.t, live, dump(r.t, r.view()))
+	require.Equal(r.t, live, r.dump())
 }
 
 func TestAnyOrderAndDuplicationGivesTheSimulatorsBalances(t *testing.T) {
@@ -115,7 +126,7 @@ func TestAnyOrderAndDuplicationGivesTheSimulatorsBalances(t *testing.T) {
 			}
 
 			var entries, unbalanced int
-			require.NoError(t, view.SQL().QueryRowContext(t.Context(), `SELECT count(*), count(*) FILTER (WHERE total != 0)
+			require.NoError(t, r.database().QueryRowContext(t.Context(), `SELECT count(*), count(*) FILTER (WHERE total != 0)
 				FROM (SELECT sum(amount) AS total FROM postings GROUP BY entry, environment)`).Scan(&entries, &unbalanced))
 			assert.Greater(t, entries, 50)
 			assert.Zero(t, unbalanced)
@@ -142,7 +153,7 @@ func TestALongShuffledHistory(t *testing.T) {
 		totals   []books.Total
 	}
 	believe := func(view *books.View) belief {
-		totals, err := view.Totals(books.Selection{}, books.Period{})
+		totals, err := books.Collect(view.EachTotal(books.Selection{}, books.Period{}))
 		require.NoError(t, err)
 		return belief{view.Position, balances(t, view, middle), totals}
 	}

@@ -88,7 +88,7 @@ func TestAnyDamagedPageLeadsToNewBooks(t *testing.T) {
 	const pageBytes = 16384
 	r := newRig(t)
 	r.append(pzPaid, pzRequested)
-	want := dump(t, r.view())
+	want := r.dump()
 	sound, err := os.ReadFile(r.current())
 	require.NoError(t, err)
 	for page := range len(sound) / pageBytes {
@@ -111,10 +111,7 @@ func TestAnyDamagedPageLeadsToNewBooks(t *testing.T) {
 		if err := read(); err != nil {
 			require.True(t, books.IsDamage(err), err)
 			require.NoError(t, read())
-			view, err := p.View(t.Context())
-			require.NoError(t, err)
-			assert.Equal(t, want, dump(t, view))
-			view.Close()
+			assert.Equal(t, want, (&rig{t, r.log, p}).dump())
 		}
 	}
 }

@@ -144,7 +144,7 @@ func closedBalances(view *books.View, closed, month ledger.Month) ([]ClosedBalan
 
 // closeLists packs a close's figures, one day at a time, with its aging and what it overrides.
 func closeLists(view *books.View, record *schema.Close, aging []schema.AgedItems, overridden []schema.Overridden) (parts []schema.Record, err error) {
-	days, err := view.ClosedDays(record, books.Period{From: record.From, To: record.Month.Last()})
+	days, err := view.Recorded(record).Days(books.Period{From: record.From, To: record.Month.Last()})
 	for i := 0; i < len(days) && err == nil; i++ {
 		var totals []schema.ClosedTotal
 		totals, err = view.ClosedTotals(days[i])

@@ -218,7 +218,7 @@ func overriddenDays(view *books.View) (map[ledger.Wallet]spans, error) {
 		if !closed.NamesOverridden() {
 			days[ledger.Wallet{}] = spans{{0, closed.Month.Last().End()}}
 		}
-		for item, err := range view.Overridden(closed) {
+		for item, err := range view.Recorded(closed).Overridden() {
 			if err != nil {
 				return nil, err
 			}

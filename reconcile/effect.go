@@ -43,7 +43,7 @@ type ClosedBalance struct {
 func (d *Decided) measure(view *books.View, position schema.Position) (err error) {
 	d.Balances, d.LateOn = []projector.Change{}, 0
 	if d.Close != nil {
-		d.Close, err = view.SpeltOut(d.Close)
+		d.Close, err = view.Recorded(d.Close).WithLists()
 	}
 	if d.Import == nil && err == nil {
 		// Totals too large to hold are left out. They must not stand in the way of the void that cures them.

@@ -43,9 +43,9 @@ func TestAMonthTooLargeForOneFrameCloses(t *testing.T) {
 	assert.Empty(t, closed.Balances)
 
 	view := o.view()
-	assert.Len(t, must(books.Collect(view.EachRecordedTotal(closed.Close))), closed.Close.TotalCount)
-	assert.Len(t, must(books.Collect(view.Overridden(closed.Close))), wallets)
-	assert.Empty(t, must(books.Collect(view.MadeLateBy(closed.Close))), "nothing is restated")
+	assert.Len(t, must(books.Collect(view.Recorded(closed.Close).Totals())), closed.Close.TotalCount)
+	assert.Len(t, must(books.Collect(view.Recorded(closed.Close).Overridden())), wallets)
+	assert.Empty(t, must(books.Collect(view.Recorded(closed.Close).MadeLate())), "nothing is restated")
 	assert.Equal(t, before, o.trialBalance())
 	o.rebuilds()
 }

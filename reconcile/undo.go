@@ -51,7 +51,7 @@ func CheckUndo(view *books.View, decision *books.Decision) error {
 	if err == nil && latest != decision.Close.Month {
 		return Conflict.refuse("close_not_latest", "only the latest close can be undone, which is that of %s", latest)
 	}
-	for late, err := range view.MadeLateBy(decision.Close) {
+	for late, err := range view.Recorded(decision.Close).MadeLate() {
 		if err != nil {
 			return err
 		}

@@ -127,7 +127,7 @@ func (q *quarter) closeNext() {
 		}
 	}
 	closed := must(q.Close(q.ctx, finance, month))
-	for _, item := range must(books.Collect(q.view().Overridden(closed.Close))) {
+	for _, item := range must(books.Collect(q.view().Recorded(closed.Close).Overridden())) {
 		if item.ID != "" {
 			named = append(named, item.ID)
 		}
@@ -230,7 +230,7 @@ func TestALostRefundBlocksItsMonthAndOutlastsAForcedClose(t *testing.T) {
 
 	closed := must(o.Close(o.ctx, finance, october))
 	assert.Equal(t, []schema.Overridden{{ID: refund.ID, Kind: refund.Kind, Wallet: conta, Amount: ledger.Given(-600_00), Reference: "r", Since: refund.Since}},
-		must(books.Collect(o.view().Overridden(closed.Close))), "December's line is not October's business")
+		must(books.Collect(o.view().Recorded(closed.Close).Overridden())), "December's line is not October's business")
 	assert.Equal(t, refund, o.exceptions()[0])
 	assert.Equal(t, "matched 1; missing_in_books -600.00", outline(o.reconcile(days("11-01", "11-30"))))
 	refused(t, "month_not_clean")(o.Close(o.ctx, noReason, october+1))

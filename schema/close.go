@@ -18,7 +18,7 @@ type Close struct {
 	// Lists are the parts that hold its TotalCount figures, its aging and what it overrode.
 	Lists      Parts `json:"lists,omitzero"`
 	TotalCount int   `json:"total_count"`
-	// A close with no Lists has the first two here, and only counts the last. The books keep neither: see books.View.SpeltOut.
+	// A close with no Lists has the first two here, and only counts the last. The books keep neither: see books.RecordedClose.
 	Totals []ClosedTotal `json:"totals" doc:"Empty, as is aging, in a story and where total_count is above 35,000; the reports have every figure"`
 	// Aging is production's open items at the month's end. Exceptions are kept nowhere else for the past.
 	Aging []AgedItems `json:"aging,omitempty"`

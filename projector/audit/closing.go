@@ -99,7 +99,7 @@ type rollForward struct {
 func (c *closing) opened(view *books.View) (rollForward, error) {
 	r := rollForward{map[ledger.Wallet][2]ledger.Effect{}, map[AuditedMovement]ledger.Effect{}}
 	for _, earlier := range c.earlier {
-		for total, err := range view.EachRecordedTotal(earlier.Close) {
+		for total, err := range view.Recorded(earlier.Close).Totals() {
 			if err != nil {
 				return r, err
 			}

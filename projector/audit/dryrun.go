@@ -54,11 +54,11 @@ func DryRun(ctx context.Context, log schema.Log, booksDir string, progress proje
 		return &schema.DamageError{Sequence: end + 1, Detail: "it stops short of there, but the books stand at " + before.Position.String()}
 	}
 	return projector.WithScratchBooks(ctx, log, before.Position.Sequence(), progress, old.tx, func(rebuilt *books.View) error {
-		after, err := books.SummaryOf(ctx, rebuilt.SQL())
+		after, err := rebuilt.AccountBalances(books.Selection{}, 0)
 		if err != nil {
 			return err
 		}
-		return show(Preview{old.version, before.Position, projector.Changes(before.Balances, after.Balances), old.operationChanges(ctx)})
+		return show(Preview{old.version, before.Position, projector.Changes(before.Balances, after), old.operationChanges(ctx)})
 	})
 }
 

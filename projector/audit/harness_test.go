@@ -54,7 +54,7 @@ func (r *rig) figures(name string) *schema.Close {
 	view := r.View()
 	defer view.Close()
 	var totals []schema.ClosedTotal
-	for _, day := range Must(view.ClosedDays(new(schema.Close), books.Period{From: Must(view.ClosedThrough()).DayAfter(), To: month(name).Last()})) {
+	for _, day := range Must(view.Recorded(new(schema.Close)).Days(books.Period{From: Must(view.ClosedThrough()).DayAfter(), To: month(name).Last()})) {
 		totals = append(totals, Must(view.ClosedTotals(day))...)
 	}
 	return &schema.Close{

@@ -165,12 +165,12 @@ func (a *auditor) recompute(view *books.View, version string) error {
 	if err != nil {
 		return err
 	}
-	days, err := view.ClosedDays(c.Close, c.days())
+	days, err := view.Recorded(c.Close).Days(c.days())
 	if err != nil {
 		return err
 	}
 	for _, day := range days {
-		recorded, recordedErr := view.RecordedTotals(c.Close, day)
+		recorded, recordedErr := view.Recorded(c.Close).TotalsOn(day)
 		totals, err := c.recomputedTotals(then, day, partial)
 		if err = cmp.Or(recordedErr, err); err != nil {
 			return err

@@ -20,91 +20,9 @@ func (v *View) ClosedThrough() (ledger.Month, error) {
 	return closes[len(closes)-1].Close.Month, nil
 }
 
-// MadeLateBy yields the entries that are booked after a closed month and would not be without its close.
-func (v *View) MadeLateBy(closed *schema.Close) iter.Seq2[Entry, error] {
-	first := closed.Month.DayAfter()
-	return v.Entries(EntryFilter{Booked: Period{From: first, To: first}, LateOnly: true, Standing: true})
-}
-
-// Overridden yields what a close overrode.
-func (v *View) Overridden(closed *schema.Close) iter.Seq2[schema.Overridden, error] {
-	return listed[schema.Overridden](v, closed, schema.KindOverridden)
-}
-
-// Aging yields the open items that a close recorded.
-func (v *View) Aging(closed *schema.Close) iter.Seq2[schema.AgedItems, error] {
-	return listed[schema.AgedItems](v, closed, schema.KindAging)
-}
-
-func listed[T schema.AgedItems | schema.Overridden](v *View, closed *schema.Close, kind schema.Kind) iter.Seq2[T, error] {
-	return each(v, func(rows *sql.Rows) (item T, err error) {
-		var text sql.RawBytes
-		if err = rows.Scan(&text); err == nil {
-			err = json.Unmarshal(text, &item)
-		}
-		return item, err
-	}, "SELECT value FROM parts p, json_each(CAST(body AS TEXT)) WHERE list = ? AND kind = ? ORDER BY day, p.id, key", closed.Lists.ID, kind)
-}
-
-// ClosedDays returns, in order, the days of a period for which the books have figures, or a close recorded some.
-func (v *View) ClosedDays(closed *schema.Close, booked Period) ([]ledger.Day, error) {
-	return collect(v, scanOne[ledger.Day], daysOfTotals(booked)+`
-		SELECT pair >> 32 FROM days WHERE pair NOT NULL UNION SELECT day FROM parts WHERE list = ? AND kind = ? ORDER BY 1`,
-		closed.Lists.ID, schema.KindTotals)
-}
-
-// RecordedTotals returns the figures that a close recorded for one day.
-func (v *View) RecordedTotals(closed *schema.Close, day ledger.Day) (totals []schema.ClosedTotal, err error) {
-	for body, err := range each(v, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? AND day = ? ORDER BY id", closed.Lists.ID, schema.KindTotals, day) {
-		if err == nil {
-			totals, err = schema.UnpackTotals(totals, body)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return totals, nil
-}
-
-// EachRecordedTotal yields all of a close's figures, and holds only one part of them at a time.
-func (v *View) EachRecordedTotal(closed *schema.Close) iter.Seq2[schema.ClosedTotal, error] {
-	return func(yield func(schema.ClosedTotal, error) bool) {
-		var totals []schema.ClosedTotal
-		for body, err := range each(v, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? ORDER BY day, id", closed.Lists.ID, schema.KindTotals) {
-			if err == nil {
-				totals, err = schema.UnpackTotals(totals[:0], body)
-			}
-			if err != nil {
-				yield(schema.ClosedTotal{}, err)
-				return
-			}
-			for _, total := range totals {
-				if !yield(total, nil) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// mostSpeltOut bounds the totals of a close that is shown whole: about 5 MB of JSON.
-const mostSpeltOut = 35_000
-
-// SpeltOut returns a close with its totals and its aging in it, unless they are too many to show.
-func (v *View) SpeltOut(closed *schema.Close) (*schema.Close, error) {
-	whole := *closed
-	if closed.TotalCount > mostSpeltOut {
-		return &whole, nil
-	}
-	var totalsErr, agingErr error
-	whole.Totals, totalsErr = Collect(v.EachRecordedTotal(closed))
-	whole.Aging, agingErr = Collect(v.Aging(closed))
-	return &whole, cmp.Or(totalsErr, agingErr)
-}
-
 // ClosedTotals returns the figures that a close would record for one booking day.
 func (v *View) ClosedTotals(day ledger.Day) ([]schema.ClosedTotal, error) {
-	totals, err := v.Totals(Selection{}, Period{From: day, To: day})
+	totals, err := Collect(v.EachTotal(Selection{}, Period{From: day, To: day}))
 	closed := make([]schema.ClosedTotal, 0, len(totals))
 	// Late money comes first, and joins the totals of the day itself.
 	late := map[schema.ClosedTotal]int{}
@@ -121,4 +39,95 @@ func (v *View) ClosedTotals(day ledger.Day) ([]schema.ClosedTotal, error) {
 		}
 	}
 	return slices.DeleteFunc(closed, func(total schema.ClosedTotal) bool { return total.Amount == 0 }), err
+}
+
+// RecordedClose reads a close's lists, which the books keep apart from its decision because they can be very long.
+type RecordedClose struct {
+	view   *View
+	record *schema.Close
+}
+
+// Recorded returns the reader of one close's lists.
+func (v *View) Recorded(closed *schema.Close) RecordedClose { return RecordedClose{v, closed} }
+
+// MadeLate yields the entries that are booked after the closed month and would not be without the close.
+func (c RecordedClose) MadeLate() iter.Seq2[Entry, error] {
+	first := c.record.Month.DayAfter()
+	return c.view.Entries(EntryFilter{Booked: Period{From: first, To: first}, LateOnly: true, Standing: true})
+}
+
+// Overridden yields what the close overrode.
+func (c RecordedClose) Overridden() iter.Seq2[schema.Overridden, error] {
+	return listed[schema.Overridden](c, schema.KindOverridden)
+}
+
+// Aging yields the open items that the close recorded.
+func (c RecordedClose) Aging() iter.Seq2[schema.AgedItems, error] {
+	return listed[schema.AgedItems](c, schema.KindAging)
+}
+
+func listed[T schema.AgedItems | schema.Overridden](c RecordedClose, kind schema.Kind) iter.Seq2[T, error] {
+	return each(c.view, func(rows *sql.Rows) (item T, err error) {
+		var text sql.RawBytes
+		if err = rows.Scan(&text); err == nil {
+			err = json.Unmarshal(text, &item)
+		}
+		return item, err
+	}, "SELECT value FROM parts p, json_each(CAST(body AS TEXT)) WHERE list = ? AND kind = ? ORDER BY day, p.id, key", c.record.Lists.ID, kind)
+}
+
+// Days returns, in order, the days of a period for which the books have figures, or the close recorded some.
+func (c RecordedClose) Days(booked Period) ([]ledger.Day, error) {
+	return collect(c.view, scanOne[ledger.Day], daysOfTotals(booked)+`
+		SELECT pair >> 32 FROM days WHERE pair NOT NULL UNION SELECT day FROM parts WHERE list = ? AND kind = ? ORDER BY 1`,
+		c.record.Lists.ID, schema.KindTotals)
+}
+
+// TotalsOn returns the figures that the close recorded for one day.
+func (c RecordedClose) TotalsOn(day ledger.Day) (totals []schema.ClosedTotal, err error) {
+	for body, err := range each(c.view, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? AND day = ? ORDER BY id", c.record.Lists.ID, schema.KindTotals, day) {
+		if err == nil {
+			totals, err = schema.UnpackTotals(totals, body)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return totals, nil
+}
+
+// Totals yields all of the close's figures, and holds only one part of them at a time.
+func (c RecordedClose) Totals() iter.Seq2[schema.ClosedTotal, error] {
+	return func(yield func(schema.ClosedTotal, error) bool) {
+		var totals []schema.ClosedTotal
+		for body, err := range each(c.view, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? ORDER BY day, id", c.record.Lists.ID, schema.KindTotals) {
+			if err == nil {
+				totals, err = schema.UnpackTotals(totals[:0], body)
+			}
+			if err != nil {
+				yield(schema.ClosedTotal{}, err)
+				return
+			}
+			for _, total := range totals {
+				if !yield(total, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// mostShown bounds the totals of a close that is shown whole: about 5 MB of JSON.
+const mostShown = 35_000
+
+// WithLists returns the close with its totals and its aging in it, unless they are too many to show.
+func (c RecordedClose) WithLists() (*schema.Close, error) {
+	whole := *c.record
+	if c.record.TotalCount > mostShown {
+		return &whole, nil
+	}
+	var totalsErr, agingErr error
+	whole.Totals, totalsErr = Collect(c.Totals())
+	whole.Aging, agingErr = Collect(c.Aging())
+	return &whole, cmp.Or(totalsErr, agingErr)
 }

@@ -83,7 +83,7 @@ func (v *View) overdrawn(balances []Balance) ([]ledger.Exception, error) {
 		if balance.Available >= 0 {
 			continue
 		}
-		totals, err := v.Totals(Selection(balance.Wallet), Period{})
+		totals, err := Collect(v.EachTotal(Selection(balance.Wallet), Period{}))
 		if err != nil {
 			return nil, err
 		}

@@ -13,8 +13,8 @@ func NameHash(name string) uint32 { return uint32(xxh3.HashString(name) >> 33) }
 // NameKey returns the key that finds a row by a name.
 func NameKey(name string, row int64) int64 { return int64(NameHash(name))<<32 | row }
 
-// NamedRows returns the rows of the operations that may have one of the names.
-func (v *View) NamedRows(names []string) ([]int64, error) {
+// namedRows returns the rows of the operations that may have one of the names.
+func (v *View) namedRows(names []string) ([]int64, error) {
 	hashes := make([]uint32, len(names))
 	for i, name := range names {
 		hashes[i] = NameHash(name)
@@ -22,7 +22,7 @@ func (v *View) NamedRows(names []string) ([]int64, error) {
 	return v.HashedRows(hashes)
 }
 
-// HashedRows is NamedRows for names already hashed.
+// HashedRows is namedRows for names already hashed.
 func (v *View) HashedRows(hashes []uint32) ([]int64, error) {
 	firstKeys := make([]int64, len(hashes))
 	for i, hash := range hashes {

@@ -55,12 +55,7 @@ type Total struct {
 	Entries     int64
 }
 
-// Totals returns the sums for a period of booking days, in order of those days.
-func (v *View) Totals(selection Selection, booked Period) ([]Total, error) {
-	return Collect(v.EachTotal(selection, booked))
-}
-
-// EachTotal is Totals that holds one at a time. A month of many wallets has millions.
+// EachTotal yields the sums for a period of booking days, in order of those days. A month of many wallets has millions.
 func (v *View) EachTotal(selection Selection, booked Period) iter.Seq2[Total, error] {
 	return func(yield func(Total, error) bool) {
 		blocks, lastBlock, err := v.wholeBlocks()

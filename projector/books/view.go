@@ -71,9 +71,6 @@ func (v *View) Close() {
 	}
 }
 
-// SQL gives the snapshot to readers that compare whole tables.
-func (v *View) SQL() Querier { return v.sql }
-
 // KnownAt returns the books as they stood at an earlier position. It lives as long as v does.
 // Entries, totals and decisions are exact. An operation shows the events that had come, and stood, by then.
 // Exceptions are not kept for the past.

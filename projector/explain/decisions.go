@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -13,8 +15,8 @@ type mentions struct {
 	decisions, exceptions map[string]bool
 	operations            map[ledger.Key]bool
 	lines                 map[schema.LineKey]bool
-	// causes are the positions that made its entries.
-	causes     map[schema.Position]bool
+	// positions are those of the records that made its entries.
+	positions  map[schema.Position]bool
 	deliveries []schema.StoredRecord
 }
 
@@ -35,7 +37,7 @@ func mentionsOf(story *Story) mentions {
 			m.decisions[standIn.Decision] = true
 		}
 		for _, entry := range operation.Entries {
-			m.causes[entry.Position] = true
+			m.positions[entry.Position] = true
 		}
 		for _, exception := range operation.Exceptions {
 			m.exceptions[exception.ID] = true
@@ -50,7 +52,7 @@ func (m *mentions) hasDecision(id string) bool { return m.decisions[id] }
 
 func (m *mentions) concern(d *books.Decision) bool {
 	switch {
-	case m.decisions[d.ID] || slices.ContainsFunc(d.Undone(), m.hasDecision) || m.causes[d.Position]:
+	case m.decisions[d.ID] || slices.ContainsFunc(d.Undone(), m.hasDecision) || m.positions[d.Position]:
 		return true
 	case d.Void != nil:
 		return slices.ContainsFunc(m.deliveries, func(delivery schema.StoredRecord) bool { return d.Void.Names(&delivery) })
@@ -78,4 +80,52 @@ func (e Explainer) tellDecisions(story *Story, ids []string, all []books.Decisio
 		}
 	}
 	return told
+}
+
+// decided is what the decisions say of any operation, read once for a story.
+type decided struct {
+	decisions []books.Decision
+	accepted  books.Acceptances
+	// voids are the active ones, oldest first.
+	voids []activeVoid
+}
+
+type activeVoid struct {
+	id string
+	schema.Voids
+}
+
+func readDecided(view *books.View) (d decided, err error) {
+	if d.decisions, err = view.Decisions(); err != nil {
+		return d, err
+	}
+	for _, decision := range d.decisions {
+		if decision.Void != nil && decision.UndoneBy == "" {
+			void := activeVoid{id: decision.ID}
+			void.Add(decision.Void)
+			d.voids = append(d.voids, void)
+		}
+	}
+	if d.accepted, err = view.Accepted(); errors.Is(err, ledger.ErrOverflow) {
+		err = nil // the story shows the secret to void, which is the cure
+	}
+	return d, err
+}
+
+// voidedBy returns the id of the last void that covers a delivery, or nothing.
+func (d decided) voidedBy(delivery *schema.StoredRecord, keyed *schema.KeyedEvent) string {
+	for _, void := range slices.Backward(d.voids) {
+		if void.Cover(delivery, keyed) {
+			return void.id
+		}
+	}
+	return ""
+}
+
+func decisionAt(decisions []books.Decision, position schema.Position) *books.Decision {
+	at, found := slices.BinarySearchFunc(decisions, position, func(d books.Decision, p schema.Position) int { return cmp.Compare(d.Position, p) })
+	if !found {
+		return nil
+	}
+	return &decisions[at]
 }

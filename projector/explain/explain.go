@@ -58,7 +58,7 @@ func (e Explainer) tell(ctx context.Context, reference string, found findings) (
 	if found.empty() {
 		return story, fmt.Errorf("%q: %w", story.Reference, ErrNotFound)
 	}
-	decisions, err := e.View.Decisions()
+	decided, err := readDecided(e.View)
 	if err != nil {
 		return Story{}, err
 	}
@@ -83,10 +83,6 @@ func (e Explainer) tell(ctx context.Context, reference string, found findings) (
 	if err != nil {
 		return Story{}, err
 	}
-	decided, err := readDecided(e.View, decisions)
-	if err != nil {
-		return Story{}, err
-	}
 	var names []string
 	for i := range operations {
 		told, err := e.tellOperation(&operations[i], records[operations[i].Row], decided)
@@ -98,43 +94,10 @@ func (e Explainer) tell(ctx context.Context, reference string, found findings) (
 		names = append(names, told.ID, told.EndToEndID, operations[i].Names().Reference)
 	}
 	lines, err := e.View.FindLines(slices.DeleteFunc(names, func(name string) bool { return name == "" })...)
-	told, cut := atMost(e.tellLines(append(found.lines, lines...), decisions), e.Most)
+	told, cut := atMost(e.tellLines(append(found.lines, lines...), decided.decisions), e.Most)
 	story.Lines, story.Cut = told, story.Cut || cut
-	story.Decisions = e.tellDecisions(&story, found.decisions, decisions)
+	story.Decisions = e.tellDecisions(&story, found.decisions, decided.decisions)
 	return story, err
-}
-
-// decided is what the decisions say of any operation, read once for a story.
-type decided struct {
-	decisions []books.Decision
-	accepted  books.Acceptances
-	// voids are those that stand, by their decision's index.
-	voids map[int]*schema.Voids
-}
-
-func readDecided(view *books.View, decisions []books.Decision) (all decided, err error) {
-	all = decided{decisions: decisions, voids: map[int]*schema.Voids{}}
-	for i := range decisions {
-		if d := &decisions[i]; d.Void != nil && d.UndoneBy == "" {
-			all.voids[i] = new(schema.Voids)
-			all.voids[i].Add(d.Void)
-		}
-	}
-	if all.accepted, err = view.Accepted(); errors.Is(err, ledger.ErrOverflow) {
-		err = nil // the story shows the secret to void
-	}
-	return all, err
-}
-
-// voidedBy returns the id of the last void that covers a delivery, or nothing.
-func (all decided) voidedBy(delivery *schema.StoredRecord, keyed *schema.KeyedEvent) (id string) {
-	last := -1
-	for i, void := range all.voids {
-		if i > last && void.Cover(delivery, keyed) {
-			last, id = i, all.decisions[i].ID
-		}
-	}
-	return id
 }
 
 func atMost[T any](all []T, most int) (kept []T, cut bool) {
@@ -173,14 +136,6 @@ func tellStandIns(o *books.Operation, decisions []books.Decision) []StandIn {
 		}
 	}
 	return standIns
-}
-
-func decisionAt(decisions []books.Decision, position schema.Position) *books.Decision {
-	at, found := slices.BinarySearchFunc(decisions, position, func(d books.Decision, p schema.Position) int { return cmp.Compare(d.Position, p) })
-	if !found {
-		return nil
-	}
-	return &decisions[at]
 }
 
 func (e Explainer) tellEntries(row int64) ([]Entry, error) {

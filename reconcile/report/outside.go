@@ -27,7 +27,7 @@ func (r *Reporter) Aging() (reconcile.Aging, error) {
 	case !r.knowsAging():
 		return reconcile.Aging{}, ErrNoAging
 	}
-	items, err := books.Collect(r.latest.Aging(r.Close.Close))
+	items, err := books.Collect(r.latest.Recorded(r.Close.Close).Aging())
 	items = slices.DeleteFunc(items, func(items schema.AgedItems) bool { return !r.Wallets.Has(items.Wallet) })
 	return reconcile.Aging{AsOf: r.Close.Close.Month.Last().End(), Items: items}, err
 }

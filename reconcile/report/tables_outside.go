@@ -75,7 +75,7 @@ func (r *Reporter) overriddenTables() ([]sheet.Table, error) {
 		return nil, ErrNotClosed
 	}
 	inScope := func(yield func(schema.Overridden, error) bool) {
-		for item, err := range r.latest.Overridden(r.Close.Close) {
+		for item, err := range r.latest.Recorded(r.Close.Close).Overridden() {
 			if (err != nil || r.Wallets.Has(item.Wallet)) && !yield(item, err) {
 				return
 			}

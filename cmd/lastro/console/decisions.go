@@ -88,10 +88,10 @@ func (c *Console) decision(r *request) (detail decisionDetail, err error) {
 	}
 	if detail.Undoable = err == nil; detail.Close != nil {
 		detail.Decision = new(*detail.Decision)
-		if detail.Close, err = r.view.SpeltOut(detail.Close); err != nil {
+		if detail.Close, err = r.view.Recorded(detail.Close).WithLists(); err != nil {
 			return detail, err
 		}
-		items, err := books.Collect(r.view.Overridden(detail.Close))
+		items, err := books.Collect(r.view.Recorded(detail.Close).Overridden())
 		detail.Overridden = new(pageOf(&r.input, "page", items))
 		return detail, err
 	}
