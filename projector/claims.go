@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
 )
 
 // targetsPerCheck bounds how many originals are in memory at once.
@@ -28,33 +29,24 @@ func (w *writer) touch(o *operation) {
 	}
 }
 
-func (w *writer) checkTouchedClaims(ctx context.Context) error {
+// touchedTargets returns the names under which the operations changed since the last check claim, or are claimed.
+func (w *writer) touchedTargets(view books.WriterView) ([]string, error) {
+	touched := w.touched
+	w.touched = nil
+	slices.Sort(touched)
+	return view.Targets(slices.Compact(touched))
+}
+
+// checkClaims sets the exceptions of the claims that name the targets which list gives, and of the originals that those name.
+func (w *writer) checkClaims(ctx context.Context, list func(books.WriterView) ([]string, error)) error {
 	view, err := w.view(ctx)
 	if err != nil {
 		return err
 	}
-	slices.Sort(w.touched)
-	targets, err := view.Targets(slices.Compact(w.touched))
-	if w.touched = nil; err != nil {
-		return err
-	}
-	return w.checkClaims(ctx, targets)
-}
-
-func (w *writer) checkAllClaims(ctx context.Context) error {
-	view, err := w.view(ctx)
+	allTargets, err := list(view)
 	if err != nil {
 		return err
 	}
-	targets, err := view.AllTargets()
-	if err != nil {
-		return err
-	}
-	return w.checkClaims(ctx, targets)
-}
-
-// checkClaims sets the exceptions of the claims that name the targets, and of the originals that those name.
-func (w *writer) checkClaims(ctx context.Context, allTargets []string) error {
 	for targets := range slices.Chunk(allTargets, targetsPerCheck) {
 		view, err := w.view(ctx)
 		if err != nil {

@@ -61,7 +61,7 @@ func (w *writer) restateDay(ctx context.Context, d *books.Decision, day ledger.D
 	if err != nil {
 		return err
 	}
-	recorded, err := view.Recorded(d.Close).TotalsOn(day)
+	recorded, err := books.Collect(view.Recorded(d.Close).Totals(books.Period{From: day, To: day}))
 	var computed []schema.ClosedTotal
 	if err == nil && wasOpen {
 		computed, err = view.ClosedTotals(day)

@@ -1,7 +1,6 @@
 package projector
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -20,22 +19,18 @@ func CheckOrigin(ctx context.Context, view *books.View, log schema.Log) error {
 	if sequence == 0 {
 		return nil
 	}
-	frame, err := view.Frame(sequence)
+	frame, err := view.LastFrame()
 	if err != nil {
 		return err
 	}
-	end, err := log.End(ctx)
-	if err != nil {
+	if _, err := LogEnd(ctx, log, view.Position); err != nil {
 		return err
-	}
-	if end < sequence {
-		return shorterThanBooks(end, view.Position)
 	}
 	for message, err := range log.Read(ctx, sequence, sequence) {
 		if err != nil {
 			return err
 		}
-		if digest := message.Digest(); !bytes.Equal(frame.Digest, digest[:books.FrameDigestBytes]) {
+		if !frame.IsOf(message) {
 			return fmt.Errorf("at position %s: %w", schema.PositionAt(sequence, 0), ErrOtherLog)
 		}
 	}
@@ -62,6 +57,11 @@ func checkSameMessages(ctx context.Context, oldPath, newPath string) error {
 	return fmt.Errorf("at position %s: %w", schema.PositionAt(sequence, 0), ErrOtherLog)
 }
 
-func shorterThanBooks(end uint64, reached schema.Position) error {
-	return &schema.DamageError{Sequence: end + 1, Detail: fmt.Sprintf("it stops short of there, but the books were made from a log that reached %s", reached)}
+// LogEnd returns the log's end, or a *schema.DamageError if that is short of a position which books have reached.
+func LogEnd(ctx context.Context, log schema.Log, reached schema.Position) (uint64, error) {
+	end, err := log.End(ctx)
+	if err == nil && end < reached.Sequence() {
+		err = &schema.DamageError{Sequence: end + 1, Detail: fmt.Sprintf("it stops short of there, but the books were made from a log that reached %s", reached)}
+	}
+	return end, err
 }

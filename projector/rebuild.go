@@ -121,12 +121,9 @@ func (p *Projector) replace(ctx context.Context, lock *buildLock) (rebuilt Rebui
 	// Old books that cannot be read have nothing to compare.
 	oldPath, _ := books.Current(p.Dir)
 	old, oldErr := books.ReadSummary(ctx, oldPath)
-	end, err := p.Log.End(ctx)
+	end, err := LogEnd(ctx, p.Log, old.Position)
 	if err != nil {
 		return Rebuilt{}, err
-	}
-	if end < old.Position.Sequence() {
-		return Rebuilt{}, shorterThanBooks(end, old.Position)
 	}
 	path := p.newDatabasePath()
 	if err := Build(ctx, p.Log, path, end, p.Progress); err != nil {

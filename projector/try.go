@@ -70,7 +70,7 @@ func (w *writer) try(ctx context.Context, records []schema.Record, lastDecision 
 	if err := w.flushAll(); err != nil {
 		return err
 	}
-	if err := w.checkTouchedClaims(ctx); err != nil {
+	if err := w.checkClaims(ctx, w.touchedTargets); err != nil {
 		return err
 	}
 	view, err := w.view(ctx)

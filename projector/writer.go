@@ -109,7 +109,7 @@ func (w *writer) build(ctx context.Context, end uint64) error {
 	if err := w.writeIndex(); err != nil {
 		return err
 	}
-	if err := w.checkAllClaims(ctx); err != nil {
+	if err := w.checkClaims(ctx, books.WriterView.AllTargets); err != nil {
 		return err
 	}
 	return w.db.exec("COMMIT")
@@ -127,7 +127,7 @@ func (w *writer) advance(ctx context.Context, end uint64) error {
 	if err := w.replay(ctx, end, commitRecords); err != nil {
 		return err
 	}
-	if err := w.checkTouchedClaims(ctx); err != nil {
+	if err := w.checkClaims(ctx, w.touchedTargets); err != nil {
 		return err
 	}
 	if err := w.settleRecentNames(ctx); err != nil {

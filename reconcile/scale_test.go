@@ -43,7 +43,7 @@ func TestAMonthTooLargeForOneFrameCloses(t *testing.T) {
 	assert.Empty(t, closed.Balances)
 
 	view := o.view()
-	assert.Len(t, must(books.Collect(view.Recorded(closed.Close).Totals())), closed.Close.TotalCount)
+	assert.Len(t, must(books.Collect(view.Recorded(closed.Close).Totals(books.Period{}))), closed.Close.TotalCount)
 	assert.Len(t, must(books.Collect(view.Recorded(closed.Close).Overridden())), wallets)
 	assert.Empty(t, must(books.Collect(view.Recorded(closed.Close).MadeLate())), "nothing is restated")
 	assert.Equal(t, before, o.trialBalance())

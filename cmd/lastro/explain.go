@@ -60,7 +60,7 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 		RunE: func(command *cobra.Command, args []string) error {
 			a.output.ShowCPFs = a.output.ShowCPFs || raw
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
-				explainer := explain.Explainer{View: view, Log: w.log, Secrets: auditSecrets(w.config), ShowCPFs: a.output.ShowCPFs, Thorough: true}
+				explainer := explain.Explainer{View: view, Log: w.log, Secrets: auditSecrets(w.config), ShowCPFs: a.output.ShowCPFs}
 				found, unknown := explainer.Explain(command.Context(), args[0])
 				if unknown != nil && !errors.Is(unknown, explain.ErrNotFound) {
 					return unknown

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -19,11 +18,7 @@ func (a *app) tokenCommand() *cobra.Command {
 			if err = a.confirm(err, "Created a token with the role %s. Keep it now: only its hash is stored.", role); err != nil {
 				return err
 			}
-			if a.output.Format != sheet.Terminal {
-				return a.print(sheet.Report{Facts: []sheet.Fact{{Key: "token", Value: sheet.Text(secret)}}})
-			}
-			_, err = fmt.Fprintln(a.stdout, secret)
-			return err
+			return a.printNote(secret+"\n", sheet.Fact{Key: "token", Value: sheet.Text(secret)})
 		})
 	roleFlag(create, &role)
 

@@ -49,19 +49,18 @@ func (c *closing) mustShow(record *schema.StoredRecord) bool {
 
 // restatements returns the rows of the notes that carry a change of rules out of earlier closes.
 func (c *closing) restatements(view *books.View) ([]int64, error) {
-	rows := []int64{}
+	var ids []string
 	for _, earlier := range c.earlier {
-		notes, err := view.Find(earlier.ID)
-		if err != nil {
-			return nil, err
-		}
-		for _, note := range notes {
-			if note.Kind == ledger.Note {
-				rows = append(rows, note.Row)
-			}
+		ids = append(ids, earlier.ID)
+	}
+	notes, err := view.Find(ids...)
+	rows := []int64{}
+	for _, note := range notes {
+		if note.Kind == ledger.Note {
+			rows = append(rows, note.Row)
 		}
 	}
-	return rows, nil
+	return rows, err
 }
 
 // recomputedTotals returns what the books give for one of the close's days; a key may come more than once. Books made from part of
@@ -99,7 +98,7 @@ type rollForward struct {
 func (c *closing) opened(view *books.View) (rollForward, error) {
 	r := rollForward{map[ledger.Wallet][2]ledger.Effect{}, map[AuditedMovement]ledger.Effect{}}
 	for _, earlier := range c.earlier {
-		for total, err := range view.Recorded(earlier.Close).Totals() {
+		for total, err := range view.Recorded(earlier.Close).Totals(books.Period{}) {
 			if err != nil {
 				return r, err
 			}

@@ -46,12 +46,8 @@ func DryRun(ctx context.Context, log schema.Log, booksDir string, progress proje
 	if err != nil {
 		return fmt.Errorf("the books cannot be read, so there is nothing to compare; `lastro rebuild` replaces them: %w", err)
 	}
-	end, err := log.End(ctx)
-	if err != nil {
+	if _, err := projector.LogEnd(ctx, log, before.Position); err != nil {
 		return err
-	}
-	if end < before.Position.Sequence() {
-		return &schema.DamageError{Sequence: end + 1, Detail: "it stops short of there, but the books stand at " + before.Position.String()}
 	}
 	return projector.WithScratchBooks(ctx, log, before.Position.Sequence(), progress, old.tx, func(rebuilt *books.View) error {
 		after, err := rebuilt.AccountBalances(books.Selection{}, 0)

@@ -170,7 +170,7 @@ func (a *auditor) recompute(view *books.View, version string) error {
 		return err
 	}
 	for _, day := range days {
-		recorded, recordedErr := view.Recorded(c.Close).TotalsOn(day)
+		recorded, recordedErr := books.Collect(view.Recorded(c.Close).Totals(books.Period{From: day, To: day}))
 		totals, err := c.recomputedTotals(then, day, partial)
 		if err = cmp.Or(recordedErr, err); err != nil {
 			return err

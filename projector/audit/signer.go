@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 
@@ -96,7 +95,7 @@ func (c *digestCheck) check(message schema.Message) (err error) {
 			return err
 		}
 	}
-	if digest := message.Digest(); len(c.ahead) == 0 || !bytes.Equal(c.ahead[0].Digest, digest[:books.FrameDigestBytes]) {
+	if len(c.ahead) == 0 || !c.ahead[0].IsOf(message) {
 		return &schema.DamageError{Sequence: message.Sequence, Detail: "the message there is not the one from which the books were made"}
 	}
 	c.ahead = c.ahead[1:]

@@ -83,24 +83,12 @@ func (c RecordedClose) Days(booked Period) ([]ledger.Day, error) {
 		c.record.Lists.ID, schema.KindTotals)
 }
 
-// TotalsOn returns the figures that the close recorded for one day.
-func (c RecordedClose) TotalsOn(day ledger.Day) (totals []schema.ClosedTotal, err error) {
-	for body, err := range each(c.view, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? AND day = ? ORDER BY id", c.record.Lists.ID, schema.KindTotals, day) {
-		if err == nil {
-			totals, err = schema.UnpackTotals(totals, body)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return totals, nil
-}
-
-// Totals yields all of the close's figures, and holds only one part of them at a time.
-func (c RecordedClose) Totals() iter.Seq2[schema.ClosedTotal, error] {
+// Totals yields the close's figures for some days, and holds only one part of them at a time.
+func (c RecordedClose) Totals(days Period) iter.Seq2[schema.ClosedTotal, error] {
 	return func(yield func(schema.ClosedTotal, error) bool) {
 		var totals []schema.ClosedTotal
-		for body, err := range each(c.view, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? ORDER BY day, id", c.record.Lists.ID, schema.KindTotals) {
+		for body, err := range each(c.view, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? AND day BETWEEN ? AND ? ORDER BY day, id",
+			c.record.Lists.ID, schema.KindTotals, days.From, days.last()) {
 			if err == nil {
 				totals, err = schema.UnpackTotals(totals[:0], body)
 			}
@@ -127,7 +115,7 @@ func (c RecordedClose) WithLists() (*schema.Close, error) {
 		return &whole, nil
 	}
 	var totalsErr, agingErr error
-	whole.Totals, totalsErr = Collect(c.Totals())
+	whole.Totals, totalsErr = Collect(c.Totals(Period{}))
 	whole.Aging, agingErr = Collect(c.Aging())
 	return &whole, cmp.Or(totalsErr, agingErr)
 }

@@ -1,6 +1,7 @@
 package books
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
@@ -118,8 +119,14 @@ const FrameDigestBytes = 16
 // Last returns the position of the frame's last record.
 func (f Frame) Last() schema.Position { return schema.PositionAt(f.Sequence, max(f.Records-1, 0)) }
 
-// Frame returns the frame with that sequence, or the zero Frame.
-func (v *View) Frame(sequence uint64) (Frame, error) { return v.frame("sequence = ?", sequence) }
+// IsOf reports whether the frame was made from a message.
+func (f Frame) IsOf(message schema.Message) bool {
+	digest := message.Digest()
+	return bytes.Equal(f.Digest, digest[:FrameDigestBytes])
+}
+
+// LastFrame returns the frame at the view's position, or the zero Frame.
+func (v *View) LastFrame() (Frame, error) { return v.frame("sequence = ?", v.Position.Sequence()) }
 
 // Frames returns at most limit frames, in order from a sequence on.
 func (v *View) Frames(from uint64, limit int) ([]Frame, error) {

@@ -67,7 +67,7 @@ func (m *mentions) concern(d *books.Decision) bool {
 }
 
 // tellDecisions picks the decisions that bear on a story, and those with the ids given.
-func (e Explainer) tellDecisions(story *Story, ids []string, all []books.Decision) []books.Decision {
+func tellDecisions(story *Story, ids []string, all []books.Decision) []books.Decision {
 	mentioned := mentionsOf(story)
 	for _, id := range ids {
 		mentioned.decisions[id] = true

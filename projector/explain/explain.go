@@ -27,9 +27,8 @@ type Explainer struct {
 	Secrets []schema.Secret
 	// ShowCPFs leaves a counterpart's document unmasked.
 	ShowCPFs bool
-	// Thorough reads the whole log for an id that the books do not index, such as a webhook's own.
-	Thorough bool
 	// Most, if set, keeps a story quick: it tells that many operations and lines at most, and never reads the whole log.
+	// Otherwise it reads the log for what the books do not index, such as a CPF or a webhook's own id.
 	Most int
 }
 
@@ -93,10 +92,10 @@ func (e Explainer) tell(ctx context.Context, reference string, found findings) (
 		story.Operations = append(story.Operations, told)
 		names = append(names, told.ID, told.EndToEndID, operations[i].Names().Reference)
 	}
-	lines, err := e.View.FindLines(slices.DeleteFunc(names, func(name string) bool { return name == "" })...)
-	told, cut := atMost(e.tellLines(append(found.lines, lines...), decided.decisions), e.Most)
+	lines, err := e.View.FindLines(names...)
+	told, cut := atMost(tellLines(append(found.lines, lines...), decided.decisions), e.Most)
 	story.Lines, story.Cut = told, story.Cut || cut
-	story.Decisions = e.tellDecisions(&story, found.decisions, decided.decisions)
+	story.Decisions = tellDecisions(&story, found.decisions, decided.decisions)
 	return story, err
 }
 
@@ -170,8 +169,8 @@ func (e Explainer) tellExceptions(row int64, accepted books.Acceptances) ([]Exce
 	return exceptions, err
 }
 
-// tellLines keeps the lines of standing imports, each once however many imports repeat it.
-func (e Explainer) tellLines(found []books.Line, decisions []books.Decision) []Line {
+// tellLines keeps the lines of active imports, each once however many imports repeat it.
+func tellLines(found []books.Line, decisions []books.Decision) []Line {
 	type identity struct {
 		wallet  ledger.Wallet
 		account string

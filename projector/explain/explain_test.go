@@ -25,7 +25,7 @@ func newRig(t *testing.T) *rig {
 }
 
 func (r *rig) explainer() explain.Explainer {
-	return explain.Explainer{View: r.View(), Log: r.Log, Secrets: AllSecrets(), Thorough: true}
+	return explain.Explainer{View: r.View(), Log: r.Log, Secrets: AllSecrets()}
 }
 
 func (r *rig) explain(reference string) explain.Story {

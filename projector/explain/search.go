@@ -75,10 +75,10 @@ func (e Explainer) search(ctx context.Context, reference string) (found findings
 	if spellings := documentSpellings(reference); spellings != nil && (found.empty() || isCPF(spellings[0])) {
 		return found, e.scan(ctx, &found, func(text []byte) bool { return holdsAny(text, spellings) })
 	}
-	if found.empty() && e.Thorough && looksLikeID(reference) {
+	if found.empty() && looksLikeID(reference) {
 		err = e.scan(ctx, &found, func(text []byte) bool { return holdsAny(text, []string{reference}) })
 	}
-	if err == nil && found.empty() && e.Thorough && derivedID.MatchString(reference) {
+	if err == nil && found.empty() && derivedID.MatchString(reference) {
 		err = e.scanEntries(&found, reference)
 	}
 	return found, err

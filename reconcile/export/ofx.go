@@ -68,7 +68,7 @@ func OFX(to io.Writer, r *report.Reporter, options Options) error {
 	if len(rolls) != 1 {
 		return fmt.Errorf("an OFX file is of one wallet, and this would be of %d; choose one with --source and --wallet", len(rolls))
 	}
-	frame, err := r.View.Frame(r.View.Position.Sequence())
+	frame, err := r.View.LastFrame()
 	if err != nil {
 		return err
 	}

@@ -77,7 +77,7 @@ func (e exceptionDetail) Groups() []group {
 	return []group{{e.Sides, true, whole && !e.HasChoice()}, {Sides: e.Candidates}}
 }
 
-// NameOf returns what reconcile.OperationNamed takes back.
+// NameOf returns the reference that books.View.Resolve reads as exactly this operation.
 func (exceptionDetail) NameOf(key ledger.Key) string {
 	if key.Scope != "" {
 		return key.Scope + ":" + string(key.Kind) + ":" + key.ID

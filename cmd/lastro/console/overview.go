@@ -36,7 +36,7 @@ func (c *Console) overview(r *request) (o overview, err error) {
 	view, today := r.view, c.now().Day()
 	var failures [8]error
 	o.Position = view.Position
-	frame, err := view.Frame(view.Position.Sequence())
+	frame, err := view.LastFrame()
 	o.LastRecord = frame.Appended
 	o.Wallets, failures[0] = view.Balances(books.Selection{}, 0)
 	for name := range c.Sources() {
