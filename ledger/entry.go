@@ -124,6 +124,14 @@ func (e Entry) EffectOn(wallet Wallet) Effect {
 	return effect
 }
 
+// AvailableIn returns what entries do to a wallet's available balance in all.
+func AvailableIn(entries []Entry, wallet Wallet) (sum Money) {
+	for _, entry := range entries {
+		sum += entry.EffectOn(wallet).Available
+	}
+	return sum
+}
+
 // Touches reports whether the entry posts to a wallet.
 func (e Entry) Touches(wallet Wallet) bool {
 	return slices.ContainsFunc(e.Postings, func(p Posting) bool { return p.Wallet == wallet })

@@ -90,11 +90,12 @@ func TestCorrectionsLeadToTheFinalEntries(t *testing.T) {
 			current := ledger.Settle(ledger.Operation{Key: operation.Key, Events: operation.Events[:known+1]}, nil).Entries
 			reverse, post := ledger.Difference(previous, current)
 			for _, entry := range reverse {
+				require.False(t, slices.ContainsFunc(post, entry.Equal), "an entry that stays is neither reversed nor posted again")
 				cancelled := slices.IndexFunc(booked, entry.Equal)
 				booked = slices.Delete(booked, cancelled, cancelled+1)
 			}
 			booked, previous = append(booked, post...), current
+			require.ElementsMatch(t, current, booked)
 		}
-		require.ElementsMatch(t, previous, booked)
 	})
 }

@@ -23,7 +23,10 @@ func (p *Projector) Try(ctx context.Context, records []schema.Record, lastDecisi
 	if err == nil {
 		if err = p.beginTry(ctx, w); err == nil {
 			stop := disk.Beat(w.beats)
-			err = w.try(ctx, records, lastDecision, look)
+			err = w.try(ctx, records, lastDecision, func(view *books.View) error {
+				view.Path, view.Tried = path, true
+				return look(view)
+			})
 			stop()
 		}
 		err = errors.Join(err, w.close()) // which rolls the transaction back

@@ -13,13 +13,12 @@ import (
 
 // Accept closes exceptions for as long as their causes last and their amounts do not grow.
 func (d *Desk) Accept(ctx context.Context, by By, ids ...string) (Decided, error) {
-	return d.decide(ctx, schema.KindAccept, by, func(view *books.View, decided *Decided) error {
-		// An acceptance states its own amount, so one taken from slightly older books misleads nobody.
-		findings, _, err := d.find(view, ids, recent)
+	return d.decide(ctx, schema.KindAccept, by, d.reviewing(func(r *Review, decided *Decided) error {
+		findings, err := r.Find(ids...)
 		if err != nil {
 			return err
 		}
-		remaining, err := open(view, findings)
+		remaining, err := Unaccepted(r.View, findings)
 		for _, f := range remaining {
 			decided.Accepted = append(decided.Accepted, schema.Acceptance{Exception: f.ID, Amount: f.Amount, Since: f.Since.Day()})
 		}
@@ -27,7 +26,7 @@ func (d *Desk) Accept(ctx context.Context, by By, ids ...string) (Decided, error
 			err = Conflict.refuse("already_accepted", "exception %s is already accepted", ids[0])
 		}
 		return err
-	})
+	}))
 }
 
 // Reopen takes back the acceptance of exceptions. To take back a match or an adoption, use Undo.
@@ -67,26 +66,22 @@ func (d *Desk) watchAcceptances(view *books.View, decided *Decided) (map[string]
 	return watched, d.dropLapsed(view, watched, decided)
 }
 
-// noteLapsed looks at books on which the decision was only tried, which no cache may keep.
-func (d *Desk) noteLapsed(tried *books.View, watched map[string]bool, decided *Decided) error {
-	uncached := *d
-	uncached.cache, uncached.Window = nil, 0
-	return uncached.dropLapsed(tried, watched, decided)
-}
-
 func (d *Desk) dropLapsed(view *books.View, watched map[string]bool, decided *Decided) error {
 	if len(watched) == 0 {
 		return nil
 	}
-	r, err := d.read(view, exact)
+	logged, gone := *d, maps.Clone(watched)
+	logged.Window = 0
+	err := logged.Review(view, func(r *Review) error {
+		for _, f := range r.Differences {
+			delete(gone, f.ID)
+		}
+		return nil
+	})
 	if errors.Is(err, ledger.ErrOverflow) {
 		return nil // nothing may stand in the way of the void that cures it
 	} else if err != nil {
 		return err
-	}
-	gone := maps.Clone(watched)
-	for _, f := range r.all {
-		delete(gone, f.ID)
 	}
 	for _, id := range slices.Sorted(maps.Keys(gone)) {
 		decided.Lapsed = append(decided.Lapsed, id)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/fees"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -31,25 +32,25 @@ func AdoptionKinds() []ledger.Kind {
 // Adopt books lines as the events whose webhooks never came. Each moves its wallet's available
 // balance by exactly the exception's amount, and gives way to its webhook if that comes.
 func (d *Desk) Adopt(ctx context.Context, by By, adoption Adoption) (Decided, error) {
-	return d.decide(ctx, schema.KindAdopt, by, func(view *books.View, decided *Decided) error {
+	return d.decide(ctx, schema.KindAdopt, by, d.reviewing(func(r *Review, decided *Decided) error {
 		if adoption.Against != "" {
 			adoption.As = cmp.Or(adoption.As, ledger.Correction)
 		}
 		if adoption.As != "" && !slices.Contains(AdoptionKinds(), adoption.As) || adoption.Against != "" && adoption.As != ledger.Correction {
 			return Invalid.refuse("bad_kind", "a line is adopted as one of %v, and only a correction takes an account", AdoptionKinds())
 		}
-		findings, s, err := d.find(view, adoption.Exceptions, exact)
+		findings, err := r.Find(adoption.Exceptions...)
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(findings, func(f *finding) bool { return !f.CanAdopt() || len(f.Lines) == 0 }); i >= 0 {
+		if i := slices.IndexFunc(findings, func(f *Difference) bool { return !f.CanAdopt() || len(f.Lines) == 0 }); i >= 0 {
 			return Conflict.refuse("cannot_adopt", "exception %s is a %s, which has no statement line to adopt", findings[i].ID, findings[i].Kind)
 		}
 		if adoption.As == "" {
-			findings = s.withBlocks(findings)
+			findings = withBlocks(r, findings)
 		}
-		a, err := d.newAdopter(view, adoption, s, findings)
-		if err = cmp.Or(err, s.detail(view, findings)); err != nil {
+		a, err := d.newAdopter(r, adoption, findings)
+		if err = cmp.Or(err, r.Detail(findings)); err != nil {
 			return err
 		}
 		for _, f := range findings {
@@ -59,28 +60,26 @@ func (d *Desk) Adopt(ctx context.Context, by By, adoption Adoption) (Decided, er
 		}
 		decided.StandIns = a.made
 		return nil
-	})
+	}))
 }
 
 // withBlocks adds, to the line of a dispute's outcome, the earlier lines of that dispute: what the outcome cost depends on what was held.
-func (s *survey) withBlocks(findings []*finding) []*finding {
+func withBlocks(r *Review, findings []*Difference) []*Difference {
 	type dispute struct {
-		check *check
-		id    string
+		wallet ledger.Wallet
+		id     string
 	}
-	chosen, ends := map[string]bool{}, map[dispute]ledger.Instant{}
+	chosen, ends := map[*Difference]bool{}, map[dispute]ledger.Instant{}
 	for _, f := range findings {
-		if chosen[f.ID] = true; f.Is(LineNotBooked) && kindOf(&f.Lines[0].Line) == ledger.Dispute {
-			ends[dispute{f.check, f.Reference}] = f.Since
+		if chosen[f] = true; f.Is(LineNotBooked) && kindOf(&f.Lines[0].Line) == ledger.Dispute {
+			ends[dispute{f.Wallet, f.Reference}] = f.Since
 		}
 	}
-	for _, f := range s.findings {
-		if f.Is(LineNotBooked) && !chosen[f.ID] && f.Since <= ends[dispute{f.check, f.Reference}] {
-			findings = append(findings, f)
-		}
-	}
-	// Where times are equal, the survey has the file's order.
-	slices.SortStableFunc(findings, func(a, b *finding) int { return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.tie, b.tie)) })
+	findings = slices.DeleteFunc(slices.Clone(r.Differences), func(f *Difference) bool {
+		return !chosen[f] && (!f.Is(LineNotBooked) || f.Since > ends[dispute{f.Wallet, f.Reference}])
+	})
+	// Where times are equal, the review has the file's order.
+	slices.SortStableFunc(findings, func(a, b *Difference) int { return cmp.Compare(a.Since, b.Since) })
 	return findings
 }
 
@@ -89,22 +88,22 @@ type adopter struct {
 	Adoption
 	*related
 	desk     *Desk
-	calendar *calendar
-	contract Contract
+	calendar *match.Calendar
+	contract fees.Contract
 	// charged has the sources that have had fees, as wallets with no name.
 	charged map[ledger.Wallet]bool
 	// rivals are the lines that the books lack and that stay unadopted, by wallet and amount.
-	rivals map[ledger.Line][]*finding
+	rivals map[ledger.Line][]*Difference
 	made   []schema.StandIn
 }
 
-func (d *Desk) newAdopter(view *books.View, adoption Adoption, s *survey, chosen []*finding) (*adopter, error) {
-	calendar, calendarErr := d.calendar(view)
-	contract, contractErr := ContractOf(view)
+func (d *Desk) newAdopter(r *Review, adoption Adoption, chosen []*Difference) (*adopter, error) {
+	view := r.View
+	contract, contractErr := fees.ContractOf(view)
 	balances, err := view.AccountBalances(books.Selection{}, 0)
 	a := &adopter{
-		Adoption: adoption, related: newRelated(view), desk: d, calendar: calendar, contract: contract,
-		charged: map[ledger.Wallet]bool{}, rivals: map[ledger.Line][]*finding{},
+		Adoption: adoption, related: newRelated(view), desk: d, calendar: r.Calendar, contract: contract,
+		charged: map[ledger.Wallet]bool{}, rivals: map[ledger.Line][]*Difference{},
 	}
 	for _, balance := range balances {
 		if balance.Wallet.Name = ""; balance.Account.IsFee() && balance.Account != ledger.OtherFees && balance.Amount != 0 {
@@ -115,12 +114,12 @@ func (d *Desk) newAdopter(view *books.View, adoption Adoption, s *survey, chosen
 	for _, f := range chosen {
 		adopting[f.ID] = true
 	}
-	for _, f := range s.findings {
+	for _, f := range r.Differences {
 		if line := (ledger.Line{Wallet: f.Wallet, Amount: f.Amount}); f.Is(LineNotBooked) && !adopting[f.ID] {
 			a.rivals[line] = append(a.rivals[line], f)
 		}
 	}
-	return a, cmp.Or(calendarErr, contractErr, err)
+	return a, cmp.Or(contractErr, err)
 }
 
 // placed is a movement with where it is to be booked.
@@ -142,18 +141,17 @@ func (p *placed) key(kind ledger.Kind, id string) ledger.Key {
 // ownKey names an operation after its line, for want of a better id.
 func (p *placed) ownKey(kind ledger.Kind) ledger.Key { return p.key(kind, p.base.Line.String()) }
 
-func (a *adopter) adopt(f *finding) error {
+func (a *adopter) adopt(f *Difference) error {
 	provider, err := a.desk.Provider(a.view, f.Source)
 	if err != nil {
 		return err
 	}
-	lines, _ := f.check.Members(&f.check.Ties[f.tie])
-	vouched := f.check.Lines[lines[0]].Vouches.Has(match.ProviderID)
+	trusted := f.Group.Lines[0].Trusted.Has(match.ProviderID)
 	for n, m := range movementsIn(f.Lines) {
-		p := &placed{movement: m, wallet: f.Wallet, provider: provider, id: m.OperationID, trusted: vouched}
+		p := &placed{movement: m, wallet: f.Wallet, provider: provider, id: m.OperationID, trusted: trusted}
 		p.base = schema.StandIn{Wallet: f.Name, At: cmp.Or(m.At, min(m.Day.End(), max(a.desk.now(), m.Day.Start()))), Line: m.keys[0], With: m.keys[1:], Part: true}
 		// An id of unknown origin is still worth a try where there is no better: if it is the provider's, the webhook finds it.
-		if vouched || m.EndToEndID == "" && !m.IDIsIdentity {
+		if trusted || m.EndToEndID == "" && !m.IDIsIdentity {
 			p.id = cmp.Or(p.id, m.ID)
 		}
 		if n == 0 {
@@ -190,25 +188,11 @@ func (a *adopter) take(ways []schema.StandIn, wallet ledger.Wallet, amount ledge
 		}
 		with := ledger.Operation{Key: operation.Key, Events: append(slices.Clone(operation.Events), way.Event())}
 		had, has := ledger.Settle(operation, nil).Entries, ledger.Settle(with, nil).Entries
-		if !slices.EqualFunc(had, has, ledger.Entry.Equal) && available(has, wallet)-available(had, wallet) == amount {
+		if !slices.EqualFunc(had, has, ledger.Entry.Equal) && ledger.AvailableIn(has, wallet)-ledger.AvailableIn(had, wallet) == amount {
 			a.made = append(a.made, way)
 			a.note(with, way)
 			return true, nil
 		}
 	}
 	return false, nil
-}
-
-// available returns what entries do to a wallet's available balance in all.
-func available(entries []ledger.Entry, wallet ledger.Wallet) (sum ledger.Money) {
-	for _, entry := range entries {
-		sum += entry.EffectOn(wallet).Available
-	}
-	return sum
-}
-
-// availableBy returns what a stand-in alone does to its wallet's available balance.
-func availableBy(s *schema.StandIn) ledger.Money {
-	alone := ledger.Operation{Key: s.Operation, Events: []ledger.Event{s.Event()}}
-	return available(ledger.Settle(alone, nil).Entries, s.Operation.Wallet(s.Wallet))
 }

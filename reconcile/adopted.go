@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -13,66 +15,82 @@ type adoptedOperation struct {
 	first *schema.StandIn
 	// decisions adopted it, and withdrawn are those of them that adopted a line which no import has.
 	decisions, withdrawn []string
-	// apart is set if the lines of a split were booked as separate money. Rows are the lines that could show that.
+	// apart is set if the lines of a split were booked as separate money. Lines are those that could show that.
 	apart bool
-	rows  []int64
+	lines []books.Line
 }
 
-// checkAdoptions raises the adoptions that a person must take back, since no rule can mend them:
+// raiseAdoptions raises those that a person must take back, since no rule can mend them:
 // those whose import was withdrawn, and those that booked each wallet's part of a payment by itself.
-func (s *surveyor) checkAdoptions() error {
-	decisions, err := s.view.Standing(schema.KindAdopt)
-	if err != nil {
+func (r *Review) raiseAdoptions() error {
+	doubtful := r.matches.DoubtfulAdoptions()
+	decisions, err := r.View.Standing(schema.KindAdopt)
+	eachDoubtful := func(visit func(decision string, event *schema.StandIn)) {
+		for _, decision := range decisions {
+			for i := range decision.StandIns {
+				event := &decision.StandIns[i]
+				if _, found := slices.BinarySearch(doubtful, event.Operation.ID); found || r.byWallet[event.InWallet()] == nil {
+					visit(decision.ID, event)
+				}
+			}
+		}
+	}
+	var keys []schema.LineKey
+	eachDoubtful(func(_ string, event *schema.StandIn) { keys = append(keys, event.Lines()...) })
+	if err != nil || keys == nil {
 		return err
 	}
+	copies, err := r.View.LinesKeyed(keys)
+	lines := map[schema.LineKey][]books.Line{}
+	for _, line := range copies {
+		lines[line.Key] = append(lines[line.Key], line)
+	}
+
 	var all []*adoptedOperation
 	byKey := map[ledger.Key]*adoptedOperation{}
-	for _, decision := range decisions {
-		for i := range decision.StandIns {
-			standIn := &decision.StandIns[i]
-			if byKey[standIn.Operation] == nil {
-				byKey[standIn.Operation] = &adoptedOperation{first: standIn}
-				all = append(all, byKey[standIn.Operation])
-			}
-			byKey[standIn.Operation].add(decision.ID, standIn, s.statementsOf(standIn.Operation.Wallet(standIn.Wallet)))
+	eachDoubtful(func(decision string, event *schema.StandIn) {
+		if byKey[event.Operation] == nil {
+			byKey[event.Operation] = &adoptedOperation{first: event}
+			all = append(all, byKey[event.Operation])
 		}
+		byKey[event.Operation].add(decision, event, r.byWallet[event.InWallet()], lines)
+	})
+	for i := 0; i < len(all) && err == nil; i++ {
+		err = r.raiseAdoption(all[i])
 	}
-	for _, adopted := range all {
-		if err := s.raiseAdoption(adopted); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
-func (a *adoptedOperation) add(decision string, standIn *schema.StandIn, c *check) {
-	a.decisions = append(a.decisions, decision)
-	if c == nil || len(c.named[standIn.Line]) == 0 {
+func (a *adoptedOperation) add(decision string, event *schema.StandIn, c *comparison, lines map[schema.LineKey][]books.Line) {
+	// imported returns the copy of a line in the wallet's newest import that has one.
+	imported := func(key schema.LineKey) []books.Line {
+		for _, line := range slices.Backward(lines[key]) {
+			if c != nil && slices.ContainsFunc(c.Imports, func(i *match.Import) bool { return i.ID == line.Import }) {
+				return []books.Line{line}
+			}
+		}
+		return nil
+	}
+	if a.decisions = append(a.decisions, decision); imported(event.Line) == nil {
 		a.withdrawn = append(a.withdrawn, decision)
 	}
-	if kind := standIn.Operation.Kind; !standIn.Part && c != nil && kind != ledger.Correction {
-		a.apart = a.apart || standIn.Wallet != a.first.Wallet && kind != ledger.Transfer
-		for _, key := range standIn.Lines() {
-			for _, l := range c.named[key] {
-				a.rows = append(a.rows, int64(c.Lines[l].Row))
-			}
+	if kind := event.Operation.Kind; !event.Part && c != nil && kind != ledger.Correction {
+		a.apart = a.apart || event.Wallet != a.first.Wallet && kind != ledger.Transfer
+		for _, key := range event.Lines() {
+			a.lines = append(a.lines, imported(key)...)
 		}
 	}
 }
 
-func (s *surveyor) raiseAdoption(a *adoptedOperation) error {
-	if a.rows != nil && !a.apart {
-		lines, err := s.view.LinesAt(a.rows)
-		if err != nil {
-			return err
-		}
-		a.apart = slices.ContainsFunc(movementsIn(lines), func(m movement) bool { return m.passedOn != 0 || m.isShare() })
+func (r *Review) raiseAdoption(a *adoptedOperation) error {
+	if a.lines != nil && !a.apart {
+		a.apart = slices.ContainsFunc(movementsIn(a.lines), func(m movement) bool { return m.passedOn != 0 || m.isShare() })
 	}
 	if a.withdrawn == nil && !a.apart {
 		return nil
 	}
 	key, wallet := a.first.Operation, a.first.Operation.Wallet(a.first.Wallet)
-	operation, err := operationWithKey(s.view, key)
+	operation, err := operationWithKey(r.View, key)
 	if err != nil {
 		return err
 	}
@@ -85,12 +103,12 @@ func (s *surveyor) raiseAdoption(a *adoptedOperation) error {
 		problem, remedy.Undo, then = AdoptedWithoutLine, distinct(a.withdrawn), " Or import that statement again."
 	}
 	problem.Advice = remedy.advice() + then
-	s.findings = append(s.findings, &finding{during: span{a.first.At, never}, Finding: Finding{
+	r.raise(ledger.Between(a.first.At, ledger.Never), Finding{
 		Exception: ledger.Exception{
 			ID: ledger.DeriveID(problem.Code, key.String()), Problem: problem, Wallet: wallet,
-			Amount: cmp.Or(available(settled.Entries, wallet), a.first.Amount.Value), Reference: key.ID, Since: a.first.At,
+			Amount: cmp.Or(ledger.AvailableIn(settled.Entries, wallet), a.first.Amount.Value), Reference: key.ID, Since: a.first.At,
 		},
 		Sides: noSides(), Remedy: remedy,
-	}})
+	})
 	return nil
 }

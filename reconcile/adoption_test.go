@@ -108,7 +108,7 @@ func TestAWebhookThatFitsSeveralAdoptionsAsksAPerson(t *testing.T) {
 	o.statement(plain, "09-10,Pix,99.00", "09-10,Pix,99.00")
 	o.adoptAll()
 	o.deliver(paid("09-10 12:00", "a", "100"))
-	twice := must(o.Find(o.view(), o.the("counted_twice").ID))
+	twice := o.finding(o.the("counted_twice").ID)
 	must(o.Match(o.ctx, finance, reconcile.Pairing{Lines: []schema.LineKey{twice.Lines[0].Key}, Operations: []ledger.Key{must(reconcile.OperationNamed(o.view(), "a"))}}))
 	assert.Equal(t, "198.00", o.balance(principal))
 	assert.Empty(t, o.kinds())
@@ -255,7 +255,7 @@ func TestTheAdviceOnABalanceClosesItsGap(t *testing.T) {
 	wrong := *open[0].Remedy.Opening
 	wrong.Available = money("1000")
 	opened := must(o.Open(o.ctx, finance, wrong))
-	remedy := must(o.Find(o.view(), o.the("balance_mismatch").ID)).Remedy
+	remedy := o.finding(o.the("balance_mismatch").ID).Remedy
 	assert.Equal(t, &reconcile.Remedy{Undo: []string{opened.ID}, Opening: open[0].Remedy.Opening}, remedy)
 	must(o.Undo(o.ctx, finance, opened.ID))
 	must(o.Open(o.ctx, finance, *remedy.Opening))

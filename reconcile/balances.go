@@ -13,14 +13,14 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// balances is a wallet's side of a check that compares balances.
+// balances is what a comparison of a wallet knows of its balances.
 type balances struct {
-	// base is the books' balance before the first day read.
-	base        books.Balance
-	heldChanges []change
-	points      []point
+	stored []match.Balance
+	points []point
+	// unbookedHolds are blocks that a pull has shown and the books lack.
+	unbookedHolds []change
 	// agreed is the time between balances that agree with the books.
-	agreed spans
+	agreed ledger.Spans
 }
 
 type change struct {
@@ -32,34 +32,31 @@ type change struct {
 type point struct {
 	schema.StatedBalance
 	ours, held ledger.Money
-	// open is what the open items explain, reserved what money in flight does, such as a withdrawal yet to be announced.
-	open, reserved, unexplained ledger.Money
+	// reserved is what money in flight explains, such as a withdrawal yet to be announced.
+	reserved, unexplained ledger.Money
 }
 
 // readPoints gathers the stated balances in order. Of two files that share a day, the one with more of its lines counts.
-func (c *check) readPoints() {
+func (c *comparison) readPoints() {
 	fullest := map[ledger.Day]int{}
-	for _, imported := range c.imports {
-		for _, day := range imported.days {
-			fullest[day.day] = max(fullest[day.day], day.lines)
+	for _, imported := range c.Imports {
+		for _, day := range imported.Days {
+			fullest[day.Day] = max(fullest[day.Day], day.Lines)
 		}
 	}
 	points := map[ledger.Instant]point{}
-	for _, imported := range slices.Backward(c.imports) {
+	for _, imported := range c.Imports {
 		partial := map[ledger.Day]bool{}
-		var stated []schema.StatedBalance
-		for _, day := range imported.days {
-			if partial[day.day] = day.lines < fullest[day.day] && imported.Import.Through == 0; day.closing.Given {
-				stated = append(stated, schema.StatedBalance{At: day.day.End(), Available: day.closing.Value})
-			}
+		for _, day := range imported.Days {
+			partial[day.Day] = day.Lines < fullest[day.Day] && imported.Import.Through == 0
 		}
-		for _, balance := range append(stated, imported.Import.Balances...) {
-			if imported.sightings() {
+		for _, balance := range imported.Balances() {
+			if imported.Import.IsPartial() {
 				balance.Moved = cmp.Or(balance.Moved, balance.At)
 			}
 			day := balance.At.Day()
-			stale := partial[day] && balance.At == day.End() || c.opening != nil && balance.At < c.opening.Opening.At
-			if balance.At = imported.known(balance.At); !stale {
+			superseded := partial[day] && balance.At == day.End() || c.opening != nil && balance.At < c.opening.Opening.At
+			if balance.At = imported.Known(balance.At); !superseded {
 				points[balance.At] = point{StatedBalance: balance}
 			}
 		}
@@ -67,103 +64,109 @@ func (c *check) readPoints() {
 	c.points = slices.SortedFunc(maps.Values(points), func(a, b point) int { return cmp.Compare(a.At, b.At) })
 }
 
+// storedAt returns the books' balance at an instant that has one stored.
+func (c *comparison) storedAt(at ledger.Instant) (balance match.Balance, found bool) {
+	i, found := slices.BinarySearchFunc(c.stored, at, func(b match.Balance, at ledger.Instant) int { return cmp.Compare(b.At, at) })
+	if found {
+		balance = c.stored[i]
+	}
+	return balance, found
+}
+
 // pointAfter returns the index of the first point that includes an instant.
-func (c *check) pointAfter(at ledger.Instant) int {
+func (c *comparison) pointAfter(at ledger.Instant) int {
 	return sort.Search(len(c.points), func(p int) bool { return c.points[p].At >= at })
 }
 
-// eachChange yields how a tie moves the provider's balance away from ours, and back.
-func (c *check) eachChange(t int, visit func(at ledger.Instant, amount ledger.Money)) {
-	tie := &c.Ties[t]
-	if tie.Verdict == match.Matched && tie.First == tie.Last || !c.matters(tie) {
+// eachChange yields how a group moves the provider's balance away from ours, and back.
+func (c *comparison) eachChange(g *openGroup, visit func(at ledger.Instant, amount ledger.Money)) {
+	if !c.matters(g.Group) {
 		return
 	}
-	lines, items := c.Members(tie)
-	total := match.Sum(c.Lines, lines)
-	for _, l := range lines {
-		visit(c.Lines[l].At, c.Lines[l].Amount)
+	total := match.Sum(g.Lines)
+	for _, line := range g.Lines {
+		visit(line.At, line.Amount)
 	}
-	for _, i := range items {
-		if item := &c.Items[i]; !c.facts[i].trusted {
+	for _, item := range g.Items {
+		if !c.inBalance[item.Key()] {
 			visit(item.At, -item.Amount)
 			total -= item.Amount
 		}
 	}
-	if total != 0 && c.ends[t] != 0 {
-		visit(c.ends[t], -total)
+	if total != 0 && g.ends != 0 {
+		visit(g.ends, -total)
 	}
 }
 
-// checkBalances raises each difference between the provider's balances and ours that the open items do not explain.
-func (s *surveyor) checkBalances(c *check) error {
+// compareBalances raises each difference between the provider's balances and ours that the open items do not explain.
+func (r *Review) compareBalances(c *comparison) error {
 	if c.readPoints(); len(c.points) == 0 {
 		return nil
 	}
-	before, err := s.view.Balances(books.Selection(c.wallet), s.start.Start()-1)
-	if err != nil {
-		return err
-	}
-	if len(before) > 0 {
-		c.base = before[0]
-	}
+	c.stored = r.matches.Balances(c.Scope)
 	// Each of these has what changed since the point before, and a last element for what came after all.
-	ours, held, open := make([]ledger.Money, len(c.points)+1), make([]ledger.Money, len(c.points)+1), make([]ledger.Money, len(c.points)+1)
-	early, suspects := make([][]int32, len(ours)), make([][]int, len(ours))
-	for i := range c.Items {
-		item, facts := &c.Items[i], c.facts[i]
-		next := c.pointAfter(item.At)
-		ours[next] += item.Amount
-		for p := next - 1; p >= 0 && facts.trusted && c.points[p].At >= after(item.At, -facts.lead()); p-- {
-			early[p] = append(early[p], int32(i))
-		}
+	held, open, suspects := make([]ledger.Money, len(c.points)+1), make([]ledger.Money, len(c.points)+1), make([][]*openGroup, len(c.points)+1)
+	for _, hold := range c.unbookedHolds {
+		held[c.pointAfter(hold.at)] += hold.amount
 	}
-	for _, change := range c.heldChanges {
-		held[c.pointAfter(change.at)] += change.amount
-	}
-	for t := range c.Ties {
-		tie := &c.Ties[t]
-		c.eachChange(t, func(at ledger.Instant, amount ledger.Money) { open[c.pointAfter(at)] += amount })
-		if tie.Verdict != match.Matched && c.findings[t] != nil {
-			p := c.pointAfter(tie.Last)
-			suspects[p] = append(suspects[p], t)
+	var assumed []match.Member
+	for _, g := range c.groups {
+		c.eachChange(g, func(at ledger.Instant, amount ledger.Money) { open[c.pointAfter(at)] += amount })
+		if p := c.pointAfter(g.To); g.difference != nil {
+			suspects[p] = append(suspects[p], g)
 		}
+		assumed = append(assumed, slices.DeleteFunc(slices.Clone(g.Items), func(item match.Member) bool { return item.Lead() == 0 || !c.inBalance[item.Key()] })...)
+	}
+	var opened []*match.Group
+	if c.opening != nil {
+		opened = slices.Collect(r.matches.Across(c.Scope, c.opening.Opening.At))
 	}
 
-	last, nearby := point{ours: c.base.Available, held: c.base.Held}, c.nearby()
+	var unbookedHeld, openItems, unexplained ledger.Money
 	for n := range c.points {
 		p := &c.points[n]
-		p.ours, p.held, p.open = last.ours+ours[n], last.held+held[n], last.open+open[n]
-		if gap := p.Available - p.ours - p.open; gap != last.unexplained && gap != 0 {
+		stored, found := c.storedAt(p.At)
+		if !found {
+			return cmp.Or(r.matches.Err(), r.View.Note(books.ErrAltered))
+		}
+		for _, g := range opened {
+			stored.InTransit -= g.Gap(p.At) // the opening balance has settled it
+		}
+		unbookedHeld, openItems = unbookedHeld+held[n], openItems+open[n]
+		p.ours, p.held = stored.Available, stored.Held+unbookedHeld
+		gap := p.Available - p.ours - stored.InTransit - openItems
+		if gap != unexplained && gap != 0 {
 			// A day's last row, once dropped, shows only in the next day's balance.
-			p.open -= c.discount(slices.Concat(suspects[max(n-1, 0):n+1]...), last.unexplained-gap, p.At)
-			rest := p.Available - p.ours - p.open - last.unexplained
-			if p.reserved = c.reserved(early[n], rest); p.pulled() && p.reserved != rest && nearby.explain(p, early[n], rest) {
-				p.reserved = rest
+			dropped := c.discount(slices.Concat(suspects[max(n-1, 0):n+1]...), unexplained-gap, p.At)
+			openItems, gap = openItems-dropped, gap+dropped
+			var err error
+			if p.reserved, err = r.reserved(c, p, assumed, gap-unexplained); err != nil {
+				return err
 			}
 		}
-		p.unexplained = p.Available - p.ours - p.open - p.reserved
-		last = *p
+		p.unexplained = gap - p.reserved
+		unexplained = p.unexplained
 	}
-	c.forgiveReservations(s.lags(c.wallet.Source, ledger.Withdrawal).Debit)
-	return s.raiseBalances(c, nearby)
+	c.explainEndedDips(r.lags(c.Wallet.Source, ledger.Withdrawal).Debit)
+	return r.raiseBalances(c)
 }
 
 // discount finds open items that add up to an excess: a row that was dropped from a file, or typed
 // into it, never reached its running balance. It ends them at an instant and returns their sum, or zero.
-func (c *check) discount(suspects []int, excess ledger.Money, at ledger.Instant) ledger.Money {
-	suspects = slices.DeleteFunc(suspects, func(t int) bool { return c.ends[t] != 0 })
-	choices := [][]int{suspects, slices.DeleteFunc(slices.Clone(suspects), func(t int) bool { return !c.findings[t].Is(NotOnStatement) })}
+func (c *comparison) discount(suspects []*openGroup, excess ledger.Money, at ledger.Instant) ledger.Money {
+	suspects = slices.DeleteFunc(suspects, func(g *openGroup) bool { return g.ends != 0 })
+	choices := [][]*openGroup{suspects, slices.DeleteFunc(slices.Clone(suspects), func(g *openGroup) bool { return !g.difference.Is(NotOnStatement) })}
 	for n := range suspects {
 		choices = append(choices, suspects[n:n+1])
 	}
-	for _, ties := range choices {
+	for _, groups := range choices {
 		var sum ledger.Money
-		for _, t := range ties {
-			c.eachChange(t, func(_ ledger.Instant, amount ledger.Money) { sum += amount })
+		for _, g := range groups {
+			c.eachChange(g, func(_ ledger.Instant, amount ledger.Money) { sum += amount })
 		}
 		if sum == excess {
-			for _, t := range ties {
-				c.ends[t] = at
+			for _, g := range groups {
+				g.ends = at
 			}
 			return sum
 		}
@@ -171,34 +174,50 @@ func (c *check) discount(suspects []int, excess ledger.Money, at ledger.Instant)
 	return 0
 }
 
-// reserved returns a gap if debits that were announced soon after account for it, and otherwise zero.
-func (c *check) reserved(early []int32, gap ledger.Money) ledger.Money {
-	slices.SortFunc(early, func(a, b int32) int { return cmp.Compare(c.Items[a].At, c.Items[b].At) })
-	var sum ledger.Money
-	for _, i := range early {
-		if sum += c.Items[i].Amount; sum == gap || c.Items[i].Amount == gap {
-			return gap
-		}
+// reserved returns a gap if it is money in flight, and otherwise zero: debits with no line that were announced
+// soon after the point or, where the balance was pulled, what moved around the instant of its reading.
+func (r *Review) reserved(c *comparison, p *point, assumed []match.Member, gap ledger.Money) (ledger.Money, error) {
+	if gap == 0 {
+		return 0, nil
 	}
-	return 0
+	debits := r.matches.FreeDebits(c.Scope, ledger.Between(p.At+1, p.At.Add(match.LongestLag)))
+	debits = append(slices.DeleteFunc(debits, func(item match.Member) bool { return c.expects(&item) }), assumed...)
+	debits = slices.DeleteFunc(debits, func(item match.Member) bool { return item.At <= p.At || item.At.Add(-item.Lead()) > p.At })
+	slices.SortStableFunc(debits, func(a, b match.Member) int { return cmp.Compare(a.At, b.At) })
+	accountsFor := func(shift ledger.Money) bool {
+		var sum ledger.Money
+		return shift == gap || slices.ContainsFunc(debits, func(item match.Member) bool {
+			sum += item.Amount
+			return sum == gap-shift || item.Amount == gap-shift
+		})
+	}
+	if accountsFor(0) {
+		return gap, nil
+	}
+	if !p.pulled() {
+		return 0, nil
+	}
+	available, _, err := r.movedAround(c, p.At)
+	if slices.ContainsFunc(append(shifts(available, p.At), shifts(r.linesAround(c, p.At), p.At)...), accountsFor) {
+		return gap, err
+	}
+	return 0, err
 }
 
 // raiseBalances raises a finding wherever the unexplained part changes. It lasts until the balances agree again.
-func (s *surveyor) raiseBalances(c *check, nearby nearby) error {
-	var lasting []*finding
+func (r *Review) raiseBalances(c *comparison) error {
+	var lasting []*Difference
 	var last point
 	var heldGap ledger.Money
 	agreedAt := ledger.Instant(0)
 	if c.opening != nil {
 		agreedAt = c.opening.Opening.At
 	}
-	raise := func(problem ledger.Problem, p *point, amount, provider, ours ledger.Money) *finding {
-		f := &finding{during: span{p.At, p.At}, Finding: Finding{Sides: noSides(), Exception: ledger.Exception{
-			ID: ledger.DeriveID(problem.Code, c.wallet.String(), p.At.String()), Problem: problem, Wallet: c.wallet,
-			Amount: amount, Reference: c.wallet.Name, Since: p.At, Detail: fmt.Sprintf("provider %s, books %s", provider, ours),
-		}}}
-		s.findings = append(s.findings, f)
-		return f
+	raise := func(problem ledger.Problem, p *point, amount, provider, ours ledger.Money) *Difference {
+		return r.raise(ledger.Between(p.At, p.At), Finding{Sides: noSides(), Exception: ledger.Exception{
+			ID: ledger.DeriveID(problem.Code, c.Wallet.String(), p.At.String()), Problem: problem, Wallet: c.Wallet,
+			Amount: amount, Reference: c.Wallet.Name, Since: p.At, Detail: fmt.Sprintf("provider %s, books %s", provider, ours),
+		}})
 	}
 	for n := range c.points {
 		p := &c.points[n]
@@ -207,24 +226,30 @@ func (s *surveyor) raiseBalances(c *check, nearby nearby) error {
 			if explained := p.Available - p.ours - p.unexplained; explained != 0 {
 				f.Detail += fmt.Sprintf(", open items %s", explained)
 			}
-			if err := s.advise(f, c, n); err != nil {
+			if err := r.advise(f, c, n); err != nil {
 				return err
 			}
-			if lead := s.lags(c.wallet.Source, ledger.Withdrawal).Debit; p.pulled() && step < 0 && lead > 0 {
-				f.waitUntil(after(p.Moved, lead))
+			if lead := r.lags(c.Wallet.Source, ledger.Withdrawal).Debit; p.pulled() && step < 0 && lead > 0 {
+				f.waitUntil(p.Moved.Add(lead))
 			} else if p.pulled() {
-				f.waitUntil(after(p.Moved, WebhookDelay))
+				f.waitUntil(p.Moved.Add(WebhookDelay))
 			}
-			f.during.to, lasting = never, append(lasting, f)
+			f.during.To, lasting = ledger.Never, append(lasting, f)
 		}
 		// Whatever keeps the available balances apart may also be held, so holds are compared only where those agree.
 		if gap := p.Held.Value - p.held; p.Held.Given && p.Available == p.ours {
-			if p.pulled() && gap != heldGap && gap != 0 && slices.Contains(nearby.held(p.At), gap-heldGap) {
-				gap = heldGap
+			if p.pulled() && gap != heldGap && gap != 0 {
+				_, held, err := r.movedAround(c, p.At)
+				if err != nil {
+					return err
+				}
+				if slices.Contains(shifts(append(held, c.unbookedHolds...), p.At), gap-heldGap) {
+					gap = heldGap
+				}
 			}
 			if gap != heldGap && gap != 0 {
 				if f := raise(HeldDiffers, p, gap-heldGap, p.Held.Value, p.held); p.pulled() {
-					f.waitUntil(after(p.At, WebhookDelay))
+					f.waitUntil(p.At.Add(WebhookDelay))
 				}
 			}
 			heldGap = gap
@@ -235,14 +260,12 @@ func (s *surveyor) raiseBalances(c *check, nearby nearby) error {
 			continue
 		}
 		for _, f := range lasting {
-			f.during.to = max(f.during.from, p.At.Day().Start()-1)
+			f.during.To = max(f.during.From, p.At.Day().Start()-1)
 		}
 		if agreedAt != 0 {
-			c.agreed = c.agreed.with(span{agreedAt + 1, p.At})
+			c.agreed = c.agreed.With(ledger.Between(agreedAt+1, p.At))
 		}
 		lasting, agreedAt = nil, p.At
 	}
 	return nil
 }
-
-func noSides() Sides { return Sides{Lines: []books.Line{}, Items: []Item{}} }

@@ -5,54 +5,50 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/match"
 )
 
 // bridges returns a bridge for each wallet that the books know.
-func (r *reading) bridges() ([]Bridge, error) {
-	balances, err := r.view.Balances(r.wallets, r.during.to)
-	if err != nil {
-		return nil, err
-	}
+func (r *periodView) bridges() ([]Bridge, error) {
+	balances, err := r.View.Balances(r.wallets, r.during.To)
 	bridges := make([]Bridge, len(balances))
-	for i, balance := range balances {
-		bridges[i] = Bridge{Wallet: balance.Wallet, At: r.during.to, Books: balance.Available, Items: []OpenItem{}}
-		if c := r.statementsOf(balance.Wallet); c != nil {
-			if err := r.cross(c, &bridges[i]); err != nil {
-				return nil, err
-			}
+	for i := 0; i < len(balances) && err == nil; i++ {
+		bridges[i] = Bridge{Wallet: balances[i].Wallet, At: r.during.To, Books: balances[i].Available, Items: []OpenItem{}}
+		if c := r.byWallet[balances[i].Wallet]; c != nil {
+			err = r.fillBridge(c, &bridges[i])
 		}
 	}
-	return bridges, nil
+	return bridges, err
 }
 
-// cross fills in a bridge from a wallet's check.
-func (r *reading) cross(c *check, bridge *Bridge) error {
+func (r *periodView) fillBridge(c *comparison, bridge *Bridge) error {
 	stated := r.lastPoint(c, bridge)
-	var lagging []int
+	groups := slices.Clone(c.groups)
+	for g := range r.matches.Across(c.Scope, bridge.At) {
+		groups = append(groups, &openGroup{Group: g})
+	}
+	var lagging []*match.Group
 	var amounts []ledger.Money
-	for t := range c.Ties {
-		if c.settledBy(t, bridge.At) {
-			continue
-		}
+	for _, g := range groups {
 		var amount ledger.Money
-		c.eachChange(t, func(at ledger.Instant, change ledger.Money) {
+		c.eachChange(g, func(at ledger.Instant, change ledger.Money) {
 			if at <= bridge.At {
 				amount += change
 			}
 		})
-		switch f := c.findings[t]; {
+		switch f := g.difference; {
 		case amount == 0:
-		case c.Ties[t].Last < r.during.from:
+		case g.To < r.during.From:
 			bridge.Earlier += amount
 		case f == nil:
-			lagging, amounts = append(lagging, t), append(amounts, amount)
-		case r.lags(f):
+			lagging, amounts = append(lagging, g.Group), append(amounts, amount)
+		case r.isTiming(f):
 			bridge.Items = append(bridge.Items, OpenItem{string(f.lag), "", f.Reference, f.Since, amount})
 		default:
 			bridge.Items = append(bridge.Items, OpenItem{string(f.Kind), f.ID, f.Reference, f.Since, amount})
 		}
 	}
-	timings, err := r.timings(c, lagging)
+	timings, err := r.timings(lagging)
 	for n, timing := range timings {
 		bridge.Items = append(bridge.Items, OpenItem{string(timing.Lag), "", timing.Reference, timing.Since, amounts[n]})
 	}
@@ -74,30 +70,21 @@ func (r *reading) cross(c *check, bridge *Bridge) error {
 
 // lastPoint returns the provider's last balance that bears on the period, and moves the bridge to
 // the last instant up to which the statement's lines carry that balance.
-func (r *reading) lastPoint(c *check, bridge *Bridge) *point {
-	n := c.pointAfter(r.during.to+1) - 1
+func (r *periodView) lastPoint(c *comparison, bridge *Bridge) *point {
+	n := c.pointAfter(r.during.To+1) - 1
 	if n < 0 {
 		return nil
 	}
 	stated := &c.points[n]
 	at := stated.At
-	if i := slices.IndexFunc(c.covered, func(covered span) bool { return covered.has(at + 1) }); i >= 0 {
-		at = min(c.covered[i].to, r.during.to)
+	if i := slices.IndexFunc(c.Covered, func(covered ledger.Span) bool { return covered.Has(at + 1) }); i >= 0 {
+		at = min(c.Covered[i].To, r.during.To)
 	}
-	if at < r.during.from {
+	if at < r.during.From {
 		return nil
 	}
-	bridge.At, bridge.Books = at, stated.ours
-	for i := 0; i < len(c.Items) && at > stated.At; i++ {
-		if item := &c.Items[i]; stated.At < item.At && item.At <= at {
-			bridge.Books += item.Amount
-		}
+	if stored, found := c.storedAt(at); found { // as all are but the period's own end
+		bridge.At, bridge.Books = at, stored.Available
 	}
 	return stated
-}
-
-// settledBy is a quick test for ties that leave nothing open at an instant.
-func (c *check) settledBy(t int, at ledger.Instant) bool {
-	tie := &c.Ties[t]
-	return tie.First > at || balanced(tie) && tie.Last <= at
 }

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -30,7 +30,7 @@ func (d *Desk) Match(ctx context.Context, by By, pairing Pairing) (Decided, erro
 		m := &schema.Match{Lines: pairing.Lines, Operations: pairing.Operations, Replaces: slices.Clone(pairing.Replaces)}
 		var err error
 		if len(pairing.Exceptions) > 0 {
-			err = d.fillMatch(view, m, pairing.Exceptions)
+			err = d.Review(view, func(r *Review) error { return fillMatch(r, m, pairing.Exceptions) })
 		}
 		m.Lines, m.Operations, m.Replaces = distinct(m.Lines), distinct(m.Operations), distinct(m.Replaces)
 		for _, step := range [...]func(*books.View, *schema.Match) error{checkMembers, placeMatch, replaceAdoptions} {
@@ -59,19 +59,19 @@ func (f *Finding) HasChoice() bool {
 }
 
 // fillMatch takes from exceptions whichever side the person did not name.
-func (d *Desk) fillMatch(view *books.View, m *schema.Match, ids []string) error {
-	findings, s, err := d.find(view, ids, exact)
+func fillMatch(r *Review, m *schema.Match, ids []string) error {
+	findings, err := r.Find(ids...)
 	if err != nil {
 		return err
 	}
 	takeLines, takeOperations := len(m.Lines) == 0, len(m.Operations) == 0
 	var lineCount, itemCount int
 	for _, f := range findings {
-		if !f.CanMatch() || f.check.target != findings[0].check.target {
+		if !f.CanMatch() || f.Group.Scope != findings[0].Group.Scope {
 			return Conflict.refuse("cannot_match", "exception %s has no line or movement to match with the others", f.ID)
 		}
-		m.Subject, m.Wallet = f.check.subject, f.check.wallet
-		sides, err := s.sides(view, f.check, []int{f.tie}, math.MaxInt)
+		m.Subject, m.Wallet = f.Group.Scope.Subject, f.Group.Scope.Wallet
+		sides, err := r.Sides(math.MaxInt, f.Group)
 		if err != nil {
 			return err
 		}
@@ -213,7 +213,7 @@ func checkReplacement(view *books.View, m *schema.Match) error {
 			}
 			entries := ledger.Settle(operation, nil).Entries
 			if !slices.ContainsFunc(replaced.StandIns, func(s schema.StandIn) bool {
-				return s.Operation != key && cmp.Compare(availableBy(&s), 0) == cmp.Compare(available(entries, s.Operation.Wallet(s.Wallet)), 0)
+				return s.Operation != key && cmp.Compare(s.Available(), 0) == cmp.Compare(ledger.AvailableIn(entries, s.Operation.Wallet(s.Wallet)), 0)
 			}) {
 				return Conflict.refuse("other_way", "%s %s did not move money in the wallet, and the way, that decision %s did", key.Kind, key.ID, id)
 			}
@@ -239,7 +239,7 @@ func (t target) shows(operation ledger.Operation) (amounts []ledger.Money) {
 		}
 	}
 	for i := range settled.Entries {
-		if amount := shownAs(t.subject, &settled.Entries[i], wallet); amount != 0 {
+		if amount := match.ShownAs(t.subject, &settled.Entries[i], wallet); amount != 0 {
 			amounts = append(amounts, amount)
 		}
 	}
@@ -262,7 +262,7 @@ func replaceAdoptions(view *books.View, m *schema.Match) error {
 			return Conflict.refuse("already_matched", "decision %s already matches one of those lines; undo it first", earlier.ID)
 		}
 		for _, standIn := range earlier.StandIns {
-			if !lines[standIn.Line] || standIn.Operation.Wallet(standIn.Wallet) != m.Wallet || strings.HasPrefix(standIn.Operation.ID, differencePrefix) {
+			if !lines[standIn.Line] || standIn.Operation.Wallet(standIn.Wallet) != m.Wallet || standIn.IsDifference() {
 				continue
 			}
 			if len(m.Operations) == 0 || slices.Contains(m.Operations, standIn.Operation) {

@@ -22,10 +22,12 @@ type Obstacles struct {
 
 // Obstacles returns what is still open in a month, or a Refusal if it cannot be closed at all.
 func (d *Desk) Obstacles(view *books.View, month ledger.Month) (Obstacles, error) {
-	return d.obstacles(view, month, recent)
+	return reviewed(d, view, func(r *Review) (Obstacles, error) { return r.Obstacles(month) })
 }
 
-func (d *Desk) obstacles(view *books.View, month ledger.Month, need freshness) (obstacles Obstacles, err error) {
+// Obstacles is what Desk.Obstacles returns.
+func (r *Review) Obstacles(month ledger.Month) (obstacles Obstacles, err error) {
+	view := r.View
 	closed, err := view.ClosedThrough()
 	if err != nil {
 		return obstacles, err
@@ -38,14 +40,14 @@ func (d *Desk) obstacles(view *books.View, month ledger.Month, need freshness) (
 		return obstacles, Invalid.refuse("no_month", "name the month, such as 2026-09")
 	case month <= closed:
 		return obstacles, Conflict.refuse("already_closed", "%s is already closed", month)
-	case d.now() <= month.Last().End():
+	case r.now <= month.Last().End():
 		return obstacles, Conflict.refuse("month_not_over", "%s has not ended", month)
 	case next != 0 && next < month:
 		return obstacles, Conflict.refuse("out_of_order", "months close in order: close %s first", next)
 	}
 
 	// The period starts on the first open day, since quiet months before this one close with it.
-	result, err := d.reconcile(view, Query{Period: books.Period{To: month.Last()}}, need)
+	result, err := r.Result(Query{Period: books.Period{To: month.Last()}})
 	if err != nil {
 		return obstacles, err
 	}
@@ -93,8 +95,9 @@ func (d *Desk) Close(ctx context.Context, by By, month ledger.Month) (Decided, e
 	if d.Checkpoint == nil {
 		return Decided{}, errors.New("this desk cannot sign a checkpoint, so it cannot close a month")
 	}
-	return d.decide(ctx, schema.KindClose, by, func(view *books.View, decided *Decided) error {
-		obstacles, err := d.obstacles(view, month, exact)
+	return d.decide(ctx, schema.KindClose, by, d.reviewing(func(r *Review, decided *Decided) error {
+		view := r.View
+		obstacles, err := r.Obstacles(month)
 		if err != nil {
 			return err
 		}
@@ -120,7 +123,7 @@ func (d *Desk) Close(ctx context.Context, by By, month ledger.Month) (Decided, e
 		}
 		record.Checkpoint, err = d.Checkpoint(ctx, view.Position)
 		return err
-	})
+	}))
 }
 
 func closedBalances(view *books.View, closed, month ledger.Month) ([]ClosedBalance, error) {

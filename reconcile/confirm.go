@@ -8,74 +8,73 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/match"
 )
 
-func misdatedDays(view *books.View, doubted []int64) (days []ledger.Day, err error) {
-	exceptions, err := view.ExceptionsOf(doubted)
-	for _, e := range exceptions {
-		if e.Is(ledger.TimeUnread) {
-			days = append(days, e.Since.Day())
-		}
-	}
-	return days, err
-}
-
-// confirm finds which of these operations' exceptions the statements settle.
-func (s *surveyor) confirm(rows ...int64) error {
-	if len(rows) == 0 || len(s.checks) == 0 {
+// confirm finds which of the books' own exceptions the statements settle.
+func (r *Review) confirm() error {
+	if len(r.byWallet) == 0 {
 		return nil
 	}
-	type place struct {
-		check *check
-		row   int32
-	}
-	wanted, items := map[int32]bool{}, map[place][]int32{}
-	for _, row := range rows {
-		wanted[int32(row)] = true
-	}
-	for _, c := range s.checks {
-		for i := range c.Items {
-			if row := c.Items[i].Row; wanted[row] {
-				items[place{c, row}] = append(items[place{c, row}], int32(i))
-			}
-		}
-	}
-	operations, err := s.view.Operations(rows)
-	if err != nil {
+	rows, err := r.View.Doubted()
+	if err != nil || len(rows) == 0 {
 		return err
 	}
+	groups := map[int64][]*match.Group{}
+	for _, g := range r.matches.GroupsOf(rows) {
+		for _, row := range rowsOf(g) {
+			groups[row] = append(groups[row], g)
+		}
+	}
+	type reference struct {
+		wallet ledger.Wallet
+		name   string
+	}
+	unbooked := map[reference]bool{}
+	for _, f := range r.Differences {
+		if f.Is(LineNotBooked) {
+			unbooked[reference{f.Wallet, f.Reference}] = true
+		}
+	}
+	operations, err := r.View.Operations(rows)
 	for _, operation := range operations {
-		exceptions, err := s.view.ExceptionsOf([]int64{operation.Row})
+		exceptions, err := r.View.ExceptionsOf([]int64{operation.Row})
 		if err != nil {
 			return err
 		}
 		for _, e := range exceptions {
-			if c := s.statementsOf(e.Wallet); c != nil && operation.Standing().CanConfirm(&e) {
-				s.confirmed[e.ID] = s.agrees(c, &e, operation.Kind, items[place{c, int32(operation.Row)}])
+			if c := r.byWallet[e.Wallet]; c != nil && operation.Standing().CanConfirm(&e) {
+				r.confirmed[e.ID] = r.agrees(c, &e, &operation, groups[operation.Row], unbooked[reference{e.Wallet, e.Reference}])
 			}
 		}
 	}
-	return nil
+	return err
+}
+
+// rowsOf returns those of a group's operations, each once.
+func rowsOf(g *match.Group) (rows []int64) {
+	for _, item := range g.Items {
+		rows = append(rows, int64(item.Row))
+	}
+	slices.Sort(rows)
+	return slices.Compact(rows)
 }
 
 // agrees reports whether a statement has a line for each of an operation's movements, and so for the event in doubt.
-// Where that event is taken to move nothing, it takes a statement that covers its time.
-func (s *surveyor) agrees(c *check, doubt *ledger.Exception, kind ledger.Kind, items []int32) bool {
-	var own []int32
-	for _, i := range items {
-		item := &c.Items[i]
-		if item.Tie <= 0 || c.Ties[item.Tie-1].Verdict != match.Matched {
+// Where that event is taken to move nothing, it takes a statement that covers its time and has no unbooked line of its id.
+func (r *Review) agrees(c *comparison, doubt *ledger.Exception, operation *books.Operation, groups []*match.Group, unbooked bool) bool {
+	var own []match.Member
+	for _, g := range groups {
+		switch {
+		case g.Scope != c.Scope:
+		case g.Verdict != match.Matched:
 			return false
-		}
-		if item.At == doubt.Since {
-			own, _ = c.Members(&c.Ties[item.Tie-1])
+		case slices.ContainsFunc(g.Items, func(item match.Member) bool { return int64(item.Row) == operation.Row && item.At == doubt.Since }):
+			own = g.Lines
 		}
 	}
 	if doubt.Is(ledger.TimeUnread) {
 		if own != nil {
-			s.shownAt[doubt.ID] = c.Lines[own[0]].At
+			r.shownAt[doubt.ID] = own[0].At
 		}
-		return slices.ContainsFunc(own, func(l int32) bool { return c.Lines[l].From == doubt.Since.Day() })
+		return slices.ContainsFunc(own, func(line match.Member) bool { return line.From == doubt.Since.Day() })
 	}
-	unbooked := func(f *finding) bool { return f.check == c && f.Is(LineNotBooked) && f.Reference == doubt.Reference }
-	return own != nil ||
-		c.covered.contain(span{after(doubt.Since, -s.lags(doubt.Source, kind).Queue), doubt.Since}) && !slices.ContainsFunc(s.findings, unbooked)
+	return own != nil || !unbooked && c.Covered.Contain(ledger.Between(doubt.Since.Add(-r.lags(doubt.Source, operation.Kind).Queue), doubt.Since))
 }

@@ -62,6 +62,13 @@ func (b By) begin(kind schema.Kind, id string) Decided {
 // draft fills in a decision that fits a view. It runs again if another decision is recorded first.
 type draft func(view *books.View, decided *Decided) error
 
+// reviewing makes a draft of one that rests on the view's differences.
+func (d *Desk) reviewing(fill func(*Review, *Decided) error) draft {
+	return func(view *books.View, decided *Decided) error {
+		return d.Review(view, func(r *Review) error { return fill(r, decided) })
+	}
+}
+
 // errNothingToDo, from a draft, ends a decision that would change nothing.
 var errNothingToDo = errors.New("nothing to record")
 
@@ -132,7 +139,7 @@ func (d *Desk) attempt(ctx context.Context, view *books.View, by By, draft draft
 	if by.DryRun || by.Seen != "" || len(watched) > 0 {
 		err = d.Books.Try(ctx, records, lastDecision, func(tried *books.View) error {
 			shown = *decided
-			return cmp.Or(shown.measure(tried, tried.Position), d.noteLapsed(tried, watched, decided))
+			return cmp.Or(shown.measure(tried, tried.Position), d.dropLapsed(tried, watched, decided))
 		})
 	}
 	switch {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -60,7 +59,7 @@ func TestAnImportOfManyChunks(t *testing.T) {
 
 	last := exceptions[len(exceptions)-1]
 	assert.Empty(t, last.Lines, "only so many are kept in full")
-	assert.Equal(t, last.Reference, must(o.Find(o.view(), last.ID)).Lines[0].OperationID)
+	assert.Equal(t, last.Reference, o.finding(last.ID).Lines[0].OperationID)
 	must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{last.ID}}))
 	assert.Equal(t, last.Amount.String(), o.balance(principal))
 }
@@ -202,7 +201,7 @@ func TestMatchingByHand(t *testing.T) {
 	o := newOffice(t)
 	o.deliver(paid("09-10 12:00", "a", "100"), paid("09-10 13:00", "b", "100"))
 	o.statement(plain, "09-10,Pix de um,99.00", "09-10,Pix de outro,99.00")
-	doubt := must(o.Find(o.view(), o.only("ambiguous_match")))
+	doubt := o.finding(o.only("ambiguous_match"))
 	b := must(reconcile.OperationNamed(o.view(), "payment:b"))
 	refused(t, "choose")(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{doubt.ID}, Operations: []ledger.Key{b}}))
 	refused(t, "unknown_line")(o.Match(o.ctx, finance, reconcile.Pairing{Lines: []schema.LineKey{{1}}, Operations: []ledger.Key{b}}))
@@ -216,7 +215,7 @@ func TestMatchingByHand(t *testing.T) {
 	}, o.september().Rules)
 	view := o.view()
 	row := must(view.Find("b"))[0].Row
-	told := must(o.ReconcileSome(view, row)).Matches[row]
+	told := o.matchesOf(view, row)
 	require.Len(t, told, 1)
 	assert.Equal(t, "by_hand Pix de um", fmt.Sprint(told[0].Rule, " ", told[0].Lines[0].Description))
 }
@@ -234,7 +233,7 @@ func TestMatchingSeveralToOneAndAtTheBank(t *testing.T) {
 
 	o.month(schema.BankStatement, ledger.Wallet{}, plain, "09-18,Aluguel,-900.00", "09-21,Pix,47.50")
 	payout := o.only("missing_in_statement")
-	candidates := must(o.Candidates(o.view(), payout))
+	_, candidates := o.find(payout)
 	require.Len(t, candidates.Lines, 2)
 	must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{payout}, Lines: []schema.LineKey{candidates.Lines[0].Key}}))
 	assert.Equal(t, "matched 1", outline(o.september()))
@@ -279,30 +278,4 @@ func TestTwoDesksRace(t *testing.T) {
 	o.race("already_closed", func(desk *reconcile.Desk) (reconcile.Decided, error) { return desk.Close(o.ctx, finance, september) })
 	assert.Len(t, must(o.view().Decisions()), 3)
 	assert.Empty(t, o.kinds())
-}
-
-func TestACachedDeskCatchesUp(t *testing.T) {
-	o := newOffice(t)
-	o.statement(withID, "09-10,Pix,99.00,a", "09-10,Pix,49.00,b")
-	// Making the matching slow is what sends it to the background.
-	slow := *o.Desk
-	slow.ProviderOf = func(string) string { time.Sleep(60 * time.Millisecond); return "brazilpix" }
-	cached := slow.Cached(o.ctx)
-	read := func() reconcile.Result {
-		view := must(o.Books.View(o.ctx))
-		defer view.Close()
-		return must(cached.Reconcile(view, days("09-01", "09-30")))
-	}
-	first := read()
-	require.Len(t, first.Exceptions, 2)
-	must(cached.Accept(o.ctx, finance, first.Exceptions[0].ID))
-	assert.Len(t, read().Exceptions, 1)
-	assert.False(t, read().Stale, "an acceptance needs no new matching")
-
-	o.deliver(paid("09-10 12:00", "a", "100"), paid("09-10 12:00", "b", "50"))
-	stale := read()
-	assert.True(t, stale.Stale)
-	assert.Equal(t, first.Position, stale.Position)
-	require.Eventually(t, func() bool { return !read().Stale }, time.Minute, 10*time.Millisecond)
-	assert.Equal(t, "matched 2", outline(read()))
 }

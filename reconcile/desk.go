@@ -49,8 +49,6 @@ type Desk struct {
 	Window int
 	// Patience is how long a decision is tried again while others are recorded first. The default is 20 s.
 	Patience time.Duration
-
-	cache *cache
 }
 
 // Cause is why a request was refused.

@@ -15,7 +15,9 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/projector/explain"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
@@ -24,10 +26,11 @@ import (
 // office is a desk on a real log and real books.
 type office struct {
 	*reconcile.Desk
-	t   *testing.T
-	ctx context.Context
-	log *eventlog.Log
-	now time.Time
+	t        *testing.T
+	ctx      context.Context
+	log      *eventlog.Log
+	now      time.Time
+	booksDir string
 }
 
 var (
@@ -53,6 +56,8 @@ func openOffice(t *testing.T) *office {
 	t.Cleanup(func() { require.NoError(t, log.Close()) })
 	o := &office{t: t, ctx: t.Context(), log: log, now: at("12-15 12:00").Time()}
 	o.Desk = o.newDesk()
+	o.booksDir = o.Books.(*projector.Projector).Dir
+	t.Cleanup(func() { o.verifyMatches() })
 	return o
 }
 
@@ -69,6 +74,15 @@ func (o *office) newDesk() *reconcile.Desk {
 			return "root at " + position.String(), nil
 		},
 	}
+}
+
+// verifyMatches holds the stored matches, if there are any, equal to those made from nothing. Every test ends with it.
+func (o *office) verifyMatches() (compared bool) {
+	o.t.Helper()
+	differences, compared, err := match.Verify(context.Background(), o.booksDir)
+	require.NoError(o.t, err)
+	require.Empty(o.t, differences)
+	return compared
 }
 
 // must returns a value that came with no error.
@@ -292,4 +306,30 @@ func (o *office) rebuilds() {
 	rebuiltEntries, rebuilt := describe(o.newDesk())
 	require.Equal(o.t, liveEntries, rebuiltEntries)
 	require.Equal(o.t, live, rebuilt)
+}
+
+func (o *office) exceptionsIn(result reconcile.Result) (exceptions []ledger.Exception) {
+	for _, f := range result.Exceptions {
+		exceptions = append(exceptions, f.Exception)
+	}
+	return exceptions
+}
+
+// matchesOf returns the matches that the story of the operation in a row tells.
+func (o *office) matchesOf(view *books.View, row int64) []reconcile.Match {
+	told := explain.Story{Operations: []explain.Operation{{Row: row}}}
+	return must(o.Story(view, told, 0)).MatchesOf[row]
+}
+
+// find returns an exception with its candidates.
+func (o *office) find(id string) (reconcile.Finding, reconcile.Sides) {
+	o.t.Helper()
+	found, candidates, err := o.Find(o.view(), id)
+	require.NoError(o.t, err)
+	return found, candidates
+}
+
+func (o *office) finding(id string) reconcile.Finding {
+	found, _ := o.find(id)
+	return found
 }

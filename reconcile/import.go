@@ -118,12 +118,12 @@ func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Importe
 func (d *Desk) compare(view *books.View, checked *pending, file *Import, imports []earlierImport) (Imported, error) {
 	record, keys, lines := checked.record, checked.keys, file.Statement.Lines
 	knownBalances := map[ledger.Instant]schema.StatedBalance{}
-	var knownDays spans
+	var knownDays ledger.Spans
 	var knownChoices schema.Choices
 	earlier := make([]overlap.Earlier, len(imports))
 	for i, e := range imports {
-		if during, ok := covers(e.Import, e.at); ok {
-			knownDays = knownDays.with(spanOf(during.days()))
+		if during, ok := e.Import.Covers(e.at); ok {
+			knownDays = knownDays.With(books.DaysOf(during).Span())
 		}
 		for _, balance := range e.Balances {
 			knownBalances[balance.At] = balance
@@ -158,8 +158,8 @@ func (d *Desk) compare(view *books.View, checked *pending, file *Import, imports
 		}
 	}
 	imported.Cancelled, record.Lines = len(checked.cancelled), len(keys)+len(checked.cancelled)
-	during, coversDays := covers(record, d.now())
-	addsDays := coversDays && !knownDays.contain(during)
+	during, coversDays := record.Covers(d.now())
+	addsDays := coversDays && !knownDays.Contain(during)
 	addsBalances := slices.ContainsFunc(record.Balances, func(b schema.StatedBalance) bool { return knownBalances[b.At] != b })
 	// The right reading of a misread file must be in, so that the wrong one can be withdrawn.
 	mends := outcome.Misread != "" && !slices.ContainsFunc(imports, func(e earlierImport) bool {

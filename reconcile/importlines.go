@@ -122,3 +122,33 @@ func (d *Desk) appendLines(ctx context.Context, author string, imports ...keyedL
 	}
 	return appending.Wait()
 }
+
+// restatedOrders compares a file with the latest word on each of its orders. It returns a line of no amount for each
+// that was paid and no longer is, and whether any goes back to what an earlier file said.
+func restatedOrders(earlier []overlap.Earlier, file *schema.Statement, keys []schema.LineKey) (cancelled []schema.Line, reverts bool, err error) {
+	unpaid, paid, inFile := map[string]*schema.Line{}, map[string]bool{}, map[schema.LineKey]bool{}
+	for i := range file.Unpaid {
+		unpaid[file.Unpaid[i].Reference] = &file.Unpaid[i]
+	}
+	for i := range file.Lines {
+		delete(unpaid, file.Lines[i].Reference)
+		paid[file.Lines[i].Reference], inFile[keys[i]] = true, true
+	}
+	latest := map[string]int{}
+	for n, imported := range slices.Backward(earlier) {
+		for line, err := range imported.Lines(0, 0) {
+			if err != nil {
+				return nil, false, err
+			}
+			if said, known := latest[line.Reference]; known && said != n || !paid[line.Reference] && unpaid[line.Reference] == nil {
+				continue
+			}
+			latest[line.Reference], reverts = n, reverts || paid[line.Reference] && !inFile[line.Key]
+			if row := unpaid[line.Reference]; row != nil && line.Amount != 0 {
+				cancelled = append(cancelled, schema.Line{Number: row.Number, Day: line.Day, Reference: row.Reference, Status: row.Status})
+				delete(unpaid, line.Reference)
+			}
+		}
+	}
+	return cancelled, reverts, nil
+}

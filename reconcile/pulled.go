@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-	"sync"
 	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 )
 
@@ -19,81 +19,80 @@ const WebhookDelay = 2 * time.Minute
 func (p *point) pulled() bool { return p.Moved != 0 }
 
 // waitUntil makes a finding a matter of timing until the clock reaches an instant.
-func (f *finding) waitUntil(ripe ledger.Instant) {
-	f.lag, f.ripe = InFlight, ripe
+func (f *Difference) waitUntil(dueAt ledger.Instant) {
+	f.lag, f.dueAt = InFlight, dueAt
 }
 
 // allowForPull completes the finding of a line that the books lack, if a pull brought it.
-func (c *check) allowForPull(f *finding, l int32) {
-	imported, line := &c.imports[sort.Search(len(c.imports), func(n int) bool { return c.imports[n].end > int(l) })], &f.Lines[0]
-	if ripe := after(line.At, WebhookDelay); ripe > imported.At && (imported.sightings() || imported.Import.Through != 0) {
-		f.waitUntil(ripe)
+func (c *comparison) allowForPull(f *Difference, imported *match.Import) {
+	line := &f.Lines[0]
+	if dueAt := line.At.Add(WebhookDelay); dueAt > imported.At && (imported.Import.IsPartial() || imported.Import.Through != 0) {
+		f.waitUntil(dueAt)
 	}
 	if line.Amount == 0 {
 		// This finding says why the provider holds less, so no mismatch need say it again.
 		f.Amount = -line.Gross.Value
-		c.heldChanges = append(c.heldChanges, change{line.At, f.Amount})
+		c.unbookedHolds = append(c.unbookedHolds, change{line.At, f.Amount})
 	}
+}
+
+func around(at ledger.Instant) ledger.Span {
+	return ledger.Between(at.Add(-WebhookDelay), at.Add(WebhookDelay))
 }
 
 // shifts returns how much a balance at an instant would differ, had it been read up to WebhookDelay earlier or later.
-type shifts func(at ledger.Instant) []ledger.Money
-
-// shiftsOf gathers the changes only when first asked, since most balances agree.
-func shiftsOf(gather func() []change) shifts {
-	sorted := sync.OnceValue(func() []change {
-		changes := gather()
-		slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(a.at, b.at) })
-		return changes
-	})
-	return func(at ledger.Instant) (found []ledger.Money) {
-		changes := sorted()
-		next := sort.Search(len(changes), func(i int) bool { return changes[i].at > at })
-		var later, earlier ledger.Money
-		for i := next; i < len(changes) && changes[i].at <= after(at, WebhookDelay); i++ {
-			later += changes[i].amount
-			found = append(found, later)
-		}
-		for i := next - 1; i >= 0 && changes[i].at >= after(at, -WebhookDelay); i-- {
-			earlier -= changes[i].amount
-			found = append(found, earlier)
-		}
-		return found
+// Only the provider knows the exact instant of a pulled balance.
+func shifts(changes []change, at ledger.Instant) (found []ledger.Money) {
+	changes = slices.DeleteFunc(changes, func(c change) bool { return !around(at).Has(c.at) })
+	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(a.at, b.at) })
+	next := sort.Search(len(changes), func(i int) bool { return changes[i].at > at })
+	var later, earlier ledger.Money
+	for _, c := range changes[next:] {
+		later += c.amount
+		found = append(found, later)
 	}
-}
-
-// nearby looks at what moved around a pulled balance, whose exact instant only the provider knows.
-type nearby struct {
-	check              *check
-	items, lines, held shifts
-}
-
-func (c *check) nearby() nearby {
-	of := func(members []match.Member) shifts {
-		return shiftsOf(func() []change {
-			changes := make([]change, len(members))
-			for i := range members {
-				changes[i] = change{members[i].At, members[i].Amount}
-			}
-			return changes
-		})
+	for _, c := range slices.Backward(changes[:next]) {
+		earlier -= c.amount
+		found = append(found, earlier)
 	}
-	return nearby{c, of(c.Items), of(c.Lines), shiftsOf(func() []change { return c.heldChanges })}
+	return found
 }
 
-// explain reports whether the instant of reading accounts for a gap, alone or with debits announced soon after.
-func (n nearby) explain(p *point, early []int32, gap ledger.Money) bool {
-	return slices.ContainsFunc(append(n.items(p.At), n.lines(p.At)...), func(shift ledger.Money) bool {
-		return n.check.reserved(early, gap-shift) == gap-shift
-	})
+// movedAround returns the changes to a wallet's balances in the books, by the operations that moved around an instant.
+func (r *Review) movedAround(c *comparison, at ledger.Instant) (available, held []change, err error) {
+	rows, err := r.View.MovedDuring(books.Selection(c.Wallet), around(at))
+	for move, err := range r.View.MovesOf(rows) {
+		if err != nil {
+			return nil, nil, err
+		}
+		effect := move.EffectOn(c.Wallet)
+		available, held = append(available, change{move.At, effect.Available}), append(held, change{move.At, effect.Held})
+	}
+	return available, held, err
 }
 
-// forgiveReservations explains a dip in pulled balances that ended by itself, as when a withdrawal is reserved and then fails.
-func (c *check) forgiveReservations(lead time.Duration) {
+// linesAround is movedAround for the wallet's lines.
+func (r *Review) linesAround(c *comparison, at ledger.Instant) (changes []change) {
+	add := func(g *match.Group) {
+		for i := 0; i < len(g.Lines) && g.Meets(around(at)); i++ {
+			changes = append(changes, change{g.Lines[i].At, g.Lines[i].Amount})
+		}
+	}
+	for g := range r.matches.Balanced(c.Scope, around(at)) {
+		add(g)
+	}
+	for _, g := range c.groups {
+		add(g.Group)
+	}
+	return changes
+}
+
+// explainEndedDips explains a dip in pulled balances that ended by itself, as when a withdrawal is reserved and then fails.
+func (c *comparison) explainEndedDips(lead time.Duration) {
 	var level ledger.Money
 	for n := 0; n < len(c.points) && lead > 0; n++ {
 		end := n
-		for end < len(c.points) && c.points[end].pulled() && c.points[end].unexplained < level && c.points[end].At <= after(c.points[n].At, lead) {
+		for end < len(c.points) && c.points[end].pulled() && c.points[end].unexplained < level && c.points[end].At <= c.points[n].At.Add(lead) {
 			end++
 		}
 		for i := n; i < end && end < len(c.points) && c.points[end].unexplained == level; i++ {

@@ -11,197 +11,174 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// reading is the one list of differences as it stands now, seen for one period and some wallets.
-type reading struct {
-	*survey
-	stale bool
-	view  *books.View
-	now   ledger.Instant
-	// all has every difference, accepted or not, of any period and wallet: the survey's, the books' own and the flags on holds.
-	all       []*finding
-	firstOpen ledger.Day
-
+// periodView is a review as seen for one period and some wallets.
+type periodView struct {
+	*Review
 	wallets books.Selection
-	during  span
+	during  ledger.Span
 	// endless is set where no last day was asked for, so that even a line dated in the future shows.
 	endless bool
 }
 
-// lags reports whether a finding is still only a matter of timing. That is judged now, whatever the period.
-func (r *reading) lags(f *finding) bool { return r.now < f.ripe }
-
-// shows reports whether a finding is the period's business. What a closed month left unsettled is also the first open day's.
-func (r *reading) shows(f *finding) bool {
-	reopens := r.firstOpen.Start()
-	carried := f.during.from < reopens && f.ripe != never && r.during.has(reopens)
-	// What was lost may have been any wallet's.
-	return (r.wallets.Has(f.Wallet) || f.Is(ledger.RecordsLost)) && (f.during.meets(r.during) || carried || r.endless && f.during.from > r.during.to)
-}
-
-// read looks at every wallet and day.
-func (d *Desk) read(view *books.View, need freshness) (r *reading, err error) {
-	r = &reading{view: view, now: d.now(), during: span{0, never}}
-	if r.firstOpen, err = firstOpenDay(view); err != nil {
-		return nil, err
-	}
-	if r.survey, r.stale, err = d.survey(view, need); err != nil {
-		return nil, err
-	}
-	own, ownErr := r.own()
-	holds, holdsErr := r.holds()
-	r.all = slices.Concat(own, r.findings, holds)
-	return r, cmp.Or(ownErr, holdsErr)
-}
-
-func (d *Desk) readQuery(view *books.View, query Query, need freshness) (*reading, error) {
+func (r *Review) during(query Query) (*periodView, error) {
 	period := query.Period
 	if period.To != 0 && period.From > period.To {
 		return nil, Invalid.refuse("bad_period", "the period ends on %s, before it starts on %s", period.To, period.From)
-	}
-	r, err := d.read(view, need)
-	if err != nil {
-		return nil, err
 	}
 	from := cmp.Or(period.From, r.firstOpen)
 	if period.To != 0 && period.To < from {
 		from = period.To.Month().First() // the first open day is after the period
 	}
-	r.wallets, r.endless = query.Wallets, period.To == 0
-	r.wallets.Environment = cmp.Or(r.wallets.Environment, ledger.Production)
-	r.during = spanOf(books.Period{From: from, To: cmp.Or(period.To, max(r.now.Day(), from))})
-	return r, nil
+	query.Wallets.Environment = cmp.Or(query.Wallets.Environment, ledger.Production)
+	return &periodView{r, query.Wallets, ledger.Days(from, cmp.Or(period.To, max(r.now.Day(), from))), period.To == 0}, nil
 }
 
-// Reconcile ties orders to payments, the books to the providers' lines and balances, and payouts to the bank.
+// shows reports whether a difference is the period's business. What a closed month left unsettled is also the first open day's.
+func (r *periodView) shows(f *Difference) bool {
+	reopens := r.firstOpen.Start()
+	carried := f.during.From < reopens && f.dueAt != ledger.Never && r.during.Has(reopens)
+	// What was lost may have been any wallet's.
+	return (r.wallets.Has(f.Wallet) || f.Is(ledger.RecordsLost)) && (f.during.Meets(r.during) || carried || r.endless && f.during.From > r.during.To)
+}
+
+// Reconcile compares orders with payments, the books with the providers' lines and balances, and payouts with the bank.
 func (d *Desk) Reconcile(view *books.View, query Query) (Result, error) {
-	return d.reconcile(view, query, recent)
+	return reviewed(d, view, func(r *Review) (Result, error) { return r.Result(query) })
 }
 
-func (d *Desk) reconcile(view *books.View, query Query, need freshness) (result Result, err error) {
-	r, err := d.readQuery(view, query, need)
+// Result is what Reconcile returns.
+func (r *Review) Result(query Query) (result Result, err error) {
+	period, err := r.during(query)
 	if err != nil {
 		return result, err
 	}
-	result = Result{Position: r.position, Stale: r.stale, Period: r.during.days(), AsOf: min(r.now, r.during.to), Rules: []RuleCount{}}
-	if !r.stale {
-		result.Position = view.Position
-	}
-	findings, timing := r.differences()
-	if result.Exceptions, err = open(view, findings); err != nil {
+	result = Result{Position: r.View.Position, Period: books.DaysOf(period.during), AsOf: min(r.now, period.during.To)}
+	differences, timing := period.differences()
+	if result.Exceptions, err = Unaccepted(r.View, differences); err != nil {
 		return result, err
 	}
-	for _, c := range r.checks {
-		straddling := r.count(c, &result)
-		across, err := r.timings(c, straddling)
-		if err != nil {
-			return result, err
-		}
-		timing = append(timing, across...)
-	}
-	slices.SortStableFunc(timing, func(a, b Timing) int { return cmp.Compare(a.Since, b.Since) })
-	result.Timing = timing
-	if result.Coverage, err = r.coverage(); err != nil {
+	result.Rules, result.Matched = period.count()
+	across, err := r.timings(period.straddling())
+	if err != nil {
 		return result, err
 	}
-	if result.Unchecked, err = r.unchecked(); err != nil {
+	result.Timing = append(timing, across...)
+	slices.SortStableFunc(result.Timing, func(a, b Timing) int { return cmp.Compare(a.Since, b.Since) })
+	if result.Coverage, err = period.coverage(); err != nil {
 		return result, err
 	}
-	result.Bridges, err = r.bridges()
+	if result.Unchecked, err = period.unchecked(); err != nil {
+		return result, err
+	}
+	result.Bridges, err = period.bridges()
 	return result, err
 }
 
-// differences returns the period's findings, accepted or not, apart from those that are a matter of timing.
-func (r *reading) differences() (findings []*finding, timing []Timing) {
+// differences returns the period's, accepted or not, apart from those that are a matter of timing.
+func (r *periodView) differences() (due []*Difference, timing []Timing) {
 	timing = []Timing{}
-	for _, f := range r.all {
+	for _, f := range r.Differences {
 		switch {
 		case !r.shows(f):
-		case r.lags(f):
+		case r.isTiming(f):
 			timing = append(timing, Timing{f.lag, f.Wallet, f.Amount, f.Reference, f.Since, f.Sides})
 		default:
-			findings = append(findings, f)
+			due = append(due, f)
 		}
 	}
-	return findings, timing
+	return due, timing
 }
 
-// open drops the findings that were accepted, and sorts the rest oldest first.
-func open(view *books.View, findings []*finding) ([]Finding, error) {
+// Unaccepted returns the findings of the differences that no acceptance covers, oldest first.
+func Unaccepted(view *books.View, differences []*Difference) ([]Finding, error) {
 	accepted, err := view.Accepted()
-	findings = slices.DeleteFunc(findings, func(f *finding) bool { return accepted.Cover(&f.Exception) })
-	slices.SortFunc(findings, func(a, b *finding) int { return books.OldestFirst(&a.Exception, &b.Exception) })
-	remaining := make([]Finding, len(findings))
-	for i, f := range findings {
+	differences = slices.DeleteFunc(slices.Clone(differences), func(f *Difference) bool { return accepted.Cover(&f.Exception) })
+	slices.SortFunc(differences, func(a, b *Difference) int { return books.OldestFirst(&a.Exception, &b.Exception) })
+	remaining := make([]Finding, len(differences))
+	for i, f := range differences {
 		remaining[i] = f.Finding
 	}
 	return remaining, err
 }
 
-func balanced(tie *match.Tie) bool {
-	return tie.Verdict == match.Matched || tie.Verdict == match.Cancelled
+// selects reports whether a group is about one of the period's wallets.
+func (r *periodView) selects(g *match.Group) bool {
+	if len(g.Items) > 0 {
+		return r.wallets.Has(r.matches.WalletOf(&g.Items[0]))
+	}
+	wallet := g.Scope.Wallet
+	wallet.Environment = cmp.Or(wallet.Environment, ledger.Production)
+	return r.wallets.Has(wallet)
 }
 
-// picks reports whether a balanced tie has a side in the period, and is about one of the wallets.
-func (r *reading) picks(c *check, tie *match.Tie) bool {
-	if !balanced(tie) || !r.during.meets(span{tie.First, tie.Last}) {
-		return false
-	}
-	if r.wallets == (books.Selection{Environment: ledger.Production}) {
-		return c.wallet.Environment != ledger.Sandbox
-	}
-	if _, items := c.Members(tie); c.subject != schema.WalletStatement && len(items) > 0 {
-		return r.wallets.Has(r.survey.wallets[c.facts[items[0]].wallet])
-	}
-	return r.wallets.Has(c.wallet)
+// counts reports whether a group is one of the period's matches.
+func (r *periodView) counts(g *match.Group) bool {
+	return g.Verdict == match.Matched && (r.during.Has(g.From) || r.during.Has(g.To)) && r.selects(g)
 }
 
-func (r *reading) counts(tie *match.Tie) bool {
-	return tie.Verdict == match.Matched && (r.during.has(tie.First) || r.during.has(tie.Last))
-}
-
-// count adds a check's matches to a result, and returns the ties that lie across the period's edges.
-func (r *reading) count(c *check, result *Result) (straddling []int) {
-	var counts [match.ByAdoption + 1]int
-	for t := range c.Ties {
-		if tie := &c.Ties[t]; r.picks(c, tie) {
-			if r.counts(tie) {
-				counts[tie.Rule]++
-			}
-			if !r.during.has(tie.First) || !r.during.has(tie.Last) {
-				straddling = append(straddling, t)
+// count returns the period's matches by sort of file and rule, and in all.
+func (r *periodView) count() (rules []RuleCount, matched int) {
+	counts := slices.DeleteFunc(r.matches.Counts(books.DaysOf(r.during)), func(count match.Count) bool { return !r.wallets.Has(count.Wallet) })
+	for _, c := range r.comparisons {
+		adopted := match.Count{Scope: c.Scope, Rule: match.ByAdoption}
+		for _, g := range c.groups {
+			if r.counts(g.Group) {
+				adopted.Groups++
 			}
 		}
-	}
-	for rule, count := range counts {
-		if count == 0 {
-			continue
+		if adopted.Groups > 0 {
+			counts = append(counts, adopted)
 		}
-		row := RuleCount{Subject: c.subject, Rule: ruleOf(match.Rule(rule))}
-		i := slices.IndexFunc(result.Rules, func(other RuleCount) bool { return other.Subject == row.Subject && other.Rule == row.Rule })
-		if i < 0 {
-			i, result.Rules = len(result.Rules), append(result.Rules, row)
-		}
-		result.Rules[i].Count += count
-		result.Matched += count
 	}
-	return straddling
+	slices.SortFunc(counts, func(a, b match.Count) int {
+		return cmp.Or(cmp.Compare(b.Scope.Subject, a.Scope.Subject), cmp.Compare(a.Rule, b.Rule))
+	})
+	rules = []RuleCount{}
+	for i, count := range counts {
+		if i == 0 || count.Rule != counts[i-1].Rule || count.Scope.Subject != counts[i-1].Scope.Subject {
+			rules = append(rules, RuleCount{Subject: count.Scope.Subject, Rule: Rule(count.Rule.String())})
+		}
+		rules[len(rules)-1].Count += count.Groups
+		matched += count.Groups
+	}
+	return rules, matched
 }
 
-// timings describes balanced ties whose members have different times.
-func (r *reading) timings(c *check, ties []int) ([]Timing, error) {
-	if len(ties) == 0 {
-		return nil, nil
+// selected returns the comparisons that may have groups about the period's wallets.
+func (r *periodView) selected() []*comparison {
+	return slices.DeleteFunc(slices.Clone(r.comparisons), func(c *comparison) bool { return c.Subject == schema.WalletStatement && !r.wallets.Has(c.Wallet) })
+}
+
+// straddling returns the balanced groups that lie across the period's start or end.
+func (r *periodView) straddling() (groups []*match.Group) {
+	for _, c := range r.selected() {
+		groups = slices.AppendSeq(groups, r.matches.Across(c.Scope, r.during.From-1))
+		for g := range r.matches.Across(c.Scope, r.during.To) {
+			if r.during.Has(g.From) {
+				groups = append(groups, g)
+			}
+		}
+		for _, g := range c.groups {
+			if g.Balanced() && g.Meets(r.during) && (!r.during.Has(g.From) || !r.during.Has(g.To)) {
+				groups = append(groups, g.Group)
+			}
+		}
 	}
-	sides, err := r.sides(r.view, c, ties, MostListed)
+	return slices.DeleteFunc(groups, func(g *match.Group) bool { return !r.selects(g) })
+}
+
+// timings describes balanced groups whose members have different times.
+func (r *Review) timings(groups []*match.Group) ([]Timing, error) {
+	sides, err := r.Sides(MostListed, groups...)
 	timings := make([]Timing, len(sides))
 	for n, side := range sides {
-		timing := Timing{Lag: InFlight, Wallet: c.wallet, Since: c.Ties[ties[n]].First, Sides: side}
+		timing := Timing{Lag: InFlight, Wallet: groups[n].Scope.Wallet, Since: groups[n].From, Sides: side}
 		if len(side.Items) == 0 {
 			timing.Amount, timing.Reference = side.Lines[0].Amount, nameOf(&side.Lines[0])
 		} else {
 			item := &side.Items[0]
 			timing.Lag, timing.Wallet, timing.Amount, timing.Reference = AcrossMidnight, item.Wallet, item.Amount, item.Operation.ID
-			if item.Movement == ledger.RefundPaid && item.At > after(timing.Since, eventLag) {
+			if item.Movement == ledger.RefundPaid && item.At > timing.Since.Add(match.EventLag) {
 				timing.Lag = RefundPending
 			}
 		}
@@ -210,49 +187,48 @@ func (r *reading) timings(c *check, ties []int) ([]Timing, error) {
 	return timings, err
 }
 
-// matchesPerRead bounds how many matches have their lines and movements in memory at once.
-const matchesPerRead = 2000
-
-// Matches yields a period's matches, file by file.
+// Matches yields a period's matches: scope by scope, and within one in order of time, with its adoptions last.
 func (d *Desk) Matches(view *books.View, query Query) iter.Seq2[Match, error] {
 	return func(yield func(Match, error) bool) {
-		r, err := d.readQuery(view, query, recent)
-		if err != nil {
-			yield(Match{}, err)
-			return
-		}
-		for _, c := range r.checks {
-			var ties []int
-			for t := range c.Ties {
-				if tie := &c.Ties[t]; r.picks(c, tie) && r.counts(tie) {
-					ties = append(ties, t)
-				}
+		stopped := false
+		err := d.Review(view, func(r *Review) error {
+			period, err := r.during(query)
+			var groups []*match.Group
+			flush := func() {
+				var matches []Match
+				matches, err = r.asMatches(groups)
+				groups, stopped = nil, slices.ContainsFunc(matches, func(m Match) bool { return !yield(m, nil) })
 			}
-			for some := range slices.Chunk(ties, matchesPerRead) {
-				matches, err := r.matches(view, c, some)
-				if err != nil {
-					yield(Match{}, err)
-					return
-				}
-				for _, match := range matches {
-					if !yield(match, nil) {
-						return
+			if err != nil {
+				return err
+			}
+			for g := range period.matched {
+				if groups = append(groups, g); len(groups) == groupsPerRead {
+					if flush(); stopped || err != nil {
+						return err
 					}
 				}
 			}
+			flush()
+			return err
+		})
+		if err != nil && !stopped {
+			yield(Match{}, err)
 		}
 	}
 }
 
-func (s *survey) matches(view *books.View, c *check, ties []int) (matches []Match, err error) {
-	for some := range slices.Chunk(ties, tiesPerRead) {
-		sides, err := s.sides(view, c, some, MostListed)
-		if err != nil {
-			return nil, err
+func (r *periodView) matched(yield func(*match.Group) bool) {
+	for _, c := range r.selected() {
+		for g := range r.matches.Balanced(c.Scope, r.during) {
+			if r.counts(g) && !yield(g) {
+				return
+			}
 		}
-		for n, side := range sides {
-			matches = append(matches, Match{ruleOf(c.Ties[some[n]].Rule), side})
+		for _, g := range c.groups {
+			if r.counts(g.Group) && !yield(g.Group) {
+				return
+			}
 		}
 	}
-	return matches, nil
 }

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -19,49 +20,50 @@ type Remedy struct {
 	Correction *Correction     `json:"correction,omitempty"`
 }
 
-// advise gives the finding of a check's nth stated balance the opening balance or correction that closes exactly its gap.
-func (s *surveyor) advise(f *finding, c *check, n int) error {
+// advise gives the finding of a wallet's nth stated balance the opening balance or correction that closes exactly its gap.
+func (r *Review) advise(f *Difference, c *comparison, n int) error {
 	at, remedy := c.points[n].At, new(Remedy)
 	var since ledger.Instant
 	switch {
 	case n > 0:
-		since, remedy.Correction = c.points[n-1].At, &Correction{Wallet: c.wallet, Amount: f.Amount, At: at}
+		since, remedy.Correction = c.points[n-1].At, &Correction{Wallet: c.Wallet, Amount: f.Amount, At: at}
 	case c.opening != nil:
 		opening := *c.opening.Opening
 		opening.Available += f.Amount
 		since, remedy.Undo, remedy.Opening = opening.At, []string{c.opening.ID}, &opening
 	default:
 		// An opening balance from before all else replaces nothing, so it is the gap itself.
-		first, err := s.view.FirstBooked(books.Selection(c.wallet), 0)
+		first, err := r.firstDay(c)
 		if err != nil {
 			return err
 		}
-		since = c.firstDay(first).Start() - 1
-		remedy.Opening = &ledger.Opening{Wallet: c.wallet, At: since, Available: f.Amount}
+		since = first.Start() - 1
+		remedy.Opening = &ledger.Opening{Wallet: c.Wallet, At: since, Available: f.Amount}
 	}
-	if between := (span{since + 1, at}); since < at && (n > 0 || !c.covered.contain(between)) {
-		remedy.Import = between.days()
+	if between := (ledger.Between(since+1, at)); since < at && (n > 0 || !c.Covered.Contain(between)) {
+		remedy.Import = books.DaysOf(between)
 	}
 	f.Remedy, f.Advice = remedy, remedy.advice()
 	return nil
 }
 
-// firstDay returns the first day that the books or a statement knows anything of, given the first that is booked, if any.
-func (c *check) firstDay(booked ledger.Day) ledger.Day {
+// firstDay returns the first day on which the books or a statement know anything of a wallet.
+func (r *Review) firstDay(c *comparison) (ledger.Day, error) {
 	first := (c.points[0].At + 1).Day()
-	if booked != 0 {
-		first = min(first, booked)
+	if len(c.Covered) > 0 {
+		first = min(first, c.Covered[0].From.Day())
 	}
-	if len(c.covered) > 0 {
-		first = min(first, c.covered[0].from.Day())
+	for _, imported := range c.Imports {
+		first = min(first, cmp.Or(imported.First, first))
 	}
-	for i := range c.Lines {
-		first = min(first, c.Lines[i].From)
+	// What was booked late is on the first open day at the latest.
+	for total, err := range r.View.EachTotal(books.Selection(c.Wallet), books.Period{To: max(first, r.firstOpen)}) {
+		if err != nil {
+			return 0, err
+		}
+		first = min(first, total.Day)
 	}
-	for i := range c.Items {
-		first = min(first, c.Items[i].At.Day())
-	}
-	return first
+	return first, nil
 }
 
 func (r *Remedy) advice() string {

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -19,8 +18,6 @@ type Query struct {
 type Result struct {
 	// Position is that of the books that were matched.
 	Position schema.Position `json:"position"`
-	// Stale is set by a Cached desk while newer books are still being matched.
-	Stale bool `json:"stale"`
 	books.Period
 	// AsOf is when ages are counted to: now, or the period's end if that is past.
 	AsOf ledger.Instant `json:"as_of"`
@@ -51,13 +48,6 @@ const (
 	ByHand       Rule = "by_hand"
 	ByAdoption   Rule = "adopted"
 )
-
-func ruleOf(rule match.Rule) Rule {
-	return [...]Rule{
-		match.ByProviderID: ByProviderID, match.ByEndToEndID: ByEndToEndID, match.ByReference: ByReference,
-		match.ByAmount: ByAmount, match.ByHand: ByHand, match.ByAdoption: ByAdoption,
-	}[rule]
-}
 
 // RuleCount is how many matches one rule made against one sort of file.
 type RuleCount struct {

@@ -1,58 +1,88 @@
 package reconcile
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/match"
 )
 
-// tiesPerRead bounds how many ties' rows are read at once.
-const tiesPerRead = 2000
+// groupsPerRead bounds how many groups have their lines and operations in memory at once.
+const groupsPerRead = 2000
 
-// sides reads the lines and operations of some ties, up to a limit for each side.
-func (s *survey) sides(view *books.View, c *check, ties []int, limit int) ([]Sides, error) {
-	groups := make([][2][]int32, len(ties))
-	for n, t := range ties {
-		lines, items := c.Members(&c.Ties[t])
-		groups[n] = [2][]int32{lines[:min(len(lines), limit)], items[:min(len(items), limit)]}
+// Sides reads the lines and operations of some groups, up to a limit for each side.
+func (r *Review) Sides(limit int, groups ...*match.Group) (sides []Sides, err error) {
+	for some := range slices.Chunk(groups, groupsPerRead) {
+		var lineRows, operationRows []int64
+		for _, g := range some {
+			for _, line := range g.Lines[:min(len(g.Lines), limit)] {
+				lineRows = append(lineRows, int64(line.Row))
+			}
+			for _, item := range g.Items[:min(len(g.Items), limit)] {
+				operationRows = append(operationRows, int64(item.Row))
+			}
+		}
+		lines, linesErr := r.View.LinesAt(lineRows)
+		operations, err := r.View.Operations(operationRows)
+		if err = cmp.Or(linesErr, err); err != nil {
+			return nil, err
+		}
+		lineAt, operationAt := map[int32]books.Line{}, map[int32]ledger.Operation{}
+		for _, line := range lines {
+			lineAt[int32(line.Row)] = line
+		}
+		for _, operation := range operations {
+			operationAt[int32(operation.Row)] = operation.Standing()
+		}
+
+		for _, g := range some {
+			side := Sides{g.Scope.Subject, make([]books.Line, min(len(g.Lines), limit)), make([]Item, min(len(g.Items), limit))}
+			for i := range side.Lines {
+				side.Lines[i] = lineAt[g.Lines[i].Row]
+			}
+			for i := range side.Items {
+				item := &g.Items[i]
+				operation := operationAt[item.Row]
+				side.Items[i] = Item{operation.Key, operation.Names(), r.matches.WalletOf(item), item.Movement(), item.At, item.Amount, item.Is(match.Manual)}
+			}
+			sides = append(sides, side)
+		}
 	}
-	return s.read(view, c, groups)
+	return sides, nil
 }
 
-// read returns groups of lines and items in full.
-func (s *survey) read(view *books.View, c *check, groups [][2][]int32) ([]Sides, error) {
-	var lineRows, operationRows []int64
-	for _, group := range groups {
-		for _, l := range group[0] {
-			lineRows = append(lineRows, int64(c.Lines[l].Row))
-		}
-		for _, i := range group[1] {
-			operationRows = append(operationRows, int64(c.Items[i].Row))
-		}
+// Detail gives their sides to the differences that were kept without them. See MostDetailed.
+func (r *Review) Detail(differences []*Difference) error {
+	bare := slices.DeleteFunc(slices.Clone(differences), func(d *Difference) bool { return d.Group == nil || len(d.Lines)+len(d.Items) > 0 })
+	groups := make([]*match.Group, len(bare))
+	for i, d := range bare {
+		groups[i] = d.Group
 	}
-	lines, err := view.LinesAt(lineRows)
-	if err != nil {
-		return nil, err
+	sides, err := r.Sides(MostListed, groups...)
+	for i := range sides {
+		bare[i].Sides = sides[i]
 	}
-	operations, err := view.Operations(operationRows)
-	lineAt, operationAt := map[int32]books.Line{}, map[int32]ledger.Operation{}
-	for _, line := range lines {
-		lineAt[int32(line.Row)] = line
-	}
-	for _, operation := range operations {
-		operationAt[int32(operation.Row)] = operation.Standing()
-	}
+	return err
+}
 
-	sides, movements := make([]Sides, len(groups)), ledger.Movements()
-	for n, group := range groups {
-		sides[n] = Sides{c.subject, make([]books.Line, len(group[0])), make([]Item, len(group[1]))}
-		for k, l := range group[0] {
-			sides[n].Lines[k] = lineAt[c.Lines[l].Row]
-		}
-		for k, i := range group[1] {
-			item, facts := &c.Items[i], c.facts[i]
-			operation := operationAt[item.Row]
-			sides[n].Items[k] = Item{operation.Key, operation.Names(), s.wallets[facts.wallet], movements[facts.movement], item.At, item.Amount, facts.standIn}
-		}
+func (r *Review) asMatches(groups []*match.Group) ([]Match, error) {
+	sides, err := r.Sides(MostListed, groups...)
+	matches := make([]Match, len(sides))
+	for i := range sides {
+		matches[i] = Match{Rule(groups[i].Rule.String()), sides[i]}
 	}
-	return sides, err
+	return matches, err
+}
+
+func noSides() Sides { return Sides{Lines: []books.Line{}, Items: []Item{}} }
+
+// nameOf returns the best name that a line has.
+func nameOf(line *books.Line) string {
+	id := line.ID
+	if line.IDIsIdentity {
+		id = ""
+	}
+	return cmp.Or(line.OperationID, id, line.EndToEndID, line.Reference, line.ID, line.Key.String())
 }

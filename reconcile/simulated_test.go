@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -140,18 +141,21 @@ func TestEachPlantedDifferenceIsFoundAndNothingElse(t *testing.T) {
 		assert.Empty(t, result.Unchecked)
 		bridgesReach(t, result, history)
 
-		// A week at a time finds no exception that the month does not.
-		ids := map[string]bool{}
-		for _, f := range result.Exceptions {
-			ids[f.ID] = true
-		}
-		cached := o.Cached(o.ctx)
+		// The weeks together have the month's exceptions and no others, each in the week of its day.
+		var weekly []ledger.Exception
 		for from := september.First(); from <= september.Last(); from += 7 {
-			week := reconcile.Query{Period: books.Period{From: from, To: min(from+6, september.Last())}}
-			for _, f := range must(cached.Reconcile(o.view(), week)).Exceptions {
-				assert.True(t, ids[f.ID], "%v", f.Exception)
+			week := books.Period{From: from, To: min(from+6, september.Last())}
+			found := o.reconcile(reconcile.Query{Period: week}).Exceptions
+			for _, f := range result.Exceptions {
+				assert.True(t, !week.Has(f.Since.Day()) || slices.ContainsFunc(found, func(other reconcile.Finding) bool { return other.ID == f.ID }), "%v is not in its week", f.Exception)
+			}
+			for _, f := range found {
+				if assert.LessOrEqual(t, f.Since.Day(), week.To); !slices.Contains(weekly, f.Exception) {
+					weekly = append(weekly, f.Exception)
+				}
 			}
 		}
+		assert.ElementsMatch(t, o.exceptionsIn(result), weekly)
 
 		// Adopted money counts once when its webhook comes.
 		must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: adoptable}))
@@ -185,6 +189,6 @@ func TestMatchesOfAgreesWithReconcile(t *testing.T) {
 		if len(operations) == 0 {
 			break
 		}
-		assert.ElementsMatch(t, expected[operations[0].Key], must(o.ReconcileSome(view, row)).Matches[row], operations[0].Key)
+		assert.ElementsMatch(t, expected[operations[0].Key], o.matchesOf(view, row), operations[0].Key)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -199,8 +200,8 @@ func (a *adopter) awaited(p *placed, kind ledger.Kind) *schema.Awaited {
 	if kind == ledger.Refund && lags.Debit > 0 && p.Status != "" && !isSettled(p.Status) {
 		lags.Debit = pendingFor
 	}
-	wait := eventLag + lags.Debit + lags.Queue
-	awaited := &schema.Awaited{From: a.calendar.windowStart(p.Day).Start(), To: after(p.base.At, wait), Amount: p.Amount}
+	wait := match.EventLag + lags.Debit + lags.Queue
+	awaited := &schema.Awaited{From: a.calendar.WindowStart(p.Day).Start(), To: p.base.At.Add(wait), Amount: p.Amount}
 	if kindOf(&p.Line) == kind || a.As == kind {
 		awaited.Kind = kind
 	}
@@ -209,16 +210,16 @@ func (a *adopter) awaited(p *placed, kind ledger.Kind) *schema.Awaited {
 	}
 	for _, rival := range a.rivals[ledger.Line{Wallet: p.wallet, Amount: p.Amount}] {
 		day := rival.Since.Day()
-		theirs := span{a.calendar.windowStart(day).Start(), after(day.End(), wait)}
+		theirs := ledger.Between(a.calendar.WindowStart(day).Start(), day.End().Add(wait))
 		if len(rival.Lines) > 0 && rival.Lines[0].At != 0 {
-			theirs = span{after(rival.Since, -oneMovement), after(rival.Since, wait)}
+			theirs = ledger.Between(rival.Since.Add(-oneMovement), rival.Since.Add(wait))
 		}
 		switch {
 		case len(rival.Lines) > 0 && namedApart(&p.Line, &rival.Lines[0].Line):
-		case theirs.to < cmp.Or(p.At, p.Day.Start()):
-			awaited.From = max(awaited.From, theirs.to+1)
-		case theirs.from > p.base.At:
-			awaited.To = min(awaited.To, theirs.from-1)
+		case theirs.To < cmp.Or(p.At, p.Day.Start()):
+			awaited.From = max(awaited.From, theirs.To+1)
+		case theirs.From > p.base.At:
+			awaited.To = min(awaited.To, theirs.From-1)
 		default:
 			return nil
 		}
@@ -284,7 +285,7 @@ func (a *adopter) failures(p *placed) ([]schema.StandIn, error) {
 		}
 		sameID := !p.trusted || p.id == "" || p.id == o.ID || p.id == settled.Original
 		return settled.StandIn && settled.State != ledger.Failed && sameID && !namedApart(&p.Line, &schema.Line{EndToEndID: settled.EndToEndID}) &&
-			settled.At <= p.base.At && p.base.At <= after(settled.At, pendingFor)
+			settled.At <= p.base.At && p.base.At <= settled.At.Add(pendingFor)
 	})
 	if !found {
 		return nil, err
@@ -295,9 +296,9 @@ func (a *adopter) failures(p *placed) ([]schema.StandIn, error) {
 }
 
 // differenceWays lists how the difference between a line and its movement could be booked.
-func (a *adopter) differenceWays(p *placed, f *finding) (ways []schema.StandIn, err error) {
+func (a *adopter) differenceWays(p *placed, f *Difference) (ways []schema.StandIn, err error) {
 	p.base.With = nil
-	key := p.key(cmp.Or(a.As, ledger.Correction), differencePrefix+p.base.Line.String())
+	key := p.key(cmp.Or(a.As, ledger.Correction), schema.DifferencePrefix+p.base.Line.String())
 	if key.Kind != ledger.Correction {
 		way, difference := p.base, movement{Line: schema.Line{Amount: f.Amount}}
 		way.Operation = key

@@ -30,8 +30,7 @@ type Import struct {
 	Wallet  ledger.Wallet `json:"wallet,omitzero"`
 	Account string        `json:"account,omitempty"`
 	File    string        `json:"file,omitempty"`
-	// From and To are the days that it covers. Where they are zero it covers none: its
-	// lines are only sightings, which say that money moved and not that nothing else did.
+	// From and To are the days that it covers. They are zero where it is partial.
 	From     ledger.Day      `json:"from,omitempty"`
 	To       ledger.Day      `json:"to,omitempty"`
 	Lines    int             `json:"lines"`
@@ -130,3 +129,17 @@ type Match struct {
 func (m *Match) Reverses(standIn *StandIn) bool {
 	return standIn.Line == LineKey{} || slices.Contains(m.Lines, standIn.Line)
 }
+
+// Covers returns the time that the import vouches for, if any. A file cannot know what came after it was imported.
+func (i *Import) Covers(imported ledger.Instant) (covered ledger.Span, ok bool) {
+	if i.Through != 0 {
+		return ledger.Between(i.Since, i.Through), true
+	}
+	if covered = ledger.Days(i.From, i.To); covered.Has(imported) {
+		covered.To = imported
+	}
+	return covered, i.From != 0
+}
+
+// IsPartial reports whether the import's lines say only that money moved, and not that nothing else did.
+func (i *Import) IsPartial() bool { return i.From == 0 }

@@ -1,6 +1,10 @@
 package schema
 
-import "github.com/lastro-ledger/lastro/ledger"
+import (
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
 
 // StandIn is an event that a person supplies: an adopted line, a transfer or a correction.
 // It is its operation's weakest event, so the real webhook replaces it.
@@ -75,4 +79,19 @@ func (s *StandIn) Fits(key ledger.Key, event *ledger.Event, line ledger.Line) bo
 		(a.Kind == "" || a.Kind == key.Kind || isReceipt(a.Kind) && isReceipt(key.Kind)) &&
 		(a.ID == "" || a.ID == key.ID || key.Kind.IsClaim() && agree(a.ID, event.Original)) &&
 		agree(s.EndToEndID, event.EndToEndID) && agree(s.Reference, event.Reference)
+}
+
+// DifferencePrefix starts the id of the correction that books the difference between a line and its movement.
+const DifferencePrefix = "difference-"
+
+// IsDifference reports whether it books such a difference.
+func (s *StandIn) IsDifference() bool { return strings.HasPrefix(s.Operation.ID, DifferencePrefix) }
+
+// InWallet returns the wallet whose money it moves.
+func (s *StandIn) InWallet() ledger.Wallet { return s.Operation.Wallet(s.Wallet) }
+
+// Available returns what it alone does to its wallet's available balance.
+func (s *StandIn) Available() ledger.Money {
+	alone := ledger.Operation{Key: s.Operation, Events: []ledger.Event{s.Event()}}
+	return ledger.AvailableIn(ledger.Settle(alone, nil).Entries, s.InWallet())
 }

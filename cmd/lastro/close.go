@@ -33,7 +33,7 @@ the exceptions stay open. What comes later is booked in the oldest open month, a
 		if err != nil {
 			return reconcile.Decided{}, usageError{err}
 		}
-		desk := a.windowed(w, window).Cached(ctx)
+		desk := a.windowed(w, window)
 		if !yes && !by.DryRun && by.Reason != "" && isTerminal(a.stdin) {
 			if by.Seen, err = a.confirmClose(ctx, desk, by, month); err != nil {
 				return reconcile.Decided{}, err

@@ -13,7 +13,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 )
 
-// desk returns the workspace's desk. A process that stays should use its Cached form.
+// desk returns the workspace's desk.
 func (a *app) desk(w *workspace) *reconcile.Desk {
 	return &reconcile.Desk{
 		Books: w.projector, Log: w.log, Checkpoint: a.signer(w).Checkpoint,

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
@@ -40,12 +41,17 @@ or on a machine that only keeps books from a shared log.`,
 
 func (a *app) follow(ctx context.Context, w *workspace, metricsAddress string) error {
 	metrics := prometheus.NewRegistry()
-	desk := a.desk(w).Cached(ctx)
+	desk := a.desk(w)
 	metrics.MustRegister(booksMetrics(func(ctx context.Context) booksFigures { return w.figures(ctx, desk) }))
 	stopMetrics, err := a.serveMetrics(metricsAddress, metrics)
 	if err != nil {
 		return err
 	}
 	defer stopMetrics()
+	ctx, stop := context.WithCancel(ctx)
+	var matching sync.WaitGroup
+	defer matching.Wait()
+	defer stop()
+	matching.Go(func() { desk.KeepMatched(ctx, w.log) })
 	return w.projector.Follow(ctx, w.log)
 }

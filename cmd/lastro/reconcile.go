@@ -33,7 +33,7 @@ Sandbox wallets are reconciled only with --environment sandbox.`,
 			return a.withView(command.Context(), query.Wallets, "", func(w *workspace, view *books.View) error {
 				// Most of the heap holds no pointers, so collecting sooner costs little.
 				defer debug.SetGCPercent(debug.SetGCPercent(50))
-				desk := a.windowed(w, window).Cached(command.Context())
+				desk := a.windowed(w, window)
 				query.Wallets = books.Selection(w.inSource(ledger.Wallet(query.Wallets)))
 				result, err := desk.Reconcile(view, query)
 				if err != nil {

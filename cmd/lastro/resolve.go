@@ -31,12 +31,7 @@ func (a *app) showCommand(window *uint8) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
-				desk := a.windowed(w, *window).Cached(command.Context())
-				found, err := desk.Find(view, args[0])
-				if err != nil {
-					return err
-				}
-				candidates, err := desk.Candidates(view, args[0])
+				found, candidates, err := a.windowed(w, *window).Find(view, args[0])
 				if err != nil {
 					return err
 				}

@@ -54,10 +54,11 @@ func (a *app) keepBooksCommand() *cobra.Command {
 			}
 			ctx := command.Context()
 			return a.withWorkspace(ctx, following, func(w *workspace) error {
-				desk := a.desk(w).Cached(ctx)
+				desk := a.desk(w)
 				desk.Books = spooledBooks{w.projector, w}
 				var work sync.WaitGroup
 				work.Go(func() { a.followForever(ctx, w) })
+				work.Go(func() { desk.KeepMatched(ctx, w.log) })
 				work.Go(func() { a.pullUntilReloads(ctx, w, desk, hangups) })
 				work.Go(func() { a.serveConsole(ctx, w, desk, site) })
 				work.Go(func() { a.reportFigures(ctx, w, desk, asked) })

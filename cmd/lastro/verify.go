@@ -14,6 +14,7 @@ import (
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
 	"github.com/lastro-ledger/lastro/ingest/spool"
 	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/disk"
@@ -51,7 +52,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Use:   "verify",
 		Short: "Check the whole log, its signatures and the books",
 		Long: `Read the whole log, check providers' signatures and the closes' checkpoints again, build
-scratch books, and compare every row with the stored ones. Nothing is repaired or changed.
+scratch books and matches, and compare every row with the stored ones. Nothing is repaired or changed.
 
 With --checkpoint it also proves that the log still begins with that history.
 It exits 3 if anything differs, and lists the first place first.`,
@@ -79,7 +80,18 @@ It exits 3 if anything differs, and lists the first place first.`,
 			if err := found.Differences.AddDamage(err); err != nil {
 				return err
 			}
-			return a.printVerdict(verificationReport(&found), found.Differences)
+			// Books that differ are no ground for judging the matches.
+			var matchesCompared bool
+			if found.Compared && len(found.Differences) == 0 {
+				var rows []string
+				if rows, matchesCompared, err = match.Verify(command.Context(), a.booksDir()); err != nil {
+					return err
+				}
+				for _, row := range rows {
+					found.Differences = append(found.Differences, audit.Difference{Place: audit.InMatches, Detail: row + "; run `lastro rebuild`"})
+				}
+			}
+			return a.printVerdict(verificationReport(&found, matchesCompared), found.Differences)
 		},
 	}
 	trustFlags(command, &given)
@@ -106,13 +118,13 @@ func (a *app) withLogToCheck(ctx context.Context, use func(schema.Log, []schema.
 	return use(log, auditSecrets(settings))
 }
 
-func verificationReport(found *audit.Verification) sheet.Report {
+func verificationReport(found *audit.Verification, matchesCompared bool) sheet.Report {
 	var booksPosition sheet.Cell
 	if found.Compared {
 		booksPosition = sheet.Text(found.BooksPosition.String())
 	}
 	report := sheet.Report{Facts: slices.Concat(
-		[]sheet.Fact{{Key: "books_compared", Value: sheet.Flag(found.Compared)}, {Key: "books_position", Value: booksPosition}},
+		[]sheet.Fact{{Key: "books_compared", Value: sheet.Flag(found.Compared)}, {Key: "books_position", Value: booksPosition}, {Key: "matches_compared", Value: sheet.Flag(matchesCompared)}},
 		tallyFacts("signatures", found.Signatures), tallyFacts("checkpoints", found.Checkpoints),
 	)}
 	if found.Head != (audit.Head{}) {

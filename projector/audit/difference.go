@@ -18,6 +18,7 @@ const (
 	InSignature  Place = "signature"
 	InCheckpoint Place = "checkpoint"
 	InBooks      Place = "books"
+	InMatches    Place = "matches"
 	InFile       Place = "file"
 	InFigures    Place = "figures"
 )

@@ -26,16 +26,8 @@ func openSnapshot(ctx context.Context, dir string) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A connection that could write would, on closing, fold in a write-ahead log left by a crash.
-	// One that cannot would leave an empty log behind where there was none.
-	mode := "mode=rw"
-	if disk.HasJournal(path) {
-		mode = "mode=ro"
-	} else if disk.ReadOnly(dir) {
-		mode = "immutable=1"
-	}
 	s := new(snapshot)
-	if s.db, err = sql.Open("sqlite3", disk.SQLiteURL(path, mode+"&_query_only=1&_mutex=no")); err != nil {
+	if s.db, err = sql.Open("sqlite3", disk.InspectURL(path)); err != nil {
 		return nil, err
 	}
 	if s.tx, err = s.db.BeginTx(ctx, nil); err == nil {

@@ -90,7 +90,7 @@ func (b *Books) View(ctx context.Context) (*View, error) {
 	if err != nil {
 		return nil, errors.Join(err, tx.Rollback())
 	}
-	view.end = tx.Rollback
+	view.Path, view.end = b.Path, tx.Rollback
 	return view, nil
 }
 

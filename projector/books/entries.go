@@ -32,7 +32,7 @@ type Entry struct {
 }
 
 // Move returns the entry with the events of its operation that stand.
-func (e *Entry) Move() Move { return Move{e.Entry, e.Booked, e.OperationRow, e.standing} }
+func (e *Entry) Move() Move { return Move{e.Entry, e.Booked, e.OperationRow, e.row, e.standing} }
 
 // Late reports whether the entry is booked in a later month than its own.
 func (e *Entry) Late() bool { return e.Booked != e.At.Day() }

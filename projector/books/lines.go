@@ -7,7 +7,6 @@ import (
 
 	"github.com/goccy/go-json"
 
-	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -42,7 +41,7 @@ const lineKey = `substr(line, length('{"key":"') + 1, 32)`
 
 // FindLines returns the lines that have one of the names, from any import, even one withdrawn or never committed.
 func (v *View) FindLines(names ...string) ([]Line, error) {
-	rows, err := v.namedLines(names)
+	rows, err := v.HashedLines(hashesOf(names))
 	if err != nil {
 		return nil, err
 	}
@@ -64,16 +63,11 @@ func (v *View) LinesKeyed(keys []schema.LineKey) ([]Line, error) {
 	for i, key := range keys {
 		texts[i] = key.String()
 	}
-	rows, err := v.namedLines(texts)
+	rows, err := v.HashedLines(hashesOf(texts))
 	if err != nil {
 		return nil, err
 	}
 	return Collect(v.lines("id IN (SELECT value FROM json_each(?)) AND "+lineKey+" IN (SELECT value FROM json_each(?))", jsonList(rows), jsonList(texts)))
-}
-
-// LinesOfAmount returns one import's lines of an amount in a period.
-func (v *View) LinesOfAmount(importID string, days Period, amount ledger.Money) ([]Line, error) {
-	return Collect(v.lines("import = ? AND day BETWEEN ? AND ? AND instr(line, ?)", importID, days.From, days.last(), `"amount":"`+amount.String()+`"`))
 }
 
 func (v *View) lines(condition string, args ...any) iter.Seq2[Line, error] {

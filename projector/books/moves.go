@@ -6,7 +6,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/lastro-ledger/lastro/ledger"
 )
@@ -16,7 +15,8 @@ type Move struct {
 	ledger.Entry
 	// Booked is its own day, or the first open one if its month was closed by then.
 	Booked ledger.Day
-	Row    int64
+	// Row is its operation's, and EntryRow its own.
+	Row, EntryRow int64
 	// Operation has only the events that stand.
 	Operation ledger.Operation
 }
@@ -50,13 +50,6 @@ func (v *View) MovesOf(rows []int64) iter.Seq2[*Move, error] {
 	return v.moves("e.operation IN (SELECT value FROM json_each(?))", jsonList(rows))
 }
 
-// Posting returns the rows of the operations that post an amount, of either sign, in a period.
-func (v *View) Posting(days Period, amount ledger.Money) ([]int64, error) {
-	from, to := days.instants()
-	return collect(v, scanOne[int64], "SELECT DISTINCT operation FROM entries WHERE at BETWEEN ? AND ? AND instr(postings, ?)",
-		from, to, strconv.FormatInt(int64(amount.Abs()), 10)+"]")
-}
-
 func (p Period) instants() (from, to ledger.Instant) {
 	if p.To == 0 {
 		return p.From.Start(), math.MaxInt64
@@ -79,7 +72,7 @@ func (v *View) moves(condition string, args ...any) iter.Seq2[*Move, error] {
 			}
 			operation, operationErr := v.operation(&stored)
 			raw, err = parsePostings(raw[:0], postings)
-			move = Move{ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: move.Postings[:0]}, ledger.Day(booked), operation.Row, operation.Standing()}
+			move = Move{ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: move.Postings[:0]}, ledger.Day(booked), operation.Row, id, operation.Standing()}
 			for i := 0; i < len(raw) && err == nil; i++ {
 				var posting ledger.Posting
 				posting, err = v.Chart.posting(raw[i])

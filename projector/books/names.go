@@ -13,27 +13,58 @@ func NameHash(name string) uint32 { return uint32(xxh3.HashString(name) >> 33) }
 // NameKey returns the key that finds a row by a name.
 func NameKey(name string, row int64) int64 { return int64(NameHash(name))<<32 | row }
 
-// namedRows returns the rows of the operations that may have one of the names.
-func (v *View) namedRows(names []string) ([]int64, error) {
-	hashes := make([]uint32, len(names))
-	for i, name := range names {
-		hashes[i] = NameHash(name)
+func hashesOf(names []string) (hashes []uint32) {
+	for _, name := range names {
+		if name != "" {
+			hashes = append(hashes, NameHash(name))
+		}
 	}
-	return v.HashedRows(hashes)
+	return hashes
 }
 
-// HashedRows is namedRows for names already hashed.
+// manyNames is how many it takes for reading a whole index to be worth weighing against a search for each.
+const manyNames = 20_000
+
+// HashedRows returns the rows of the operations that have a name with one of the hashes.
 func (v *View) HashedRows(hashes []uint32) ([]int64, error) {
-	firstKeys := make([]int64, len(hashes))
-	for i, hash := range hashes {
-		firstKeys[i] = int64(hash) << 32
+	hashes = slices.Compact(slices.Sorted(slices.Values(hashes))) // neighbours share pages
+	operations := math.MaxInt
+	if len(hashes) > manyNames {
+		if err := v.row("SELECT ifnull(max(id), 0) FROM operations").Scan(&operations); err != nil {
+			return nil, err
+		}
 	}
-	slices.Sort(firstKeys) // neighbours share pages
+	if len(hashes) > operations/2 {
+		return v.scanNames("SELECT key FROM names UNION ALL SELECT key FROM recent_names", hashes,
+			func(key int64) (uint32, int64) { return uint32(key >> 32), key & math.MaxUint32 })
+	}
 	return collect(v, scanOne[int64], `
 		SELECT n.key - value FROM json_each(?1) CROSS JOIN names n ON n.key BETWEEN value AND value + ?2
 		UNION ALL
 		SELECT n.key - value FROM json_each(?1) CROSS JOIN recent_names n ON n.key BETWEEN value AND value + ?2`,
-		jsonList(slices.Compact(firstKeys)), math.MaxUint32)
+		shifted(hashes, 32), math.MaxUint32)
+}
+
+func shifted(hashes []uint32, bits int) string {
+	firstKeys := make([]int64, len(hashes))
+	for i, hash := range hashes {
+		firstKeys[i] = int64(hash) << bits
+	}
+	return jsonList(firstKeys)
+}
+
+// scanNames reads every key of an index for those with one of the sorted hashes.
+func (v *View) scanNames(query string, hashes []uint32, split func(key int64) (hash uint32, row int64)) (rows []int64, err error) {
+	for key, err := range each(v, scanOne[int64], query) {
+		if err != nil {
+			return nil, err
+		}
+		hash, row := split(key)
+		if _, found := slices.BinarySearch(hashes, hash); found {
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
 }
 
 // LineBlock is how many consecutive lines share a block of the line_names table.
@@ -50,20 +81,18 @@ func LineNameKey(hash uint32, row int64) int64 {
 	return row/LineBlock<<blockShift | int64(hash)<<lineBits | row%LineBlock
 }
 
-// namedLines returns the rows of the lines that may have one of the names.
-func (v *View) namedLines(names []string) ([]int64, error) {
-	var firstKeys []int64
-	for _, name := range names {
-		if name != "" {
-			firstKeys = append(firstKeys, LineNameKey(NameHash(name), 0))
-		}
+// HashedLines returns the rows of the lines that have a name or a key with one of the hashes.
+func (v *View) HashedLines(hashes []uint32) ([]int64, error) {
+	if hashes = slices.Compact(slices.Sorted(slices.Values(hashes))); len(hashes) > manyNames {
+		return v.scanNames("SELECT key FROM line_names", hashes, func(key int64) (uint32, int64) {
+			return uint32(key>>lineBits) & math.MaxInt32, key>>blockShift*LineBlock + key%LineBlock
+		})
 	}
-	slices.Sort(firstKeys)
 	return collect(v, scanOne[int64], `
 		WITH RECURSIVE blocks (block) AS (SELECT 0 UNION ALL SELECT block + 1 FROM blocks WHERE block < (SELECT max(id) FROM lines) / ?2)
 		SELECT block * ?2 + n.key % ?2 FROM json_each(?1) CROSS JOIN blocks
 		CROSS JOIN line_names n ON n.key BETWEEN (block << ?3) + value AND (block << ?3) + value + ?2 - 1`,
-		jsonList(slices.Compact(firstKeys)), LineBlock, blockShift)
+		shifted(hashes, lineBits), LineBlock, blockShift)
 }
 
 // setOf leaves out the empty name, which names nothing.

@@ -90,7 +90,7 @@ func (v *View) Operations(rows []int64) ([]Operation, error) {
 
 // Find returns the operations that have one of the names as their id, end-to-end id or reference.
 func (v *View) Find(names ...string) ([]Operation, error) {
-	rows, err := v.namedRows(names)
+	rows, err := v.HashedRows(hashesOf(names))
 	if err != nil {
 		return nil, err
 	}

@@ -132,3 +132,9 @@ func (k TotalKey) compare(other TotalKey) int {
 	}
 	return cmp.Or(cmp.Compare(k.Movement, other.Movement), cmp.Compare(k.Account, other.Account), cmp.Compare(k.Block, other.Block))
 }
+
+// Span returns the time from the period's first day to its last.
+func (p Period) Span() ledger.Span { return ledger.Days(p.From, p.To) }
+
+// DaysOf returns the days that a span touches.
+func DaysOf(span ledger.Span) Period { return Period{span.From.Day(), span.To.Day()} }

@@ -29,6 +29,10 @@ type View struct {
 	// LastDecision is the sequence that the next decision must expect on its subject.
 	LastDecision uint64
 	Chart        *Chart
+	// Path is the database's, beside which other projections keep their files. It is empty for the past, and for scratch books.
+	Path string
+	// Tried is set where the view has a decision that will be rolled back.
+	Tried bool
 
 	ctx       context.Context
 	sql       Querier
@@ -71,6 +75,12 @@ func (v *View) Close() {
 		_ = v.end() // nothing was written, and the context may have ended it already
 	}
 }
+
+// Context returns the context with which the view ends.
+func (v *View) Context() context.Context { return v.ctx }
+
+// Note tells the books of an error met in a file that goes with them, and returns it. Damage there has them rebuilt too.
+func (v *View) Note(err error) error { return v.shared.noted(err) }
 
 // KnownAt returns the books as they stood at an earlier position. It lives as long as v does.
 // Entries, totals and decisions are exact. An operation shows the events that had come, and stood, by then.

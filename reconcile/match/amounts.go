@@ -4,27 +4,45 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
 )
 
-// ByAmounts matches free lines and items of equal amount where only one pairing fits their dates.
-// Run it after the names: whatever is left has no name in common, so two ids of one sort are two different ids.
-func (p *Pool) ByAmounts() {
-	p.eachAmount(FreeOf(p.Lines), FreeOf(p.Items), func(lines, items []int32) { p.tieRivals(ByAmount, p.pairByDate(ByAmount, lines, items, ^Sorts(0))) })
+// byAmounts matches free lines and items of equal amount where only one pairing fits their dates.
+// Run it after the names: whatever is left has no name in common, so two ids of one kind are two different ids.
+// It first takes every webhook to have been sent at once, as nearly all are, and only then allows for a wait.
+func (p *pool) byAmounts() {
+	p.eachAmount(freeOf(p.lines), freeOf(p.items), func(lines, items []int32) {
+		rivals := p.pairByDate(ByAmount, lines, items, ^IDKinds(0))
+		if slices.ContainsFunc(items, func(i int32) bool { return p.items[i].queueHours > 0 }) {
+			rivals = p.pairByDateAfterWait(lines, items)
+		}
+		p.groupRivals(ByAmount, rivals)
+	})
 }
 
-// ByAmountsWhereSure is ByAmounts, but leaves free what could be paired in several ways.
-func (p *Pool) ByAmountsWhereSure() {
-	p.eachAmount(FreeOf(p.Lines), FreeOf(p.Items), func(lines, items []int32) { p.pairByDate(ByAmount, lines, items, ^Sorts(0)) })
+func (p *pool) pairByDateAfterWait(lines, items []int32) []rivals {
+	lines, items = stillFree(p.lines, slices.Clone(lines)), stillFree(p.items, slices.Clone(items))
+	sortByAmount(p.items, items)
+	usual := make(map[int32]ledger.Day, len(items))
+	for _, i := range items {
+		item := &p.items[i]
+		usual[i], item.From = item.From, min(item.From, item.At.Add(-item.Lead()-time.Duration(item.queueHours)*time.Hour).Day())
+	}
+	rivals := p.pairByDate(ByAmount, lines, items, ^IDKinds(0))
+	for i, from := range usual {
+		p.items[i].From = from
+	}
+	return rivals
 }
 
 // rivals are lines and items that could be paired in more than one way.
 type rivals struct{ lines, items []int32 }
 
-func (p *Pool) tieRivals(rule Rule, groups []rivals) {
+func (p *pool) groupRivals(rule Rule, groups []rivals) {
 	for _, group := range groups {
-		p.Tie(rule, Ambiguous, group.lines, group.items)
+		p.group(rule, Ambiguous, group.lines, group.items)
 	}
 }
 
@@ -32,7 +50,7 @@ func (p *Pool) tieRivals(rule Rule, groups []rivals) {
 // ten thousand equal payments in a day from making a hundred million candidate pairs.
 type cell struct {
 	from, to ledger.Day
-	vouches  Sorts
+	trusted  IDKinds
 	isLine   bool
 	members  []int32
 
@@ -42,16 +60,16 @@ type cell struct {
 	seen, paired bool
 }
 
-// pairByDate matches lines and items of one amount, and returns those that it cannot. Two that both vouch for a sort in telling never fit.
-func (p *Pool) pairByDate(rule Rule, lines, items []int32, telling Sorts) (ambiguous []rivals) {
-	cells := appendCells(nil, p.Lines, lines, telling, true)
+// pairByDate matches lines and items of one amount, and returns those that it cannot. Two that both have a trusted id of a kind in telling never fit.
+func (p *pool) pairByDate(rule Rule, lines, items []int32, telling IDKinds) (ambiguous []rivals) {
+	cells := appendCells(nil, p.lines, lines, telling, true)
 	lineCells := len(cells)
-	cells = appendCells(cells, p.Items, items, telling, false)
+	cells = appendCells(cells, p.items, items, telling, false)
 	for i := lineCells; i < len(cells); i++ {
 		item := &cells[i]
 		l := sort.Search(lineCells, func(l int) bool { return cells[l].from >= item.from })
 		for ; l < lineCells && cells[l].from <= item.to; l++ {
-			if line := &cells[l]; line.vouches&item.vouches == 0 {
+			if line := &cells[l]; line.trusted&item.trusted == 0 {
 				line.fits, item.fits = append(line.fits, i), append(item.fits, l)
 				line.open++
 				item.open++
@@ -65,7 +83,7 @@ func (p *Pool) pairByDate(rule Rule, lines, items []int32, telling Sorts) (ambig
 		group := connected(cells, start)
 		if pairs := onlyPairing(cells, group); pairs != nil {
 			for _, pair := range pairs {
-				p.Tie(rule, Matched, cells[pair[0]].members, cells[pair[1]].members)
+				p.group(rule, Matched, cells[pair[0]].members, cells[pair[1]].members)
 			}
 			continue
 		}
@@ -82,10 +100,10 @@ func (p *Pool) pairByDate(rule Rule, lines, items []int32, telling Sorts) (ambig
 	return ambiguous
 }
 
-func appendCells(cells []cell, members []Member, indexes []int32, telling Sorts, isLine bool) []cell {
+func appendCells(cells []cell, members []Member, indexes []int32, telling IDKinds, isLine bool) []cell {
 	compare := func(a, b int32) int {
 		x, y := &members[a], &members[b]
-		return cmp.Or(cmp.Compare(x.From, y.From), cmp.Compare(x.To, y.To), cmp.Compare(x.Vouches&telling, y.Vouches&telling))
+		return cmp.Or(cmp.Compare(x.From, y.From), cmp.Compare(x.To, y.To), cmp.Compare(x.Trusted&telling, y.Trusted&telling))
 	}
 	slices.SortStableFunc(indexes, compare)
 	for start, end := 0, 0; start < len(indexes); start = end {
@@ -93,7 +111,7 @@ func appendCells(cells []cell, members []Member, indexes []int32, telling Sorts,
 			end++
 		}
 		first := &members[indexes[start]]
-		cells = append(cells, cell{from: first.From, to: first.To, vouches: first.Vouches & telling, isLine: isLine, members: indexes[start:end]})
+		cells = append(cells, cell{from: first.From, to: first.To, trusted: first.Trusted & telling, isLine: isLine, members: indexes[start:end]})
 	}
 	return cells
 }

@@ -9,38 +9,38 @@ import (
 const widestGroup = 64
 
 // passes are the items' names in the order in which they are tried.
-func passes() [4]Sort { return [...]Sort{ProviderID, EndToEndID, Other, Reference} }
+func passes() [4]IDKind { return [...]IDKind{ProviderID, EndToEndID, Other, Reference} }
 
-func (s Sort) rule() Rule {
+func (s IDKind) rule() Rule {
 	return [...]Rule{ProviderID: ByProviderID, EndToEndID: ByEndToEndID, Reference: ByReference, Other: ByProviderID}[s]
 }
 
-// ByNames matches free lines and items that share a name and agree in amount, one to one or in their sum.
-func (p *Pool) ByNames() {
-	for _, sort := range passes() {
-		p.byName(sort)
+// byNames matches free lines and items that share a name and agree in amount, one to one or in their sum.
+func (p *pool) byNames() {
+	for _, kind := range passes() {
+		p.byName(kind)
 	}
 }
 
-func (p *Pool) byName(sort Sort) {
-	p.eachName(sort, func(lines, items []int32) {
+func (p *pool) byName(kind IDKind) {
+	p.eachName(kind, func(lines, items []int32) {
 		if len(lines) > 1 || len(items) > 1 {
-			p.eachAmount(lines, items, func(lines, items []int32) { p.pairNamesakes(sort, lines, items) })
-			p.pairRuns(sort, stillFree(p.Lines, slices.Clone(lines)), items)
-			lines, items = stillFree(p.Lines, lines), stillFree(p.Items, items)
+			p.eachAmount(lines, items, func(lines, items []int32) { p.pairSameName(kind, lines, items) })
+			p.pairRuns(kind, stillFree(p.lines, slices.Clone(lines)), items)
+			lines, items = stillFree(p.lines, lines), stillFree(p.items, items)
 		}
-		if len(lines) > 0 && len(items) > 0 && Sum(p.Lines, lines) == Sum(p.Items, items) {
-			p.Tie(sort.rule(), Matched, lines, items)
+		if len(lines) > 0 && len(items) > 0 && sumOf(p.lines, lines) == sumOf(p.items, items) {
+			p.group(kind.rule(), Matched, lines, items)
 		}
 	})
 }
 
-// ByOriginals matches what ByNames left of refunds and returns whose lines carry the end-to-end id
+// byOriginals matches what byNames left of refunds and returns whose lines carry the end-to-end id
 // of the operation that they take from, and not their own.
-func (p *Pool) ByOriginals() {
+func (p *pool) byOriginals() {
 	wanted := map[Name]bool{}
-	for _, i := range FreeOf(p.Items) {
-		if original := p.Items[i].Names[Other]; original != 0 {
+	for _, i := range freeOf(p.items) {
+		if original := p.items[i].Names[Other]; original != 0 {
 			wanted[original] = true
 		}
 	}
@@ -48,15 +48,15 @@ func (p *Pool) ByOriginals() {
 		return
 	}
 	originals := map[Name]Name{}
-	for i := range p.Items {
-		if names := &p.Items[i].Names; names[EndToEndID] != 0 && wanted[names[ProviderID]] {
+	for i := range p.items {
+		if names := &p.items[i].Names; names[EndToEndID] != 0 && wanted[names[ProviderID]] {
 			originals[names[EndToEndID]] = names[ProviderID]
 		}
 	}
 	// For one pass, such a line carries the original's id in place of its end-to-end id.
 	renamed := map[int32]Name{}
-	for _, l := range FreeOf(p.Lines) {
-		if name := &p.Lines[l].Names[EndToEndID]; originals[*name] != 0 {
+	for _, l := range freeOf(p.lines) {
+		if name := &p.lines[l].Names[EndToEndID]; originals[*name] != 0 {
 			renamed[l], *name = *name, originals[*name]
 		}
 	}
@@ -64,56 +64,56 @@ func (p *Pool) ByOriginals() {
 		p.byName(Other)
 	}
 	for l, name := range renamed {
-		p.Lines[l].Names[EndToEndID] = name
+		p.lines[l].Names[EndToEndID] = name
 	}
 }
 
 // pairRuns matches each run of lines that have one time, such as a gross and its fee, with the only item of their sum.
-func (p *Pool) pairRuns(sort Sort, lines, items []int32) {
-	slices.SortStableFunc(lines, func(a, b int32) int { return cmp.Compare(p.Lines[a].At, p.Lines[b].At) })
+func (p *pool) pairRuns(kind IDKind, lines, items []int32) {
+	slices.SortStableFunc(lines, func(a, b int32) int { return cmp.Compare(p.lines[a].At, p.lines[b].At) })
 	for start, end := 0, 0; start < len(lines) && len(items) <= widestGroup; start = end {
-		for end < len(lines) && p.Lines[lines[end]].At == p.Lines[lines[start]].At {
+		for end < len(lines) && p.lines[lines[end]].At == p.lines[lines[start]].At {
 			end++
 		}
-		sum := Sum(p.Lines, lines[start:end])
-		fitting := slices.DeleteFunc(slices.Clone(items), func(i int32) bool { return p.Items[i].Tie != Free || p.Items[i].Amount != sum })
+		sum := sumOf(p.lines, lines[start:end])
+		fitting := slices.DeleteFunc(slices.Clone(items), func(i int32) bool { return p.items[i].group != free || p.items[i].Amount != sum })
 		if len(fitting) == 1 && end-start > 1 {
-			p.Tie(sort.rule(), Matched, lines[start:end], fitting)
+			p.group(kind.rule(), Matched, lines[start:end], fitting)
 		}
 	}
 }
 
-// pairNamesakes pairs lines and items that have one name and one amount.
-func (p *Pool) pairNamesakes(sort Sort, lines, items []int32) {
-	if slices.ContainsFunc(items, func(i int32) bool { return p.Items[i].Row != p.Items[items[0]].Row }) {
-		p.tieRivals(sort.rule(), p.pairByDate(sort.rule(), lines, items, 0))
+// pairSameName pairs lines and items that have one name and one amount.
+func (p *pool) pairSameName(kind IDKind, lines, items []int32) {
+	if slices.ContainsFunc(items, func(i int32) bool { return p.items[i].Row != p.items[items[0]].Row }) {
+		p.groupRivals(kind.rule(), p.pairByDate(kind.rule(), lines, items, 0))
 		return
 	}
 	for i := range min(len(lines), len(items)) {
-		if !contradicts(sort, &p.Lines[lines[i]], &p.Items[items[i]]) {
-			p.Tie(sort.rule(), Matched, lines[i:i+1], items[i:i+1])
+		if !contradicts(kind, &p.lines[lines[i]], &p.items[items[i]]) {
+			p.group(kind.rule(), Matched, lines[i:i+1], items[i:i+1])
 		}
 	}
 }
 
-// ByNamesLoosely gives each line that ByNames left to the nearest item of its name, whatever their amounts.
-func (p *Pool) ByNamesLoosely() {
-	for _, sort := range passes() {
-		p.eachName(sort, func(lines, items []int32) {
+// byNamesLoosely gives each line that byNames left to the nearest item of its name, whatever their amounts.
+func (p *pool) byNamesLoosely() {
+	for _, kind := range passes() {
+		p.eachName(kind, func(lines, items []int32) {
 			if len(items) > widestGroup {
 				return
 			}
 			claimed := map[int32][]int32{}
 			for _, l := range lines {
-				line := &p.Lines[l]
-				nearest := slices.MinFunc(items, func(a, b int32) int { return closer(line, &p.Items[a], &p.Items[b]) })
-				if !contradicts(sort, line, &p.Items[nearest]) {
+				line := &p.lines[l]
+				nearest := slices.MinFunc(items, func(a, b int32) int { return closer(line, &p.items[a], &p.items[b]) })
+				if !contradicts(kind, line, &p.items[nearest]) {
 					claimed[nearest] = append(claimed[nearest], l)
 				}
 			}
 			for n, i := range items {
-				if own := claimed[i]; own != nil && p.plausible(sort, own, &p.Items[i]) {
-					p.Join(sort.rule(), own, items[n:n+1])
+				if own := claimed[i]; own != nil && p.plausible(kind, own, &p.items[i]) {
+					p.join(kind.rule(), own, items[n:n+1])
 				}
 			}
 		})
@@ -128,93 +128,96 @@ func closer(line, a, b *Member) int {
 
 // plausible keeps a refund or dispute apart from the payment whose names it carries.
 // It takes two of three: the operation's own id, the date, the direction.
-func (p *Pool) plausible(sort Sort, lines []int32, item *Member) bool {
-	day := p.Lines[lines[0]].From
-	byID, near, sameWay := sort == ProviderID, item.From <= day && day <= item.To, (Sum(p.Lines, lines) > 0) == (item.Amount > 0)
+func (p *pool) plausible(kind IDKind, lines []int32, item *Member) bool {
+	day := p.lines[lines[0]].From
+	byID, near, sameWay := kind == ProviderID, item.From <= day && day <= item.To, (sumOf(p.lines, lines) > 0) == (item.Amount > 0)
 	return byID && near || byID && sameWay || near && sameWay
 }
 
-// ByTotals matches orders, each against all the payments that name it. Repaid reports a payment that was given back.
-func (p *Pool) ByTotals(repaid func(item int32) bool) {
-	for _, sort := range [...]Sort{Reference, ProviderID, EndToEndID} {
-		p.eachName(sort, func(lines, items []int32) {
-			owed := Sum(p.Lines, lines)
-			slices.SortStableFunc(items, func(a, b int32) int { return cmp.Compare(p.Items[a].At, p.Items[b].At) })
+// byTotals matches orders, each against all the payments that name it.
+func (p *pool) byTotals() {
+	repaid := func(i int32) bool { return p.items[i].Is(Repaid) }
+	for _, kind := range [...]IDKind{Reference, ProviderID, EndToEndID} {
+		p.eachName(kind, func(lines, items []int32) {
+			owed := sumOf(p.lines, lines)
+			slices.SortStableFunc(items, func(a, b int32) int { return cmp.Compare(p.items[a].At, p.items[b].At) })
 			// A payment that was given back counts only where no other does.
 			kept := slices.DeleteFunc(slices.Clone(items), repaid)
 			if len(kept) == 0 {
 				kept = items[:1]
 			}
-			if Sum(p.Items, items) == owed {
+			if sumOf(p.items, items) == owed {
 				kept = items
 			}
 			for _, i := range items {
-				p.Items[i].Tie = Aside
+				p.items[i].group = aside
 			}
-			whole := slices.IndexFunc(kept, func(i int32) bool { return p.Items[i].Amount == owed })
+			whole := slices.IndexFunc(kept, func(i int32) bool { return p.items[i].Amount == owed })
 			if whole < 0 {
-				p.Join(sort.rule(), lines, kept)
+				p.join(kind.rule(), lines, kept)
 				return
 			}
-			p.Tie(sort.rule(), Matched, lines, kept[whole:whole+1])
+			p.group(kind.rule(), Matched, lines, kept[whole:whole+1])
 			for n := range kept {
-				if n != whole {
-					p.Tie(sort.rule(), Surplus, nil, kept[n:n+1])
+				if p.items[kept[n]].Wallet != p.items[kept[whole]].Wallet {
+					p.group(kind.rule(), SurplusElsewhere, nil, kept[n:n+1])
+				} else if n != whole {
+					p.group(kind.rule(), Surplus, nil, kept[n:n+1])
 				}
 			}
 		})
 	}
 }
 
-// Namesakes yields the free lines, grouped by their strongest id, oldest first. A reference is no id: many lines share one.
-func (p *Pool) Namesakes(visit func(lines []int32)) {
+// eachSameID yields the free lines, grouped by their strongest id, oldest first. A reference is no id: many lines share one.
+func (p *pool) eachSameID(visit func(lines []int32)) {
 	groups := map[Name][]int32{}
-	free := FreeOf(p.Lines)
+	left := freeOf(p.lines)
 	id := func(line *Member) Name {
-		if line.Names[ProviderID] == 0 && line.Vouches.Has(ProviderID) {
+		if line.Names[ProviderID] == 0 && line.Trusted.Has(ProviderID) {
 			return line.Names[Other]
 		}
 		return cmp.Or(line.Names[ProviderID], line.Names[EndToEndID])
 	}
-	for _, l := range free {
-		if name := id(&p.Lines[l]); name != 0 {
+	for _, l := range left {
+		if name := id(&p.lines[l]); name != 0 {
 			groups[name] = append(groups[name], l)
 		}
 	}
-	for n, l := range free {
-		if group := groups[id(&p.Lines[l])]; group == nil {
-			visit(free[n : n+1])
+	for n, l := range left {
+		if group := groups[id(&p.lines[l])]; group == nil {
+			visit(left[n : n+1])
 		} else if group[0] == l {
 			// Lines of different imports are in no order.
-			visit(slices.SortedStableFunc(slices.Values(group), func(a, b int32) int { return cmp.Compare(p.Lines[a].At, p.Lines[b].At) }))
+			visit(slices.SortedStableFunc(slices.Values(group), func(a, b int32) int { return cmp.Compare(p.lines[a].At, p.lines[b].At) }))
 		}
 	}
 }
 
-// CancelOut ties free lines of one id that took money out and then put it all back, as a failed refund's do.
+// cancelOut groups free lines of one id that took money out and then put it all back, as a failed refund's do.
 // It does the same for the lines of the payments in passedOn, which gave away all that they brought.
-func (p *Pool) CancelOut(passedOn map[Name]bool) {
-	p.Namesakes(func(lines []int32) {
-		first := &p.Lines[lines[0]]
-		if len(lines) > 1 && Sum(p.Lines, lines) == 0 && (first.Amount < 0 || slices.ContainsFunc(first.Names[:], func(name Name) bool { return name != 0 && passedOn[name] })) {
-			p.Tie(ByProviderID, Cancelled, lines, nil)
+func (p *pool) cancelOut(passedOn map[Name]bool) {
+	p.eachSameID(func(lines []int32) {
+		first := &p.lines[lines[0]]
+		if len(lines) > 1 && sumOf(p.lines, lines) == 0 && (first.Amount < 0 || slices.ContainsFunc(first.Names[:], func(name Name) bool { return name != 0 && passedOn[name] })) {
+			p.group(ByProviderID, Cancelled, lines, nil)
 		}
 	})
 }
 
 // contradicts reports whether a line and an item that share a name differ in a stronger one.
-func contradicts(shared Sort, line, item *Member) bool {
-	both := line.Vouches & item.Vouches
+func contradicts(shared IDKind, line, item *Member) bool {
+	both := line.Trusted & item.Trusted
 	id := line.Names[ProviderID]
 	return shared != ProviderID && both.Has(ProviderID) && id != 0 && id != item.Names[ProviderID] && id != item.Names[Other] ||
 		shared == Reference && both.Has(EndToEndID) && line.Names[EndToEndID] != item.Names[EndToEndID]
 }
 
-// eachName calls visit with the free items that share a name of one sort, and the free lines that carry it
+// eachName calls visit with the free items that share a name of one kind, and the free lines that carry it
 // in any column. The slices are good only during the call.
-func (p *Pool) eachName(sort Sort, visit func(lines, items []int32)) {
-	lines, items := FreeOf(p.Lines), FreeOf(p.Items)
-	items = slices.DeleteFunc(items, func(i int32) bool { return p.Items[i].Names[sort] == 0 })
+func (p *pool) eachName(kind IDKind, visit func(lines, items []int32)) {
+	lines, items := freeOf(p.lines), freeOf(p.items)
+	items = slices.DeleteFunc(items, func(i int32) bool { return p.items[i].Names[kind] == 0 })
 	if len(lines) == 0 || len(items) == 0 {
 		return
 	}
@@ -222,11 +225,11 @@ func (p *Pool) eachName(sort Sort, visit func(lines, items []int32)) {
 	head := make(map[Name]int32, len(items))
 	nextItem, firstLine, nextLine := make([]int32, len(items)), make([]int32, len(items)), make([]int32, len(lines))
 	for n, i := range slices.Backward(items) {
-		name := p.Items[i].Names[sort]
+		name := p.items[i].Names[kind]
 		nextItem[n], head[name] = head[name], int32(n+1)
 	}
 	for n, l := range slices.Backward(lines) {
-		for _, name := range p.Lines[l].Names {
+		for _, name := range p.lines[l].Names {
 			if name == 0 {
 				continue
 			}
@@ -248,8 +251,8 @@ func (p *Pool) eachName(sort Sort, visit func(lines, items []int32)) {
 		}
 		judges := groupItems[:min(len(groupItems), widestGroup)]
 		for link := first; link != 0; link = nextLine[link-1] {
-			line := &p.Lines[lines[link-1]]
-			if slices.ContainsFunc(judges, func(i int32) bool { return !contradicts(sort, line, &p.Items[i]) }) {
+			line := &p.lines[lines[link-1]]
+			if slices.ContainsFunc(judges, func(i int32) bool { return !contradicts(kind, line, &p.items[i]) }) {
 				groupLines = append(groupLines, lines[link-1])
 			}
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/fees"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -30,7 +30,7 @@ type FeeLine struct {
 
 // ChargedFee is one entry's fee. Its Schedule is nil if it could not be compared.
 type ChargedFee struct {
-	reconcile.Fee
+	fees.Fee
 	Entry books.Entry
 }
 
@@ -77,7 +77,7 @@ func (r *Reporter) FeeDifferences() iter.Seq2[ChargedFee, error] {
 // chargedFees yields every fee that was charged, and every one that a schedule prices even if it was not.
 func (r *Reporter) chargedFees() iter.Seq2[ChargedFee, error] {
 	return func(yield func(ChargedFee, error) bool) {
-		contract, err := reconcile.ContractOf(r.View)
+		contract, err := fees.ContractOf(r.View)
 		if err != nil {
 			yield(ChargedFee{}, err)
 			return
@@ -90,7 +90,7 @@ func (r *Reporter) chargedFees() iter.Seq2[ChargedFee, error] {
 			move := entry.Move()
 			priced, isPriced := contract.Price(&move)
 			for wallet := range walletsOf(&entry, r.Wallets) {
-				fee := reconcile.Fee{Wallet: wallet, Charged: -entry.EffectOn(wallet).Fee}
+				fee := fees.Fee{Wallet: wallet, Charged: -entry.EffectOn(wallet).Fee}
 				if isPriced && !entry.Reversal && priced.Wallet == wallet {
 					fee = priced
 				}

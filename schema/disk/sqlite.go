@@ -3,6 +3,7 @@ package disk
 import (
 	"net/url"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sys/unix"
 )
@@ -23,4 +24,16 @@ func SQLiteURL(path, options string) string {
 func HasJournal(database string) bool {
 	_, err := os.Stat(database + "-wal")
 	return err == nil
+}
+
+// InspectURL returns an address at which no byte of a database changes. A connection that could write would, on closing,
+// fold in a write-ahead log left by a crash. One that cannot would leave an empty log behind where there was none.
+func InspectURL(path string) string {
+	mode := "mode=rw"
+	if HasJournal(path) {
+		mode = "mode=ro"
+	} else if ReadOnly(filepath.Dir(path)) {
+		mode = "immutable=1"
+	}
+	return SQLiteURL(path, mode+"&_query_only=1&_mutex=no")
 }

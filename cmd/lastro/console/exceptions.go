@@ -15,17 +15,13 @@ type exceptionList struct {
 	paged[ledger.Exception]
 	// Kinds counts all that are open, whatever the filter.
 	Kinds []kindCount `json:"kinds"`
-	// Stale is set while the latest decision is still being matched.
-	Stale bool `json:"stale"`
 }
 
 func (exceptionList) Orders() []string { return []string{"oldest", "newest", "largest"} }
 
 func (c *Console) exceptions(r *request) (list exceptionList, err error) {
 	open, err := c.Desk.Exceptions(r.view)
-	if list.Kinds = countKinds(open); err == nil {
-		list.Stale, err = c.Desk.Behind(r.view)
-	}
+	list.Kinds = countKinds(open)
 	kind, least, age := ledger.ExceptionKind(r.text("kind")), r.figure("min_amount"), r.count("min_days")
 	open = slices.DeleteFunc(open, func(e ledger.Exception) bool {
 		return kind != "" && e.Kind != kind || e.Amount.Abs() < least.Value || age > 0 && e.Since.Day() > c.now().Day()-ledger.Day(age)
@@ -87,7 +83,7 @@ func (exceptionDetail) NameOf(key ledger.Key) string {
 
 func (c *Console) exception(r *request) (detail exceptionDetail, err error) {
 	id := r.text("id")
-	if detail.Finding, err = c.Desk.Find(r.view, id); err != nil {
+	if detail.Finding, detail.Candidates, err = c.Desk.Find(r.view, id); err != nil {
 		return detail, err
 	}
 	accepted, err := r.view.Accepted()
@@ -95,7 +91,6 @@ func (c *Console) exception(r *request) (detail exceptionDetail, err error) {
 		return detail, err
 	}
 	detail.Accepted, detail.Adoptable, detail.Matchable = accepted.Cover(&detail.Exception), detail.CanAdopt(), detail.CanMatch()
-	detail.Candidates, err = c.Desk.Candidates(r.view, id)
 	return detail, err
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -342,7 +341,7 @@ func TestEndedDisputesArePaged(t *testing.T) {
 }
 
 func TestAWebhookThatFitsTwoAdoptedLinesIsMatchedFromItsPage(t *testing.T) {
-	s := newSite(t, func(o *Options) { o.Desk = o.Desk.Cached(t.Context()) })
+	s := newSite(t)
 	person := s.person(access.Finance)
 	person.upload(uploadPath, "extrato.csv", "Data;Valor\n15/09/2026;7,00\n15/09/2026;7,00\n", url.Values{"subject": {"statement"}, "source": {"loja"}, "wallet": {"principal"}}).
 		press("Confirm the import").is(http.StatusOK)
@@ -351,12 +350,8 @@ func TestAWebhookThatFitsTwoAdoptedLinesIsMatchedFromItsPage(t *testing.T) {
 	list.decide("Adopt into the books", "exceptions="+list.find(ticked), "exceptions="+list.find(`(?s).*`+ticked), "reason=sem webhook")
 	s.receive(paid("pix-1", "2026-09-15", "7.50"))
 
-	// A slow machine matches in the background.
 	shows := func(words string) {
-		require.Eventually(t, func() bool {
-			list = person.get("/exceptions")
-			return !strings.Contains(list.text(), "still being matched")
-		}, time.Minute, 10*time.Millisecond)
+		list = person.get("/exceptions")
 		require.Contains(t, list.text(), words)
 	}
 	shows("Counted twice")

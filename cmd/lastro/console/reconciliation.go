@@ -14,7 +14,6 @@ import (
 // reconciliation is a reconcile.Result with its long lists paged. The exceptions have a list of their own.
 type reconciliation struct {
 	Position schema.Position `json:"position"`
-	Stale    bool            `json:"stale"`
 	books.Period
 	Clean         bool                    `json:"clean"`
 	Matched       int                     `json:"matched"`
@@ -46,7 +45,7 @@ func (c *Console) reconciliation(r *request) (reconciliation, error) {
 	}
 	result, err := c.Desk.Reconcile(r.view, query)
 	told := reconciliation{
-		Position: result.Position, Stale: result.Stale, Period: result.Period, Clean: result.Clean(),
+		Position: result.Position, Period: result.Period, Clean: result.Clean(),
 		Matched: result.Matched, Exceptions: len(result.Exceptions), Rules: result.Rules, Coverage: result.Coverage,
 		UncheckedDays: len(result.Unchecked), Unchecked: reconcile.Runs(result.Unchecked),
 		Bridges: []bridge{}, Timing: pageOf(&r.input, "timing_page", result.Timing),

@@ -1,0 +1,89 @@
+// Package fees compares what a provider charged with what the contract says.
+package fees
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Contract is the fee schedules that stand, the latest start first.
+type Contract []schema.FeeSchedule
+
+// ContractOf returns the schedules that a view knows.
+func ContractOf(view *books.View) (Contract, error) {
+	decisions, err := view.FeeSchedules()
+	contract := make(Contract, len(decisions))
+	for i, decision := range decisions {
+		contract[i] = *decision.Fees
+	}
+	return contract, err
+}
+
+// Since returns the first day of a contract that has any schedule.
+func (c Contract) Since() ledger.Day { return c[len(c)-1].From }
+
+// On returns the schedule for a source's operations of one kind on a day, or nil.
+func (c Contract) On(source string, kind ledger.Kind, day ledger.Day) *schema.FeeSchedule {
+	for i := range c {
+		if c[i].From <= day && c[i].Kind == kind && c[i].Source == source {
+			return &c[i]
+		}
+	}
+	return nil
+}
+
+// Fee is what a move was charged, beside what the contract says.
+type Fee struct {
+	Wallet ledger.Wallet
+	// Base is the amount that the percentage is taken of. Due is the contract's fee.
+	Base, Charged, Due ledger.Money
+	Schedule           *schema.FeeSchedule
+}
+
+// Price compares a move's fee with the contract. It reports false where there is nothing to compare:
+// no schedule, sandbox money, a move that bears no fee, a stand-in, or an event that gave no fee.
+func (c Contract) Price(move *books.Move) (Fee, bool) {
+	operation := &move.Operation
+	if len(c) == 0 || operation.Environment != ledger.Production || move.StandIn() {
+		return Fee{}, false
+	}
+	fee := Fee{Wallet: move.Postings[0].Wallet}
+	if i := slices.IndexFunc(move.Postings, func(p ledger.Posting) bool { return !p.Account.InWallet() }); i >= 0 {
+		fee.Wallet = move.Postings[i].Wallet // and not that of a split's recipient
+	}
+	fee.Charged = -move.EffectOn(fee.Wallet).Fee
+
+	switch move.Movement {
+	case ledger.PaymentReceived, ledger.DepositReceived, ledger.WithdrawalPaid, ledger.TransferSent:
+	case ledger.RefundPaid:
+		if operation.ID == operation.Names().Original {
+			return fee, false // the payer's bank took the payment back, which costs nothing
+		}
+	default:
+		if operation.Kind != ledger.Dispute || fee.Charged == 0 {
+			return fee, false // not every dispute is charged for
+		}
+	}
+	given, charged := false, move.At
+	for i := range operation.Events {
+		e := &operation.Events[i]
+		if e.StandIn || e.Step == ledger.Received || e.At != move.At && e.Step != ledger.Opened {
+			continue
+		}
+		given = given || e.Fee.Given || e.Net.Given && e.Amount.Given
+		fee.Base = cmp.Or(fee.Base, e.Amount.Or(e.Net.Value+fee.Charged))
+		if operation.Kind == ledger.Withdrawal {
+			charged = min(charged, e.At)
+		}
+	}
+	schedule := c.On(operation.Source, operation.Kind, charged.Day())
+	if schedule == nil || !given {
+		return fee, false
+	}
+	fee.Due, fee.Schedule = schedule.Due(fee.Base, fee.Charged), schedule
+	return fee, true
+}

@@ -1,0 +1,255 @@
+package reconcile_test
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/reconcile/overlap"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// crowd draws records from so few ids, amounts and days that most of them bear on one another.
+type crowd struct {
+	*office
+	*rand.Rand
+	delivered []schema.Position
+}
+
+func oneOf[T any](c *crowd, values ...T) T { return values[c.IntN(len(values))] }
+
+func (c *crowd) day() string {
+	return oneOf(c, "09-09", "09-10", "09-10", "09-11", "09-11", "09-12", "09-14", "09-30", "10-01")
+}
+
+func (c *crowd) when() string { return c.day() + oneOf(c, " 00:05", " 12:00", " 12:01", " 23:50") }
+
+func (c *crowd) id(prefix string) string { return fmt.Sprint(prefix, c.IntN(7)) }
+
+func (c *crowd) sometimes(text string) string { return oneOf(c, "", text) }
+
+func (c *crowd) delivery() schema.Record {
+	gross := oneOf(c, "10", "10", "20", "50")
+	var names []string
+	for _, name := range []string{ref(c.id("o")), withE2E(c.id("e")), oneOf(c, `"subAccount":"filial"`, `"split":[{"subAccount":"filial","amount":4}]`)} {
+		if c.IntN(3) == 0 {
+			names = append(names, name)
+		}
+	}
+	switch c.IntN(9) {
+	case 0:
+		return withdrew(c.when(), c.id("w"), gross)
+	case 1:
+		return bp(c.when(), "refund_completed", fmt.Sprintf(`"refundId":%q,"transactionId":%q,"amount":%s`, c.id("r"), c.id("p"), gross))
+	case 2:
+		return bp(c.when(), "payment_created", strings.Join(append(names, fmt.Sprintf(`"transactionId":%q,"amount":%s`, c.id("p"), gross)), ","))
+	case 3:
+		return pz(c.when(), "PAYMENT_PAID", fmt.Sprintf(`"paymentId":%q,"amount":%s00,"serviceFee":100`, c.id("p"), gross))
+	default:
+		return paid(c.when(), c.id("p"), gross, names...)
+	}
+}
+
+func (c *crowd) file() reconcile.Import {
+	file := reconcile.Import{Subject: oneOf(c, schema.WalletStatement, schema.WalletStatement, schema.BankStatement, schema.Orders), File: "file.csv"}
+	amounts := []string{"9", "9", "19", "49", "-10", "-20", "-1", "10", "4", "5"}
+	switch file.Subject {
+	case schema.WalletStatement:
+		file.Wallet = oneOf(c, principal, principal, filial, conta)
+	case schema.BankStatement:
+		file.Account, amounts = oneOf(c, "a", "b"), []string{"7.50", "17.50", "47.50", "3"}
+	case schema.Orders:
+		file.Wallet, amounts = oneOf(c, ledger.Wallet{}, ledger.Wallet{Source: "loja"}, principal), []string{"10", "20", "50"}
+	}
+	hasIDs, hasTimes := c.IntN(3) > 0, c.IntN(2) == 0
+	for range 1 + c.IntN(6) {
+		when := at(c.when())
+		line := schema.Line{Day: when.Day(), Amount: money(oneOf(c, amounts...)), Description: oneOf(c, "Pix", "Saque", "Estorno")}
+		if hasTimes {
+			line.At = when
+		}
+		if file.Subject == schema.Orders {
+			line.Reference = c.id("o")
+		} else if hasIDs {
+			*oneOf(c, &line.ID, &line.OperationID), line.EndToEndID = c.id(oneOf(c, "p", "p", "w", "r")), oneOf(c, "", "", e2e(c.id("e")))
+		}
+		if file.Subject == schema.WalletStatement && c.IntN(4) == 0 {
+			file.Statement.Balances = append(file.Statement.Balances, schema.StatedBalance{At: oneOf(c, when, line.Day.End()), Available: line.Amount})
+		}
+		file.Statement.Lines = append(file.Statement.Lines, line)
+	}
+	slices.SortStableFunc(file.Statement.Lines, func(a, b schema.Line) int { return cmp.Compare(a.Day, b.Day) })
+	file.Overlap = oneOf(c, overlap.Same, overlap.Separate)
+	return file
+}
+
+// step appends one record, unless it is refused.
+func (c *crowd) step() (kind string, err error) {
+	var ids []string
+	exception := func() string {
+		for _, e := range c.exceptions() {
+			ids = append(ids, e.ID)
+		}
+		return oneOf(c, append(ids, "none")...)
+	}
+	switch kind = oneOf(c, "deliver", "deliver", "deliver", "deliver", "deliver", "import", "import", "import", "adopt", "adopt", "match", "match", "undo", "undo", "void", "other"); kind {
+	case "deliver":
+		c.delivered = append(c.delivered, c.deliver(c.delivery()))
+	case "import":
+		_, err = c.Import(c.ctx, finance, c.file())
+	case "adopt":
+		_, err = c.Adopt(c.ctx, finance, reconcile.Adoption{Exceptions: []string{exception()}})
+	case "match":
+		found, candidates, findErr := c.Find(c.view(), exception())
+		pairing := reconcile.Pairing{Exceptions: []string{found.ID}}
+		if len(candidates.Items) > 0 {
+			pairing.Operations = []ledger.Key{oneOf(c, candidates.Items...).Operation}
+		} else if len(candidates.Lines) > 0 {
+			pairing.Lines = []schema.LineKey{oneOf(c, candidates.Lines...).Key}
+		}
+		_, err = c.Match(c.ctx, finance, pairing)
+		err = cmp.Or(findErr, err)
+	case "undo":
+		_, err = c.UndoWithDependents(c.ctx, finance, oneOf(c, append(slices.Clone(must(c.view().Decisions())), books.Decision{})...).ID)
+	case "void":
+		_, err = c.Void(c.ctx, finance, schema.Void{Positions: []schema.Position{oneOf(c, c.delivered...)}})
+	default:
+		switch c.IntN(5) {
+		case 0:
+			_, err = c.Configure(c.ctx, finance, schema.Settings{Window: 1 + c.IntN(3)})
+		case 1:
+			_, err = c.Open(c.ctx, finance, ledger.Opening{Wallet: principal, At: at(c.when()), Available: money("30")})
+		case 2:
+			_, err = c.SetFees(c.ctx, finance, schema.FeeSchedule{Source: "loja", Kind: ledger.Payment, From: day(c.day()), Fixed: money(oneOf(c, "1", "2"))})
+		case 3:
+			_, err = c.Close(c.ctx, finance, september)
+		default:
+			_, err = c.Accept(c.ctx, finance, exception())
+		}
+	}
+	return kind, err
+}
+
+var crowds = flag.Uint64("crowds", 10, "how many random ledgers to match step by step")
+
+func TestMatchingStepByStepEqualsMatchingFromNothing(t *testing.T) {
+	t.Parallel()
+	for seed := range *crowds {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			if testing.Short() && seed > 1 {
+				t.Skip("two are enough to look for races")
+			}
+			c := &crowd{office: newOffice(t), Rand: rand.New(rand.NewPCG(seed, 13))}
+			c.delivered = append(c.delivered, c.deliver(c.delivery()))
+			must(c.Import(c.ctx, finance, c.file()))
+			recorded := map[string]bool{}
+			for range 70 {
+				kind, err := c.step()
+				if _, refused := errors.AsType[*reconcile.Refusal](err); !refused {
+					require.NoError(t, err)
+					recorded[kind] = true
+				}
+				// Some steps go unread, so that one update takes several.
+				if c.IntN(3) > 0 {
+					c.september()
+					require.True(t, c.verifyMatches(), "after %s", kind)
+				}
+			}
+			assert.GreaterOrEqual(t, len(recorded), 5)
+			c.rebuilds()
+		})
+	}
+}
+
+func (o *office) matchesFile() string {
+	return must(filepath.Glob(filepath.Join(o.booksDir, "*-matches-?")))[0]
+}
+
+func matchedOffice(t *testing.T) *office {
+	o := newOffice(t)
+	o.deliver(paid("09-10 12:00", "a", "100"), paid("09-10 23:59", "c", "7"))
+	o.statement(running, "09-10,Pix,99.00,a,99.00", "09-10,Pix,49.00,b,148.00", "09-11,Pix,6.00,c,154.00")
+	require.Equal(t, "matched 2; missing_in_books 49.00", outline(o.september()))
+	return o
+}
+
+func TestVerifyFindsEditedMatches(t *testing.T) {
+	t.Parallel()
+	for table, edit := range map[string]string{
+		"groups": "DELETE FROM groups WHERE anchor < 0", "counts": "UPDATE counts SET count = 2", "balances": "UPDATE balances SET in_transit = 0",
+		"mispriced": "INSERT INTO mispriced VALUES (1)", "imports": "UPDATE imports SET provider_ids = 1",
+	} {
+		t.Run(table, func(t *testing.T) {
+			o := matchedOffice(t)
+			db := must(books.OpenDatabase(o.matchesFile(), ""))
+			must(db.Exec(edit))
+			require.NoError(t, db.Close())
+			differences, _, err := match.Verify(o.ctx, o.booksDir)
+			require.NoError(t, err)
+			require.Len(t, differences, 1)
+			assert.Contains(t, differences[0], "table "+table)
+			require.NoError(t, os.Remove(o.matchesFile()))
+		})
+	}
+}
+
+func TestDamagedMatchesAreMadeAgain(t *testing.T) {
+	o := matchedOffice(t)
+	require.NoError(t, os.WriteFile(o.matchesFile(), bytes.Repeat([]byte("x"), 5000), 0o600))
+	_, err := o.Exceptions(o.view())
+	require.True(t, books.IsDamage(err), "which has a command run again")
+	assert.Equal(t, "matched 2; missing_in_books 49.00", outline(o.september()))
+}
+
+func TestAReaderWithOlderBooksIsAnsweredFromTheLatest(t *testing.T) {
+	o := matchedOffice(t)
+	older := o.view()
+	latest := o.deliver(paid("09-10 12:00", "b", "50"))
+	o.september()
+	result := must(o.Reconcile(older, days("09-01", "09-30")))
+	assert.Equal(t, "matched 3", outline(result))
+	assert.Equal(t, latest, result.Position)
+	then := must(o.Reconcile(must(o.view().KnownAt(older.Position)), days("09-01", "09-30")))
+	assert.Equal(t, "matched 2; missing_in_books 49.00", outline(then))
+}
+
+func TestMatchesThatASuspendedProcessHoldsAreDoneWithout(t *testing.T) {
+	o := matchedOffice(t)
+	db := must(books.OpenDatabase(o.matchesFile(), "_txlock=immediate"))
+	defer db.Close()
+	held := must(db.Begin())
+	o.deliver(paid("09-10 12:00", "b", "50"))
+	assert.Equal(t, "matched 3", outline(o.september()))
+	require.NoError(t, held.Rollback())
+}
+
+func TestManyReadersShareTheMatchesWhileDeliveriesCome(t *testing.T) {
+	o := matchedOffice(t)
+	var readers sync.WaitGroup
+	for reader := range 4 {
+		readers.Go(func() {
+			for i := range 8 {
+				id := fmt.Sprint("new-", reader, "-", i)
+				o.deliver(paid("09-10 13:00", id, "3"))
+				assert.True(t, slices.ContainsFunc(o.exceptions(), func(e ledger.Exception) bool { return e.Reference == id }), id)
+			}
+		})
+	}
+	readers.Wait()
+}

@@ -1,0 +1,208 @@
+package match
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"database/sql"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"iter"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mattn/go-sqlite3"
+
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/disk"
+)
+
+//go:embed matches.sql
+var tablesSQL string
+
+// fileSuffix goes after the name of the books' file. Raise its number whenever the SQL, the packing or a rule of matching changes.
+const fileSuffix = "-matches-1"
+
+// store is a connection to the matches. It is a file of its own, so that matching never keeps the projector waiting.
+// Its first error stays, and makes every later call do nothing.
+type store struct {
+	ctx        context.Context
+	db         *sql.DB
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
+	err        error
+}
+
+// openStore opens the matches at a path or, with none, new ones in a file that has no name.
+func openStore(ctx context.Context, path string) *store {
+	s := connect(ctx, disk.SQLiteURL(path, "_mutex=no&_cache_size=-65536&_busy_timeout=20&_synchronous=NORMAL"))
+	if s.err == nil && path != "" {
+		_ = os.Chmod(path, 0o600) // its folder is private already
+		s.exec("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864")
+	}
+	return s
+}
+
+func connect(ctx context.Context, url string) *store {
+	s := &store{ctx: ctx, statements: map[string]*sql.Stmt{}}
+	if s.db, s.err = sql.Open("sqlite3", url); s.err == nil {
+		s.conn, s.err = s.db.Conn(ctx)
+	}
+	return s
+}
+
+// close rolls back whatever was not committed.
+func (s *store) close() {
+	for _, statement := range s.statements {
+		_ = statement.Close()
+	}
+	if s.conn != nil {
+		_ = s.conn.Close()
+	}
+	if s.db != nil {
+		_ = s.db.Close()
+	}
+}
+
+func (s *store) failed(codes ...sqlite3.ErrNo) bool {
+	failure, isSQLite := errors.AsType[sqlite3.Error](s.err)
+	return isSQLite && slices.Contains(codes, failure.Code)
+}
+
+func (s *store) fail(err error) bool {
+	s.err = cmp.Or(s.err, err)
+	return s.err != nil
+}
+
+func (s *store) exec(statement string, args ...any) {
+	if s.err == nil {
+		_, s.err = s.conn.ExecContext(s.ctx, statement, args...)
+	}
+}
+
+func (s *store) prepared(query string) *sql.Stmt {
+	if s.statements[query] == nil && s.err == nil {
+		statement, err := s.conn.PrepareContext(s.ctx, query)
+		if !s.fail(err) {
+			s.statements[query] = statement
+		}
+	}
+	return s.statements[query]
+}
+
+// each yields a query's rows. The driver starts a goroutine for each row of a query that can be cancelled, so none can.
+func each[T any](s *store, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		statement := s.prepared(query)
+		if s.fail(s.ctx.Err()) {
+			return
+		}
+		rows, err := statement.QueryContext(context.WithoutCancel(s.ctx), args...)
+		if s.fail(err) {
+			return
+		}
+		defer rows.Close()
+		for rows.Next() {
+			if value, err := scan(rows); s.fail(err) || !yield(value) {
+				return
+			}
+		}
+		s.fail(rows.Err())
+	}
+}
+
+func scanOne[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
+}
+
+// batch runs a statement on many rows at a time. The statement has ROWS where they go.
+type batch struct {
+	store     *store
+	statement string
+	columns   int
+	values    []any
+}
+
+func (b *batch) add(values ...any) {
+	const rowsAtATime = 64
+	if b.columns, b.values = len(values), append(b.values, values...); len(b.values) == rowsAtATime*b.columns {
+		b.flush()
+	}
+}
+
+func (b *batch) flush() {
+	if len(b.values) == 0 {
+		return
+	}
+	row := "(?" + strings.Repeat(",?", b.columns-1) + ")"
+	statement := b.store.prepared(strings.Replace(b.statement, "ROWS", "VALUES "+row+strings.Repeat(","+row, len(b.values)/b.columns-1), 1))
+	if !b.store.fail(b.store.ctx.Err()) {
+		_, b.store.err = statement.ExecContext(context.WithoutCancel(b.store.ctx), b.values...)
+	}
+	b.values = b.values[:0]
+}
+
+// list passes any number of values as one parameter, for json_each.
+func list[T any](values []T) string {
+	text, _ := json.Marshal(append([]T{}, values...)) // numbers and strings always encode
+	return string(text)
+}
+
+// progress is how far the stored matches have come, and what they were made under.
+type progress struct {
+	position  schema.Position
+	digest    []byte
+	window    int
+	providers string
+}
+
+func (m *matching) progress(window int) (progress, error) {
+	frame, frameErr := m.View.LastFrame()
+	sources, err := m.View.Sources()
+	providers := map[string]string{}
+	// Manual events take on their source's lags once it has delivered.
+	for i := range m.decisions {
+		for n := range m.decisions[i].StandIns {
+			providers[m.decisions[i].StandIns[n].Operation.Source] = ""
+		}
+	}
+	for _, source := range sources {
+		providers[source.Name] = source.Provider
+	}
+	p := progress{m.View.Position, frame.Digest, window, ""}
+	for source, provider := range providers {
+		p.providers += source + "=" + provider + " "
+	}
+	return p, cmp.Or(frameErr, err)
+}
+
+// progress is zero where there are no tables yet.
+func (s *store) progress() (p progress) {
+	if slices.Collect(each(s, scanOne[string], "SELECT name FROM sqlite_schema WHERE name = 'progress'")) != nil {
+		s.fail(s.conn.QueryRowContext(s.ctx, "SELECT * FROM progress").Scan(&p.position, &p.digest, &p.window, &p.providers))
+	}
+	return p
+}
+
+// leadsTo reports whether matches that have come so far can be brought up to a view's progress.
+func (p progress) leadsTo(view *books.View, next progress) bool {
+	frames, _ := view.Frames(p.position.Sequence(), 1) // an error would come again in matching anew
+	known := strings.Fields(next.providers)
+	return len(frames) == 1 && p.position != 0 && p.position <= next.position && p.window == next.window && bytes.Equal(p.digest, frames[0].Digest) &&
+		!slices.ContainsFunc(strings.Fields(p.providers), func(pair string) bool { return !slices.Contains(known, pair) })
+}
+
+func (s *store) tables() []string {
+	return slices.Collect(each(s, scanOne[string], "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name"))
+}
+
+func (s *store) reset() {
+	for _, table := range s.tables() {
+		s.exec("DROP TABLE " + table)
+	}
+	s.exec(tablesSQL)
+}
