@@ -170,3 +170,11 @@ func (i Instant) Earliest() Instant {
 	}
 	return i
 }
+
+// Short is the instant as a person would type it: the date alone stands for its end.
+func (i Instant) Short() string {
+	if i == i.Day().End() {
+		return i.Day().String()
+	}
+	return i.String()
+}

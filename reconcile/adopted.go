@@ -6,7 +6,9 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/internal/list"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/reconcile/narrative"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -84,13 +86,13 @@ func (a *adoptedOperation) add(decision string, event *schema.StandIn, c *compar
 
 func (r *Review) raiseAdoption(a *adoptedOperation) error {
 	if a.lines != nil && !a.apart {
-		a.apart = slices.ContainsFunc(movementsIn(a.lines), func(m movement) bool { return m.passedOn != 0 || m.isShare() })
+		a.apart = slices.ContainsFunc(narrative.MovementsIn(a.lines), func(m narrative.Movement) bool { return m.PassedOn != 0 || m.IsShare() })
 	}
 	if a.withdrawn == nil && !a.apart {
 		return nil
 	}
 	key, wallet := a.first.Operation, a.first.Operation.Wallet(a.first.Wallet)
-	operation, err := operationWithKey(r.View, key)
+	operation, err := OperationWithKey(r.View, key)
 	if err != nil {
 		return err
 	}
@@ -98,9 +100,9 @@ func (r *Review) raiseAdoption(a *adoptedOperation) error {
 	if !settled.StandIn {
 		return nil // a webhook has replaced it
 	}
-	problem, remedy, then := AdoptedApart, &Remedy{Undo: distinct(a.decisions)}, " Then adopt the lines again."
+	problem, remedy, then := AdoptedApart, &Remedy{Undo: list.Distinct(a.decisions)}, " Then adopt the lines again."
 	if a.withdrawn != nil {
-		problem, remedy.Undo, then = AdoptedWithoutLine, distinct(a.withdrawn), " Or import that statement again."
+		problem, remedy.Undo, then = AdoptedWithoutLine, list.Distinct(a.withdrawn), " Or import that statement again."
 	}
 	problem.Advice = remedy.advice() + then
 	r.raise(ledger.Between(a.first.At, ledger.Never), Finding{

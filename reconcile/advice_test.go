@@ -18,12 +18,13 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
 // controller does what each exception advises, and nothing else.
 type controller struct {
-	*office
+	*harness
 	// dashboard is what the providers show when the advice is to look something up: a ledger that lost no webhook.
 	dashboard *books.View
 }
@@ -32,7 +33,7 @@ type controller struct {
 func (c controller) follow(e *ledger.Exception) bool {
 	switch {
 	case e.Is(reconcile.LineNotBooked, reconcile.LineDiffers):
-		must(c.Adopt(c.ctx, finance, reconcile.Adoption{Exceptions: []string{e.ID}}))
+		must(c.decisions.Adopt(c.ctx, finance, decide.Adoption{Exceptions: []string{e.ID}}))
 	case e.Is(reconcile.PayoutOverdue, reconcile.DisputeOpen, reconcile.HoldOverdue, reconcile.DeadlineNear):
 		c.supplyOutcome(e)
 	case e.Is(ledger.NoOriginal, ledger.BelowZero, ledger.SplitIncomplete, ledger.FiguresAssumed, ledger.PartialReturn, reconcile.OrderUnpaid):
@@ -49,14 +50,14 @@ func (c controller) supplyOutcome(e *ledger.Exception) {
 		if shown.Kind != ledger.Withdrawal && shown.Kind != ledger.Dispute || shown.Result.Wallet != e.Wallet {
 			continue
 		}
-		event := reconcile.MissingEvent{Wallet: e.Wallet, Kind: shown.Kind, ID: e.Reference, Step: shown.State, At: shown.At}
+		event := decide.MissingEvent{Wallet: e.Wallet, Kind: shown.Kind, ID: e.Reference, Step: shown.State, At: shown.At}
 		if shown.Kind == ledger.Dispute && shown.Entries != nil {
 			event.Fee = ledger.Given(-shown.Entries[len(shown.Entries)-1].EffectOn(e.Wallet).Fee)
 		}
 		if shown.State == ledger.Lost {
 			event.Amount = shown.Taken
 		}
-		must(c.Supply(c.ctx, finance, event))
+		must(c.decisions.Supply(c.ctx, finance, event))
 		return
 	}
 	require.Failf(c.t, "the dashboard has no such hold", "%s", describe(*e))
@@ -78,7 +79,7 @@ func (c controller) acceptOrphans() {
 	for _, e := range c.exceptions() {
 		if e.Is(ledger.NoOriginal) {
 			require.NotEqual(c.t, "loja", e.Source, "that statement gives both ids")
-			must(c.Accept(c.ctx, finance, e.ID))
+			must(c.decisions.Accept(c.ctx, finance, e.ID))
 		}
 	}
 }
@@ -131,7 +132,7 @@ func lose(random *rand.Rand, percent int, deliveries []simulator.Delivery) (came
 }
 
 func TestFollowingTheAdviceGivesTheBooksThatLostNoWebhook(t *testing.T) {
-	eachSeed(t, func(t *testing.T, o *office, seed uint64) {
+	eachSeed(t, func(t *testing.T, o *harness, seed uint64) {
 		random := rand.New(rand.NewPCG(seed, 10))
 		history := simulator.Simulate(simulator.Options{Seed: seed, Mix: simulator.Rich, Operations: 90, Reconcilable: true})
 		start, _ := history.Options.Period()
@@ -139,7 +140,7 @@ func TestFollowingTheAdviceGivesTheBooksThatLostNoWebhook(t *testing.T) {
 			holdBack(history.Deliveries, start.AddDate(0, 0, day).Add(time.Duration(random.IntN(24))*time.Hour), 18*time.Hour-time.Minute)
 		}
 		came, lost := lose(random, []int{15, 40, 80}[seed%3], history.Deliveries)
-		whole := openOffice(t)
+		whole := openHarness(t)
 		require.NoError(t, whole.log.AppendAll(o.ctx, slices.Concat(came, lost)))
 		require.NoError(t, o.log.AppendAll(o.ctx, came))
 		o.now = at("10-05 12:00").Time()
@@ -150,14 +151,14 @@ func TestFollowingTheAdviceGivesTheBooksThatLostNoWebhook(t *testing.T) {
 		}
 		c, files := controller{o, whole.view()}, o.filesOf(history, edits)
 		for _, i := range random.Perm(len(files)) {
-			must(o.Import(o.ctx, finance, files[i]))
+			must(o.importer.Import(o.ctx, finance, files[i]))
 			c.work(random, random.IntN(20))
 		}
 		c.work(random, len(history.Deliveries))
 		require.Equal(t, whole.trialBalance(), o.trialBalance())
 		c.acceptOrphans()
 		require.Empty(t, describe(o.exceptions()...))
-		must(o.Close(o.ctx, reconcile.By{Author: "finance"}, september))
+		must(o.decisions.CloseMonth(o.ctx, decide.By{Author: "finance"}, september))
 
 		random.Shuffle(len(lost), func(i, j int) { lost[i], lost[j] = lost[j], lost[i] })
 		require.NoError(t, o.log.AppendAll(o.ctx, lost))

@@ -20,8 +20,8 @@ type Aging struct {
 
 // Aging returns the exceptions and timing differences that arose by the end of a day, or by now
 // if that is zero, and are still open. Exceptions come first and, within a wallet, the oldest.
-func (d *Desk) Aging(view *books.View, wallets books.Selection, through ledger.Day) (Aging, error) {
-	result, err := d.Reconcile(view, Query{Wallets: wallets, Period: books.Period{To: through}})
+func (rc *Reconciler) Aging(view *books.View, wallets books.Selection, through ledger.Day) (Aging, error) {
+	result, err := rc.Reconcile(view, Query{Wallets: wallets, Period: books.Period{To: through}})
 	if err != nil {
 		return Aging{}, err
 	}

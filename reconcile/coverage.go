@@ -10,45 +10,28 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// target is what an import is about. Lines are told apart only within one.
-type target struct {
-	subject schema.Subject
-	wallet  ledger.Wallet
-	account string
-}
-
-// isOf reports whether the target is that wallet's statement.
-func (t target) isOf(wallet ledger.Wallet) bool {
-	return t.subject == schema.WalletStatement && t.wallet == wallet
-}
-
-// isFor reports whether a match is of the target's lines. It does not say which bank account's.
-func (t target) isFor(m *schema.Match) bool { return m.Subject == t.subject && m.Wallet == t.wallet }
-
-func targetOf(i *schema.Import) target { return target{i.Subject, i.Wallet, i.Account} }
-
 // Covered returns the days that imported files cover, as runs. It is quick, and leaves out
-// the days that only balances cover: Desk.Reconcile adds those.
+// the days that only balances cover: Reconciler.Reconcile adds those.
 func Covered(view *books.View) ([]Coverage, error) {
 	imports, err := view.Standing(schema.KindImport)
-	var targets []target
-	covered := map[target]ledger.Spans{}
+	var targets []schema.Target
+	covered := map[schema.Target]ledger.Spans{}
 	for _, decision := range imports {
 		if during, ok := decision.Import.Covers(decision.At); ok {
-			t := targetOf(decision.Import)
+			t := decision.Import.Target()
 			if covered[t] == nil {
 				targets = append(targets, t)
 			}
 			covered[t] = covered[t].With(during)
 		}
 	}
-	slices.SortFunc(targets, func(a, b target) int {
-		return cmp.Or(cmp.Compare(b.subject, a.subject), a.wallet.Compare(b.wallet), cmp.Compare(a.account, b.account))
+	slices.SortFunc(targets, func(a, b schema.Target) int {
+		return cmp.Or(cmp.Compare(b.Subject, a.Subject), a.Wallet.Compare(b.Wallet), cmp.Compare(a.Account, b.Account))
 	})
 	coverage := []Coverage{}
 	for _, t := range targets {
 		for _, during := range covered[t] {
-			coverage = append(coverage, Coverage{Subject: t.subject, Wallet: t.wallet, Account: t.account, Period: books.DaysOf(during)})
+			coverage = append(coverage, Coverage{Subject: t.Subject, Wallet: t.Wallet, Account: t.Account, Period: books.DaysOf(during)})
 		}
 	}
 	return coverage, err

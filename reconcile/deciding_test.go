@@ -12,29 +12,31 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
 func TestImportsAddNothingTwiceAndCanBeWithdrawn(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	first := rows{plain, "09-10,Pix,10.00", "09-10,Pix,10.00", "09-11,Pix,20.00"}
-	preview := must(o.PreviewAll(o.view(), finance, []reconcile.Import{file(schema.WalletStatement, principal, first...)}))[0]
+	preview := must(o.importer.PreviewAll(o.view(), finance, []importing.Import{file(schema.WalletStatement, principal, first...)}))[0]
 	assert.Equal(t, 3, preview.Added)
 	assert.Zero(t, must(o.log.End(o.ctx)))
 
 	original := o.statement(first...)
 	end := must(o.log.End(o.ctx))
 	again := o.statement(first...)
-	assert.Equal(t, reconcile.Imported{File: "file.csv", Wallet: principal, Skipped: 3, In: money("40"), Period: original.Period}, again)
+	assert.Equal(t, importing.Imported{File: "file.csv", Wallet: principal, Skipped: 3, In: money("40"), Period: original.Period}, again)
 	assert.Equal(t, end, must(o.log.End(o.ctx)), "a repeated file appends nothing")
 	assert.NotEmpty(t, o.month(schema.WalletStatement, filial, first...).Decision, "another wallet's lines are its own")
-	must(o.Undo(o.ctx, finance, must(o.view().Decisions())[1].ID))
+	must(o.decisions.Undo(o.ctx, finance, must(o.view().Decisions())[1].ID))
 
 	overlap := o.statement(plain, "09-11,Pix,20.00", "09-12,Pix,30.00")
 	assert.Equal(t, [2]int{1, 1}, [2]int{overlap.Added, overlap.Skipped})
 	before := o.september().Exceptions
 	require.Len(t, before, 4)
-	must(o.Undo(o.ctx, finance, original.Decision))
+	must(o.decisions.Undo(o.ctx, finance, original.Decision))
 	after := o.september().Exceptions
 	require.Len(t, after, 2)
 	assert.Equal(t, before[2].ID, after[0].ID, "the other import still has the shared line")
@@ -42,12 +44,12 @@ func TestImportsAddNothingTwiceAndCanBeWithdrawn(t *testing.T) {
 	o.rebuilds()
 
 	stranger := file(schema.WalletStatement, ledger.Wallet{Source: "nowhere", Name: "principal"}, first...)
-	_, err := o.Import(o.ctx, finance, stranger)
-	refused(t, "unknown_source")(reconcile.Decided{}, err)
+	_, err := o.importer.Import(o.ctx, finance, stranger)
+	refused(t, "unknown_source")(decide.Decided{}, err)
 }
 
 func TestAnImportOfManyChunks(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	many := rows{withID}
 	for i := range 6000 {
 		many = append(many, fmt.Sprintf("09-%02d,Pix recebido,%d.00,pay-%d", 1+i/200, 1+i, i))
@@ -60,32 +62,32 @@ func TestAnImportOfManyChunks(t *testing.T) {
 	last := exceptions[len(exceptions)-1]
 	assert.Empty(t, last.Lines, "only so many are kept in full")
 	assert.Equal(t, last.Reference, o.finding(last.ID).Lines[0].OperationID)
-	must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{last.ID}}))
+	must(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: []string{last.ID}}))
 	assert.Equal(t, last.Amount.String(), o.balance(principal))
 }
 
 func TestAcceptAndReopen(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(bp("09-10 12:00", "payment_completed", `"transactionId":"a","amount":10`))
 	o.statement(withID, "09-11,Pix,20.00,b")
-	exceptions := must(o.Exceptions(o.view()))
+	exceptions := must(o.reconciler.Exceptions(o.view()))
 	require.Equal(t, rows{"fee_missing", "missing_in_books"}, o.kinds())
 
-	refused(t, "no_reason")(o.Accept(o.ctx, reconcile.By{Author: "finance", Reason: " "}, exceptions[0].ID))
-	refused(t, "no_author")(o.Accept(o.ctx, reconcile.By{Reason: "why"}, exceptions[0].ID))
-	refused(t, "unknown_exception")(o.Accept(o.ctx, finance, exceptions[0].ID, "0000"))
-	accepted := must(o.Accept(o.ctx, finance, exceptions[0].ID, exceptions[1].ID))
+	refused(t, "no_reason")(o.decisions.Accept(o.ctx, decide.By{Author: "finance", Reason: " "}, exceptions[0].ID))
+	refused(t, "no_author")(o.decisions.Accept(o.ctx, decide.By{Reason: "why"}, exceptions[0].ID))
+	refused(t, "unknown_exception")(o.decisions.Accept(o.ctx, finance, exceptions[0].ID, "0000"))
+	accepted := must(o.decisions.Accept(o.ctx, finance, exceptions[0].ID, exceptions[1].ID))
 	assert.Empty(t, o.kinds())
 	assert.Equal(t, accepted.Decision, must(o.view().Decisions())[1])
-	refused(t, "already_accepted")(o.Accept(o.ctx, finance, exceptions[1].ID))
+	refused(t, "already_accepted")(o.decisions.Accept(o.ctx, finance, exceptions[1].ID))
 
-	must(o.Reopen(o.ctx, finance, exceptions[1].ID))
+	must(o.decisions.Reopen(o.ctx, finance, exceptions[1].ID))
 	assert.Equal(t, rows{"missing_in_books"}, o.kinds())
-	refused(t, "not_accepted")(o.Reopen(o.ctx, finance, exceptions[1].ID))
-	undo := must(o.Undo(o.ctx, finance, accepted.ID))
+	refused(t, "not_accepted")(o.decisions.Reopen(o.ctx, finance, exceptions[1].ID))
+	undo := must(o.decisions.Undo(o.ctx, finance, accepted.ID))
 	assert.Len(t, o.kinds(), 2)
-	refused(t, "already_undone")(o.Undo(o.ctx, finance, accepted.ID))
-	refused(t, "undo_is_final")(o.Undo(o.ctx, finance, undo.ID))
+	refused(t, "already_undone")(o.decisions.Undo(o.ctx, finance, accepted.ID))
+	refused(t, "undo_is_final")(o.decisions.Undo(o.ctx, finance, undo.ID))
 	o.rebuilds()
 }
 
@@ -110,20 +112,20 @@ func TestAnAdoptedLineCountsOnce(t *testing.T) {
 		{"with no name", rows{plain, "09-10,Crédito,99.00"}, payment, "99.00"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			o := newOffice(t)
+			o := newHarness(t)
 			o.statement(c.rows...)
 			id := o.only("missing_in_books")
 			adopted := o.adoptAll()
 			assert.Equal(t, c.balance, o.balance(principal))
 			assert.Equal(t, 1, o.reconcile(days("09-10", "09-10")).Matched)
 			others := o.kinds()
-			refused(t, "unknown_exception")(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{id}}))
+			refused(t, "unknown_exception")(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: []string{id}}))
 
 			o.deliver(c.late)
 			assert.Equal(t, c.balance, o.balance(principal))
 			assert.Equal(t, 1, o.september().Matched)
 			assert.Subset(t, append(others, "orphan"), o.kinds(), "no person is needed")
-			must(o.Undo(o.ctx, finance, adopted.ID))
+			must(o.decisions.Undo(o.ctx, finance, adopted.ID))
 			assert.Equal(t, c.balance, o.balance(principal), "the webhook stands by itself")
 			o.rebuilds()
 		})
@@ -131,7 +133,7 @@ func TestAnAdoptedLineCountsOnce(t *testing.T) {
 }
 
 func TestAWebhookReplacesOnlyItsOwnLineOfAnAdoption(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.statement(plain, "09-10,Pix,99.00", "09-10,Comissão,15.00", "09-10,Tarifa mensal,-4.00")
 	o.adoptAll()
 	webhook := o.deliver(paid("09-10 12:00", "pay-1", "100"))
@@ -139,29 +141,29 @@ func TestAWebhookReplacesOnlyItsOwnLineOfAnAdoption(t *testing.T) {
 	assert.Subset(t, must(o.view().AccountBalances(books.Selection{}, 0)), []ledger.Posting{
 		{Wallet: principal, Account: ledger.OtherIncome, Amount: -15_00}, {Wallet: principal, Account: ledger.OtherFees, Amount: 4_00},
 	})
-	must(o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{webhook}}))
+	must(o.decisions.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{webhook}}))
 	assert.Equal(t, "110.00", o.balance(principal), "the line stands again")
 	assert.Equal(t, "matched 3", outline(o.september()))
 	o.rebuilds()
 }
 
 func TestAdoptingWhatIsBesidesABookedOperation(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	delivered := o.deliver(paid("09-10 12:00", "pay-1", "100", withE2E("a")))
 	o.statement(withEnds, "09-10,Pix,99.00,"+e2e("a"), "09-10,Pix,99.00,"+e2e("a"))
 	adopted := o.adoptAll()
 	assert.Equal(t, "198.00", o.balance(principal))
 	assert.Equal(t, "matched 2; fee_missing 99.00", outline(o.september()))
 
-	_, err := o.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{delivered}})
+	_, err := o.decisions.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{delivered}})
 	require.NoError(t, err)
-	must(o.Undo(o.ctx, finance, adopted.ID))
+	must(o.decisions.Undo(o.ctx, finance, adopted.ID))
 	assert.Equal(t, "0.00", o.balance(principal))
 	o.rebuilds()
 }
 
 func TestAdoptingTheEndOfAHold(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(pz("09-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":90000,"serviceFee":0,"endToEndId":"E1"`),
 		pz("09-10 12:00", "WITHDRAW_CREATED", `"withdrawId":"w","amount":10000,"serviceFee":250`),
 		pz("09-11 12:00", "INFRACTION_OPENED", `"protocol":"m","blockedAmount":1500,"endToEndId":"E1"`))
@@ -175,10 +177,10 @@ func TestAdoptingTheEndOfAHold(t *testing.T) {
 		if f.CanAdopt() {
 			lines = append(lines, f.ID)
 		} else {
-			refused(t, "cannot_adopt")(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{f.ID}}))
+			refused(t, "cannot_adopt")(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: []string{f.ID}}))
 		}
 	}
-	must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: lines}))
+	must(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: lines}))
 	assert.Equal(t, "897.00", o.balance(conta))
 	assert.Equal(t, "matched 4", outline(o.september()))
 
@@ -188,28 +190,28 @@ func TestAdoptingTheEndOfAHold(t *testing.T) {
 }
 
 func TestAdoptingADifference(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-10 12:00", "pay-1", "100"))
 	o.statement(running, "09-10,Pix,98.50,pay-1,98.50")
-	refused(t, "malformed")(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: []string{o.only("amount_mismatch")}, Against: "nonsense"}))
+	refused(t, "malformed")(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: []string{o.only("amount_mismatch")}, Against: "nonsense"}))
 	o.adoptAll()
 	assert.Equal(t, "98.50", o.balance(principal))
 	assert.Equal(t, "matched 1", outline(o.september()))
 }
 
 func TestMatchingByHand(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-10 12:00", "a", "100"), paid("09-10 13:00", "b", "100"))
 	o.statement(plain, "09-10,Pix de um,99.00", "09-10,Pix de outro,99.00")
 	doubt := o.finding(o.only("ambiguous_match"))
-	b := must(reconcile.OperationNamed(o.view(), "payment:b"))
-	refused(t, "choose")(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{doubt.ID}, Operations: []ledger.Key{b}}))
-	refused(t, "unknown_line")(o.Match(o.ctx, finance, reconcile.Pairing{Lines: []schema.LineKey{{1}}, Operations: []ledger.Key{b}}))
+	b := must(decide.OperationNamed(o.view(), "payment:b"))
+	refused(t, "choose")(o.decisions.Match(o.ctx, finance, decide.Pairing{Exceptions: []string{doubt.ID}, Operations: []ledger.Key{b}}))
+	refused(t, "unknown_line")(o.decisions.Match(o.ctx, finance, decide.Pairing{Lines: []schema.LineKey{{1}}, Operations: []ledger.Key{b}}))
 
-	pairing := reconcile.Pairing{Lines: []schema.LineKey{doubt.Lines[0].Key}, Operations: []ledger.Key{b}}
-	must(o.Match(o.ctx, finance, pairing))
-	refused(t, "already_matched")(o.Match(o.ctx, finance, pairing))
-	refused(t, "already_matched")(o.Match(o.ctx, finance, reconcile.Pairing{Lines: []schema.LineKey{doubt.Lines[1].Key}, Operations: pairing.Operations}))
+	pairing := decide.Pairing{Lines: []schema.LineKey{doubt.Lines[0].Key}, Operations: []ledger.Key{b}}
+	must(o.decisions.Match(o.ctx, finance, pairing))
+	refused(t, "already_matched")(o.decisions.Match(o.ctx, finance, pairing))
+	refused(t, "already_matched")(o.decisions.Match(o.ctx, finance, decide.Pairing{Lines: []schema.LineKey{doubt.Lines[1].Key}, Operations: pairing.Operations}))
 	assert.Equal(t, []reconcile.RuleCount{
 		{Subject: schema.WalletStatement, Rule: reconcile.ByAmount, Count: 1}, {Subject: schema.WalletStatement, Rule: reconcile.ByHand, Count: 1},
 	}, o.september().Rules)
@@ -221,46 +223,46 @@ func TestMatchingByHand(t *testing.T) {
 }
 
 func TestMatchingSeveralToOneAndAtTheBank(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-10 12:00", "a", "100"), withdrew("09-15 12:00", "w", "50"))
 	o.statement(plain, "09-10,Pix,100.00", "09-10,Tarifa,-1.10")
 	var ids []string
 	for _, f := range o.september().Exceptions {
 		ids = append(ids, f.ID)
 	}
-	must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: ids}))
-	must(o.Accept(o.ctx, finance, o.only("amount_mismatch")))
+	must(o.decisions.Match(o.ctx, finance, decide.Pairing{Exceptions: ids}))
+	must(o.decisions.Accept(o.ctx, finance, o.only("amount_mismatch")))
 
 	o.month(schema.BankStatement, ledger.Wallet{}, plain, "09-18,Aluguel,-900.00", "09-21,Pix,47.50")
 	payout := o.only("missing_in_statement")
 	_, candidates := o.find(payout)
 	require.Len(t, candidates.Lines, 2)
-	must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{payout}, Lines: []schema.LineKey{candidates.Lines[0].Key}}))
+	must(o.decisions.Match(o.ctx, finance, decide.Pairing{Exceptions: []string{payout}, Lines: []schema.LineKey{candidates.Lines[0].Key}}))
 	assert.Equal(t, "matched 1", outline(o.september()))
 }
 
-// race runs one decision at two desks at once, and demands that exactly one records it.
-func (o *office) race(loserGets string, decide func(*reconcile.Desk) (reconcile.Decided, error)) {
+// race runs one decision in two services at once, and demands that exactly one records it.
+func (o *harness) race(loserGets string, record func(*decide.Service) (decide.Decided, error)) {
 	// Neither appends until both have read the same books.
 	var ready, done sync.WaitGroup
 	var errs [2]error
 	ready.Add(len(errs))
 	for i := range errs {
-		desk := o.newDesk()
-		desk.Log = gatedLog{o.log, sync.OnceFunc(func() { ready.Done(); ready.Wait() })}
-		done.Go(func() { _, errs[i] = decide(desk) })
+		service := o.newService()
+		service.Log = gatedLog{o.log, sync.OnceFunc(func() { ready.Done(); ready.Wait() })}
+		done.Go(func() { _, errs[i] = record(service) })
 	}
 	done.Wait()
 	if errs[0] != nil {
 		errs[0], errs[1] = errs[1], errs[0]
 	}
 	require.NoError(o.t, errs[0])
-	refused(o.t, loserGets)(reconcile.Decided{}, errs[1])
+	refused(o.t, loserGets)(decide.Decided{}, errs[1])
 }
 
 // gatedLog calls before ahead of each decision.
 type gatedLog struct {
-	reconcile.Log
+	decide.Log
 	before func()
 }
 
@@ -269,13 +271,15 @@ func (l gatedLog) AppendDecision(ctx context.Context, record schema.Record, last
 	return l.Log.AppendDecision(ctx, record, last)
 }
 
-func TestTwoDesksRace(t *testing.T) {
-	o := newOffice(t)
+func TestTwoServicesRace(t *testing.T) {
+	o := newHarness(t)
 	o.statement(plain, "09-10,Pix,99.00")
-	line := reconcile.Adoption{Exceptions: []string{o.only("missing_in_books")}}
-	o.race("unknown_exception", func(desk *reconcile.Desk) (reconcile.Decided, error) { return desk.Adopt(o.ctx, finance, line) })
+	line := decide.Adoption{Exceptions: []string{o.only("missing_in_books")}}
+	o.race("unknown_exception", func(service *decide.Service) (decide.Decided, error) { return service.Adopt(o.ctx, finance, line) })
 	assert.Equal(t, "99.00", o.balance(principal))
-	o.race("already_closed", func(desk *reconcile.Desk) (reconcile.Decided, error) { return desk.Close(o.ctx, finance, september) })
+	o.race("already_closed", func(service *decide.Service) (decide.Decided, error) {
+		return service.CloseMonth(o.ctx, finance, september)
+	})
 	assert.Len(t, must(o.view().Decisions()), 3)
 	assert.Empty(t, o.kinds())
 }

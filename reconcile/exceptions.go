@@ -19,11 +19,11 @@ const (
 
 // Exceptions returns every open exception, oldest first, in both environments and of any month, closed or not:
 // the books' own, those of reconciliation, and the flags on what awaits an outcome.
-func (d *Desk) Exceptions(view *books.View) ([]ledger.Exception, error) {
-	return reviewed(d, view, (*Review).Exceptions)
+func (rc *Reconciler) Exceptions(view *books.View) ([]ledger.Exception, error) {
+	return reviewed(rc, view, (*Review).Exceptions)
 }
 
-// Exceptions is what Desk.Exceptions returns.
+// Exceptions is what Reconciler.Exceptions returns.
 func (r *Review) Exceptions() ([]ledger.Exception, error) {
 	remaining, err := Unaccepted(r.View, slices.DeleteFunc(slices.Clone(r.Differences), r.isTiming))
 	return exceptionsOf(remaining), err
@@ -31,7 +31,7 @@ func (r *Review) Exceptions() ([]ledger.Exception, error) {
 
 // DeliveryExceptions counts the open exceptions that the deliveries raise by themselves.
 // It matches nothing, so it leaves out those that are for a statement to settle, where one covers their day.
-func (d *Desk) DeliveryExceptions(view *books.View) (int, error) {
+func (rc *Reconciler) DeliveryExceptions(view *books.View) (int, error) {
 	own := &Review{View: view}
 	ownErr := own.raiseOwn()
 	covered, coveredErr := Covered(view)
@@ -57,7 +57,7 @@ func (r *Review) raiseOwn() error {
 	for _, e := range exceptions {
 		// It must stand in the way of the month in which the money really moved.
 		if at, shown := r.shownAt[e.ID]; shown {
-			e.Since, e.Detail = min(e.Since, at), e.Detail+"; the statement has it at "+timeArgument(at)
+			e.Since, e.Detail = min(e.Since, at), e.Detail+"; the statement has it at "+at.Short()
 		}
 		if !r.confirmed[e.ID] {
 			r.raise(ledger.Between(e.Since, ledger.Never), Finding{Exception: e, Sides: noSides()})

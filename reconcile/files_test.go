@@ -15,34 +15,35 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-func export(name string) reconcile.File {
-	return reconcile.File{Name: name, Data: func() ([]byte, error) { return os.ReadFile(filepath.Join("..", "fixtures", "exports", name)) }}
+func export(name string) importing.File {
+	return importing.File{Name: name, Data: func() ([]byte, error) { return os.ReadFile(filepath.Join("..", "fixtures", "exports", name)) }}
 }
 
 // typed is a file of rows.
-func typed(rows ...string) []reconcile.File {
-	return []reconcile.File{{Name: "file.csv", Data: func() ([]byte, error) { return []byte(strings.Join(rows, "\n")), nil }}}
+func typed(rows ...string) []importing.File {
+	return []importing.File{{Name: "file.csv", Data: func() ([]byte, error) { return []byte(strings.Join(rows, "\n")), nil }}}
 }
 
-func (o *office) bring(files reconcile.Files) (reconcile.Imported, error) {
-	view := must(o.Books.View(o.ctx))
+func (o *harness) bring(files importing.Files) (importing.Imported, error) {
+	view := must(o.reconciler.Books.View(o.ctx))
 	defer view.Close()
-	imports, err := o.Read(view, finance, files)
+	imports, err := o.importer.Read(view, finance, files)
 	if err != nil {
-		return reconcile.Imported{}, err
+		return importing.Imported{}, err
 	}
-	results, err := o.ImportAll(o.ctx, finance, imports)
-	return reconcile.Total(results), err
+	results, err := o.importer.ImportAll(o.ctx, finance, imports)
+	return importing.Total(results), err
 }
 
 // linesOf returns the lines that stand, each as its newest import has it, oldest first.
-func (o *office) linesOf(wanted func(*schema.Import) bool) (lines []schema.Line) {
-	view := must(o.Books.View(o.ctx))
+func (o *harness) linesOf(wanted func(*schema.Import) bool) (lines []schema.Line) {
+	view := must(o.reconciler.Books.View(o.ctx))
 	defer view.Close()
 	seen := map[schema.LineKey]bool{}
 	for _, imported := range slices.Backward(must(view.Imports(wanted))) {
@@ -57,7 +58,7 @@ func (o *office) linesOf(wanted func(*schema.Import) bool) (lines []schema.Line)
 }
 
 func TestEverySampleExport(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	causes := map[string]string{
 		"ofx-error-reply.ofx": "the bank's report of an error", "sicredi.xls": "old .xls file", "tiny-items.csv": "none for the order's total", "money.ofc": "an OFC file",
 	}
@@ -67,9 +68,9 @@ func TestEverySampleExport(t *testing.T) {
 		cells := strings.Split(row, "\t")
 		names := strings.Split(cells[0], " + ")
 		t.Run(names[0], func(t *testing.T) {
-			files := reconcile.Files{Subject: schema.Subject(cells[1]), Account: names[0], Wallet: ledger.Wallet{Source: "loja", Name: names[0]}}
+			files := importing.Files{Subject: schema.Subject(cells[1]), Account: names[0], Wallet: ledger.Wallet{Source: "loja", Name: names[0]}}
 			for _, name := range names {
-				files.Files = []reconcile.File{export(name)}
+				files.Files = []importing.File{export(name)}
 				if _, err := o.bring(files); cells[2] == "refuse" {
 					require.ErrorContains(t, err, cmp.Or(causes[name], "a cause that this test lacks"))
 					return
@@ -84,7 +85,7 @@ func TestEverySampleExport(t *testing.T) {
 			}
 			assert.Equal(t, strings.Join(cells[2:], " "), fmt.Sprint(len(lines), " ", sum, " ", lines[0].Day))
 			for _, name := range names {
-				files.Files = []reconcile.File{export(name)}
+				files.Files = []importing.File{export(name)}
 				assert.Empty(t, must(o.bring(files)).Decision, "%s again", name)
 			}
 			if names[0] == "shopify-single-items.csv" {
@@ -95,9 +96,9 @@ func TestEverySampleExport(t *testing.T) {
 }
 
 func TestChoicesAreRememberedByHeader(t *testing.T) {
-	o := newOffice(t)
-	bank := func(account string, choices schema.Choices, rows ...string) (reconcile.Imported, error) {
-		return o.bring(reconcile.Files{Files: typed(rows...), Subject: schema.BankStatement, Account: account, Options: statement.Options{Choices: choices}})
+	o := newHarness(t)
+	bank := func(account string, choices schema.Choices, rows ...string) (importing.Imported, error) {
+		return o.bring(importing.Files{Files: typed(rows...), Subject: schema.BankStatement, Account: account, Options: statement.Options{Choices: choices}})
 	}
 	columns := map[schema.Field]string{statement.Date: "Quando", statement.Amount: "2"}
 	first := must(bank("a", schema.Choices{Columns: columns, Centavos: true, DateOrder: "mdy"}, "Quando;Quanto;Líq", "08/02/2026;500;490"))
@@ -112,7 +113,7 @@ func TestChoicesAreRememberedByHeader(t *testing.T) {
 
 	changed := must(bank("a", schema.Choices{Columns: map[schema.Field]string{statement.Amount: "3"}}, "Quando;Quanto;Líq", "11/02/2026;700;690"))
 	assert.Equal(t, money("6.90"), changed.In)
-	must(o.Undo(o.ctx, finance, changed.Decision))
+	must(o.decisions.Undo(o.ctx, finance, changed.Decision))
 	assert.Equal(t, money("7"), must(bank("a", schema.Choices{}, "Quando;Quanto;Líq", "11/02/2026;700;690")).In)
 
 	_, err := bank("a", schema.Choices{}, "Quando;Quanto", "09/02/2026;700")
@@ -120,21 +121,21 @@ func TestChoicesAreRememberedByHeader(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-10 12:00", "pay-1", "100"))
 	o.month(schema.WalletStatement, filial, plain)
-	ofx := func(account, amount string) []reconcile.File {
+	ofx := func(account, amount string) []importing.File {
 		return typed("<OFX><ACCTID>" + account + "<STMTTRN><DTPOSTED>20260902<TRNAMT>" + amount + "</OFX>")
 	}
-	bank := func(account string, files []reconcile.File) reconcile.Files {
-		return reconcile.Files{Subject: schema.BankStatement, Account: account, Files: files}
+	bank := func(account string, files []importing.File) importing.Files {
+		return importing.Files{Subject: schema.BankStatement, Account: account, Files: files}
 	}
-	wallet := func(wallet ledger.Wallet, files ...reconcile.File) reconcile.Files {
-		return reconcile.Files{Subject: schema.WalletStatement, Wallet: wallet, Files: files}
+	wallet := func(wallet ledger.Wallet, files ...importing.File) importing.Files {
+		return importing.Files{Subject: schema.WalletStatement, Wallet: wallet, Files: files}
 	}
 	payment := typed(withID, "2026-09-10,Pix,99.00,pay-1")
 	for _, c := range []struct {
-		files reconcile.Files
+		files importing.Files
 		want  string
 	}{
 		{bank("itau", ofx("40718-2", "1")), ""},
@@ -144,14 +145,14 @@ func TestWarnings(t *testing.T) {
 		{bank("inter", ofx("99999-1", "5")), "account number 999991, and earlier ones of inter were of 407182"},
 		{bank("cora", typed(plain, "2026-08-10,Pix,3.00")), "looks like the file of Itau"},
 		{bank("c6", typed(plain, "2026-12-16,Pix,6.00")), "line 2 is dated 2026-12-16, in the future"},
-		{bank("c6", []reconcile.File{export("bling.csv")}), "refused: line 1 is the header of an export from Bling"},
+		{bank("c6", []importing.File{export("bling.csv")}), "refused: line 1 is the header of an export from Bling"},
 		{bank("c6", typed("Pedido;Data;Produto;Valor", "1;13/09/2026;Caneca;7,00")), "looks like a shop's orders"},
 		{bank("btg", payment), "looks like a wallet's statement"},
 		{wallet(filial, payment...), "looks like the file of loja/principal"},
 		{wallet(principal, export("bb-pj.csv")), "looks like a bank's statement"},
 		{wallet(principal, typed("Extrato da carteira Filial", plain, "2026-07-10,Pix,8.00")...), "looks like the file of loja/filial"},
-		{reconcile.Files{Subject: schema.Orders, Files: typed("Pedido;Data;Total;Forma de pagamento", "1;13/09/2026;7,00;Mercado Pago")}, "paid by Mercado Pago are expected as Pix"},
-		{reconcile.Files{Subject: schema.Orders, Wallet: principal, Files: typed("Pedido;Data;Total", "1;13/09/2026;7,00")}, "each would be expected twice"},
+		{importing.Files{Subject: schema.Orders, Files: typed("Pedido;Data;Total;Forma de pagamento", "1;13/09/2026;7,00;Mercado Pago")}, "paid by Mercado Pago are expected as Pix"},
+		{importing.Files{Subject: schema.Orders, Wallet: principal, Files: typed("Pedido;Data;Total", "1;13/09/2026;7,00")}, "each would be expected twice"},
 	} {
 		imported, err := o.bring(c.files)
 		said := ""
@@ -167,9 +168,9 @@ func TestWarnings(t *testing.T) {
 }
 
 func TestAnEmptyStatementCoversItsPeriod(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-10 12:00", "pay-1", "100"))
-	files := reconcile.Files{Subject: schema.WalletStatement, Wallet: principal, Files: typed("Data;Valor")}
+	files := importing.Files{Subject: schema.WalletStatement, Wallet: principal, Files: typed("Data;Valor")}
 	_, err := o.bring(files)
 	assert.ErrorContains(t, err, "the file has no lines")
 	files.Files = typed("Período: 01/09/2026 a 30/09/2026", "Data;Valor")
@@ -177,9 +178,9 @@ func TestAnEmptyStatementCoversItsPeriod(t *testing.T) {
 	o.only("missing_in_statement")
 }
 
-// overtaking records another decision just before one of the desk's own.
+// overtaking records another decision just before one of the importer's own.
 type overtaking struct {
-	reconcile.Log
+	decide.Log
 	before  int
 	another func()
 }
@@ -188,19 +189,19 @@ func (o *overtaking) AppendDecision(ctx context.Context, record schema.Record, l
 	if o.before--; o.before == 0 {
 		o.another()
 	}
-	return o.Log.AppendDecision(ctx, record, lastDecision)
+	return o.decisions.Log.AppendDecision(ctx, record, lastDecision)
 }
 
 func TestImportsThatAnotherDecisionOvertakes(t *testing.T) {
-	o := newOffice(t)
-	rival := o.newDesk()
+	o := newHarness(t)
+	rival := o.newService()
 	for i, wallets := range [][]string{{"a"}, {"b", "c", "d"}} {
 		lines := rows{"date,wallet,amount"}
 		for _, name := range wallets {
 			lines = append(lines, "2026-12-20,"+name+",5.00")
 		}
-		o.Log = &overtaking{o.log, i + 1, func() { must(rival.Configure(o.ctx, finance, schema.Settings{Window: 1})) }}
-		imported := must(o.bring(reconcile.Files{Files: typed(lines...), Subject: schema.WalletStatement, Wallet: ledger.Wallet{Source: "loja"}}))
+		o.decisions.Log = &overtaking{o.log, i + 1, func() { must(rival.Configure(o.ctx, finance, schema.Settings{Window: 1})) }}
+		imported := must(o.bring(importing.Files{Files: typed(lines...), Subject: schema.WalletStatement, Wallet: ledger.Wallet{Source: "loja"}}))
 		assert.Equal(t, [2]int{len(wallets), 500 * len(wallets)}, [2]int{imported.Added, int(imported.In)})
 		assert.Equal(t, "future_dates", imported.Warnings[0].Code)
 	}

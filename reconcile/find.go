@@ -10,14 +10,14 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/match"
 )
 
-// mostCandidates is how many lines or items Desk.Find offers.
+// mostCandidates is how many lines or items Reconciler.Find offers.
 const mostCandidates = 10
 
 // Find returns the exception with that id, whatever its period, even once accepted. Candidates are what a person might
 // match with it: the lines or items on its other side that are matched with nothing, the nearest in amount and date first.
-func (d *Desk) Find(view *books.View, id string) (finding Finding, candidates Sides, err error) {
+func (rc *Reconciler) Find(view *books.View, id string) (finding Finding, candidates Sides, err error) {
 	candidates = noSides()
-	err = d.Review(view, func(r *Review) error {
+	err = rc.Review(view, func(r *Review) error {
 		found, err := r.Find(id)
 		if err != nil {
 			return err
@@ -37,7 +37,7 @@ func (d *Desk) Find(view *books.View, id string) (finding Finding, candidates Si
 // Find returns the differences with those ids, each once and oldest first. Those that are still a matter of timing count too.
 func (r *Review) Find(ids ...string) ([]*Difference, error) {
 	if len(ids) == 0 {
-		return nil, Invalid.refuse("no_exception", "name an exception; `lastro exceptions` lists them")
+		return nil, Invalid.Refuse("no_exception", "name an exception; `lastro exceptions` lists them")
 	}
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	found := make([]*Difference, len(ids))
@@ -47,7 +47,7 @@ func (r *Review) Find(ids ...string) ([]*Difference, error) {
 		}
 	}
 	if i := slices.Index(found, nil); i >= 0 {
-		return nil, NotFound.refuse("unknown_exception", "there is no exception %.80q: it may have cleared. `lastro exceptions` lists the open ones", ids[i])
+		return nil, NotFound.Refuse("unknown_exception", "there is no exception %.80q: it may have cleared. `lastro exceptions` lists the open ones", ids[i])
 	}
 	slices.SortStableFunc(found, func(a, b *Difference) int { return cmp.Compare(a.Since, b.Since) })
 	return found, r.Detail(found)

@@ -17,24 +17,28 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/projector/explain"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
-// office is a desk on a real log and real books.
-type office struct {
-	*reconcile.Desk
-	t        *testing.T
-	ctx      context.Context
-	log      *eventlog.Log
-	now      time.Time
-	booksDir string
+// harness is a ledger with a real log and real books.
+type harness struct {
+	reconciler *reconcile.Reconciler
+	decisions  *decide.Service
+	importer   *importing.Importer
+	t          *testing.T
+	ctx        context.Context
+	log        *eventlog.Log
+	now        time.Time
+	booksDir   string
 }
 
 var (
-	finance   = reconcile.By{Author: "finance", Reason: "checked with the provider", NewWallet: true}
+	finance   = decide.By{Author: "finance", Reason: "checked with the provider", NewWallet: true}
 	principal = ledger.Wallet{Source: "loja", Environment: ledger.Production, Name: "principal"}
 	filial    = ledger.Wallet{Source: "loja", Environment: ledger.Production, Name: "filial"}
 	conta     = ledger.Wallet{Source: "zu", Environment: ledger.Production, Name: "conta"}
@@ -42,33 +46,37 @@ var (
 	september = day("09-01").Month()
 )
 
-func newOffice(t *testing.T) *office {
+func newHarness(t *testing.T) *harness {
 	t.Helper()
 	t.Parallel()
-	return openOffice(t)
+	return openHarness(t)
 }
 
-// openOffice is newOffice for a test that needs a second ledger.
-func openOffice(t *testing.T) *office {
+// openHarness is newHarness for a test that needs a second ledger.
+func openHarness(t *testing.T) *harness {
 	t.Helper()
 	log, err := eventlog.Open(t.Context(), eventlog.Options{DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, log.Close()) })
-	o := &office{t: t, ctx: t.Context(), log: log, now: at("12-15 12:00").Time()}
-	o.Desk = o.newDesk()
-	o.booksDir = o.Books.(*projector.Projector).Dir
+	o := &harness{t: t, ctx: t.Context(), log: log, now: at("12-15 12:00").Time()}
+	o.decisions = o.newService()
+	o.reconciler, o.importer = o.decisions.Reconciler, importing.New(o.decisions)
+	o.booksDir = o.reconciler.Books.(*projector.Projector).Dir
 	t.Cleanup(func() { o.verifyMatches() })
 	return o
 }
 
-// newDesk returns a desk with books of its own, as another machine would have.
-func (o *office) newDesk() *reconcile.Desk {
+// newService returns a service with books of its own, as another machine would have.
+func (o *harness) newService() *decide.Service {
 	p := projector.New(projector.Options{Dir: o.t.TempDir(), Log: o.log, Logger: slog.New(slog.DiscardHandler)})
 	o.t.Cleanup(func() { require.NoError(o.t, p.Close()) })
-	return &reconcile.Desk{
-		Books: p, Log: o.log, Now: func() time.Time { return o.now },
-		ProviderOf: func(source string) string {
-			return map[string]string{"loja": "brazilpix", "outra": "brazilpix", "zu": "payzu", "matriz": "payzu", "filial": "payzu"}[source]
+	return &decide.Service{
+		Log: o.log,
+		Reconciler: &reconcile.Reconciler{
+			Books: p, Clock: func() time.Time { return o.now },
+			ProviderOf: func(source string) string {
+				return map[string]string{"loja": "brazilpix", "outra": "brazilpix", "zu": "payzu", "matriz": "payzu", "filial": "payzu"}[source]
+			},
 		},
 		Checkpoint: func(_ context.Context, position schema.Position) (string, error) {
 			return "root at " + position.String(), nil
@@ -77,7 +85,7 @@ func (o *office) newDesk() *reconcile.Desk {
 }
 
 // verifyMatches holds the stored matches, if there are any, equal to those made from nothing. Every test ends with it.
-func (o *office) verifyMatches() (compared bool) {
+func (o *harness) verifyMatches() (compared bool) {
 	o.t.Helper()
 	differences, compared, err := match.Verify(context.Background(), o.booksDir)
 	require.NoError(o.t, err)
@@ -140,23 +148,23 @@ func e2e(name string) string {
 func withE2E(name string) string { return fmt.Sprintf(`"e2eId":%q`, e2e(name)) }
 
 // deliver appends deliveries and returns the last one's position.
-func (o *office) deliver(records ...schema.Record) (position schema.Position) {
+func (o *harness) deliver(records ...schema.Record) (position schema.Position) {
 	for _, record := range records {
 		position = must(o.log.Append(o.ctx, record))
 	}
 	return position
 }
 
-func (o *office) view() *books.View { return o.viewOf(o.Desk) }
+func (o *harness) view() *books.View { return o.viewOf(o.reconciler) }
 
-func (o *office) viewOf(desk *reconcile.Desk) *books.View {
-	view := must(desk.Books.View(o.ctx))
+func (o *harness) viewOf(reconciler *reconcile.Reconciler) *books.View {
+	view := must(reconciler.Books.View(o.ctx))
 	o.t.Cleanup(view.Close)
 	return view
 }
 
 // file reads rows of CSV. One that starts with 09- or 10- is dated in 2026.
-func file(subject schema.Subject, wallet ledger.Wallet, rows ...string) reconcile.Import {
+func file(subject schema.Subject, wallet ledger.Wallet, rows ...string) importing.Import {
 	for i, row := range rows {
 		if strings.HasPrefix(row, "09-") || strings.HasPrefix(row, "10-") {
 			rows[i] = "2026-" + row
@@ -167,30 +175,30 @@ func file(subject schema.Subject, wallet ledger.Wallet, rows ...string) reconcil
 		options.From, options.To = september.First(), september.Last()
 	}
 	read := must(statement.Read([]byte(strings.Join(rows, "\n")), options))
-	return reconcile.Import{Subject: subject, Wallet: wallet, Account: "banco", File: "file.csv", Statement: read.Statement}
+	return importing.Import{Subject: subject, Wallet: wallet, Account: "banco", File: "file.csv", Statement: read.Statement}
 }
 
-func (o *office) importing(subject schema.Subject, wallet ledger.Wallet, rows ...string) reconcile.Imported {
-	return must(o.Import(o.ctx, finance, file(subject, wallet, slices.Clone(rows)...)))
+func (o *harness) importing(subject schema.Subject, wallet ledger.Wallet, rows ...string) importing.Imported {
+	return must(o.importer.Import(o.ctx, finance, file(subject, wallet, slices.Clone(rows)...)))
 }
 
 // statement imports the main wallet's statement, which covers its first line to its last.
-func (o *office) statement(rows ...string) reconcile.Imported {
+func (o *harness) statement(rows ...string) importing.Imported {
 	return o.importing(schema.WalletStatement, principal, rows...)
 }
 
 // month imports a file that covers all of September.
-func (o *office) month(subject schema.Subject, wallet ledger.Wallet, rows ...string) reconcile.Imported {
+func (o *harness) month(subject schema.Subject, wallet ledger.Wallet, rows ...string) importing.Imported {
 	whole := file(subject, wallet, slices.Clone(rows)...)
 	whole.Statement.From, whole.Statement.To = september.First(), september.Last()
-	return must(o.Import(o.ctx, finance, whole))
+	return must(o.importer.Import(o.ctx, finance, whole))
 }
 
 // reconcile reconciles a period, and checks that its bridges add up.
-func (o *office) reconcile(query reconcile.Query) reconcile.Result {
+func (o *harness) reconcile(query reconcile.Query) reconcile.Result {
 	o.t.Helper()
 	view := o.view()
-	result := must(o.Reconcile(view, query))
+	result := must(o.reconciler.Reconcile(view, query))
 	for _, bridge := range result.Bridges {
 		var inBooks ledger.Money
 		for _, balance := range must(view.Balances(books.Selection(bridge.Wallet), bridge.At)) {
@@ -201,7 +209,7 @@ func (o *office) reconcile(query reconcile.Query) reconcile.Result {
 	return result
 }
 
-func (o *office) september() reconcile.Result {
+func (o *harness) september() reconcile.Result {
 	o.t.Helper()
 	return o.reconcile(days("09-01", "09-30"))
 }
@@ -219,7 +227,7 @@ func outline(result reconcile.Result) string {
 }
 
 // only returns the id of September's one exception.
-func (o *office) only(kind ledger.ExceptionKind) string {
+func (o *harness) only(kind ledger.ExceptionKind) string {
 	o.t.Helper()
 	result := o.september()
 	require.Len(o.t, result.Exceptions, 1, outline(result))
@@ -227,18 +235,18 @@ func (o *office) only(kind ledger.ExceptionKind) string {
 	return result.Exceptions[0].ID
 }
 
-func (o *office) adoptAll() reconcile.Decided {
+func (o *harness) adoptAll() decide.Decided {
 	var ids []string
 	for _, f := range o.september().Exceptions {
 		if f.CanAdopt() {
 			ids = append(ids, f.ID)
 		}
 	}
-	return must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: ids}))
+	return must(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: ids}))
 }
 
 // balance returns "AVAILABLE", and " held HELD" if any, at an instant or with all that is known.
-func (o *office) balance(wallet ledger.Wallet, when ...ledger.Instant) string {
+func (o *harness) balance(wallet ledger.Wallet, when ...ledger.Instant) string {
 	b := append(must(o.view().Balances(books.Selection(wallet), append(when, 0)[0])), books.Balance{})[0]
 	if b.Held != 0 {
 		return fmt.Sprint(b.Available, " held ", b.Held)
@@ -247,8 +255,8 @@ func (o *office) balance(wallet ledger.Wallet, when ...ledger.Instant) string {
 }
 
 // trialBalance returns every account's balance in every wallet, leaving out those at zero.
-func (o *office) trialBalance() map[string]string {
-	view := must(o.Books.View(o.ctx))
+func (o *harness) trialBalance() map[string]string {
+	view := must(o.reconciler.Books.View(o.ctx))
 	defer view.Close()
 	balances := map[string]string{}
 	for _, p := range must(view.AccountBalances(books.Selection{}, 0)) {
@@ -260,21 +268,21 @@ func (o *office) trialBalance() map[string]string {
 }
 
 // exceptions returns the one list.
-func (o *office) exceptions() []ledger.Exception {
-	view := must(o.Books.View(o.ctx))
+func (o *harness) exceptions() []ledger.Exception {
+	view := must(o.reconciler.Books.View(o.ctx))
 	defer view.Close()
-	return must(o.Exceptions(view))
+	return must(o.reconciler.Exceptions(view))
 }
 
 // the returns the one open exception of a kind.
-func (o *office) the(kind ledger.ExceptionKind) ledger.Exception {
+func (o *harness) the(kind ledger.ExceptionKind) ledger.Exception {
 	o.t.Helper()
 	found := slices.DeleteFunc(o.exceptions(), func(e ledger.Exception) bool { return e.Kind != kind })
 	require.Len(o.t, found, 1, "of %v", o.kinds())
 	return found[0]
 }
 
-func (o *office) kinds() (kinds []string) {
+func (o *harness) kinds() (kinds []string) {
 	for _, exception := range o.exceptions() {
 		kinds = append(kinds, string(exception.Kind))
 	}
@@ -282,8 +290,8 @@ func (o *office) kinds() (kinds []string) {
 }
 
 // refused checks that an error is the refusal with that code.
-func refused(t *testing.T, code string) func(reconcile.Decided, error) {
-	return func(_ reconcile.Decided, err error) {
+func refused(t *testing.T, code string) func(decide.Decided, error) {
+	return func(_ decide.Decided, err error) {
 		t.Helper()
 		var refusal *reconcile.Refusal
 		require.ErrorAs(t, err, &refusal)
@@ -292,23 +300,23 @@ func refused(t *testing.T, code string) func(reconcile.Decided, error) {
 }
 
 // rebuilds checks that books made afresh from the log have the same entries, decisions and reconciliation.
-func (o *office) rebuilds() {
+func (o *harness) rebuilds() {
 	o.t.Helper()
-	describe := func(desk *reconcile.Desk) (entries []string, rest []any) {
-		view := o.viewOf(desk)
+	describe := func(reconciler *reconcile.Reconciler) (entries []string, rest []any) {
+		view := o.viewOf(reconciler)
 		for entry, err := range view.Entries(books.EntryFilter{}) {
 			require.NoError(o.t, err)
 			entries = append(entries, fmt.Sprint(entry.ID(), entry.Entry, entry.Booked, entry.Reversal))
 		}
-		return entries, []any{must(view.Decisions()), must(desk.Exceptions(view)), must(desk.Reconcile(view, days("09-01", "10-31")))}
+		return entries, []any{must(view.Decisions()), must(reconciler.Exceptions(view)), must(reconciler.Reconcile(view, days("09-01", "10-31")))}
 	}
-	liveEntries, live := describe(o.Desk)
-	rebuiltEntries, rebuilt := describe(o.newDesk())
+	liveEntries, live := describe(o.reconciler)
+	rebuiltEntries, rebuilt := describe(o.newService().Reconciler)
 	require.Equal(o.t, liveEntries, rebuiltEntries)
 	require.Equal(o.t, live, rebuilt)
 }
 
-func (o *office) exceptionsIn(result reconcile.Result) (exceptions []ledger.Exception) {
+func (o *harness) exceptionsIn(result reconcile.Result) (exceptions []ledger.Exception) {
 	for _, f := range result.Exceptions {
 		exceptions = append(exceptions, f.Exception)
 	}
@@ -316,20 +324,20 @@ func (o *office) exceptionsIn(result reconcile.Result) (exceptions []ledger.Exce
 }
 
 // matchesOf returns the matches that the story of the operation in a row tells.
-func (o *office) matchesOf(view *books.View, row int64) []reconcile.Match {
+func (o *harness) matchesOf(view *books.View, row int64) []reconcile.Match {
 	told := explain.Story{Operations: []explain.Operation{{Row: row}}}
-	return must(o.Story(view, told, 0)).MatchesOf[row]
+	return must(o.reconciler.Story(view, told, 0)).MatchesOf[row]
 }
 
 // find returns an exception with its candidates.
-func (o *office) find(id string) (reconcile.Finding, reconcile.Sides) {
+func (o *harness) find(id string) (reconcile.Finding, reconcile.Sides) {
 	o.t.Helper()
-	found, candidates, err := o.Find(o.view(), id)
+	found, candidates, err := o.reconciler.Find(o.view(), id)
 	require.NoError(o.t, err)
 	return found, candidates
 }
 
-func (o *office) finding(id string) reconcile.Finding {
+func (o *harness) finding(id string) reconcile.Finding {
 	found, _ := o.find(id)
 	return found
 }

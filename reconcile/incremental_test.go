@@ -20,6 +20,8 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/schema"
@@ -27,7 +29,7 @@ import (
 
 // crowd draws records from so few ids, amounts and days that most of them bear on one another.
 type crowd struct {
-	*office
+	*harness
 	*rand.Rand
 	delivered []schema.Position
 }
@@ -66,8 +68,8 @@ func (c *crowd) delivery() schema.Record {
 	}
 }
 
-func (c *crowd) file() reconcile.Import {
-	file := reconcile.Import{Subject: oneOf(c, schema.WalletStatement, schema.WalletStatement, schema.BankStatement, schema.Orders), File: "file.csv"}
+func (c *crowd) file() importing.Import {
+	file := importing.Import{Subject: oneOf(c, schema.WalletStatement, schema.WalletStatement, schema.BankStatement, schema.Orders), File: "file.csv"}
 	amounts := []string{"9", "9", "19", "49", "-10", "-20", "-1", "10", "4", "5"}
 	switch file.Subject {
 	case schema.WalletStatement:
@@ -112,35 +114,35 @@ func (c *crowd) step() (kind string, err error) {
 	case "deliver":
 		c.delivered = append(c.delivered, c.deliver(c.delivery()))
 	case "import":
-		_, err = c.Import(c.ctx, finance, c.file())
+		_, err = c.importer.Import(c.ctx, finance, c.file())
 	case "adopt":
-		_, err = c.Adopt(c.ctx, finance, reconcile.Adoption{Exceptions: []string{exception()}})
+		_, err = c.decisions.Adopt(c.ctx, finance, decide.Adoption{Exceptions: []string{exception()}})
 	case "match":
-		found, candidates, findErr := c.Find(c.view(), exception())
-		pairing := reconcile.Pairing{Exceptions: []string{found.ID}}
+		found, candidates, findErr := c.reconciler.Find(c.view(), exception())
+		pairing := decide.Pairing{Exceptions: []string{found.ID}}
 		if len(candidates.Items) > 0 {
 			pairing.Operations = []ledger.Key{oneOf(c, candidates.Items...).Operation}
 		} else if len(candidates.Lines) > 0 {
 			pairing.Lines = []schema.LineKey{oneOf(c, candidates.Lines...).Key}
 		}
-		_, err = c.Match(c.ctx, finance, pairing)
+		_, err = c.decisions.Match(c.ctx, finance, pairing)
 		err = cmp.Or(findErr, err)
 	case "undo":
-		_, err = c.UndoWithDependents(c.ctx, finance, oneOf(c, append(slices.Clone(must(c.view().Decisions())), books.Decision{})...).ID)
+		_, err = c.decisions.UndoWithDependents(c.ctx, finance, oneOf(c, append(slices.Clone(must(c.view().Decisions())), books.Decision{})...).ID)
 	case "void":
-		_, err = c.Void(c.ctx, finance, schema.Void{Positions: []schema.Position{oneOf(c, c.delivered...)}})
+		_, err = c.decisions.Void(c.ctx, finance, schema.Void{Positions: []schema.Position{oneOf(c, c.delivered...)}})
 	default:
 		switch c.IntN(5) {
 		case 0:
-			_, err = c.Configure(c.ctx, finance, schema.Settings{Window: 1 + c.IntN(3)})
+			_, err = c.decisions.Configure(c.ctx, finance, schema.Settings{Window: 1 + c.IntN(3)})
 		case 1:
-			_, err = c.Open(c.ctx, finance, ledger.Opening{Wallet: principal, At: at(c.when()), Available: money("30")})
+			_, err = c.decisions.SetOpeningBalance(c.ctx, finance, ledger.Opening{Wallet: principal, At: at(c.when()), Available: money("30")})
 		case 2:
-			_, err = c.SetFees(c.ctx, finance, schema.FeeSchedule{Source: "loja", Kind: ledger.Payment, From: day(c.day()), Fixed: money(oneOf(c, "1", "2"))})
+			_, err = c.decisions.SetFees(c.ctx, finance, schema.FeeSchedule{Source: "loja", Kind: ledger.Payment, From: day(c.day()), Fixed: money(oneOf(c, "1", "2"))})
 		case 3:
-			_, err = c.Close(c.ctx, finance, september)
+			_, err = c.decisions.CloseMonth(c.ctx, finance, september)
 		default:
-			_, err = c.Accept(c.ctx, finance, exception())
+			_, err = c.decisions.Accept(c.ctx, finance, exception())
 		}
 	}
 	return kind, err
@@ -155,9 +157,9 @@ func TestMatchingStepByStepEqualsMatchingFromNothing(t *testing.T) {
 			if testing.Short() && seed > 1 {
 				t.Skip("two are enough to look for races")
 			}
-			c := &crowd{office: newOffice(t), Rand: rand.New(rand.NewPCG(seed, 13))}
+			c := &crowd{harness: newHarness(t), Rand: rand.New(rand.NewPCG(seed, 13))}
 			c.delivered = append(c.delivered, c.deliver(c.delivery()))
-			must(c.Import(c.ctx, finance, c.file()))
+			must(c.importer.Import(c.ctx, finance, c.file()))
 			recorded := map[string]bool{}
 			for range 70 {
 				kind, err := c.step()
@@ -177,12 +179,12 @@ func TestMatchingStepByStepEqualsMatchingFromNothing(t *testing.T) {
 	}
 }
 
-func (o *office) matchesFile() string {
+func (o *harness) matchesFile() string {
 	return must(filepath.Glob(filepath.Join(o.booksDir, "*-matches-?")))[0]
 }
 
-func matchedOffice(t *testing.T) *office {
-	o := newOffice(t)
+func matchedHarness(t *testing.T) *harness {
+	o := newHarness(t)
 	o.deliver(paid("09-10 12:00", "a", "100"), paid("09-10 23:59", "c", "7"))
 	o.statement(running, "09-10,Pix,99.00,a,99.00", "09-10,Pix,49.00,b,148.00", "09-11,Pix,6.00,c,154.00")
 	require.Equal(t, "matched 2; missing_in_books 49.00", outline(o.september()))
@@ -196,7 +198,7 @@ func TestVerifyFindsEditedMatches(t *testing.T) {
 		"mispriced": "INSERT INTO mispriced VALUES (1)", "imports": "UPDATE imports SET provider_ids = 1",
 	} {
 		t.Run(table, func(t *testing.T) {
-			o := matchedOffice(t)
+			o := matchedHarness(t)
 			db := must(books.OpenDatabase(o.matchesFile(), ""))
 			must(db.Exec(edit))
 			require.NoError(t, db.Close())
@@ -210,27 +212,27 @@ func TestVerifyFindsEditedMatches(t *testing.T) {
 }
 
 func TestDamagedMatchesAreMadeAgain(t *testing.T) {
-	o := matchedOffice(t)
+	o := matchedHarness(t)
 	require.NoError(t, os.WriteFile(o.matchesFile(), bytes.Repeat([]byte("x"), 5000), 0o600))
-	_, err := o.Exceptions(o.view())
+	_, err := o.reconciler.Exceptions(o.view())
 	require.True(t, books.IsDamage(err), "which has a command run again")
 	assert.Equal(t, "matched 2; missing_in_books 49.00", outline(o.september()))
 }
 
 func TestAReaderWithOlderBooksIsAnsweredFromTheLatest(t *testing.T) {
-	o := matchedOffice(t)
+	o := matchedHarness(t)
 	older := o.view()
 	latest := o.deliver(paid("09-10 12:00", "b", "50"))
 	o.september()
-	result := must(o.Reconcile(older, days("09-01", "09-30")))
+	result := must(o.reconciler.Reconcile(older, days("09-01", "09-30")))
 	assert.Equal(t, "matched 3", outline(result))
 	assert.Equal(t, latest, result.Position)
-	then := must(o.Reconcile(must(o.view().KnownAt(older.Position)), days("09-01", "09-30")))
+	then := must(o.reconciler.Reconcile(must(o.view().KnownAt(older.Position)), days("09-01", "09-30")))
 	assert.Equal(t, "matched 2; missing_in_books 49.00", outline(then))
 }
 
 func TestMatchesThatASuspendedProcessHoldsAreDoneWithout(t *testing.T) {
-	o := matchedOffice(t)
+	o := matchedHarness(t)
 	db := must(books.OpenDatabase(o.matchesFile(), "_txlock=immediate"))
 	defer db.Close()
 	held := must(db.Begin())
@@ -240,7 +242,7 @@ func TestMatchesThatASuspendedProcessHoldsAreDoneWithout(t *testing.T) {
 }
 
 func TestManyReadersShareTheMatchesWhileDeliveriesCome(t *testing.T) {
-	o := matchedOffice(t)
+	o := matchedHarness(t)
 	var readers sync.WaitGroup
 	for reader := range 4 {
 		readers.Go(func() {

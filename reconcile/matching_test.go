@@ -10,6 +10,8 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -34,11 +36,11 @@ const (
 	split    = `"split":[{"subAccount":"filial","amount":20}]`
 )
 
-func run(t *testing.T, load func(*office, ...string) reconcile.Imported, scenarios []scenario) {
+func run(t *testing.T, load func(*harness, ...string) importing.Imported, scenarios []scenario) {
 	t.Parallel()
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
-			o := newOffice(t)
+			o := newHarness(t)
 			o.now = at("10-15 12:00").Time()
 			o.deliver(s.deliveries...)
 			load(o, s.rows...)
@@ -53,7 +55,7 @@ func run(t *testing.T, load func(*office, ...string) reconcile.Imported, scenari
 func TestAWalletsStatement(t *testing.T) {
 	one := deliveries{paid("09-10 12:00", "pay-1", "100", withE2E("a"), ref("PED-1"))}
 	two := deliveries{one[0], paid("09-10 13:00", "pay-2", "100")}
-	run(t, (*office).statement, []scenario{
+	run(t, (*harness).statement, []scenario{
 		{"by id", one, rows{withID, "09-10,Pix,99.00,pay-1"}, "matched 1"},
 		{"by id, weeks apart", one, rows{withID, "09-29,Pix,99.00,pay-1"}, "matched 1"},
 		{"by an id column", two, rows{ownID, "09-10,Pix,99.00,pay-2", "09-10,Pix,99.00,pay-1"}, "matched 2"},
@@ -107,7 +109,7 @@ func TestTheBank(t *testing.T) {
 	friday := deliveries{withdrew("09-04 21:00", "wd-1", "500", withE2E("w"))} // Monday the 7th is Independence Day
 	reversed := bp("09-05 10:00", "withdrawal_reversed", `"reversalTransactionId":"rev-1","originalTransactionId":"wd-1","amount":500,"feeAmount":0`)
 	const rent = "09-15,Aluguel,-900.00"
-	run(t, func(o *office, rows ...string) reconcile.Imported {
+	run(t, func(o *harness, rows ...string) importing.Imported {
 		return o.month(schema.BankStatement, ledger.Wallet{}, rows...)
 	}, []scenario{
 		{"net of its fee, after a weekend and a holiday", friday, rows{ownID, "09-08,Pix recebido,497.50,wd-7", rent + ",2", "09-16,TED,70.00,3"}, "matched 1"},
@@ -127,7 +129,7 @@ func TestOrders(t *testing.T) {
 	first, second := paid("09-10 12:00", "pay-1", "100", ref("PED-1"), split), paid("09-10 12:05", "pay-2", "100", ref("PED-1"))
 	refund := bp("09-11 12:00", "refund_completed", `"refundTransactionId":"r","originalTransactionId":"pay-2","amount":100,"feeAmount":0`)
 	order := rows{header, "PED-1,2026-09-10,100.00"}
-	run(t, func(o *office, rows ...string) reconcile.Imported {
+	run(t, func(o *harness, rows ...string) importing.Imported {
 		return o.importing(schema.Orders, ledger.Wallet{}, rows...)
 	}, []scenario{
 		{"at its gross", deliveries{first}, order, "matched 1"},
@@ -144,7 +146,7 @@ func TestOrders(t *testing.T) {
 }
 
 func TestALaterOrdersFileRestatesAnOrder(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-10 12:00", "pay-1", "100", ref("PED-1")))
 	o.importing(schema.Orders, ledger.Wallet{}, "order,date,amount", "PED-1,2026-09-10,120.00")
 	o.importing(schema.Orders, ledger.Wallet{}, "order,date,amount", "PED-1,2026-09-10,100.00")
@@ -167,7 +169,7 @@ func TestPayZusRefunds(t *testing.T) {
 	settled := func(when string) deliveries {
 		return deliveries{pz(when, "REFUND_COMPLETED", `"refundId":"r1","amount":3000,"serviceFee":100`)}
 	}
-	run(t, func(o *office, rows ...string) reconcile.Imported {
+	run(t, func(o *harness, rows ...string) importing.Imported {
 		return o.month(schema.WalletStatement, conta, rows...)
 	}, []scenario{
 		{"requested", nil, rows{payZuLines(requested("09-30 12:00", "PROCESSING"))}, "matched 0; (refund_pending -31.00)"},
@@ -197,7 +199,7 @@ func TestPayZusRefunds(t *testing.T) {
 }
 
 func TestCoverage(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-09 12:00", "a", "11"), paid("09-10 12:00", "b", "21"), paid("09-20 12:00", "c", "31"), paid("09-25 12:00", "d", "41"))
 	unchecked := func() (list []string) {
 		for _, d := range o.september().Unchecked {
@@ -219,14 +221,14 @@ func TestCoverage(t *testing.T) {
 	assert.Equal(t, "matched 0; balance_mismatch 0.01", outline(o.reconcile(days("10-01", "10-31"))), "it lasts until balances agree")
 }
 
-func (o *office) pulled(when, available string, sightings ...schema.Line) reconcile.Imported {
-	return must(o.Import(o.ctx, finance, reconcile.Import{Subject: schema.WalletStatement, Wallet: principal, Sightings: true, Statement: schema.Statement{
+func (o *harness) pulled(when, available string, sightings ...schema.Line) importing.Imported {
+	return must(o.importer.Import(o.ctx, finance, importing.Import{Subject: schema.WalletStatement, Wallet: principal, Sightings: true, Statement: schema.Statement{
 		Lines: sightings, Balances: []schema.StatedBalance{{At: at(when), Available: money(available), Held: ledger.Given(0)}},
 	}}))
 }
 
 func TestAWeekendThatEndsAStatement(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-11 12:00", "friday", "10"), paid("09-12 12:00", "saturday", "20"), paid("09-12 13:00", "lost", "30"))
 	o.statement("Período: 07/09/2026 a 13/09/2026", plain, "09-11,Pix,9.00")
 	assert.Equal(t, "matched 1; (in_flight 19.00); (in_flight 29.00)", outline(o.september()))
@@ -234,13 +236,13 @@ func TestAWeekendThatEndsAStatement(t *testing.T) {
 	monday := o.statement(plain, "09-14,Pix,19.00")
 	assert.Equal(t, "matched 2; missing_in_statement 29.00", outline(o.september()))
 
-	must(o.Undo(o.ctx, finance, monday.Decision))
+	must(o.decisions.Undo(o.ctx, finance, monday.Decision))
 	o.statement(plain, "09-12,Pix,19.00")
 	assert.Equal(t, "matched 2; missing_in_statement 29.00", outline(o.september()), "this provider dates lines on Saturdays")
 }
 
 func TestAStatementKnowsNothingAfterItWasImported(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.now = at("09-10 15:00").Time()
 	o.deliver(paid("09-10 12:00", "a", "11"))
 	o.month(schema.WalletStatement, principal, running, "09-10,Pix,10.00,a,10.00")
@@ -255,7 +257,7 @@ func TestAStatementKnowsNothingAfterItWasImported(t *testing.T) {
 }
 
 func TestPulledBalances(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-09 12:00", "a", "1001"))
 	o.now = at("09-10 12:01").Time()
 	o.pulled("09-10 12:00", "500.00")
@@ -276,10 +278,10 @@ func TestPulledBalances(t *testing.T) {
 }
 
 func TestTheBridge(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-10 12:00", "a", "101"), paid("09-11 12:00", "test", "51"), paid("09-30 23:59", "z", "8"))
 	o.statement(running, "09-10,Pix,100.00,a,105.00", "09-12,Pix,30.00,lost,135.00", "10-01,Pix,7.00,z,142.00")
-	must(o.Accept(o.ctx, finance, o.september().Exceptions[1].ID))
+	must(o.decisions.Accept(o.ctx, finance, o.september().Exceptions[1].ID))
 
 	bridge := o.september().Bridges[0]
 	var steps []string
@@ -295,40 +297,40 @@ func TestTheBridge(t *testing.T) {
 }
 
 func TestFeeSchedules(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	schedule := schema.FeeSchedule{Source: "loja", Kind: ledger.Payment, From: day("09-05"), Rate: 99 * ledger.BasisPoint, Floor: ledger.Given(50), Cap: 500}
-	must(o.SetFees(o.ctx, finance, schedule))
+	must(o.decisions.SetFees(o.ctx, finance, schedule))
 	schedule.From, schedule.Rate = day("09-20"), 2*ledger.Percent
-	later := must(o.SetFees(o.ctx, finance, schedule))
+	later := must(o.decisions.SetFees(o.ctx, finance, schedule))
 	charged := func(when, amount, fee string) schema.Record {
 		return bp(when, "payment_completed", fmt.Sprintf(`"transactionId":%q,"amount":%s,"feeAmount":%s`, when, amount, fee))
 	}
 	o.deliver(charged("09-04 12:00", "100", "9"), charged("09-06 12:00", "150", "1.48"), charged("09-07 12:00", "150", "1.49"),
 		charged("09-08 12:00", "150", "1.52"), charged("09-09 12:00", "10", "0.5"), charged("09-10 12:00", "9000", "5"), charged("09-21 12:00", "100", "0.99"))
 	assert.Equal(t, "matched 0; fee_mismatch 0.03; fee_mismatch -1.01", outline(o.september()))
-	must(o.Undo(o.ctx, finance, later.ID))
+	must(o.decisions.Undo(o.ctx, finance, later.ID))
 	assert.Equal(t, "matched 0; fee_mismatch 0.03", outline(o.september()))
 
 	schedule.Rate = ledger.WholeRate + 1
-	refused(t, "bad_amount")(o.SetFees(o.ctx, finance, schedule))
+	refused(t, "bad_amount")(o.decisions.SetFees(o.ctx, finance, schedule))
 }
 
 func TestAgesAreJudgedNowWhateverThePeriod(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(pz("09-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":90000,"serviceFee":0,"endToEndId":"E1"`),
 		pz("09-30 12:00", "WITHDRAW_CREATED", `"withdrawId":"w","amount":10000,"serviceFee":250`),
 		pz("09-25 12:00", "INFRACTION_OPENED", `"protocol":"m","blockedAmount":1500,"endToEndId":"E1","dueAt":"2026-10-09T12:00:00Z"`))
 	o.now = at("10-01 09:00").Time()
 	assert.Equal(t, "matched 0; dispute_open 15.00; (in_flight 100.00)", outline(o.september()))
-	must(o.Accept(o.ctx, finance, o.september().Exceptions[0].ID))
+	must(o.decisions.Accept(o.ctx, finance, o.september().Exceptions[0].ID))
 	o.now = at("10-07 12:00").Time()
 	assert.Equal(t, "matched 0; dispute_deadline 15.00; payout_overdue 100.00", outline(o.september()), "a deadline comes back although the dispute was accepted")
 	assert.Equal(t, "matched 0", outline(o.reconcile(days("09-01", "09-24"))))
 	o.now = at("10-17 12:00").Time()
 	require.ElementsMatch(t, rows{"dispute_deadline", "hold_overdue", "payout_overdue"}, o.kinds())
 
-	must(o.Supply(o.ctx, finance, reconcile.MissingEvent{Wallet: conta, Kind: ledger.Withdrawal, ID: "w", At: at("10-01 12:00")}))
-	must(o.Supply(o.ctx, finance, reconcile.MissingEvent{Wallet: conta, Kind: ledger.Dispute, ID: "m", Step: ledger.Lost, At: at("10-02 12:00")}))
+	must(o.decisions.Supply(o.ctx, finance, decide.MissingEvent{Wallet: conta, Kind: ledger.Withdrawal, ID: "w", At: at("10-01 12:00")}))
+	must(o.decisions.Supply(o.ctx, finance, decide.MissingEvent{Wallet: conta, Kind: ledger.Dispute, ID: "m", Step: ledger.Lost, At: at("10-02 12:00")}))
 	assert.Empty(t, o.kinds())
 	assert.Equal(t, "782.50", o.balance(conta))
 }

@@ -23,7 +23,7 @@ type periodView struct {
 func (r *Review) during(query Query) (*periodView, error) {
 	period := query.Period
 	if period.To != 0 && period.From > period.To {
-		return nil, Invalid.refuse("bad_period", "the period ends on %s, before it starts on %s", period.To, period.From)
+		return nil, Invalid.Refuse("bad_period", "the period ends on %s, before it starts on %s", period.To, period.From)
 	}
 	from := cmp.Or(period.From, r.firstOpen)
 	if period.To != 0 && period.To < from {
@@ -42,8 +42,8 @@ func (r *periodView) shows(f *Difference) bool {
 }
 
 // Reconcile compares orders with payments, the books with the providers' lines and balances, and payouts with the bank.
-func (d *Desk) Reconcile(view *books.View, query Query) (Result, error) {
-	return reviewed(d, view, func(r *Review) (Result, error) { return r.Result(query) })
+func (rc *Reconciler) Reconcile(view *books.View, query Query) (Result, error) {
+	return reviewed(rc, view, func(r *Review) (Result, error) { return r.Result(query) })
 }
 
 // Result is what Reconcile returns.
@@ -188,10 +188,10 @@ func (r *Review) timings(groups []*match.Group) ([]Timing, error) {
 }
 
 // Matches yields a period's matches: scope by scope, and within one in order of time, with its adoptions last.
-func (d *Desk) Matches(view *books.View, query Query) iter.Seq2[Match, error] {
+func (rc *Reconciler) Matches(view *books.View, query Query) iter.Seq2[Match, error] {
 	return func(yield func(Match, error) bool) {
 		stopped := false
-		err := d.Review(view, func(r *Review) error {
+		err := rc.Review(view, func(r *Review) error {
 			period, err := r.during(query)
 			var groups []*match.Group
 			flush := func() {

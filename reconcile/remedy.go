@@ -77,7 +77,7 @@ func (r *Remedy) advice() string {
 	}
 	lead := "Run "
 	if o := r.Opening; o != nil {
-		command := fmt.Sprintf("lastro adjust opening %s --at %s --available=%s", walletArguments(o.Wallet), timeArgument(o.At), o.Available)
+		command := fmt.Sprintf("lastro adjust opening %s --at %s --available=%s", walletArguments(o.Wallet), o.At.Short(), o.Available)
 		for _, hold := range o.Holds {
 			command += " --hold " + quoted(fmt.Sprintf("%s:%s:%s", hold.Cause, hold.Operation.ID, hold.Amount))
 		}
@@ -87,7 +87,7 @@ func (r *Remedy) advice() string {
 	}
 	if c := r.Correction; c != nil {
 		lead, commands = "If no line explains it, run ", append(commands,
-			fmt.Sprintf("`lastro adjust correction %s --at %s --amount=%s`", walletArguments(c.Wallet), timeArgument(c.At), c.Amount))
+			fmt.Sprintf("`lastro adjust correction %s --at %s --amount=%s`", walletArguments(c.Wallet), c.At.Short(), c.Amount))
 	}
 	return strings.Join(append(sentences, lead+strings.Join(commands, ", then ")+", with a --reason."), " ")
 }
@@ -100,13 +100,6 @@ func walletArguments(wallet ledger.Wallet) string {
 	return arguments
 }
 
-func timeArgument(at ledger.Instant) string {
-	if at == at.Day().End() {
-		return at.Day().String()
-	}
-	return at.String()
-}
-
 var plainWord = regexp.MustCompile(`^[\w.:-]+$`)
 
 // quoted keeps a provider's text one word when a command is pasted into a shell.
@@ -115,4 +108,15 @@ func quoted(text string) string {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// Correction moves a wallet's available balance, up or down, against an account.
+type Correction struct {
+	Wallet ledger.Wallet  `json:"wallet"`
+	Amount ledger.Money   `json:"amount"`
+	At     ledger.Instant `json:"at"`
+	// Against is one of ledger.CounterAccounts. The default is suspense.
+	Against ledger.Account `json:"against,omitempty"`
+	// Reference names what is corrected, so that a search for it finds the correction.
+	Reference string `json:"reference,omitempty"`
 }

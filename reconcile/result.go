@@ -87,7 +87,7 @@ type Match struct {
 }
 
 // MostDetailed is how many findings against one wallet, the bank or the orders keep their lines and items
-// in a Result. Desk.Find gives those of any. It keeps a million unmatched lines from all being held in memory.
+// in a Result. Reconciler.Find gives those of any. It keeps a million unmatched lines from all being held in memory.
 const MostDetailed = 5000
 
 // Finding is an exception with what it is about. Any can be accepted.
@@ -98,10 +98,10 @@ type Finding struct {
 	Remedy *Remedy `json:"remedy,omitempty"`
 }
 
-// CanAdopt reports whether Desk.Adopt takes the finding.
+// CanAdopt reports whether decide.Service.Adopt takes the finding.
 func (f *Finding) CanAdopt() bool { return f.Is(LineNotBooked, LineDiffers) }
 
-// CanMatch reports whether Desk.Match takes the finding.
+// CanMatch reports whether decide.Service.Match takes the finding.
 func (f *Finding) CanMatch() bool { return f.Subject != "" }
 
 // Lag is why the books and the outside differ for a while.
@@ -188,4 +188,9 @@ type OpenItem struct {
 	Since     ledger.Instant `json:"since"`
 	// Amount is what the provider has and the books do not.
 	Amount ledger.Money `json:"amount"`
+}
+
+// HasChoice reports whether a person must say which of the finding's lines goes with which of its movements.
+func (f *Finding) HasChoice() bool {
+	return f.Is(SeveralFit) || f.Is(CountedTwice, PaidTwice) && len(f.Lines) > 1 && len(f.Items) > 2
 }

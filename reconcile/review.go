@@ -22,7 +22,7 @@ type Review struct {
 	Differences []*Difference
 
 	matches     *match.Snapshot
-	desk        *Desk
+	reconciler  *Reconciler
 	now         ledger.Instant
 	firstOpen   ledger.Day
 	comparisons []*comparison
@@ -68,14 +68,14 @@ type openGroup struct {
 }
 
 // Review lends the differences of a view. It first brings the stored matches up to it.
-func (d *Desk) Review(view *books.View, use func(*Review) error) error {
-	matches, err := match.Open(view, match.Options{Window: d.Window, Latest: d.latest})
+func (rc *Reconciler) Review(view *books.View, use func(*Review) error) error {
+	matches, err := match.Open(view, match.Options{Window: rc.Window, Latest: rc.latest})
 	if err != nil {
 		return err
 	}
 	defer matches.Close()
 	r := &Review{
-		View: matches.View, Calendar: matches.Calendar, matches: matches, desk: d, now: d.now(), byWallet: map[ledger.Wallet]*comparison{},
+		View: matches.View, Calendar: matches.Calendar, matches: matches, reconciler: rc, now: rc.Now(), byWallet: map[ledger.Wallet]*comparison{},
 		providers: map[string]schema.Provider{}, confirmed: map[string]bool{}, shownAt: map[string]ledger.Instant{},
 	}
 	for _, step := range [...]func() error{r.compareScopes, r.raiseFees, r.raiseAdoptions, r.confirm, r.raiseOwn, r.raiseHolds, func() error { return use(r) }} {
@@ -86,11 +86,11 @@ func (d *Desk) Review(view *books.View, use func(*Review) error) error {
 	return nil
 }
 
-func (d *Desk) latest(ctx context.Context) (*books.View, error) { return d.Books.View(ctx) }
+func (rc *Reconciler) latest(ctx context.Context) (*books.View, error) { return rc.Books.View(ctx) }
 
 // reviewed returns what a query of a review gives.
-func reviewed[T any](d *Desk, view *books.View, query func(*Review) (T, error)) (result T, err error) {
-	err = d.Review(view, func(r *Review) (err error) {
+func reviewed[T any](rc *Reconciler, view *books.View, query func(*Review) (T, error)) (result T, err error) {
+	err = rc.Review(view, func(r *Review) (err error) {
 		result, err = query(r)
 		return err
 	})
@@ -133,7 +133,7 @@ func (r *Review) isTiming(d *Difference) bool { return r.now < d.dueAt }
 func (r *Review) lags(source string, kind ledger.Kind) schema.Lags {
 	provider, known := r.providers[source]
 	if !known {
-		provider, _ = r.desk.Provider(r.View, source) // a source that is gone from the configuration has no lags
+		provider, _ = r.reconciler.Provider(r.View, source) // a source that is gone from the configuration has no lags
 		r.providers[source] = provider
 	}
 	if provider == nil {
@@ -149,15 +149,15 @@ func firstOpenDay(view *books.View) (ledger.Day, error) {
 
 // KeepMatched brings the stored matches up to the books until ctx ends, so that readers find little to do.
 // It rests for twenty times as long as it works, which leaves the booking of deliveries its speed.
-func (d *Desk) KeepMatched(ctx context.Context, tail projector.Tail) {
+func (rc *Reconciler) KeepMatched(ctx context.Context, tail projector.Tail) {
 	const leastRest, restFactor = time.Second, 20
 	for ctx.Err() == nil {
 		var began time.Time
 		var reached schema.Position
 		// Whatever fails here fails for the next reader too, who reports it.
-		err := d.withView(ctx, func(view *books.View) error {
+		err := rc.WithView(ctx, func(view *books.View) error {
 			began, reached = time.Now(), view.Position
-			return match.CatchUp(view, d.latest)
+			return match.CatchUp(view, rc.latest)
 		})
 		rest := leastRest
 		if !began.IsZero() {

@@ -13,7 +13,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -26,7 +26,7 @@ func TestAMonthTooLargeForOneFrameCloses(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it needs twelve thousand deliveries")
 	}
-	o := newOffice(t)
+	o := newHarness(t)
 	const wallets = 200
 	var records []schema.Record
 	for i := range wallets * 30 {
@@ -37,8 +37,8 @@ func TestAMonthTooLargeForOneFrameCloses(t *testing.T) {
 	}
 	require.NoError(t, o.log.AppendAll(o.ctx, records))
 	before := o.trialBalance()
-	tried := must(o.Close(o.ctx, reconcile.By{Author: "finance", DryRun: true}, september))
-	closed := must(o.Close(o.ctx, reconcile.By{Author: "finance", Reason: "no statements", Seen: tried.Digest}, september))
+	tried := must(o.decisions.CloseMonth(o.ctx, decide.By{Author: "finance", DryRun: true}, september))
+	closed := must(o.decisions.CloseMonth(o.ctx, decide.By{Author: "finance", Reason: "no statements", Seen: tried.Digest}, september))
 	assert.Greater(t, closed.Close.TotalCount, 35_000)
 	assert.Empty(t, closed.Balances)
 
@@ -51,14 +51,14 @@ func TestAMonthTooLargeForOneFrameCloses(t *testing.T) {
 }
 
 func TestADecisionTooLargeForOneFrameGoesInParts(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-01 10:00", "p", "10"))
 	huge := file(schema.WalletStatement, principal, withID, "09-01,Pix,9.00,p")
 	for i := range ledger.Instant(80_000) {
 		huge.Statement.Balances = append(huge.Statement.Balances, schema.StatedBalance{At: at("09-01 11:00") + i*1000, Available: money("9")})
 	}
-	imported := must(o.Import(o.ctx, finance, huge))
-	decision := must(reconcile.DecisionWithID(o.view(), imported.Decision))
+	imported := must(o.importer.Import(o.ctx, finance, huge))
+	decision := must(decide.DecisionWithID(o.view(), imported.Decision))
 	assert.Equal(t, huge.Statement.Balances, decision.Import.Balances)
 	_, split := schema.PartsOf(must(schema.ReadRecord(o.ctx, o.log, decision.Position)).Body)
 	assert.True(t, split)
@@ -66,30 +66,30 @@ func TestADecisionTooLargeForOneFrameGoesInParts(t *testing.T) {
 }
 
 // overtaken is a log in which someone else's decision always comes first.
-type overtaken struct{ reconcile.Log }
+type overtaken struct{ decide.Log }
 
 func (overtaken) AppendDecision(context.Context, schema.Record, uint64) (schema.Position, error) {
 	return 0, schema.ErrStale
 }
 
 func TestADecisionThatIsAlwaysOvertakenGivesUp(t *testing.T) {
-	o := newOffice(t)
-	o.Log, o.Patience = overtaken{o.log}, 50*time.Millisecond
-	refused(t, "overtaken")(o.Configure(o.ctx, finance, schema.Settings{Window: 2}))
+	o := newHarness(t)
+	o.decisions.Log, o.decisions.Patience = overtaken{o.log}, 50*time.Millisecond
+	refused(t, "overtaken")(o.decisions.Configure(o.ctx, finance, schema.Settings{Window: 2}))
 }
 
 // It takes nine million forged payments to overflow a total, so the test writes their sums into the books itself.
 func TestAVoidGoesThroughWhileATotalOverflowsAndTheRestThenAddsUp(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.deliver(paid("09-01 10:00", "real", "10"), withdrew("09-01 11:00", "w", "20"))
-	must(o.Accept(o.ctx, finance, o.the("negative_balance").ID))
+	must(o.decisions.Accept(o.ctx, finance, o.the("negative_balance").ID))
 	want := o.trialBalance()
 	forged := paid("09-02 10:00", "forged", "10")
 	forged.SecretID = "leaked"
 	o.deliver(forged)
 	o.view()
 
-	db := must(books.OpenDatabase(must(books.Current(o.Books.(*projector.Projector).Dir)), ""))
+	db := must(books.OpenDatabase(must(books.Current(o.reconciler.Books.(*projector.Projector).Dir)), ""))
 	defer db.Close()
 	addBlocks := func(first int, amount ledger.Money) {
 		for block := first; block < first+2; block++ {
@@ -100,7 +100,7 @@ func TestAVoidGoesThroughWhileATotalOverflowsAndTheRestThenAddsUp(t *testing.T) 
 	_, err := o.view().Balances(books.Selection{}, 0)
 	require.ErrorIs(t, err, ledger.ErrOverflow)
 
-	assert.Equal(t, 1, must(o.Void(o.ctx, finance, schema.Void{SecretID: "leaked", From: 1})).Disowned)
+	assert.Equal(t, 1, must(o.decisions.Void(o.ctx, finance, schema.Void{SecretID: "leaked", From: 1})).Disowned)
 	addBlocks(20, -9e18)
 	assert.Equal(t, want, o.trialBalance())
 }

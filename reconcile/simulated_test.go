@@ -15,6 +15,8 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
@@ -33,7 +35,7 @@ func walletOf(w simulator.Wallet) ledger.Wallet {
 }
 
 // simulate delivers a month, enters its contract and imports its files. The seed also picks the files' forms.
-func (o *office) simulate(seed uint64, plant bool) *simulator.History {
+func (o *harness) simulate(seed uint64, plant bool) *simulator.History {
 	options := simulator.Options{Seed: seed, Mix: simulator.Mix(seed % 2), Operations: 150 + int(seed%3)*200, Reconcilable: true, Plant: plant}
 	history := simulator.Simulate(options)
 	var records []schema.Record
@@ -45,19 +47,19 @@ func (o *office) simulate(seed uint64, plant bool) *simulator.History {
 	for _, source := range history.Sources {
 		fees := source.Fees
 		for i, fee := range []simulator.Fee{fees.Payment, fees.Deposit, fees.Refund, fees.Withdrawal, fees.Transfer, fees.Dispute} {
-			must(o.SetFees(o.ctx, finance, schema.FeeSchedule{
-				Source: source.Name, Kind: reconcile.FeeKinds()[i], From: september.First(), Fixed: ledger.Money(fee.Fixed), Rate: ledger.Rate(fee.BasisPoints) * ledger.BasisPoint,
+			must(o.decisions.SetFees(o.ctx, finance, schema.FeeSchedule{
+				Source: source.Name, Kind: decide.FeeKinds()[i], From: september.First(), Fixed: ledger.Money(fee.Fixed), Rate: ledger.Rate(fee.BasisPoints) * ledger.BasisPoint,
 			}))
 		}
 	}
 	for _, file := range o.filesOf(history, strings.NewReplacer()) {
-		must(o.Import(o.ctx, finance, file))
+		must(o.importer.Import(o.ctx, finance, file))
 	}
 	return history
 }
 
 // filesOf reads a history's files, in the forms that its seed picks, with some of their text replaced.
-func (o *office) filesOf(history *simulator.History, edits *strings.Replacer) (imports []reconcile.Import) {
+func (o *harness) filesOf(history *simulator.History, edits *strings.Replacer) (imports []importing.Import) {
 	files, seed := must(simulator.WriteFiles(o.t.TempDir(), history.Options)), history.Options.Seed
 	load := func(subject schema.Subject, wallet ledger.Wallet, path string) {
 		reading := statement.Options{Purpose: statement.Purpose(subject), From: september.First(), To: september.Last()}
@@ -67,7 +69,7 @@ func (o *office) filesOf(history *simulator.History, edits *strings.Replacer) (i
 			}
 		}
 		read := must(statement.Read([]byte(edits.Replace(string(must(os.ReadFile(path))))), reading))
-		imports = append(imports, reconcile.Import{Subject: subject, Wallet: wallet, Account: "banco", Statement: read.Statement})
+		imports = append(imports, importing.Import{Subject: subject, Wallet: wallet, Account: "banco", Statement: read.Statement})
 	}
 	for _, file := range files.Statements {
 		if file.OlderPath != "" && seed/2%2 == 0 {
@@ -80,10 +82,10 @@ func (o *office) filesOf(history *simulator.History, edits *strings.Replacer) (i
 	return imports
 }
 
-func eachSeed(t *testing.T, test func(t *testing.T, o *office, seed uint64)) {
+func eachSeed(t *testing.T, test func(t *testing.T, o *harness, seed uint64)) {
 	t.Parallel()
 	for seed := range *seeds {
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { test(t, newOffice(t), seed) })
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { test(t, newHarness(t), seed) })
 	}
 }
 
@@ -99,7 +101,7 @@ func bridgesReach(t *testing.T, result reconcile.Result, history *simulator.Hist
 }
 
 func TestACleanMonthIsCleanAndCloses(t *testing.T) {
-	eachSeed(t, func(t *testing.T, o *office, seed uint64) {
+	eachSeed(t, func(t *testing.T, o *harness, seed uint64) {
 		history := o.simulate(seed, false)
 		o.now = at("10-05 12:00").Time() // the month's last refund is still within its time
 		result := o.september()
@@ -110,12 +112,12 @@ func TestACleanMonthIsCleanAndCloses(t *testing.T) {
 		for _, bridge := range result.Bridges {
 			assert.Zero(t, bridge.Unexplained.Value)
 		}
-		must(o.Close(o.ctx, reconcile.By{Author: "finance"}, september))
+		must(o.decisions.CloseMonth(o.ctx, decide.By{Author: "finance"}, september))
 	})
 }
 
 func TestEachPlantedDifferenceIsFoundAndNothingElse(t *testing.T) {
-	eachSeed(t, func(t *testing.T, o *office, seed uint64) {
+	eachSeed(t, func(t *testing.T, o *harness, seed uint64) {
 		history := o.simulate(seed, true)
 		var planted, found []string
 		for _, d := range history.Planted {
@@ -158,14 +160,14 @@ func TestEachPlantedDifferenceIsFoundAndNothingElse(t *testing.T) {
 		assert.ElementsMatch(t, o.exceptionsIn(result), weekly)
 
 		// Adopted money counts once when its webhook comes.
-		must(o.Adopt(o.ctx, finance, reconcile.Adoption{Exceptions: adoptable}))
+		must(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: adoptable}))
 		adopted := must(o.view().Balances(books.Selection{}, 0))
 		for _, late := range history.Withheld {
 			o.deliver(recordOf(late))
 		}
 		for _, f := range o.september().Exceptions {
 			if f.Problem == reconcile.CountedTwice {
-				must(o.Match(o.ctx, finance, reconcile.Pairing{Exceptions: []string{f.ID}}))
+				must(o.decisions.Match(o.ctx, finance, decide.Pairing{Exceptions: []string{f.ID}}))
 			}
 		}
 		assert.Equal(t, adopted, must(o.view().Balances(books.Selection{}, 0)))
@@ -174,11 +176,11 @@ func TestEachPlantedDifferenceIsFoundAndNothingElse(t *testing.T) {
 }
 
 func TestMatchesOfAgreesWithReconcile(t *testing.T) {
-	o := newOffice(t)
+	o := newHarness(t)
 	o.simulate(3, true)
 	view := o.view()
 	expected := map[ledger.Key][]reconcile.Match{}
-	for _, m := range must(books.Collect(o.Matches(view, days("09-01", "09-30")))) {
+	for _, m := range must(books.Collect(o.reconciler.Matches(view, days("09-01", "09-30")))) {
 		for _, item := range m.Items {
 			expected[item.Operation] = append(expected[item.Operation], m)
 		}

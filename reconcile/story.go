@@ -23,9 +23,9 @@ type Story struct {
 }
 
 // Story adds the matches to a story, and at most so many exceptions. It drops its operations' own that a statement has settled.
-func (d *Desk) Story(view *books.View, told explain.Story, most int) (Story, error) {
+func (rc *Reconciler) Story(view *books.View, told explain.Story, most int) (Story, error) {
 	story := Story{told, []Match{}, map[int64][]Match{}, []ledger.Exception{}}
-	err := d.Review(view, func(r *Review) error { return cmp.Or(r.addMatches(&story), r.addExceptions(&story, most)) })
+	err := rc.Review(view, func(r *Review) error { return cmp.Or(r.addMatches(&story), r.addExceptions(&story, most)) })
 	if errors.Is(err, ledger.ErrOverflow) {
 		return story, nil // the story shows the secret to void, which is the cure
 	}

@@ -11,18 +11,14 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/internal/list"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/reconcile/narrative"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-const (
-	// lateEvening is how long before midnight a movement may be dated the next day: a file in UTC turns three hours early.
-	lateEvening = 3 * time.Hour
-	// oneMovement is how far apart a statement may time the lines of one movement.
-	oneMovement = time.Minute
-	// pendingFor is how long a refund may stay requested before its line is missing in the books.
-	pendingFor = 30 * 24 * time.Hour
-)
+// lateEvening is how long before midnight a movement may be dated the next day: a file in UTC turns three hours early.
+const lateEvening = 3 * time.Hour
 
 // classifyUnmatched turns what matching left of a scope into differences.
 func (r *Review) classifyUnmatched(c *comparison) error {
@@ -71,7 +67,7 @@ func (r *Review) classifyUnmatched(c *comparison) error {
 func (c *comparison) addLines(lines []match.Member) {
 	for len(lines) > 0 {
 		count := 1
-		for count < len(lines) && lines[count].At <= lines[0].At.Add(oneMovement) {
+		for count < len(lines) && lines[count].At <= lines[0].At.Add(narrative.OneMovement) {
 			count++
 		}
 		largest := slices.MaxFunc(lines[:count], func(a, b match.Member) int { return cmp.Compare(a.Amount.Abs(), b.Amount.Abs()) }).Amount
@@ -219,11 +215,11 @@ func (c *comparison) assumeUncovered(items []match.Member, spare int) {
 // allowPendingRefund gives a refund's line time for its webhook, where the provider debits refunds on request.
 func (r *Review) allowPendingRefund(f *Difference) {
 	line, lead := &f.Lines[0], r.lags(f.Source, ledger.Refund).Debit
-	if lead == 0 || f.Amount > 0 || kindOf(&line.Line) != ledger.Refund {
+	if lead == 0 || f.Amount > 0 || narrative.KindOf(&line.Line) != ledger.Refund {
 		return
 	}
-	if !isSettled(line.Status) {
-		lead = pendingFor
+	if !narrative.IsSettled(line.Status) {
+		lead = narrative.PendingFor
 	}
 	f.lag, f.dueAt = RefundPending, f.during.From.Add(lead)
 }
@@ -245,16 +241,16 @@ func (c *comparison) cancelFailed() {
 	pair := func(out, back *openGroup) bool {
 		first, second := out.difference, back.difference
 		debit, credit := &first.Lines[0].Line, &second.Lines[0].Line
-		return !cancelled[out] && !cancelled[back] && ledger.Between(first.Since, first.Since.Add(pendingFor)).Has(second.Since) &&
-			!namedApart(debit, credit) && undoes(credit, kindOf(debit), debit.Fee.Value)
+		return !cancelled[out] && !cancelled[back] && ledger.Between(first.Since, first.Since.Add(narrative.PendingFor)).Has(second.Since) &&
+			!narrative.NamedApart(debit, credit) && narrative.Undoes(credit, narrative.KindOf(debit), debit.Fee.Value)
 	}
 	for _, amount := range slices.Sorted(maps.Keys(credits)) {
 		for _, back := range credits[amount] {
-			out, found := only(debits[amount], func(out *openGroup) bool { return pair(out, back) })
+			out, found := list.Only(debits[amount], func(out *openGroup) bool { return pair(out, back) })
 			if !found {
 				continue
 			}
-			if _, alone := only(credits[amount], func(rival *openGroup) bool { return pair(out, rival) }); alone {
+			if _, alone := list.Only(credits[amount], func(rival *openGroup) bool { return pair(out, rival) }); alone {
 				cancelled[out], cancelled[back] = true, true
 				c.groups = append(c.groups, &openGroup{Group: match.NewGroup(c.Scope, match.ByAmount, match.Cancelled, slices.Concat(out.Lines, back.Lines), nil)})
 			}
@@ -269,24 +265,5 @@ func (f *Difference) mayCancel() bool {
 		return false
 	}
 	line := &f.Lines[0].Line
-	return f.Amount < 0 && canFail(kindOf(line)) || f.Amount > 0 && givesBack(line)
-}
-
-// only returns the one value that fits, if exactly one does.
-func only[T any](values []T, fits func(T) bool) (value T, found bool) {
-	first := slices.IndexFunc(values, fits)
-	if first < 0 || slices.ContainsFunc(values[first+1:], fits) {
-		return value, false
-	}
-	return values[first], true
-}
-
-// canFail reports whether a provider may debit that kind of operation, and then give the money back.
-func canFail(kind ledger.Kind) bool {
-	return kind == ledger.Refund || kind == ledger.Transfer || kind == ledger.Withdrawal
-}
-
-func namedApart(a, b *schema.Line) bool {
-	apart := func(ours, theirs string) bool { return ours != "" && theirs != "" && ours != theirs }
-	return apart(a.OperationID, b.OperationID) || apart(a.EndToEndID, b.EndToEndID)
+	return f.Amount < 0 && narrative.CanFail(narrative.KindOf(line)) || f.Amount > 0 && narrative.GivesBack(line)
 }

@@ -143,3 +143,16 @@ func (i *Import) Covers(imported ledger.Instant) (covered ledger.Span, ok bool) 
 
 // IsPartial reports whether the import's lines say only that money moved, and not that nothing else did.
 func (i *Import) IsPartial() bool { return i.From == 0 }
+
+// Target is whose lines an import has: a wallet's, a bank account's or a shop's. Lines are told apart only within one.
+type Target struct {
+	Subject Subject
+	Wallet  ledger.Wallet
+	Account string
+}
+
+// Target returns whose lines they are.
+func (i *Import) Target() Target { return Target{i.Subject, i.Wallet, i.Account} }
+
+// Target returns whose lines are matched. A match does not say which bank account's.
+func (m *Match) Target() Target { return Target{Subject: m.Subject, Wallet: m.Wallet} }

@@ -78,7 +78,7 @@ verify --checkpoint $CHECKPOINT`
 func (b *bench) commands(ctx context.Context) error {
 	s := newSurvey("Command", readingCommands+"\n"+decidingCommands)
 	for _, deliveries := range []int{b.small(), b.base()} {
-		err := b.withOffice(ctx, deliveries, func(o office) error {
+		err := b.withWorkbench(ctx, deliveries, func(o workbench) error {
 			return b.surveyCommands(ctx, s, number(deliveries)+" deliveries", o, func() error { return o.check(ctx) })
 		})
 		if err != nil {
@@ -92,7 +92,7 @@ func (b *bench) commands(ctx context.Context) error {
 }
 
 // surveyCommands calls check after the commands that move no money.
-func (b *bench) surveyCommands(ctx context.Context, s *survey, title string, o office, check func() error) error {
+func (b *bench) surveyCommands(ctx context.Context, s *survey, title string, o workbench, check func() error) error {
 	if _, err := measure(ctx, nil, o.binary, "init", "--data", o.lookUp("EMPTY")); err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ func (b *bench) console(ctx context.Context) error {
 	}
 	s := newSurvey("API route", apiRoutes())
 	for i, deliveries := range append([]int{b.small()}, b.sizes()...) {
-		err := b.withOffice(ctx, deliveries, func(o office) error {
+		err := b.withWorkbench(ctx, deliveries, func(o workbench) error {
 			used, err := o.visit(ctx, func(ctx context.Context, v *visitor) error {
 				if i > 0 {
 					if err := b.timePages(ctx, v, peer); err != nil {
@@ -97,7 +97,7 @@ func apiRoutes() string {
 }
 
 func (b *bench) surveyRoutes(ctx context.Context, s *survey, title string, v *visitor) error {
-	return b.survey(ctx, s, title, v.office, func(line string, output io.Writer) (string, error) {
+	return b.survey(ctx, s, title, v.workbench, func(line string, output io.Writer) (string, error) {
 		took, err := v.call(ctx, "/api/v1", line, output)
 		return duration(took), err
 	})
@@ -125,15 +125,15 @@ func (b *bench) timePages(ctx context.Context, v *visitor, peer time.Duration) e
 
 // visitor is signed in to the console, and has a token for the API.
 type visitor struct {
-	office
+	workbench
 	client     http.Client
 	url, token string
 	startUp    time.Duration
 }
 
 // visit runs `lastro serve` for as long as use runs, and returns what it cost.
-func (o office) visit(ctx context.Context, use func(context.Context, *visitor) error) (usage, error) {
-	v, password := &visitor{office: o}, rand.Text()
+func (o workbench) visit(ctx context.Context, use func(context.Context, *visitor) error) (usage, error) {
+	v, password := &visitor{workbench: o}, rand.Text()
 	addUser := exec.CommandContext(ctx, o.binary, "--data", o.dir, "user", "add", "bench", "--role", "finance")
 	addUser.Stdin = strings.NewReader(password)
 	_, userErr := output(addUser)

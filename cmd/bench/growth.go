@@ -29,8 +29,8 @@ func (b *bench) growth(ctx context.Context) error {
 	routes := newSurvey("API route", apiRoutes())
 	for _, m := range b.marketplaces() {
 		title := fmt.Sprintf("%s wallets, %s openings, %s decisions, %s closes", number(m.wallets), number(m.openings), number(m.decisions), number(m.closes))
-		err := b.withMarketplace(ctx, m, func(o office) error {
-			return cmp.Or(b.surveyCopy(ctx, m, o, func(copied office) error {
+		err := b.withMarketplace(ctx, m, func(o workbench) error {
+			return cmp.Or(b.surveyCopy(ctx, m, o, func(copied workbench) error {
 				_, err := copied.visit(ctx, func(ctx context.Context, v *visitor) error { return b.surveyRoutes(ctx, routes, title, v) })
 				return err
 			}), b.surveyCommands(ctx, commands, title, o, func() error { return o.check(ctx) }))
@@ -44,13 +44,13 @@ func (b *bench) growth(ctx context.Context) error {
 	return errors.Join(commands.failures, routes.failures)
 }
 
-// surveyCopy lends a copy of an office, since the API's script makes the same decisions as the commands'.
-func (b *bench) surveyCopy(ctx context.Context, m marketplace, o office, use func(office) error) error {
+// surveyCopy lends a copy of a workbench, since the API's script makes the same decisions as the commands'.
+func (b *bench) surveyCopy(ctx context.Context, m marketplace, o workbench, use func(workbench) error) error {
 	f := *o.folder
 	f.dir += "-copy"
 	defer os.RemoveAll(f.dir)
 	defer os.RemoveAll(f.dir + "-files")
-	copied, err := m.office(&f)
+	copied, err := m.workbench(&f)
 	if _, copyErr := output(exec.CommandContext(ctx, "cp", "-a", o.dir, f.dir)); cmp.Or(err, copyErr) != nil {
 		return cmp.Or(err, copyErr)
 	}
@@ -58,7 +58,7 @@ func (b *bench) surveyCopy(ctx context.Context, m marketplace, o office, use fun
 	return use(copied)
 }
 
-func (b *bench) withMarketplace(ctx context.Context, m marketplace, use func(office) error) error {
+func (b *bench) withMarketplace(ctx context.Context, m marketplace, use func(workbench) error) error {
 	f, err := b.emptyFolder(0)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (b *bench) withMarketplace(ctx context.Context, m marketplace, use func(off
 		return err
 	}
 	b.say("  made %+v in %s", m, duration(time.Since(began)))
-	o, err := m.office(f)
+	o, err := m.workbench(f)
 	if err == nil && m.statements {
 		err = o.noteException(ctx)
 	}
@@ -83,7 +83,7 @@ func (b *bench) withMarketplace(ctx context.Context, m marketplace, use func(off
 // wallets closes a whole month of fifty thousand.
 func (b *bench) wallets(ctx context.Context) error {
 	m := marketplace{wallets: max(10, b.base()/20), days: 30}
-	return b.withMarketplace(ctx, m, func(o office) error {
+	return b.withMarketplace(ctx, m, func(o workbench) error {
 		for line := range strings.SplitSeq("project\nclose $MONTH --reason test\nbalances\nreport trial-balance --month $MONTH\nverify", "\n") {
 			used, err := o.run(ctx, io.Discard, o.words(line)...)
 			if err != nil {

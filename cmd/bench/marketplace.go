@@ -15,6 +15,8 @@ import (
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
@@ -80,31 +82,31 @@ func (m marketplace) fill(ctx context.Context, dir string) (err error) {
 	}
 	books := projector.New(projector.Options{Dir: filepath.Join(dir, "books"), Log: log, Logger: slog.Default()})
 	defer func() { err = errors.Join(err, books.Close(), log.Close()) }()
-	desk := &reconcile.Desk{Books: books, Log: log, Checkpoint: audit.Signer{Log: log, Keys: audit.Keys(filepath.Join(dir, "keys")), View: books.View}.Checkpoint}
-	by := reconcile.By{Author: "bench", Reason: "to measure"}
+	decisions := &decide.Service{Reconciler: &reconcile.Reconciler{Books: books}, Log: log, Checkpoint: audit.Signer{Log: log, Keys: audit.Keys(filepath.Join(dir, "keys")), View: books.View}.Checkpoint}
+	by := decide.By{Author: "bench", Reason: "to measure"}
 	// Once a step has failed, the rest fail at once.
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	check := func(_ reconcile.Decided, err error) {
+	check := func(_ decide.Decided, err error) {
 		if err != nil {
 			fail(err)
 		}
 	}
 	deliver := func(day ledger.Day, from, to int) {
-		check(reconcile.Decided{}, m.deliver(ctx, log, day, from, to))
+		check(decide.Decided{}, m.deliver(ctx, log, day, from, to))
 	}
 
 	month := m.activeDay(0).Month()
 	for closed := month - ledger.Month(m.closes); closed < month; closed++ {
 		deliver(closed.First(), m.firstWithHistory(), m.wallets)
-		check(desk.Close(ctx, by, closed))
+		check(decisions.CloseMonth(ctx, by, closed))
 	}
 	for day := range m.days {
 		deliver(m.activeDay(day), 0, m.wallets)
 	}
 	for n := range m.openings {
 		noon := m.activeDay(0).Start() + ledger.Instant((12*time.Hour + time.Duration(n)*time.Second).Microseconds())
-		check(desk.Open(ctx, by, ledger.Opening{Wallet: m.wallet(3 + n), At: noon, Available: 99_00}))
+		check(decisions.SetOpeningBalance(ctx, by, ledger.Opening{Wallet: m.wallet(3 + n), At: noon, Available: 99_00}))
 	}
 	for n := 0; n < m.wallets && m.statements; n++ {
 		statement := schema.Statement{From: month.First(), To: month.Last()}
@@ -115,17 +117,17 @@ func (m marketplace) fill(ctx context.Context, dir string) (err error) {
 		if n == 0 {
 			statement.Lines = append(statement.Lines, schema.Line{Day: month.Last(), Amount: 7_00, OperationID: "lost", Type: "payment"})
 		}
-		_, err := desk.Import(ctx, by, reconcile.Import{Subject: schema.WalletStatement, Wallet: m.wallet(n), Statement: statement})
-		check(reconcile.Decided{}, err)
+		_, err := importing.New(decisions).Import(ctx, by, importing.Import{Subject: schema.WalletStatement, Wallet: m.wallet(n), Statement: statement})
+		check(decide.Decided{}, err)
 	}
 	for n := range m.decisions {
 		if isVoid(n) {
 			forged := fmt.Sprintf(`{"event":"payment_completed","data":{"transactionId":"forged-%d","amount":1,"feeAmount":0}}`, n)
 			position, err := log.Append(ctx, signed(forged, ledger.InstantOf(time.Now())))
-			check(reconcile.Decided{}, err)
-			check(desk.Void(ctx, by, schema.Void{Positions: []schema.Position{position}}))
+			check(decide.Decided{}, err)
+			check(decisions.Void(ctx, by, schema.Void{Positions: []schema.Position{position}}))
 		} else {
-			check(desk.Correct(ctx, by, reconcile.Correction{Wallet: m.wallet(n % m.wallets), Amount: 1, At: month.Last().Start()}))
+			check(decisions.Correct(ctx, by, reconcile.Correction{Wallet: m.wallet(n % m.wallets), Amount: 1, At: month.Last().Start()}))
 		}
 	}
 	return context.Cause(ctx)
@@ -180,11 +182,11 @@ func (m marketplace) firstWithHistory() int { return m.wallets - m.wallets/100 -
 
 func isVoid(decision int) bool { return decision%3 == 0 }
 
-// office returns the figures that the scripts name, and writes a statement for them to import.
-func (m marketplace) office(f *folder) (office, error) {
+// workbench returns the figures that the scripts name, and writes a statement for them to import.
+func (m marketplace) workbench(f *folder) (workbench, error) {
 	day := m.activeDay(0)
 	f.want = m.expected()
-	o := office{folder: f, files: f.dir + "-files", figures: map[string]string{
+	o := workbench{folder: f, files: f.dir + "-files", figures: map[string]string{
 		"ORDER": f.want.Order, "PAYMENT": fmt.Sprint("p0-", day), "CPF": marketCPF, "SHARED": sharedReference,
 		"DAY": middleDay, "MONTH": lastMonth, "FROM": lastMonth + "-01", "TO": lastDay,
 		// Each closed month is a frame of deliveries, one of the close's lists and one of the close. Its own first delivery comes next.

@@ -17,23 +17,23 @@ import (
 // small is the size beside which a survey shows what grows with the ledger.
 func (b *bench) small() int { return max(1000, b.base()/100) }
 
-// office is a copy of a ledger on which to do a month's work.
-type office struct {
+// workbench is a copy of a ledger on which to do a month's work.
+type workbench struct {
 	*folder
 	// files is a scratch folder.
 	files   string
 	figures map[string]string
 }
 
-// withOffice keeps one for as long as use runs. Up to the base size it has its papers imported;
+// withWorkbench keeps one for as long as use runs. Up to the base size it has its papers imported;
 // larger ones would be past the limit on a file's lines.
-func (b *bench) withOffice(ctx context.Context, deliveries int, use func(office) error) error {
+func (b *bench) withWorkbench(ctx context.Context, deliveries int, use func(workbench) error) error {
 	f, err := b.copyOf(ctx, deliveries)
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(f.dir)
-	o := office{folder: f, files: f.dir + "-files", figures: map[string]string{
+	o := workbench{folder: f, files: f.dir + "-files", figures: map[string]string{
 		"ORDER": f.want.Order, "PAYMENT": f.want.Payment, "CPF": f.want.CPF,
 		"DAY": middleDay, "MONTH": lastMonth, "FROM": f.firstDay(), "TO": lastDay,
 	}}
@@ -63,7 +63,7 @@ func (b *bench) withOffice(ctx context.Context, deliveries int, use func(office)
 	return use(o)
 }
 
-func (o office) noteException(ctx context.Context) error {
+func (o workbench) noteException(ctx context.Context) error {
 	var exceptions bytes.Buffer
 	if _, err := o.run(ctx, &exceptions, "exceptions", "--format", "json"); err != nil {
 		return err
@@ -75,14 +75,14 @@ func (o office) noteException(ctx context.Context) error {
 }
 
 // notePosition picks a delivery in the middle of the log.
-func (o office) notePosition(status []byte) error {
+func (o workbench) notePosition(status []byte) error {
 	end, err := strconv.Atoi(find(`"position": *"(\d+):`, status))
 	o.figures["POSITION"] = fmt.Sprint(1+end/2, ":0")
 	return err
 }
 
 // lookUp gives a $NAME its value: a figure of the ledger, an id from an earlier answer, or else a scratch file.
-func (o office) lookUp(name string) string {
+func (o workbench) lookUp(name string) string {
 	switch name {
 	case "DECISION":
 		return findIn(o.lookUp("DECIDED"), `"(?:decision|id)": *"(\w+)"`)
@@ -94,7 +94,7 @@ func (o office) lookUp(name string) string {
 }
 
 // words splits a line, and gives each $NAME in it its value.
-func (o office) words(line string) []string {
+func (o workbench) words(line string) []string {
 	words := strings.Fields(line)
 	for i := range words {
 		words[i] = os.Expand(words[i], o.lookUp)
@@ -125,7 +125,7 @@ func quoted(line string) string {
 
 // survey adds a column. It carries on past a line that fails, since the others' figures are still of use.
 // The output given to run is nil if it is not wanted.
-func (b *bench) survey(ctx context.Context, s *survey, title string, o office, run func(line string, output io.Writer) (string, error)) error {
+func (b *bench) survey(ctx context.Context, s *survey, title string, o workbench, run func(line string, output io.Writer) (string, error)) error {
 	s.cells[0] = append(s.cells[0], title)
 	for i := 0; i < len(s.lines) && ctx.Err() == nil; i++ {
 		line, name, keeps := strings.Cut(s.lines[i], " > $")

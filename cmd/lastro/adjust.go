@@ -11,6 +11,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 )
 
 func (a *app) adjustCommand() *cobra.Command {
@@ -19,12 +20,12 @@ func (a *app) adjustCommand() *cobra.Command {
 }
 
 // adjusting is deciding for a decision that names a wallet.
-func (a *app) adjusting(command *cobra.Command, decide decider) *cobra.Command {
+func (a *app) adjusting(command *cobra.Command, run decider) *cobra.Command {
 	var isNew bool
 	newWalletFlag(command, &isNew)
-	return a.deciding(command, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {
+	return a.deciding(command, func(ctx context.Context, w *workspace, by decide.By, args []string) (decide.Decided, error) {
 		by.NewWallet = isNew
-		return decide(ctx, w, by, args)
+		return run(ctx, w, by, args)
 	})
 }
 
@@ -47,15 +48,15 @@ that comes later changes no balance after it, and refunds of older payments rais
 		Example: `  lastro adjust opening --source loja --wallet principal --at 2026-08-31 --available 5230.10 --reason "August's statement"
   lastro adjust opening --source loja --wallet filial --at 2026-08-31 --available 0 --hold med:blk_81:150.00 --reason "the dashboard"`,
 		Args: cobra.NoArgs,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, _ []string) (reconcile.Decided, error) {
+	}, func(ctx context.Context, w *workspace, by decide.By, _ []string) (decide.Decided, error) {
 		opening.Wallet = w.inSource(opening.Wallet)
-		return a.desk(w).Open(ctx, by, opening)
+		return a.decisions(w, 0).SetOpeningBalance(ctx, by, opening)
 	})
 	oneWalletFlags(command, &opening.Wallet)
 	atFlag(command, &opening.At)
 	moneyFlag(command, &opening.Available, "available", "the `amount` that was available")
 	required(command, "available")
-	usage := fmt.Sprintf("an open hold as `CAUSE:ID:AMOUNT`, where CAUSE is withdrawal or one of %v; may be repeated", reconcile.DisputeCauses())
+	usage := fmt.Sprintf("an open hold as `CAUSE:ID:AMOUNT`, where CAUSE is withdrawal or one of %v; may be repeated", decide.DisputeCauses())
 	command.Flags().Func("hold", usage, func(text string) error {
 		cause, rest, _ := strings.Cut(text, ":")
 		last := strings.LastIndex(rest, ":")
@@ -70,16 +71,16 @@ that comes later changes no balance after it, and refunds of older payments rais
 }
 
 func (a *app) transferCommand() *cobra.Command {
-	var transfer reconcile.Transfer
+	var transfer decide.Transfer
 	command := a.adjusting(&cobra.Command{
 		Use:     "transfer",
 		Short:   "Book a transfer between two of your wallets",
 		Example: `  lastro adjust transfer --source loja --from principal --to filial --amount 300.00 --at 2026-09-14 --reason "made on the dashboard"`,
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, _ []string) (reconcile.Decided, error) {
+	}, func(ctx context.Context, w *workspace, by decide.By, _ []string) (decide.Decided, error) {
 		transfer.To.Source, transfer.To.Environment = cmp.Or(transfer.To.Source, transfer.From.Source), transfer.From.Environment
 		transfer.From, transfer.To = w.inSource(transfer.From), w.inSource(transfer.To)
-		return a.desk(w).Transfer(ctx, by, transfer)
+		return a.decisions(w, 0).Transfer(ctx, by, transfer)
 	})
 	flags := command.Flags()
 	flags.StringVar(&transfer.From.Source, "source", "", "the source's `name`")
@@ -102,9 +103,9 @@ func (a *app) correctionCommand() *cobra.Command {
 		Short:   "Move a wallet's available balance up or down",
 		Example: `  lastro adjust correction --source loja --wallet principal --amount -29.90 --against expenses:fees:other --at 2026-09-30 --reason "monthly plan"`,
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, _ []string) (reconcile.Decided, error) {
+	}, func(ctx context.Context, w *workspace, by decide.By, _ []string) (decide.Decided, error) {
 		correction.Wallet = w.inSource(correction.Wallet)
-		return a.desk(w).Correct(ctx, by, correction)
+		return a.decisions(w, 0).Correct(ctx, by, correction)
 	})
 	oneWalletFlags(command, &correction.Wallet)
 	atFlag(command, &correction.At)
@@ -116,7 +117,7 @@ func (a *app) correctionCommand() *cobra.Command {
 }
 
 func (a *app) eventCommand() *cobra.Command {
-	var event reconcile.MissingEvent
+	var event decide.MissingEvent
 	command := a.adjusting(&cobra.Command{
 		Use:   "event KIND ID",
 		Short: "Supply an operation's event whose webhook never came",
@@ -128,9 +129,9 @@ dispute (open, won, lost or cancelled) or transfer (sent or received).`,
 		Example: `  lastro adjust event dispute blk_81 --step lost --source loja --wallet principal --at 2026-09-20 --reason "the dashboard"
   lastro adjust event payment pay_7Hq2 --amount 100.00 --fee 0.99 --share filial:88.00 --source loja --wallet principal --at 2026-09-20 --reason "the dashboard"`,
 		Args: cobra.ExactArgs(2),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {
+	}, func(ctx context.Context, w *workspace, by decide.By, args []string) (decide.Decided, error) {
 		event.Kind, event.ID, event.Wallet = ledger.Kind(args[0]), args[1], w.inSource(event.Wallet)
-		return a.desk(w).Supply(ctx, by, event)
+		return a.decisions(w, 0).Supply(ctx, by, event)
 	})
 	oneWalletFlags(command, &event.Wallet)
 	atFlag(command, &event.At)

@@ -125,7 +125,7 @@ func (a *app) withView(ctx context.Context, wallets books.Selection, known known
 			return err
 		}
 		defer view.Close()
-		if err := a.desk(w).CheckSelection(view, wallets); err != nil {
+		if err := w.reconciler(0).CheckSelection(view, wallets); err != nil {
 			return err
 		}
 		then, err := known.rewind(view)

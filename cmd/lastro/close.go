@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
 
@@ -28,18 +28,18 @@ dated up to its end is open, or one of its days is unchecked. With one, the clos
 the exceptions stay open. What comes later is booked in the oldest open month, as late, with its real date.`,
 		Example: "  lastro close 2026-09 --dry-run\n  lastro close 2026-09\n  lastro close 2026-09 --reason \"the provider has not answered ticket 812\"",
 		Args:    cobra.ExactArgs(1),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {
+	}, func(ctx context.Context, w *workspace, by decide.By, args []string) (decide.Decided, error) {
 		month, err := ledger.ParseMonth(args[0])
 		if err != nil {
-			return reconcile.Decided{}, usageError{err}
+			return decide.Decided{}, usageError{err}
 		}
-		desk := a.windowed(w, window)
+		decisions := a.decisions(w, window)
 		if !yes && !by.DryRun && by.Reason != "" && isTerminal(a.stdin) {
-			if by.Seen, err = a.confirmClose(ctx, desk, by, month); err != nil {
-				return reconcile.Decided{}, err
+			if by.Seen, err = a.confirmClose(ctx, decisions, by, month); err != nil {
+				return decide.Decided{}, err
 			}
 		}
-		return desk.Close(ctx, by, month)
+		return decisions.CloseMonth(ctx, by, month)
 	})
 	windowFlag(command, &window)
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "on a terminal, do not ask before overriding what is open")
@@ -47,9 +47,9 @@ the exceptions stay open. What comes later is booked in the oldest open month, a
 }
 
 // confirmClose shows what a close would override and asks. It returns the digest of what was shown.
-func (a *app) confirmClose(ctx context.Context, desk *reconcile.Desk, by reconcile.By, month ledger.Month) (string, error) {
+func (a *app) confirmClose(ctx context.Context, decisions *decide.Service, by decide.By, month ledger.Month) (string, error) {
 	by.DryRun = true
-	tried, err := desk.Close(ctx, by, month)
+	tried, err := decisions.CloseMonth(ctx, by, month)
 	if err != nil || tried.Overridden == nil {
 		return tried.Digest, err
 	}

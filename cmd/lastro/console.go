@@ -12,7 +12,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console"
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -58,14 +58,14 @@ func (a *app) listenForConsole(site *consoleSite) (err error) {
 }
 
 // serveConsole answers until ctx ends.
-func (a *app) serveConsole(ctx context.Context, w *workspace, desk *reconcile.Desk, site consoleSite) {
+func (a *app) serveConsole(ctx context.Context, w *workspace, decisions *decide.Service, site consoleSite) {
 	if site.listener == nil {
 		return
 	}
 	defer site.listener.Close()
 	current := w.currentConfig
 	server, err := console.New(console.Options{
-		Desk: desk, Credentials: a.credentials(), ScratchDir: a.dataDir, URL: site.url, Logger: a.logger,
+		Decisions: decisions, Credentials: a.credentials(), ScratchDir: a.dataDir, URL: site.url, Logger: a.logger,
 		Sources: func() map[string]ledger.Environment {
 			environments := map[string]ledger.Environment{}
 			for name, source := range current().Sources {

@@ -175,7 +175,7 @@ func TestFinanceDoesTheMonthInABrowser(t *testing.T) {
 	assert.Contains(t, slices.Concat(items...), id)
 }
 
-// inspect demands that the page has its stylesheet, labels its controls, and fits a desk's window and a phone's.
+// inspect demands that the page has its stylesheet, labels its controls, and fits a computer's window and a phone's.
 func (b tab) inspect(name string) {
 	b.t.Helper()
 	save := func(suffix string, content chromedp.Action[[]byte]) {

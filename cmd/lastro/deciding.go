@@ -7,24 +7,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
 // decider makes one decision from a command's arguments.
-type decider func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error)
+type decider func(ctx context.Context, w *workspace, by decide.By, args []string) (decide.Decided, error)
 
 // deciding makes a command that records one decision, or tries it out, and prints what it does.
-func (a *app) deciding(command *cobra.Command, decide decider) *cobra.Command {
-	var by reconcile.By
+func (a *app) deciding(command *cobra.Command, run decider) *cobra.Command {
+	var by decide.By
 	authorFlag(command, &by.Author)
 	command.Flags().StringVar(&by.Reason, "reason", "", "`why`, for whoever reads the log later")
 	command.Flags().BoolVar(&by.DryRun, "dry-run", false, "show each balance before and after, and record nothing")
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return a.withWorkspace(command.Context(), visiting, func(w *workspace) error {
-			decided, err := decide(command.Context(), w, by, args)
+			decided, err := run(command.Context(), w, by, args)
 			if err != nil {
 				return asUsage(err)
 			}
@@ -42,7 +42,7 @@ func (a *app) deciding(command *cobra.Command, decide decider) *cobra.Command {
 	return command
 }
 
-func (a *app) decidedReport(decided *reconcile.Decided) sheet.Report {
+func (a *app) decidedReport(decided *decide.Decided) sheet.Report {
 	var id, position sheet.Cell
 	if !decided.DryRun {
 		id, position = sheet.Text(decided.ID), sheet.Text(decided.Position.String())
@@ -66,7 +66,7 @@ func (a *app) decidedReport(decided *reconcile.Decided) sheet.Report {
 	return result
 }
 
-func decidedTables(decided *reconcile.Decided) []sheet.Table {
+func decidedTables(decided *decide.Decided) []sheet.Table {
 	if decided.Close == nil {
 		changes := accountChangesTable(decided.Balances, "No balance changes.")
 		changes.Key = "balances"
@@ -82,7 +82,7 @@ func decidedTables(decided *reconcile.Decided) []sheet.Table {
 	return []sheet.Table{{
 		Key: "balances", Title: "Balances before and after the days closed", Empty: "No wallets.",
 		Columns: append(sheet.WalletColumns(), sheet.Columns("available_before", "held_before", "available_after", "held_after")...),
-		Rows: sheet.RowsOf(decided.Closed, func(b *reconcile.ClosedBalance) []sheet.Cell {
+		Rows: sheet.RowsOf(decided.Closed, func(b *decide.ClosedBalance) []sheet.Cell {
 			return append(sheet.Wallet(b.After.Wallet),
 				sheet.Money(b.Before.Available), sheet.Money(b.Before.Held), sheet.Money(b.After.Available), sheet.Money(b.After.Held))
 		}),

@@ -13,6 +13,8 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
@@ -22,8 +24,8 @@ import (
 func (a *app) playMonth(ctx context.Context, w *workspace, history *simulator.History) error {
 	fmt.Fprint(a.stderr, "Importing the statements, the bank file and the orders ...\n\n")
 	start, _ := history.Options.Period()
-	month, desk := books.MonthPeriod(ledger.InstantOf(start).Day().Month()), a.desk(w)
-	if err := enterContracts(ctx, desk, history.Sources, month.From); err != nil {
+	month, decisions := books.MonthPeriod(ledger.InstantOf(start).Day().Month()), a.decisions(w, 0)
+	if err := enterContracts(ctx, decisions, history.Sources, month.From); err != nil {
 		return err
 	}
 	if err := a.importMonth(ctx, w, history, month); err != nil {
@@ -39,7 +41,7 @@ func (a *app) playMonth(ctx context.Context, w *workspace, history *simulator.Hi
 	if err != nil {
 		return err
 	}
-	result, err := desk.Reconcile(view, reconcile.Query{Period: month})
+	result, err := decisions.Reconciler.Reconcile(view, reconcile.Query{Period: month})
 	if err != nil {
 		return err
 	}
@@ -56,18 +58,18 @@ func (a *app) playMonth(ctx context.Context, w *workspace, history *simulator.Hi
 	return a.print(report)
 }
 
-var demoAuthor = reconcile.By{Author: "demo"}
+var demoAuthor = decide.By{Author: "demo"}
 
-func enterContracts(ctx context.Context, desk *reconcile.Desk, sources []simulator.Source, from ledger.Day) error {
+func enterContracts(ctx context.Context, decisions *decide.Service, sources []simulator.Source, from ledger.Day) error {
 	for _, source := range sources {
 		fees := map[ledger.Kind]simulator.Fee{
 			ledger.Payment: source.Fees.Payment, ledger.Deposit: source.Fees.Deposit, ledger.Refund: source.Fees.Refund,
 			ledger.Withdrawal: source.Fees.Withdrawal, ledger.Transfer: source.Fees.Transfer, ledger.Dispute: source.Fees.Dispute,
 		}
-		for _, kind := range reconcile.FeeKinds() {
+		for _, kind := range decide.FeeKinds() {
 			if fee := fees[kind]; fee != (simulator.Fee{}) {
 				schedule := schema.FeeSchedule{Source: source.Name, Kind: kind, From: from, Fixed: ledger.Money(fee.Fixed), Rate: ledger.Rate(fee.BasisPoints) * ledger.BasisPoint}
-				if _, err := desk.SetFees(ctx, demoAuthor, schedule); err != nil {
+				if _, err := decisions.SetFees(ctx, demoAuthor, schedule); err != nil {
 					return err
 				}
 			}
@@ -81,18 +83,18 @@ func (a *app) importMonth(ctx context.Context, w *workspace, history *simulator.
 	if err != nil {
 		return err
 	}
-	desk := a.desk(w)
+	importer := importing.New(a.decisions(w, 0))
 	load := func(subject schema.Subject, wallet ledger.Wallet, path string) error {
 		view, err := w.projector.View(ctx)
 		if err != nil {
 			return err
 		}
-		imports, err := desk.Read(view, demoAuthor, reconcile.Files{
-			Files:   []reconcile.File{{Name: path, Data: func() ([]byte, error) { return os.ReadFile(path) }}},
+		imports, err := importer.Read(view, demoAuthor, importing.Files{
+			Files:   []importing.File{{Name: path, Data: func() ([]byte, error) { return os.ReadFile(path) }}},
 			Subject: subject, Wallet: wallet, Account: "banco", Options: statement.Options{From: month.From, To: month.To},
 		})
 		if view.Close(); err == nil {
-			_, err = desk.ImportAll(ctx, demoAuthor, imports)
+			_, err = importer.ImportAll(ctx, demoAuthor, imports)
 		}
 		return err
 	}

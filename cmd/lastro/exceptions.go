@@ -23,7 +23,7 @@ An exception clears by itself when its cause goes. To close one whose cause stay
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withView(command.Context(), wallets, "", func(w *workspace, view *books.View) error {
-				exceptions, err := a.desk(w).Exceptions(view)
+				exceptions, err := w.reconciler(0).Exceptions(view)
 				if err != nil {
 					return err
 				}

@@ -65,7 +65,7 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 				if unknown != nil && !errors.Is(unknown, explain.ErrNotFound) {
 					return unknown
 				}
-				story, err := a.windowed(w, window).Story(view, found, math.MaxInt)
+				story, err := w.reconciler(window).Story(view, found, math.MaxInt)
 				if err != nil || unknown != nil && len(story.Exceptions) == 0 {
 					return cmp.Or(err, unknown)
 				}

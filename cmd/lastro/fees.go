@@ -8,7 +8,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -25,13 +25,13 @@ func (a *app) setFeesCommand() *cobra.Command {
 		Long: fmt.Sprintf(`Enter what one kind of operation costs from a day on. KIND is one of %v.
 
 The fee is the fixed part plus the percentage, rounded either way, within the floor and the cap.
-reconcile raises fee_mismatch for any other. It holds until a schedule with a later day.`, reconcile.FeeKinds()),
+reconcile raises fee_mismatch for any other. It holds until a schedule with a later day.`, decide.FeeKinds()),
 		Example: "  lastro fees set payment --source loja --from 2026-09-01 --percent 0.99 --floor 0.50\n" +
 			"  lastro fees set withdrawal --source loja --from 2026-09-01 --fixed 2.50",
 		Args: cobra.ExactArgs(1),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {
+	}, func(ctx context.Context, w *workspace, by decide.By, args []string) (decide.Decided, error) {
 		schedule.Kind = ledger.Kind(args[0])
-		return a.desk(w).SetFees(ctx, by, schedule)
+		return a.decisions(w, 0).SetFees(ctx, by, schedule)
 	})
 	command.Flags().StringVar(&schedule.Source, "source", "", "the source's `name`")
 	textFlag(command, &schedule.From, "from", "the first `day` on which it holds")

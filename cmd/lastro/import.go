@@ -12,7 +12,8 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -31,8 +32,8 @@ func (a *app) importCommand() *cobra.Command {
 }
 
 func (a *app) importFileCommand(subject schema.Subject, short, example string) *cobra.Command {
-	files := reconcile.Files{Subject: subject, Options: statement.Options{Purpose: statement.Purpose(subject)}}
-	var by reconcile.By
+	files := importing.Files{Subject: subject, Options: statement.Options{Purpose: statement.Purpose(subject)}}
+	var by decide.By
 	var columns []string
 	command := &cobra.Command{
 		Use:   string(subject) + " FILE...",
@@ -65,7 +66,7 @@ What you choose for a header is remembered for its next file. The limits are %d 
 				if subject == schema.WalletStatement {
 					files.Wallet = w.inSource(files.Wallet)
 				}
-				return asUsage(a.importFiles(command.Context(), a.desk(w), view, by, files))
+				return asUsage(a.importFiles(command.Context(), importing.New(a.decisions(w, 0)), view, by, files))
 			})
 		},
 	}
@@ -91,7 +92,7 @@ What you choose for a header is remembered for its next file. The limits are %d 
 	return command
 }
 
-func readingFlags(command *cobra.Command, files *reconcile.Files, columns *[]string) {
+func readingFlags(command *cobra.Command, files *importing.Files, columns *[]string) {
 	flags, options := command.Flags(), &files.Options
 	textFlag(command, &options.From, "from", "the first `day` that the file covers")
 	textFlag(command, &options.To, "to", "the last `day` that the file covers")
@@ -117,8 +118,8 @@ func readingFlags(command *cobra.Command, files *reconcile.Files, columns *[]str
 	flags.BoolVar(&files.Forget, "forget", false, "do not use what was chosen for this header before")
 }
 
-func fileToImport(file *os.File) reconcile.File {
-	return reconcile.File{Name: file.Name(), Data: func() ([]byte, error) {
+func fileToImport(file *os.File) importing.File {
+	return importing.File{Name: file.Name(), Data: func() ([]byte, error) {
 		_, _ = file.Seek(0, io.SeekStart) // for a second run; a pipe has only one
 		var data bytes.Buffer
 		if info, err := file.Stat(); err == nil {
@@ -130,15 +131,15 @@ func fileToImport(file *os.File) reconcile.File {
 	}}
 }
 
-func (a *app) importFiles(ctx context.Context, desk *reconcile.Desk, view *books.View, by reconcile.By, files reconcile.Files) error {
+func (a *app) importFiles(ctx context.Context, importer *importing.Importer, view *books.View, by decide.By, files importing.Files) error {
 	// A file's lines are nearly all of the heap, and the default lets garbage grow as large again.
 	defer debug.SetGCPercent(debug.SetGCPercent(40))
-	imports, err := desk.Read(view, by, files)
+	imports, err := importer.Read(view, by, files)
 	if err != nil {
 		return err
 	}
 	view.Close() // an open snapshot would keep the books' journal growing
-	results, err := desk.ImportAll(ctx, by, imports)
+	results, err := importer.ImportAll(ctx, by, imports)
 	if err != nil && len(results) > 0 {
 		return fmt.Errorf("%d of the %d imports were recorded; run it again for the rest: %w", len(results), len(imports), err)
 	} else if err != nil {
@@ -147,7 +148,7 @@ func (a *app) importFiles(ctx context.Context, desk *reconcile.Desk, view *books
 	if err := a.print(importReport(imports, results, by.DryRun, a.output.Format)); err != nil {
 		return err
 	}
-	for _, warning := range reconcile.Total(results).Warnings {
+	for _, warning := range importing.Total(results).Warnings {
 		fmt.Fprintf(a.stderr, "Warning: %s: %s\n", ledger.Printable(warning.File), ledger.Printable(warning.Message))
 	}
 	return nil

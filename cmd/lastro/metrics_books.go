@@ -64,7 +64,7 @@ func (read booksMetrics) Collect(metrics chan<- prometheus.Metric) {
 }
 
 // figures reads the books as they stand: catching them up would hide their lag. What fails is left out; the follower logs why.
-func (w *workspace) figures(ctx context.Context, desk *reconcile.Desk) (figures booksFigures) {
+func (w *workspace) figures(ctx context.Context, reconciler *reconcile.Reconciler) (figures booksFigures) {
 	view, err := w.projector.Stored(ctx)
 	if err != nil {
 		return booksFigures{Lag: w.lag(ctx, 0)} // books that are missing or still being built are behind by the whole log
@@ -72,7 +72,7 @@ func (w *workspace) figures(ctx context.Context, desk *reconcile.Desk) (figures 
 	defer view.Close()
 	figures.Lag = w.lag(ctx, view.Position)
 	figures.Sources, _ = view.Sources()
-	exceptions, err := desk.Exceptions(view)
+	exceptions, err := reconciler.Exceptions(view)
 	if err != nil {
 		return figures
 	}

@@ -41,8 +41,8 @@ or on a machine that only keeps books from a shared log.`,
 
 func (a *app) follow(ctx context.Context, w *workspace, metricsAddress string) error {
 	metrics := prometheus.NewRegistry()
-	desk := a.desk(w)
-	metrics.MustRegister(booksMetrics(func(ctx context.Context) booksFigures { return w.figures(ctx, desk) }))
+	reconciler := w.reconciler(0)
+	metrics.MustRegister(booksMetrics(func(ctx context.Context) booksFigures { return w.figures(ctx, reconciler) }))
 	stopMetrics, err := a.serveMetrics(metricsAddress, metrics)
 	if err != nil {
 		return err
@@ -52,6 +52,6 @@ func (a *app) follow(ctx context.Context, w *workspace, metricsAddress string) e
 	var matching sync.WaitGroup
 	defer matching.Wait()
 	defer stop()
-	matching.Go(func() { desk.KeepMatched(ctx, w.log) })
+	matching.Go(func() { reconciler.KeepMatched(ctx, w.log) })
 	return w.projector.Follow(ctx, w.log)
 }

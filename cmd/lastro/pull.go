@@ -12,7 +12,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/pull"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
@@ -37,7 +37,7 @@ are still recorded and the exit status is 1.`,
 				if err != nil {
 					return err
 				}
-				results := pull.New(a.desk(w), sources...).Pull(command.Context(), options)
+				results := pull.New(a.decisions(w, 0), sources...).Pull(command.Context(), options)
 				var failures []error
 				for _, result := range results {
 					name := strings.TrimSpace(result.Source + " " + result.Name)
@@ -81,7 +81,7 @@ func pullSources(settings *config.Config, only string) (sources []pull.Source, e
 }
 
 // pullOnSchedule pulls as often as the configuration says, until ctx ends. Nothing that goes wrong is returned.
-func (a *app) pullOnSchedule(ctx context.Context, settings *config.Config, desk *reconcile.Desk) {
+func (a *app) pullOnSchedule(ctx context.Context, settings *config.Config, decisions *decide.Service) {
 	every := settings.Pull.Every.Duration
 	if every == 0 {
 		return
@@ -91,7 +91,7 @@ func (a *app) pullOnSchedule(ctx context.Context, settings *config.Config, desk 
 		a.logger.Warn("pull.every has no effect", "cause", err)
 		return
 	}
-	pull.New(desk, sources...).Every(ctx, every, reconcile.By{Author: "lastro serve"}, a.logger)
+	pull.New(decisions, sources...).Every(ctx, every, decide.By{Author: "lastro serve"}, a.logger)
 }
 
 func pullReport(results []pull.Result) sheet.Report {

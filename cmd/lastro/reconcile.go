@@ -33,15 +33,15 @@ Sandbox wallets are reconciled only with --environment sandbox.`,
 			return a.withView(command.Context(), query.Wallets, "", func(w *workspace, view *books.View) error {
 				// Most of the heap holds no pointers, so collecting sooner costs little.
 				defer debug.SetGCPercent(debug.SetGCPercent(50))
-				desk := a.windowed(w, window)
+				reconciler := w.reconciler(window)
 				query.Wallets = books.Selection(w.inSource(ledger.Wallet(query.Wallets)))
-				result, err := desk.Reconcile(view, query)
+				result, err := reconciler.Reconcile(view, query)
 				if err != nil {
 					return asUsage(err)
 				}
 				report := a.reconciliationReport(&result)
 				if listMatches {
-					report.Tables = slices.Insert(report.Tables, 0, matchesTable(desk.Matches(view, query)))
+					report.Tables = slices.Insert(report.Tables, 0, matchesTable(reconciler.Matches(view, query)))
 				}
 				if err = a.print(report); err == nil && !result.Clean() {
 					return errDifferences

@@ -84,29 +84,29 @@ func TestImportReconcileAndClose(t *testing.T) {
 func TestAdjustVoidAndUndo(t *testing.T) {
 	t.Parallel()
 	f := paidFolder(t)
-	decide := func(args ...string) string {
+	record := func(args ...string) string {
 		return runJSON[struct{ Decision string }](f, exitFine, append(args, "--reason", "as the dashboard shows")...).Decision
 	}
-	decide("adjust", "opening", "--source", "brazilpix", "--wallet", "filial", "--at", "2026-08-31", "--available", "1.500,00", "--hold", "med:blk:150", "--new-wallet")
-	decide("adjust", "transfer", "--source", "brazilpix", "--from", "filial", "--to", "principal", "--amount", "300,5", "--at", "2026-09-14")
-	decide("adjust", "correction", "--source", "brazilpix", "--wallet", "filial", "--amount", "-0.50", "--at", "2026-09-14")
-	decide("adjust", "event", "dispute", "blk", "--step", "won", "--source", "brazilpix", "--wallet", "filial", "--at", "2026-09-15")
+	record("adjust", "opening", "--source", "brazilpix", "--wallet", "filial", "--at", "2026-08-31", "--available", "1.500,00", "--hold", "med:blk:150", "--new-wallet")
+	record("adjust", "transfer", "--source", "brazilpix", "--from", "filial", "--to", "principal", "--amount", "300,5", "--at", "2026-09-14")
+	record("adjust", "correction", "--source", "brazilpix", "--wallet", "filial", "--amount", "-0.50", "--at", "2026-09-14")
+	record("adjust", "event", "dispute", "blk", "--step", "won", "--source", "brazilpix", "--wallet", "filial", "--at", "2026-09-15")
 	assert.Equal(t, map[string]string{"brazilpix production principal": "448.50 0.00", "brazilpix production filial": "1349.00 0.00"}, f.balances())
 	f.expect(exitUsage, "adjust", "correction", "--source", "brazilpix", "--wallet", "filial", "--amount", "1.000", "--at", "2026-09-14", "--reason", "one or a thousand")
 
-	void := decide("void", "1:0", "2:0")
+	void := record("void", "1:0", "2:0")
 	assert.Equal(t, "300.50 0.00", f.balances()["brazilpix production principal"])
-	decide("undo", void)
+	record("undo", void)
 	assert.Equal(t, "448.50 0.00", f.balances()["brazilpix production principal"])
 
-	decide("fees", "set", "payment", "--source", "brazilpix", "--from", "2026-09-01", "--percent", "1")
+	record("fees", "set", "payment", "--source", "brazilpix", "--from", "2026-09-01", "--percent", "1")
 	assert.Contains(t, f.run("fees", "list"), "1.00")
 	overcharged := runJSON[reconciled](f, exitFine, "exceptions").Exceptions
 	require.Len(t, overcharged, 1)
 	assert.Equal(t, "fee_mismatch 0.50 pay-2", overcharged[0].Kind+" "+overcharged[0].Amount+" "+overcharged[0].Reference)
 	assert.Contains(t, f.run("resolve", "show", overcharged[0].ID), "pay-2")
-	decide("resolve", "accept", overcharged[0].ID)
-	decide("resolve", "reopen", overcharged[0].ID)
+	record("resolve", "accept", overcharged[0].ID)
+	record("resolve", "reopen", overcharged[0].ID)
 	assert.Equal(t, overcharged, runJSON[reconciled](f, exitFine, "exceptions").Exceptions)
 	f.run("verify")
 }

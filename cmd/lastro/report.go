@@ -81,7 +81,7 @@ func (a *app) withReporter(command *cobra.Command, scope reportScope, use func(*
 		if err != nil {
 			return err
 		}
-		reporter.Desk = a.desk(w)
+		reporter.Reconciler = w.reconciler(0)
 		return use(w, reporter)
 	})
 }

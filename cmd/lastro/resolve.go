@@ -10,6 +10,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -31,7 +32,7 @@ func (a *app) showCommand(window *uint8) *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
-				found, candidates, err := a.windowed(w, *window).Find(view, args[0])
+				found, candidates, err := w.reconciler(*window).Find(view, args[0])
 				if err != nil {
 					return err
 				}
@@ -76,8 +77,8 @@ func (a *app) acceptCommand(window *uint8) *cobra.Command {
 		Short:   "Close exceptions as they are, while their causes last and their amounts do not grow",
 		Example: `  lastro resolve accept 3f9a1c0be27d4a58 --reason "claimed from the provider, ticket 812"`,
 		Args:    cobra.MinimumNArgs(1),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (reconcile.Decided, error) {
-		return a.windowed(w, *window).Accept(ctx, by, ids...)
+	}, func(ctx context.Context, w *workspace, by decide.By, ids []string) (decide.Decided, error) {
+		return a.decisions(w, *window).Accept(ctx, by, ids...)
 	})
 }
 
@@ -88,13 +89,13 @@ func (a *app) reopenCommand() *cobra.Command {
 		Long:    "Open accepted exceptions again. A match or an adoption is taken back with lastro undo.",
 		Example: `  lastro resolve reopen 3f9a1c0be27d4a58 --reason "the provider refused the claim"`,
 		Args:    cobra.MinimumNArgs(1),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (reconcile.Decided, error) {
-		return a.desk(w).Reopen(ctx, by, ids...)
+	}, func(ctx context.Context, w *workspace, by decide.By, ids []string) (decide.Decided, error) {
+		return a.decisions(w, 0).Reopen(ctx, by, ids...)
 	})
 }
 
 func (a *app) matchCommand(window *uint8) *cobra.Command {
-	var pairing reconcile.Pairing
+	var pairing decide.Pairing
 	var operations []string
 	command := a.deciding(&cobra.Command{
 		Use:   "match [EXCEPTION...]",
@@ -105,21 +106,21 @@ The exceptions give their lines unless --line is used, and their operations unle
 If the amounts differ, an amount_mismatch follows. A line that was adopted gives way to the operation.`,
 		Example: `  lastro resolve match 3f9a1c0be27d4a58 81be44d09c1f7e23 --reason "posted three days late"
   lastro resolve match --line 5d41402abc4b2a76b9719d911017c592 --operation pay_7Hq2 --reason "the payer's receipt"`,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (reconcile.Decided, error) {
+	}, func(ctx context.Context, w *workspace, by decide.By, ids []string) (decide.Decided, error) {
 		view, err := w.projector.View(ctx)
 		if err != nil {
-			return reconcile.Decided{}, err
+			return decide.Decided{}, err
 		}
 		defer view.Close()
 		for _, name := range operations {
-			key, err := reconcile.OperationNamed(view, name)
+			key, err := decide.OperationNamed(view, name)
 			if err != nil {
-				return reconcile.Decided{}, err
+				return decide.Decided{}, err
 			}
 			pairing.Operations = append(pairing.Operations, key)
 		}
 		pairing.Exceptions = ids
-		return a.windowed(w, *window).Match(ctx, by, pairing)
+		return a.decisions(w, *window).Match(ctx, by, pairing)
 	})
 	command.Flags().Func("line", "a line's `key`, from resolve show; may be repeated", func(text string) error {
 		pairing.Lines = append(pairing.Lines, schema.LineKey{})
@@ -131,7 +132,7 @@ If the amounts differ, an amount_mismatch follows. A line that was adopted gives
 }
 
 func (a *app) adoptCommand(window *uint8) *cobra.Command {
-	var adoption reconcile.Adoption
+	var adoption decide.Adoption
 	command := a.deciding(&cobra.Command{
 		Use:   "adopt EXCEPTION...",
 		Short: "Book statement lines that the books lack, or their difference from the books",
@@ -142,11 +143,11 @@ the adoption. Where it fits several, reconcile raises counted_twice, and resolve
 		Example: `  lastro resolve adopt 3f9a1c0be27d4a58 --reason "webhook lost in the outage"
   lastro resolve adopt 81be44d09c1f7e23 --against income:other --reason "referral commission"`,
 		Args: cobra.MinimumNArgs(1),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, ids []string) (reconcile.Decided, error) {
+	}, func(ctx context.Context, w *workspace, by decide.By, ids []string) (decide.Decided, error) {
 		adoption.Exceptions = ids
-		return a.windowed(w, *window).Adopt(ctx, by, adoption)
+		return a.decisions(w, *window).Adopt(ctx, by, adoption)
 	})
-	command.Flags().StringVar((*string)(&adoption.As), "as", "", fmt.Sprintf("the `kind`, one of %v; by default the line's words decide", reconcile.AdoptionKinds()))
+	command.Flags().StringVar((*string)(&adoption.As), "as", "", fmt.Sprintf("the `kind`, one of %v; by default the line's words decide", decide.AdoptionKinds()))
 	command.Flags().StringVar((*string)(&adoption.Against), "against", "", "book it as a correction against this `account`")
 	return command
 }

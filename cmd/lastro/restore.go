@@ -10,7 +10,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ingest/eventlog/backup"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -34,8 +34,8 @@ ledger refuses to open until the same restore is run again, which carries on whe
 			if command.Flags().Changed("accept-loss") {
 				request.Loss = &loss
 				if strings.TrimSpace(loss.Reason) == "" || strings.TrimSpace(loss.Author) == "" ||
-					len(loss.Reason) > reconcile.MaxReasonBytes || len(loss.Author) > reconcile.MaxAuthorBytes {
-					return usagef("--accept-loss takes a reason of up to %d bytes, and an author: both are recorded", reconcile.MaxReasonBytes)
+					len(loss.Reason) > decide.MaxReasonBytes || len(loss.Author) > decide.MaxAuthorBytes {
+					return usagef("--accept-loss takes a reason of up to %d bytes, and an author: both are recorded", decide.MaxReasonBytes)
 				}
 			}
 			settings, err := a.openFolder()

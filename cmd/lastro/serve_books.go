@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 )
 
 const (
@@ -54,14 +55,14 @@ func (a *app) keepBooksCommand() *cobra.Command {
 			}
 			ctx := command.Context()
 			return a.withWorkspace(ctx, following, func(w *workspace) error {
-				desk := a.desk(w)
-				desk.Books = spooledBooks{w.projector, w}
+				decisions := a.decisions(w, 0)
+				decisions.Reconciler.Books = spooledBooks{w.projector, w}
 				var work sync.WaitGroup
 				work.Go(func() { a.followForever(ctx, w) })
-				work.Go(func() { desk.KeepMatched(ctx, w.log) })
-				work.Go(func() { a.pullUntilReloads(ctx, w, desk, hangups) })
-				work.Go(func() { a.serveConsole(ctx, w, desk, site) })
-				work.Go(func() { a.reportFigures(ctx, w, desk, asked) })
+				work.Go(func() { decisions.Reconciler.KeepMatched(ctx, w.log) })
+				work.Go(func() { a.pullUntilReloads(ctx, w, decisions, hangups) })
+				work.Go(func() { a.serveConsole(ctx, w, decisions, site) })
+				work.Go(func() { a.reportFigures(ctx, w, decisions.Reconciler, asked) })
 				work.Wait()
 				return nil
 			})
@@ -88,12 +89,12 @@ func (a *app) awaitServe(asked chan<- struct{}) {
 	os.Exit(exitFailed)
 }
 
-func (a *app) reportFigures(ctx context.Context, w *workspace, desk *reconcile.Desk, asked <-chan struct{}) {
+func (a *app) reportFigures(ctx context.Context, w *workspace, reconciler *reconcile.Reconciler, asked <-chan struct{}) {
 	for answers := json.NewEncoder(a.stdout); ; {
 		select {
 		case <-asked:
 			scrape, cancel := context.WithTimeout(ctx, scrapeTime-time.Second)
-			_ = answers.Encode(w.figures(scrape, desk)) // only serve's end can fail it
+			_ = answers.Encode(w.figures(scrape, reconciler)) // only serve's end can fail it
 			cancel()
 		case <-ctx.Done():
 			return
@@ -118,11 +119,11 @@ func (a *app) followForever(ctx context.Context, w *workspace) {
 }
 
 // pullUntilReloads starts the schedule again at each SIGHUP, with the sources that there are then.
-func (a *app) pullUntilReloads(ctx context.Context, w *workspace, desk *reconcile.Desk, hangups <-chan os.Signal) {
+func (a *app) pullUntilReloads(ctx context.Context, w *workspace, decisions *decide.Service, hangups <-chan os.Signal) {
 	for settings := w.config; ctx.Err() == nil; settings = w.currentConfig() {
 		pulling, stop := context.WithCancel(ctx)
 		var schedule sync.WaitGroup
-		schedule.Go(func() { a.pullOnSchedule(pulling, settings, desk) })
+		schedule.Go(func() { a.pullOnSchedule(pulling, settings, decisions) })
 		select {
 		case <-hangups:
 		case <-ctx.Done():

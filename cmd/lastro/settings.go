@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -40,8 +40,8 @@ func (a *app) setSettingsCommand() *cobra.Command {
 		Short:   "Record the settings that every command, page and close goes by",
 		Example: `  lastro settings set --window 3 --reason "the bank posts up to three days late"`,
 		Args:    cobra.NoArgs,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, _ []string) (reconcile.Decided, error) {
-		return a.desk(w).Configure(ctx, by, settings)
+	}, func(ctx context.Context, w *workspace, by decide.By, _ []string) (decide.Decided, error) {
+		return a.decisions(w, 0).Configure(ctx, by, settings)
 	})
 	command.Flags().IntVar(&settings.Window, "window", 0, "how many business `days` after its movement a line may be dated")
 	required(command, "window")

@@ -26,7 +26,7 @@ func (a *app) statusCommand() *cobra.Command {
 					configured = append(configured, books.Source{Name: name, Provider: source.ProviderName})
 				}
 				sources, sourcesErr := view.Sources(configured...)
-				exceptions, exceptionsErr := a.desk(w).DeliveryExceptions(view)
+				exceptions, exceptionsErr := w.reconciler(0).DeliveryExceptions(view)
 				closed, closedErr := view.ClosedThrough()
 				blocked, blockedErr := view.Blocked()
 				if err := cmp.Or(sourcesErr, exceptionsErr, closedErr, blockedErr); err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 )
 
 func (a *app) undoCommand() *cobra.Command {
@@ -19,11 +19,11 @@ The latest close can be undone too, until something is booked late because of it
 Nothing is erased: the undo is a new record, and money that it moves is reversed by new entries.`,
 		Example: `  lastro undo 7c0e5b1d9a3f2468 --reason "it was the other wallet's file"`,
 		Args:    cobra.ExactArgs(1),
-	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {
+	}, func(ctx context.Context, w *workspace, by decide.By, args []string) (decide.Decided, error) {
 		if withDependents {
-			return a.desk(w).UndoWithDependents(ctx, by, args[0])
+			return a.decisions(w, 0).UndoWithDependents(ctx, by, args[0])
 		}
-		return a.desk(w).Undo(ctx, by, args[0])
+		return a.decisions(w, 0).Undo(ctx, by, args[0])
 	})
 	command.Flags().BoolVar(&withDependents, "with-dependents", false, "with an import, also take back the adoptions and matches of its lines")
 	return command

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -25,11 +25,11 @@ of its event, on either channel, whenever it comes. lastro explain shows positio
 lastro undo takes a void back.`,
 		Example: `  lastro void 1042:7 --reason "a test sent to production"
   lastro void --secret 9f86d081 --from 2026-09-14T10:00:00-03:00 --to 2026-09-14 --reason "the secret leaked"`,
-	}, func(ctx context.Context, w *workspace, by reconcile.By, args []string) (reconcile.Decided, error) {
+	}, func(ctx context.Context, w *workspace, by decide.By, args []string) (decide.Decided, error) {
 		for _, arg := range args {
 			position, err := schema.ParsePosition(arg)
 			if err != nil {
-				return reconcile.Decided{}, usageError{err}
+				return decide.Decided{}, usageError{err}
 			}
 			void.Positions = append(void.Positions, position)
 		}
@@ -37,9 +37,9 @@ lastro undo takes a void back.`,
 		if day, err := ledger.ParseDay(from); err == nil {
 			void.From = day.Start()
 		} else if err := void.From.UnmarshalText([]byte(from)); err != nil {
-			return reconcile.Decided{}, usagef("--from: %w", err)
+			return decide.Decided{}, usagef("--from: %w", err)
 		}
-		decided, err := a.desk(w).Void(ctx, by, void)
+		decided, err := a.decisions(w, 0).Void(ctx, by, void)
 		if err == nil && !by.DryRun {
 			fmt.Fprintf(a.stderr, "Deliveries disowned: %d\n", decided.Disowned)
 		}

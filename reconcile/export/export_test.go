@@ -115,7 +115,7 @@ func TestACorrectionNamesItsOriginalInTheCompanysCodes(t *testing.T) {
 	c := newCompany(t)
 	c.deliver(payment("p", "principal", "CPF 123.456.789-09", 100))
 	position := c.reporter(report.Scope{}).View.Position
-	must(c.Close(c.Context(), finance, september))
+	must(c.CloseMonth(c.Context(), finance, september))
 	_, err := c.Void(c.Context(), finance, schema.Void{Positions: []schema.Position{position}})
 	require.NoError(t, err)
 

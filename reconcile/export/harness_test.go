@@ -20,6 +20,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/export"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/schema"
@@ -28,7 +29,7 @@ import (
 var (
 	september = ledger.Date(2026, time.September, 1).Month()
 	afterward = report.Scope{Period: books.Period{From: september.Last() + 1}}
-	finance   = reconcile.By{Author: "finance", Reason: "a test"}
+	finance   = decide.By{Author: "finance", Reason: "a test"}
 )
 
 func must[T any](value T, err error) T {
@@ -38,10 +39,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// company is a desk on a real log.
+// company is a ledger on a real log.
 type company struct {
 	*testing.T
-	reconcile.Desk
+	decide.Service
 }
 
 func newCompany(t *testing.T) *company {
@@ -53,8 +54,8 @@ func newCompany(t *testing.T) *company {
 		require.NoError(t, kept.Close())
 		require.NoError(t, log.Close())
 	})
-	return &company{t, reconcile.Desk{
-		Books: kept, Log: log, Now: (september + 3).First().UTC,
+	return &company{t, decide.Service{
+		Log: log, Reconciler: &reconcile.Reconciler{Books: kept, Clock: (september + 3).First().UTC},
 		Checkpoint: func(context.Context, schema.Position) (string, error) { return "unsigned", nil },
 	}}
 }
@@ -72,13 +73,13 @@ func (c *company) simulate() *simulator.History {
 	history := simulator.Simulate(simulator.Options{Seed: 3, Mix: simulator.Rich, Operations: 400, Days: 61})
 	cut := len(history.Deliveries) / 3
 	c.deliver(history.Deliveries[:cut]...)
-	must(c.Close(c.Context(), finance, september))
+	must(c.CloseMonth(c.Context(), finance, september))
 	c.deliver(history.Deliveries[cut:]...)
 	return history
 }
 
 func (c *company) reporter(scope report.Scope) *report.Reporter {
-	view := must(c.Books.View(c.Context()))
+	view := must(c.Reconciler.Books.View(c.Context()))
 	c.Cleanup(view.Close)
 	return must(report.New(view, scope))
 }

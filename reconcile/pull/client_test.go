@@ -56,7 +56,7 @@ func TestASecretIsSentAsItIs(t *testing.T) {
 	w.publish()
 	source := w.source("matriz")
 	source.Credentials = func() (string, string, error) { return "client", "a+b/c=d% e", nil }
-	w.puller = pull.New(w.desk, source)
+	w.puller = pull.New(w.decisions, source)
 	assert.Equal(t, 1, w.pull().Added)
 }
 
@@ -137,7 +137,7 @@ func TestRedirectsAreNotFollowed(t *testing.T) {
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
 	defer elsewhere.Close()
 	for path, result := range map[string]int{tokenPath: 0, "/auth": 1, balancePath: 0} {
-		w.puller = pull.New(w.desk, w.source("matriz"), w.source("loja"))
+		w.puller = pull.New(w.decisions, w.source("matriz"), w.source("loja"))
 		w.answer(path, http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect).ServeHTTP)
 		assert.Contains(t, w.try()[result].Failure, "redirects are not followed", path)
 	}
@@ -150,7 +150,7 @@ func TestASourceWithNoKnownAddressIsRefused(t *testing.T) {
 	for _, source := range []pull.Source{loja, sandbox} {
 		// With no credentials, no request could be made even if the refusal were missing.
 		source.BaseURL, source.Credentials = "", func() (string, string, error) { return "", "", io.EOF }
-		results := pull.New(w.desk, source).Pull(t.Context(), pull.Options{By: finance})
+		results := pull.New(w.decisions, source).Pull(t.Context(), pull.Options{By: finance})
 		require.Len(t, results, 1)
 		assert.Contains(t, results[0].Failure, "set base_url")
 	}

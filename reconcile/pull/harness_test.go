@@ -19,13 +19,15 @@ import (
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/pull"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
 var (
-	finance   = reconcile.By{Author: "finance", Reason: "checked with the provider"}
+	finance   = decide.By{Author: "finance", Reason: "checked with the provider"}
 	principal = simulator.Wallet{Source: "loja", Environment: simulator.Production, Name: "principal"}
 	centro    = simulator.Wallet{Source: "loja", Environment: simulator.Production, Name: "loja-centro"}
 	matriz    = simulator.Wallet{Source: "matriz", Environment: simulator.Production, Name: simulator.Sources()[1].Wallets[0]}
@@ -41,10 +43,10 @@ func must[T any](value T, err error) T {
 // world is a real log and books, and the providers' APIs over a history that a test may add to.
 type world struct {
 	*simulator.History
-	t     *testing.T
-	log   *eventlog.Log
-	desk  *reconcile.Desk
-	clock atomic.Int64
+	t         *testing.T
+	log       *eventlog.Log
+	decisions *decide.Service
+	clock     atomic.Int64
 
 	payZu     providerapi.PayZuSettings
 	brazilPix providerapi.BrazilPixSettings
@@ -74,7 +76,7 @@ func newWorld(t *testing.T, sources ...string) *world {
 	}}
 	w.clock.Store(time.Date(2026, 9, 10, 12, 0, 0, 0, ledger.Brasilia).UnixMicro())
 	w.payZu.Now, w.brazilPix.Now, w.brazilPix.SubAccounts = w.now, w.now, true
-	w.desk = &reconcile.Desk{Books: projection, Log: log, Now: w.now, ProviderOf: providerOf}
+	w.decisions = &decide.Service{Log: log, Reconciler: &reconcile.Reconciler{Books: projection, Clock: w.now, ProviderOf: providerOf}}
 	for _, name := range w.Sources[0].Wallets {
 		w.Statements[simulator.Wallet{Source: "loja", Environment: simulator.Production, Name: name}] = []simulator.Line{{At: w.now()}}
 	}
@@ -95,7 +97,7 @@ func newWorld(t *testing.T, sources ...string) *world {
 	for _, name := range sources {
 		pulled = append(pulled, w.source(name))
 	}
-	w.puller = pull.New(w.desk, pulled...)
+	w.puller = pull.New(w.decisions, pulled...)
 	return w
 }
 
@@ -212,13 +214,13 @@ func (w *world) pull() pull.Result {
 }
 
 func (w *world) view() *books.View {
-	view := must(w.desk.Books.View(w.t.Context()))
+	view := must(w.decisions.Reconciler.Books.View(w.t.Context()))
 	w.t.Cleanup(view.Close)
 	return view
 }
 
 func (w *world) reconciled() reconcile.Result {
-	return must(w.desk.Reconcile(w.view(), reconcile.Query{}))
+	return must(w.decisions.Reconciler.Reconcile(w.view(), reconcile.Query{}))
 }
 
 // state lists the exceptions and then the timing differences, each with its amount.
@@ -236,13 +238,13 @@ func (w *world) state() (state []string) {
 // adopt takes every exception that can be adopted.
 func (w *world) adopt() {
 	w.t.Helper()
-	var adoption reconcile.Adoption
+	var adoption decide.Adoption
 	for _, f := range w.reconciled().Exceptions {
 		if f.CanAdopt() {
 			adoption.Exceptions = append(adoption.Exceptions, f.ID)
 		}
 	}
-	_, err := w.desk.Adopt(w.t.Context(), finance, adoption)
+	_, err := w.decisions.Adopt(w.t.Context(), finance, adoption)
 	require.NoError(w.t, err)
 }
 
@@ -257,12 +259,12 @@ func (w *world) balance(wallet simulator.Wallet) string {
 }
 
 func (w *world) importOrders(orders ...simulator.Order) {
-	file := reconcile.Import{Subject: schema.Orders}
+	file := importing.Import{Subject: schema.Orders}
 	for _, order := range orders {
 		at := ledger.InstantOf(order.PaidAt)
 		file.Statement.Lines = append(file.Statement.Lines, schema.Line{Day: at.Day(), At: at, Amount: ledger.Money(order.Amount), Reference: order.Reference})
 	}
-	must(w.desk.Import(w.t.Context(), finance, file))
+	must(importing.New(w.decisions).Import(w.t.Context(), finance, file))
 }
 
 // simulate replaces the history with a simulated month, and moves to just after its end. It delivers nothing.

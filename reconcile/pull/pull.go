@@ -16,6 +16,8 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -37,7 +39,7 @@ type Source struct {
 
 // Options are those of one pull.
 type Options struct {
-	By reconcile.By
+	By decide.By
 	// From, if set, is the first day to fetch. Otherwise each wallet carries on from where it is covered.
 	From ledger.Day
 	// Scheduled holds back whatever only confirms the books, to be recorded together later.
@@ -50,15 +52,16 @@ type Result struct {
 	// Balance is the provider's. Its At is zero if it could not be read.
 	Balance schema.StatedBalance
 	// Imported has no Decision if nothing was recorded.
-	reconcile.Imported
+	importing.Imported
 	// Warning is something that was left out. Failure is why the wallet was not pulled, or not in full.
 	Warning, Failure string
 }
 
 // Puller pulls from some sources, and keeps their tokens between pulls. It is safe for concurrent use.
 type Puller struct {
-	desk    *reconcile.Desk
-	sources []*source
+	reconciler *reconcile.Reconciler
+	importer   *importing.Importer
+	sources    []*source
 }
 
 // source is a Source with what is remembered between pulls.
@@ -73,9 +76,9 @@ type source struct {
 	seen map[string]schema.StatedBalance
 }
 
-// New returns a puller that records through a desk, and goes by its clock.
-func New(desk *reconcile.Desk, sources ...Source) *Puller {
-	p := &Puller{desk: desk}
+// New returns a puller that records through a service, and goes by its clock.
+func New(decisions *decide.Service, sources ...Source) *Puller {
+	p := &Puller{reconciler: decisions.Reconciler, importer: importing.New(decisions)}
 	for _, settings := range sources {
 		settings.Environment = cmp.Or(settings.Environment, ledger.Production)
 		p.sources = append(p.sources, &source{Source: settings, seen: map[string]schema.StatedBalance{}})
@@ -83,14 +86,7 @@ func New(desk *reconcile.Desk, sources ...Source) *Puller {
 	return p
 }
 
-func (p *Puller) clock() time.Time {
-	if p.desk.Now == nil {
-		return time.Now()
-	}
-	return p.desk.Now()
-}
-
-func (p *Puller) now() ledger.Instant { return ledger.InstantOf(p.clock()) }
+func (p *Puller) now() ledger.Instant { return p.reconciler.Now() }
 
 // Pull pulls from every source at once, so that one that fails or stalls costs the others nothing.
 func (p *Puller) Pull(ctx context.Context, options Options) []Result {
@@ -117,13 +113,15 @@ type round struct {
 
 func (p *Puller) newRound(ctx context.Context, options Options) *round {
 	return &round{p, options, sync.OnceValues(func() (reconcile.Result, error) {
-		return inView(ctx, p.desk, func(view *books.View) (reconcile.Result, error) { return p.desk.Reconcile(view, reconcile.Query{}) })
+		return inView(ctx, p.reconciler, func(view *books.View) (reconcile.Result, error) {
+			return p.reconciler.Reconcile(view, reconcile.Query{})
+		})
 	})}
 }
 
 // inView reads one snapshot. None stays open during a request, since it would keep the books' journal growing.
-func inView[T any](ctx context.Context, desk *reconcile.Desk, read func(*books.View) (T, error)) (result T, err error) {
-	view, err := desk.Books.View(ctx)
+func inView[T any](ctx context.Context, reconciler *reconcile.Reconciler, read func(*books.View) (T, error)) (result T, err error) {
+	view, err := reconciler.Books.View(ctx)
 	if err != nil {
 		return result, err
 	}
@@ -199,7 +197,7 @@ func (j *job) connect() error {
 	case j.BaseURL == "" && (provider.BaseURL() == "" || j.Environment != ledger.Production):
 		return fmt.Errorf("set base_url under [sources.%s.api]: Lastro knows no %s address for %s", j.Name, j.Environment, j.Provider.Name())
 	default:
-		j.client = newClient(provider, cmp.Or(j.BaseURL, provider.BaseURL()), j.checkedCredentials, j.clock)
+		j.client = newClient(provider, cmp.Or(j.BaseURL, provider.BaseURL()), j.checkedCredentials, func() time.Time { return j.now().Time() })
 	}
 	return nil
 }
@@ -224,7 +222,7 @@ func (j *job) wallets(ctx context.Context) ([]string, error) {
 	if j.Wallet != "" {
 		return []string{j.Wallet}, nil
 	}
-	return inView(ctx, j.desk, func(view *books.View) (names []string, _ error) {
+	return inView(ctx, j.reconciler, func(view *books.View) (names []string, _ error) {
 		for _, wallet := range view.Wallets(books.Selection{Source: j.Name, Environment: j.Environment}) {
 			names = append(names, wallet.Name)
 		}
@@ -237,7 +235,7 @@ func (j *job) wallets(ctx context.Context) ([]string, error) {
 }
 
 func (j *job) pullWallet(ctx context.Context, result *Result) error {
-	past, err := inView(ctx, j.desk, func(view *books.View) (*past, error) { return readPast(view, result.Wallet, j.From, j.now()) })
+	past, err := inView(ctx, j.reconciler, func(view *books.View) (*past, error) { return readPast(view, result.Wallet, j.From, j.now()) })
 	if err != nil {
 		return err
 	}
@@ -250,7 +248,7 @@ func (j *job) pullWallet(ctx context.Context, result *Result) error {
 	balance.Moved = min(cmp.Or(balance.Moved, balance.At), balance.At)
 	result.Balance = balance
 
-	found := &findings{Import: reconcile.Import{
+	found := &findings{Import: importing.Import{
 		Subject: schema.WalletStatement, Wallet: result.Wallet, File: j.Provider.Name() + " API",
 		Statement: schema.Statement{Balances: []schema.StatedBalance{balance}}, Sightings: true,
 	}}
@@ -265,18 +263,18 @@ func (j *job) pullWallet(ctx context.Context, result *Result) error {
 		partial = j.fetchSightings(ctx, provider, past, found)
 	}
 
-	due, err := inView(ctx, j.desk, func(view *books.View) (bool, error) { return j.due(view, past, found) })
+	due, err := inView(ctx, j.reconciler, func(view *books.View) (bool, error) { return j.due(view, past, found) })
 	if due && err == nil {
 		by := j.By
 		by.NewWallet = true // the provider has just answered for it
-		result.Imported, err = j.desk.Import(ctx, by, found.Import)
+		result.Imported, err = j.importer.Import(ctx, by, found.Import)
 	}
 	return errors.Join(partial, err)
 }
 
 // findings are what one wallet's answers came to.
 type findings struct {
-	reconcile.Import
+	importing.Import
 	// fresh counts the lines that say something new. Urgent is set if one is known not to be routine.
 	fresh  int
 	urgent bool

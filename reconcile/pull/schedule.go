@@ -10,6 +10,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -23,7 +24,7 @@ const (
 )
 
 // Every pulls now and at each interval, until ctx ends. Failures are logged, and the next pull tries again.
-func (p *Puller) Every(ctx context.Context, interval time.Duration, by reconcile.By, logger *slog.Logger) {
+func (p *Puller) Every(ctx context.Context, interval time.Duration, by decide.By, logger *slog.Logger) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	ticker := time.NewTicker(interval)

@@ -28,7 +28,7 @@ func (j *job) listOpenItems(ctx context.Context) (leftOut, err error) {
 		return nil, nil
 	}
 	_, sights := j.Provider.(schema.Sighter)
-	worthIt, err := inView(ctx, j.desk, func(view *books.View) (bool, error) {
+	worthIt, err := inView(ctx, j.reconciler, func(view *books.View) (bool, error) {
 		imports, err := view.Standing(schema.KindImport)
 		return slices.ContainsFunc(imports, func(d books.Decision) bool {
 			return sights && d.Import.Subject == schema.Orders || !sights && d.Import.Subject == schema.WalletStatement && d.Import.Wallet.Source == j.Name
@@ -97,7 +97,7 @@ func (j *job) fetchSightings(ctx context.Context, sighter schema.Sighter, past *
 		return len(paid) > 0
 	})
 
-	known, err := inView(ctx, j.desk, func(view *books.View) (map[sighting]bool, error) { return knownSightings(view, j.Name, lines) })
+	known, err := inView(ctx, j.reconciler, func(view *books.View) (map[sighting]bool, error) { return knownSightings(view, j.Name, lines) })
 	if err == nil {
 		lines = slices.DeleteFunc(lines, func(line schema.Line) bool { return known[sightingOf(line.OperationID, line.Amount)] })
 		slices.SortStableFunc(lines, byTime)

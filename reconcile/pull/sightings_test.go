@@ -14,6 +14,7 @@ import (
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/pull"
 )
 
@@ -80,7 +81,7 @@ func TestABlockMissedFromStartToEnd(t *testing.T) {
 	w := funded(t)
 	created, approved := w.block(), w.endBlock("approved", 0)
 	w.pull()
-	tried, err := w.desk.Adopt(t.Context(), reconcile.By{Author: "finance", DryRun: true}, reconcile.Adoption{Exceptions: []string{w.reconciled().Exceptions[1].ID}})
+	tried, err := w.decisions.Adopt(t.Context(), decide.By{Author: "finance", DryRun: true}, decide.Adoption{Exceptions: []string{w.reconciled().Exceptions[1].ID}})
 	require.NoError(t, err)
 	assert.Len(t, tried.StandIns, 2, "the outcome brings its block along")
 	w.recovers([]string{"missing_in_books -40.50", "missing_in_books -40.50"}, "59.50 0.00", approved, created)
@@ -237,7 +238,7 @@ func TestACredentialMustBeOfTheSourcesEnvironment(t *testing.T) {
 			source := w.source("loja")
 			source.Environment = c.source
 			source.Credentials = func() (string, string, error) { return c.id, providerapi.ClientSecret, nil }
-			w.puller = pull.New(w.desk, source)
+			w.puller = pull.New(w.decisions, source)
 			if c.refusal == "" {
 				assert.NotEmpty(t, w.pull().Decision)
 				return

@@ -39,7 +39,7 @@ func (j *job) fetchStatement(ctx context.Context, pager schema.StatementPager, p
 		balance.Moved = min(lines[len(lines)-1].At, balance.At)
 	}
 
-	known, err := inView(ctx, j.desk, func(view *books.View) (known knownLines, err error) {
+	known, err := inView(ctx, j.reconciler, func(view *books.View) (known knownLines, err error) {
 		if err = checkOwner(view, found.Wallet, lines); err == nil {
 			known, err = past.lines(view, from)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/pull"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -95,7 +96,7 @@ func TestTodayIsCoveredOnlyUpToTheFetch(t *testing.T) {
 	assert.Equal(t, []int{1, 0}, []int{second.Added, second.Skipped}, "only the new line is logged")
 	assert.True(t, new(w.reconciled()).Clean())
 
-	must(w.desk.Undo(t.Context(), finance, second.Decision))
+	must(w.decisions.Undo(t.Context(), finance, second.Decision))
 	assert.Empty(t, w.state())
 	assert.Equal(t, 1, w.pull().Added, "a withdrawn pull is fetched again")
 }
@@ -168,13 +169,13 @@ func TestWhichWalletACredentialIs(t *testing.T) {
 
 	named := w.source("matriz")
 	named.Wallet = matriz.Name
-	w.puller = pull.New(w.desk, named)
+	w.puller = pull.New(w.decisions, named)
 	assert.Equal(t, 1, w.pull().Added)
 
 	w.deliver(paid)
 	swapped := w.source("filial")
 	swapped.Wallet, swapped.BaseURL = "filial-account", w.urls["matriz"]
-	w.puller = pull.New(w.desk, swapped)
+	w.puller = pull.New(w.decisions, swapped)
 	result := w.try()[0]
 	assert.Contains(t, result.Failure, "statement is that of "+inBooks(matriz).String())
 	assert.Empty(t, result.Decision)
@@ -187,7 +188,7 @@ func TestAPullCarriesOnFromAFile(t *testing.T) {
 	w.deliver(w.pay(matriz, "2", 20))
 	day := ledger.InstantOf(w.now()).Day()
 	w.wait(10 * time.Hour)
-	must(w.desk.Import(t.Context(), finance, reconcile.Import{
+	must(importing.New(w.decisions).Import(t.Context(), finance, importing.Import{
 		Subject: schema.WalletStatement, Wallet: inBooks(matriz),
 		Statement: schema.Statement{Lines: []schema.Line{{Day: day, Amount: 9_00}, {Day: day, Amount: 19_00}}},
 	}))

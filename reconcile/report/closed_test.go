@@ -10,7 +10,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
@@ -38,7 +38,7 @@ func everything(reporter *report.Reporter) map[string]string {
 }
 
 func (r *rig) importStatement(wallet ledger.Wallet, from, to string) string {
-	return must(r.desk.Import(r.Context(), finance, reconcile.Import{
+	return must(importing.New(r.decisions).Import(r.Context(), finance, importing.Import{
 		Subject: schema.WalletStatement, Wallet: wallet,
 		Statement: schema.Statement{From: at(from).Day(), To: at(to).Day(), Lines: []schema.Line{{Day: at(from).Day(), Amount: 12_34, Description: "Pix"}}},
 	})).Decision
@@ -51,7 +51,7 @@ func TestAClosedMonthNeverChanges(t *testing.T) {
 	empty := r.deliver(pz("09-21", "INFRACTION_OPENED", `"protocol":"empty","endToEndId":"E1","blockedAmount":0`))
 	r.deliver(pz("09-29", "WITHDRAW_CREATED", `"withdrawId":"w","amount":5000,"serviceFee":250`))
 	disowned := r.void(r.deliver(paid("09-11", "disowned", 40, 0)))
-	fees := must(r.desk.SetFees(r.Context(), finance, schema.FeeSchedule{Source: "loja", Kind: ledger.Payment, From: september.First(), Fixed: 1_00}))
+	fees := must(r.decisions.SetFees(r.Context(), finance, schema.FeeSchedule{Source: "loja", Kind: ledger.Payment, From: september.First(), Fixed: 1_00}))
 	statement := r.importStatement(principal, "09-01", "09-15")
 	r.duringClose = func() { r.deliver(paid("09-12", "straggler", 11, 1)) }
 	r.close(september)
@@ -75,10 +75,10 @@ func TestAClosedMonthNeverChanges(t *testing.T) {
 		{"a deadline", func() { r.deliver(pz("09-22", "INFRACTION_DEADLINE", `"protocol":"held","hoursRemaining":48`)) }},
 		{"a withdrawal's outcome", func() { r.deliver(pz("09-30", "WITHDRAW_COMPLETED", `"withdrawId":"w"`)) }},
 		{"a void", func() { r.void(payment, dispute, empty) }},
-		{"an undone void", func() { must(r.desk.Undo(r.Context(), finance, disowned.ID)) }},
-		{"an undone schedule", func() { must(r.desk.Undo(r.Context(), finance, fees.ID)) }},
+		{"an undone void", func() { must(r.decisions.Undo(r.Context(), finance, disowned.ID)) }},
+		{"an undone schedule", func() { must(r.decisions.Undo(r.Context(), finance, fees.ID)) }},
 		{"an import", func() { r.importStatement(principal, "09-16", "09-30") }},
-		{"a withdrawn import", func() { must(r.desk.Undo(r.Context(), finance, statement)) }},
+		{"a withdrawn import", func() { must(r.decisions.Undo(r.Context(), finance, statement)) }},
 		{"the next close", func() { r.close(october) }},
 		{"a rebuild", func() { must(r.projector.Rebuild(r.Context())) }},
 	} {

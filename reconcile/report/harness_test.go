@@ -17,6 +17,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
@@ -25,16 +26,16 @@ import (
 var (
 	september = ledger.Date(2026, time.September, 1).Month()
 	october   = september + 1
-	finance   = reconcile.By{Author: "finance", Reason: "a test"}
+	finance   = decide.By{Author: "finance", Reason: "a test"}
 	principal = ledger.Wallet{Source: "loja", Environment: ledger.Production, Name: "principal"}
 )
 
-// rig is a real log, with books and a desk.
+// rig is a real log, with books and a service.
 type rig struct {
 	*testing.T
 	log       *eventlog.Log
 	projector *projector.Projector
-	desk      *reconcile.Desk
+	decisions *decide.Service
 	// duringClose runs after a close has taken its figures and before its record is in the log.
 	duringClose func()
 }
@@ -50,8 +51,8 @@ func newRig(t *testing.T) *rig {
 		require.NoError(t, r.projector.Close())
 		require.NoError(t, log.Close())
 	})
-	r.desk = &reconcile.Desk{
-		Books: r.projector, Log: log, Now: at("12-15").Time,
+	r.decisions = &decide.Service{
+		Log: log, Reconciler: &reconcile.Reconciler{Books: r.projector, Clock: at("12-15").Time},
 		Checkpoint: func(context.Context, schema.Position) (string, error) {
 			r.duringClose()
 			return "unsigned", nil
@@ -80,18 +81,18 @@ func (r *rig) view() *books.View {
 	return view
 }
 
-func (r *rig) close(month ledger.Month) { must(r.desk.Close(r.Context(), finance, month)) }
+func (r *rig) close(month ledger.Month) { must(r.decisions.CloseMonth(r.Context(), finance, month)) }
 
 func (r *rig) void(positions ...schema.Position) books.Decision {
 	r.Helper()
-	decision, err := r.desk.Void(r.Context(), finance, schema.Void{Positions: positions})
+	decision, err := r.decisions.Void(r.Context(), finance, schema.Void{Positions: positions})
 	require.NoError(r, err)
 	return decision.Decision
 }
 
 func (r *rig) reporter(scope report.Scope) *report.Reporter {
 	reporter := must(report.New(r.view(), scope))
-	reporter.Desk = r.desk
+	reporter.Reconciler = r.decisions.Reconciler
 	return reporter
 }
 

@@ -23,7 +23,7 @@ func (r *Reporter) knowsAging() bool {
 func (r *Reporter) Aging() (reconcile.Aging, error) {
 	switch {
 	case r.present():
-		return cmp.Or(r.Desk, new(reconcile.Desk)).Aging(r.View, r.Wallets, r.Period.To)
+		return cmp.Or(r.Reconciler, new(reconcile.Reconciler)).Aging(r.View, r.Wallets, r.Period.To)
 	case !r.knowsAging():
 		return reconcile.Aging{}, ErrNoAging
 	}

@@ -41,7 +41,7 @@ func TestHoldsAreThoseOfThePeriodsEnd(t *testing.T) {
 func TestHoldsFollowAnOpeningBalance(t *testing.T) {
 	r := newRig(t)
 	r.deliver(bp("08-01", "balance_block_created", `"blockId":"over","amount":9`))
-	must(r.desk.Open(r.Context(), finance, ledger.Opening{Wallet: principal, At: at("08-31"), Available: 100_00, Holds: []ledger.OpenedHold{
+	must(r.decisions.SetOpeningBalance(r.Context(), finance, ledger.Opening{Wallet: principal, At: at("08-31"), Available: 100_00, Holds: []ledger.OpenedHold{
 		{Operation: ledger.Key{Kind: ledger.Dispute, ID: "asserted"}, Cause: ledger.ForMED, Amount: 30_00},
 	}}))
 	assert.Equal(t, []string{"asserted open 30.00"}, rows(r.month(september), "holds", "provider_id", "state", "held"))
@@ -60,7 +60,7 @@ func TestAgingHasFiveBandsAndKeepsTimingApart(t *testing.T) {
 	}
 	r.deliver(pz("09-30", "WITHDRAW_CREATED", `"withdrawId":"w","amount":5000,"serviceFee":0`))
 	assert.Contains(t, rows(r.month(september), "aging", "nature", "kind"), "exception payout_overdue", "its time has run out since")
-	r.desk.Now = at("10-01").Day().Start().Time
+	r.decisions.Reconciler.Clock = at("10-01").Day().Start().Time
 	assert.Equal(t, []string{
 		"exception orphan older 1 2.00", "exception orphan to_a_month 2 4.00", "exception orphan to_a_week 1 2.00",
 		"exception orphan to_three_days 1 2.00", "exception orphan under_a_day 1 2.00", "timing in_flight under_a_day 1 50.00",

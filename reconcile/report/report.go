@@ -29,8 +29,8 @@ type Reporter struct {
 	View *books.View
 	// Close is the decision that closed the period's last day, or nil while that day is open.
 	Close *books.Decision
-	// Desk finds the open items for Aging. The default is the zero Desk.
-	Desk *reconcile.Desk
+	// Reconciler finds the open items for Aging. The default is the zero Reconciler.
+	Reconciler *reconcile.Reconciler
 
 	latest *books.View
 	closes []books.Decision

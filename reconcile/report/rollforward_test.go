@@ -191,7 +191,7 @@ func TestFeesAgainstDatedSchedules(t *testing.T) {
 		{From: at("09-15").Day(), Rate: 3 * ledger.Percent, Cap: 4_00},
 	} {
 		schedule.Source, schedule.Kind = "loja", ledger.Payment
-		must(r.desk.SetFees(r.Context(), finance, schedule))
+		must(r.decisions.SetFees(r.Context(), finance, schedule))
 	}
 	assert.Equal(t, []string{
 		"1 9.00",

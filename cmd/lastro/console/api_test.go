@@ -163,7 +163,7 @@ func TestTheAPIKeepsToItsOpenAPIDocument(t *testing.T) {
 func TestEveryDocumentedFieldIsRead(t *testing.T) {
 	s := newSite(t)
 	c := newContract(s)
-	view, err := s.console.Desk.Books.View(t.Context())
+	view, err := s.console.reconciler.Books.View(t.Context())
 	require.NoError(t, err)
 	defer view.Close()
 	for _, route := range s.console.routes() {

@@ -20,6 +20,8 @@ import (
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -36,7 +38,7 @@ const (
 
 // Options are what a console works with.
 type Options struct {
-	Desk        *reconcile.Desk
+	Decisions   *decide.Service
 	Credentials access.Store
 	// Sources gives each configured source's own environment. Some may not have delivered yet.
 	Sources func() map[string]ledger.Environment
@@ -53,11 +55,13 @@ type Console struct {
 	Options
 	http.Handler
 
-	gate      *access.Gate
-	languages []*language
-	pages     map[string]route
-	uploads   uploads
-	sealer    sealer
+	reconciler *reconcile.Reconciler
+	importer   *importing.Importer
+	gate       *access.Gate
+	languages  []*language
+	pages      map[string]route
+	uploads    uploads
+	sealer     sealer
 	// heavy lets one file be read or written at a time, which bounds their memory.
 	heavy *semaphore.Weighted
 }
@@ -74,6 +78,7 @@ func New(options Options) (*Console, error) {
 	}
 	c := &Console{
 		Options: options, gate: access.NewGate(options.Credentials), languages: languages,
+		reconciler: options.Decisions.Reconciler, importer: importing.New(options.Decisions),
 		pages: map[string]route{}, heavy: semaphore.NewWeighted(1), sealer: sealer,
 	}
 	c.Handler = c.guard(c.mux())
@@ -110,10 +115,10 @@ func (c *Console) Serve(ctx context.Context, listener net.Listener, certificate 
 	}
 }
 
-// matchAhead fills the desk's cache, so that no page has to. Whatever goes wrong, the next page meets and reports.
+// matchAhead fills the stored matches, so that no page has to. Whatever goes wrong, the next page meets and reports.
 func (c *Console) matchAhead(ctx context.Context) {
-	if view, err := c.Desk.Books.View(ctx); err == nil {
+	if view, err := c.reconciler.Books.View(ctx); err == nil {
 		defer view.Close()
-		_, _ = c.Desk.Exceptions(view)
+		_, _ = c.reconciler.Exceptions(view)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -79,10 +80,10 @@ type decisionDetail struct {
 
 func (c *Console) decision(r *request) (detail decisionDetail, err error) {
 	r.count("page") // it is a field even where there is no list
-	if detail.Decision, err = reconcile.DecisionWithID(r.view, r.text("id")); err != nil {
+	if detail.Decision, err = decide.DecisionWithID(r.view, r.text("id")); err != nil {
 		return detail, err
 	}
-	err = reconcile.CheckUndo(r.view, detail.Decision)
+	err = decide.CheckUndo(r.view, detail.Decision)
 	if _, refused := errors.AsType[*reconcile.Refusal](err); err != nil && !refused {
 		return detail, err
 	}
@@ -95,19 +96,19 @@ func (c *Console) decision(r *request) (detail decisionDetail, err error) {
 		detail.Overridden = new(pageOf(&r.input, "page", items))
 		return detail, err
 	}
-	detail.Dependents, err = reconcile.Dependents(r.view, detail.Decision)
+	detail.Dependents, err = decide.Dependents(r.view, detail.Decision)
 	return detail, err
 }
 
-func (c *Console) undo(r *request) (reconcile.Decided, error) {
+func (c *Console) undo(r *request) (decide.Decided, error) {
 	if r.flag("with_dependents") {
-		return decide(r, c.Desk.UndoWithDependents, r.text("id"))
+		return submit(r, c.Decisions.UndoWithDependents, r.text("id"))
 	}
-	return decide(r, c.Desk.Undo, r.text("id"))
+	return submit(r, c.Decisions.Undo, r.text("id"))
 }
 
 // confirmation is a dry run, as the page that asks whether to record it.
-type confirmation struct{ reconcile.Decided }
+type confirmation struct{ decide.Decided }
 
 // Fields are those of the form that was tried, to send again for real.
 func (c confirmation) Fields(on *page) url.Values {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -20,11 +21,11 @@ type exceptionList struct {
 func (exceptionList) Orders() []string { return []string{"oldest", "newest", "largest"} }
 
 func (c *Console) exceptions(r *request) (list exceptionList, err error) {
-	open, err := c.Desk.Exceptions(r.view)
+	open, err := c.reconciler.Exceptions(r.view)
 	list.Kinds = countKinds(open)
 	kind, least, age := ledger.ExceptionKind(r.text("kind")), r.figure("min_amount"), r.count("min_days")
 	open = slices.DeleteFunc(open, func(e ledger.Exception) bool {
-		return kind != "" && e.Kind != kind || e.Amount.Abs() < least.Value || age > 0 && e.Since.Day() > c.now().Day()-ledger.Day(age)
+		return kind != "" && e.Kind != kind || e.Amount.Abs() < least.Value || age > 0 && e.Since.Day() > c.reconciler.Now().Day()-ledger.Day(age)
 	})
 	switch r.text("sort") {
 	case "newest":
@@ -45,7 +46,7 @@ type exceptionDetail struct {
 	Candidates reconcile.Sides `json:"candidates"`
 }
 
-func (exceptionDetail) Kinds() []ledger.Kind { return reconcile.AdoptionKinds() }
+func (exceptionDetail) Kinds() []ledger.Kind { return decide.AdoptionKinds() }
 
 func (exceptionDetail) Accounts() []ledger.Account { return ledger.CounterAccounts() }
 
@@ -83,7 +84,7 @@ func (exceptionDetail) NameOf(key ledger.Key) string {
 
 func (c *Console) exception(r *request) (detail exceptionDetail, err error) {
 	id := r.text("id")
-	if detail.Finding, detail.Candidates, err = c.Desk.Find(r.view, id); err != nil {
+	if detail.Finding, detail.Candidates, err = c.reconciler.Find(r.view, id); err != nil {
 		return detail, err
 	}
 	accepted, err := r.view.Accepted()
@@ -94,9 +95,9 @@ func (c *Console) exception(r *request) (detail exceptionDetail, err error) {
 	return detail, err
 }
 
-// withIDs suits a method that takes any number of ids to decide.
-func withIDs(record func(context.Context, reconcile.By, ...string) (reconcile.Decided, error)) func(context.Context, reconcile.By, []string) (reconcile.Decided, error) {
-	return func(ctx context.Context, by reconcile.By, ids []string) (reconcile.Decided, error) {
+// withIDs suits a method that takes any number of ids to submit.
+func withIDs(record func(context.Context, decide.By, ...string) (decide.Decided, error)) func(context.Context, decide.By, []string) (decide.Decided, error) {
+	return func(ctx context.Context, by decide.By, ids []string) (decide.Decided, error) {
 		return record(ctx, by, ids...)
 	}
 }
@@ -109,20 +110,20 @@ func (r *request) chosen() []string {
 	return ids
 }
 
-func (c *Console) accept(r *request) (reconcile.Decided, error) {
-	return decide(r, withIDs(c.Desk.Accept), r.chosen())
+func (c *Console) accept(r *request) (decide.Decided, error) {
+	return submit(r, withIDs(c.Decisions.Accept), r.chosen())
 }
 
-func (c *Console) reopen(r *request) (reconcile.Decided, error) {
-	return decide(r, withIDs(c.Desk.Reopen), r.chosen())
+func (c *Console) reopen(r *request) (decide.Decided, error) {
+	return submit(r, withIDs(c.Decisions.Reopen), r.chosen())
 }
 
-func (c *Console) adopt(r *request) (reconcile.Decided, error) {
-	return decide(r, c.Desk.Adopt, reconcile.Adoption{Exceptions: r.chosen(), As: ledger.Kind(r.text("as")), Against: ledger.Account(r.text("against"))})
+func (c *Console) adopt(r *request) (decide.Decided, error) {
+	return submit(r, c.Decisions.Adopt, decide.Adoption{Exceptions: r.chosen(), As: ledger.Kind(r.text("as")), Against: ledger.Account(r.text("against"))})
 }
 
-func (c *Console) match(r *request) (reconcile.Decided, error) {
-	pairing := reconcile.Pairing{Exceptions: r.list("exceptions"), Replaces: r.list("replaces")}
+func (c *Console) match(r *request) (decide.Decided, error) {
+	pairing := decide.Pairing{Exceptions: r.list("exceptions"), Replaces: r.list("replaces")}
 	for _, text := range r.list("lines") {
 		var key schema.LineKey
 		if key.UnmarshalText([]byte(text)) != nil {
@@ -131,11 +132,11 @@ func (c *Console) match(r *request) (reconcile.Decided, error) {
 		pairing.Lines = append(pairing.Lines, key)
 	}
 	for _, name := range r.list("operations") {
-		key, err := reconcile.OperationNamed(r.view, name)
+		key, err := decide.OperationNamed(r.view, name)
 		if err != nil {
-			return reconcile.Decided{}, err
+			return decide.Decided{}, err
 		}
 		pairing.Operations = append(pairing.Operations, key)
 	}
-	return decide(r, c.Desk.Match, pairing)
+	return submit(r, c.Decisions.Match, pairing)
 }

@@ -77,7 +77,7 @@ func (p *page) Wallets(prefix, blank string) *field {
 func (p *page) knownWallets() []ledger.Wallet {
 	wallets := p.view.Wallets(books.Selection{})
 	for source, environment := range p.console.Sources() {
-		if provider, err := p.console.Desk.Provider(p.view, source); err == nil && provider.DefaultWallet() != "" {
+		if provider, err := p.console.reconciler.Provider(p.view, source); err == nil && provider.DefaultWallet() != "" {
 			wallets = append(wallets, ledger.Wallet{Source: source, Environment: cmp.Or(environment, ledger.Production), Name: provider.DefaultWallet()})
 		}
 	}

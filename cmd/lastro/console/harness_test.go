@@ -27,6 +27,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -50,10 +51,13 @@ func newSite(t *testing.T, settings ...func(*Options)) *site {
 	books := projector.New(projector.Options{Dir: filepath.Join(dir, "books"), Log: log, Logger: logger})
 	t.Cleanup(func() { require.NoError(t, books.Close()) })
 	options := Options{
-		Desk: &reconcile.Desk{
-			Books: books, Log: log, Checkpoint: audit.Signer{Log: log, Keys: audit.Keys(filepath.Join(dir, "keys")), View: books.View}.Checkpoint,
-			Now:        func() time.Time { return time.Date(2026, 10, 5, 12, 0, 0, 0, ledger.Brasilia) },
-			ProviderOf: func(source string) string { return map[string]string{"loja": "brazilpix"}[source] },
+		Decisions: &decide.Service{
+			Log: log, Checkpoint: audit.Signer{Log: log, Keys: audit.Keys(filepath.Join(dir, "keys")), View: books.View}.Checkpoint,
+			Reconciler: &reconcile.Reconciler{
+				Books:      books,
+				Clock:      func() time.Time { return time.Date(2026, 10, 5, 12, 0, 0, 0, ledger.Brasilia) },
+				ProviderOf: func(source string) string { return map[string]string{"loja": "brazilpix"}[source] },
+			},
 		},
 		Credentials: access.Store(filepath.Join(dir, "keys")), ScratchDir: dir, Logger: logger,
 		Sources: func() map[string]ledger.Environment { return map[string]ledger.Environment{"loja": ledger.Production} },
@@ -99,7 +103,7 @@ func (s *site) deliver(bodies ...string) {
 	s.t.Helper()
 	var records []schema.Record
 	for _, body := range bodies {
-		records = append(records, schema.Record{Kind: schema.KindDelivery, At: s.console.now(), Source: "loja", Provider: "brazilpix", Body: []byte(body)})
+		records = append(records, schema.Record{Kind: schema.KindDelivery, At: s.console.reconciler.Now(), Source: "loja", Provider: "brazilpix", Body: []byte(body)})
 	}
 	require.NoError(s.t, s.log.AppendAll(s.t.Context(), records))
 }

@@ -5,7 +5,7 @@ import "github.com/lastro-ledger/lastro/reconcile/report"
 // present reports on the wallets asked for as they are now.
 func (r *request) present() (*report.Reporter, error) {
 	wallets := r.wallets("")
-	if err := r.console.Desk.CheckSelection(r.view, wallets); err != nil {
+	if err := r.console.reconciler.CheckSelection(r.view, wallets); err != nil {
 		return nil, err
 	}
 	return report.New(r.view, report.Scope{Wallets: wallets})

@@ -10,6 +10,8 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
@@ -41,9 +43,9 @@ func (r *request) readingOptions(subject schema.Subject) statement.Options {
 }
 
 // withUpload reads an upload as the fields say, and gives use its imports, or why it was refused.
-func (c *Console) withUpload(r *request, use func(reconcile.Files, []reconcile.Import, error) error) error {
+func (c *Console) withUpload(r *request, use func(importing.Files, []importing.Import, error) error) error {
 	id := r.text("upload")
-	files := reconcile.Files{
+	files := importing.Files{
 		Subject: schema.Subject(r.text("subject")), Wallet: ledger.Wallet(r.wallets("")), Account: r.text("account"),
 		Forget: r.flag("forget"), Overlap: overlap.Answer(r.text("overlap")),
 	}
@@ -57,7 +59,7 @@ func (c *Console) withUpload(r *request, use func(reconcile.Files, []reconcile.I
 		files.Account = ""
 	}
 	files.Options = r.readingOptions(files.Subject)
-	terms := reconcile.By{NewWallet: r.flag("new_wallet")}
+	terms := decide.By{NewWallet: r.flag("new_wallet")}
 	if err := r.check(); err != nil {
 		return err
 	}
@@ -70,24 +72,24 @@ func (c *Console) withUpload(r *request, use func(reconcile.Files, []reconcile.I
 		return err
 	}
 	files.Files = sent.parts
-	imports, err := c.Desk.Read(r.view, terms, files)
+	imports, err := c.importer.Read(r.view, terms, files)
 	return use(files, imports, err)
 }
 
 // importedFiles is what several imports come to, and each of them if there is more than one.
 type importedFiles struct {
-	reconcile.Imported
+	importing.Imported
 	Imports []importedFile `json:"imports,omitempty" doc:"Each import, where there are several files or wallets"`
 }
 
 type importedFile struct {
-	reconcile.Imported
+	importing.Imported
 	Wallet  ledger.Wallet     `json:"wallet,omitzero"`
 	Reading *statement.Result `json:"reading"`
 }
 
-func summarise(imports []reconcile.Import, results []reconcile.Imported) importedFiles {
-	all := importedFiles{Imported: reconcile.Total(results)}
+func summarise(imports []importing.Import, results []importing.Imported) importedFiles {
+	all := importedFiles{Imported: importing.Total(results)}
 	for i := 0; i < len(results) && len(results) > 1; i++ {
 		all.Imports = append(all.Imports, importedFile{results[i], results[i].Wallet, imports[i].Reading})
 	}
@@ -101,7 +103,7 @@ type preview struct {
 	importedFiles
 	// Reading is of the first file, and Files has an import of each.
 	Reading statement.Result   `json:"reading"`
-	Files   []reconcile.Import `json:"-"`
+	Files   []importing.Import `json:"-"`
 	// Count is of all the lines, and Lines are the first and last few.
 	Count int           `json:"count"`
 	Lines []schema.Line `json:"lines"`
@@ -111,7 +113,7 @@ type preview struct {
 	Choose *statement.ColumnsError `json:"choose,omitempty"`
 }
 
-func (p *preview) show(imports []reconcile.Import) {
+func (p *preview) show(imports []importing.Import) {
 	for _, file := range imports {
 		p.Count += len(file.Statement.Lines)
 	}
@@ -123,16 +125,16 @@ func (p *preview) show(imports []reconcile.Import) {
 		p.Lines, before = slices.Concat(p.Lines, lines[:first], lines[last:]), before+len(lines)
 	}
 	p.Lines = append([]schema.Line{}, p.Lines...)
-	if p.Files = reconcile.FirstOfEachFile(imports); len(p.Files) > 0 {
+	if p.Files = importing.FirstOfEachFile(imports); len(p.Files) > 0 {
 		p.Reading = *p.Files[0].Reading
 	}
 }
 
 func (c *Console) preview(r *request) (p preview, err error) {
-	err = c.withUpload(r, func(files reconcile.Files, imports []reconcile.Import, err error) error {
+	err = c.withUpload(r, func(files importing.Files, imports []importing.Import, err error) error {
 		if err == nil {
-			var results []reconcile.Imported
-			results, err = c.Desk.PreviewAll(r.view, reconcile.By{NewWallet: r.flag("new_wallet")}, imports)
+			var results []importing.Imported
+			results, err = c.importer.PreviewAll(r.view, decide.By{NewWallet: r.flag("new_wallet")}, imports)
 			p.importedFiles = summarise(imports, results)
 		}
 		p.show(imports)
@@ -148,11 +150,11 @@ func (c *Console) preview(r *request) (p preview, err error) {
 				Samples: append([][]string{}, choose.Samples...), Found: append([]statement.Column{}, choose.Found...),
 			}
 		}
-		fault, ofFile := errors.AsType[*reconcile.FileError](err)
+		fault, ofFile := errors.AsType[*importing.FileError](err)
 		if ofFile {
 			p.File = fault.File
 		}
-		if _, ofDesk := errors.AsType[*reconcile.Refusal](err); ofFile || ofDesk {
+		if _, refused := errors.AsType[*reconcile.Refusal](err); ofFile || refused {
 			_, p.Refusal = c.explain(r, err)
 			return nil
 		}
@@ -224,11 +226,11 @@ func (c confirmed) next() string {
 
 func (c *Console) confirm(r *request) (done confirmed, err error) {
 	by := r.by()
-	err = c.withUpload(r, func(_ reconcile.Files, imports []reconcile.Import, err error) error {
+	err = c.withUpload(r, func(_ importing.Files, imports []importing.Import, err error) error {
 		if err != nil {
 			return err
 		}
-		results, err := c.Desk.ImportAll(r.ctx, by, imports)
+		results, err := c.importer.ImportAll(r.ctx, by, imports)
 		done.importedFiles = summarise(imports, results)
 		return err
 	})

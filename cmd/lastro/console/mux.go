@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 )
 
 // mux leaves only the sign-in page and its stylesheet open to strangers.
@@ -41,7 +41,7 @@ func (c *Console) serve(route route, form medium) http.HandlerFunc {
 		r := c.newRequest(w, httpRequest, form)
 		defer r.release()
 		result, err := c.run(route, r)
-		tried, _ := result.(reconcile.Decided)
+		tried, _ := result.(decide.Decided)
 		switch file, isFile := result.(download); {
 		case err != nil:
 			c.fail(r, err)
@@ -86,7 +86,7 @@ func (c *Console) run(route route, r *request) (result any, err error) {
 }
 
 func (c *Console) runOnBooks(route route, r *request) (_ any, err error) {
-	if r.view, err = c.Desk.Books.View(r.ctx); err != nil {
+	if r.view, err = c.reconciler.Books.View(r.ctx); err != nil {
 		return nil, err
 	}
 	return route.answer(r)

@@ -33,14 +33,14 @@ type overview struct {
 }
 
 func (c *Console) overview(r *request) (o overview, err error) {
-	view, today := r.view, c.now().Day()
+	view, today := r.view, c.reconciler.Now().Day()
 	var failures [8]error
 	o.Position = view.Position
 	frame, err := view.LastFrame()
 	o.LastRecord = frame.Appended
 	o.Wallets, failures[0] = view.Balances(books.Selection{}, 0)
 	for name := range c.Sources() {
-		o.Sources = append(o.Sources, books.Source{Name: name, Provider: c.Desk.ProviderOf(name)})
+		o.Sources = append(o.Sources, books.Source{Name: name, Provider: c.reconciler.ProviderOf(name)})
 	}
 	o.Sources, failures[1] = view.Sources(o.Sources...)
 	o.ClosedThrough, failures[2] = view.ClosedThrough()
@@ -52,7 +52,7 @@ func (c *Console) overview(r *request) (o overview, err error) {
 	blocked, failures[4] = view.Blocked()
 	o.Blocked = slices.DeleteFunc(view.Wallets(books.Selection{}), func(w ledger.Wallet) bool { return blocked[w] == 0 })
 	var exceptions []ledger.Exception
-	exceptions, failures[5] = c.Desk.Exceptions(view)
+	exceptions, failures[5] = c.reconciler.Exceptions(view)
 	o.Exceptions = countKinds(exceptions)
 	o.Total, failures[6] = report.Total(o.Wallets, ledger.Production)
 	o.Flow, failures[7] = recentFlow(view, today)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 )
 
 // page is what a template sees: the request, and the same Data that the API would answer.
@@ -22,7 +22,7 @@ type page struct {
 
 func (p *page) Language() string { return p.language.tag.String() }
 
-func (p *page) Now() ledger.Instant { return p.console.now() }
+func (p *page) Now() ledger.Instant { return p.console.reconciler.Now() }
 
 // Books is nil on the pages that strangers see.
 func (p *page) Books() *books.View { return p.view }
@@ -71,7 +71,7 @@ func (p *page) Done() *books.Decision {
 	if p.view == nil || !p.values.Has("done") {
 		return nil
 	}
-	decision, _ := reconcile.DecisionWithID(p.view, p.values.Get("done")) // a notice is not worth failing the page
+	decision, _ := decide.DecisionWithID(p.view, p.values.Get("done")) // a notice is not worth failing the page
 	return decision
 }
 

@@ -101,7 +101,7 @@ func TestLinksAndFormsKeepACPFWithoutShowingIt(t *testing.T) {
 		return page
 	}
 	last := func() books.Decision {
-		view, err := s.console.Desk.Books.View(t.Context())
+		view, err := s.console.reconciler.Books.View(t.Context())
 		require.NoError(t, err)
 		defer view.Close()
 		decisions, err := view.Decisions()

@@ -8,6 +8,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -33,7 +34,7 @@ type bridge struct {
 
 func (c *Console) reconciliation(r *request) (reconciliation, error) {
 	query := reconcile.Query{Period: r.period(), Wallets: r.wallets("")}
-	if err := c.Desk.CheckSelection(r.view, query.Wallets); err != nil { // or a misspelt wallet would be reconciled
+	if err := c.reconciler.CheckSelection(r.view, query.Wallets); err != nil { // or a misspelt wallet would be reconciled
 		return reconciliation{}, err
 	}
 	if query.Period == (books.Period{}) {
@@ -43,7 +44,7 @@ func (c *Console) reconciliation(r *request) (reconciliation, error) {
 		}
 		query.Period = books.MonthPeriod(month)
 	}
-	result, err := c.Desk.Reconcile(r.view, query)
+	result, err := c.reconciler.Reconcile(r.view, query)
 	told := reconciliation{
 		Position: result.Position, Period: result.Period, Clean: result.Clean(),
 		Matched: result.Matched, Exceptions: len(result.Exceptions), Rules: result.Rules, Coverage: result.Coverage,
@@ -60,7 +61,7 @@ func (c *Console) reconciliation(r *request) (reconciliation, error) {
 // workingMonth is the one to close next or, if none has money, the present one.
 func (c *Console) workingMonth(r *request) (ledger.Month, error) {
 	month, err := reconcile.NextToClose(r.view)
-	return cmp.Or(month, c.now().Day().Month()), err
+	return cmp.Or(month, c.reconciler.Now().Day().Month()), err
 }
 
 type closing struct {
@@ -77,7 +78,7 @@ func (c *Console) closing(r *request) (state closing, err error) {
 	if state.Month, err = c.workingMonth(r); err != nil {
 		return state, err
 	}
-	obstacles, err := c.Desk.Obstacles(r.view, state.Month)
+	obstacles, err := c.reconciler.Obstacles(r.view, state.Month)
 	if _, refused := errors.AsType[*reconcile.Refusal](err); refused {
 		_, state.Refusal = c.explain(r, err)
 	} else if err != nil {
@@ -89,6 +90,6 @@ func (c *Console) closing(r *request) (state closing, err error) {
 	return state, err
 }
 
-func (c *Console) close(r *request) (reconcile.Decided, error) {
-	return decide(r, c.Desk.Close, parsed[ledger.Month](&r.input, "month"))
+func (c *Console) close(r *request) (decide.Decided, error) {
+	return submit(r, c.Decisions.CloseMonth, parsed[ledger.Month](&r.input, "month"))
 }

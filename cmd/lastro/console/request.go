@@ -15,7 +15,7 @@ import (
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -128,8 +128,8 @@ func (r *request) environment(prefix, source string) ledger.Environment {
 
 // by names the author and the terms. A form that is sent twice unchanged is one decision, and so are
 // two calls with one Idempotency-Key. A form that was gone back to and edited is another; a key that is used again is a mistake.
-func (r *request) by() reconcile.By {
-	by := reconcile.By{Author: r.Who.Name, Reason: r.text("reason"), DryRun: r.flag("dry_run"), Seen: r.text("seen"), NewWallet: r.flag("new_wallet")}
+func (r *request) by() decide.By {
+	by := decide.By{Author: r.Who.Name, Reason: r.text("reason"), DryRun: r.flag("dry_run"), Seen: r.text("seen"), NewWallet: r.flag("new_wallet")}
 	fields := ledger.DeriveID(r.Path, r.values.Encode())
 	if key := r.http.Header.Get("Idempotency-Key"); key != "" {
 		by.Retry = schema.RetryKey{Key: ledger.DeriveID(r.Who.Name, key), Fields: fields}
@@ -139,18 +139,11 @@ func (r *request) by() reconcile.By {
 	return by
 }
 
-// decide passes what was read to the desk, unless any field was wrong.
-func decide[T any](r *request, record func(context.Context, reconcile.By, T) (reconcile.Decided, error), what T) (reconcile.Decided, error) {
+// submit passes what was read to the service, unless any field was wrong.
+func submit[T any](r *request, record func(context.Context, decide.By, T) (decide.Decided, error), what T) (decide.Decided, error) {
 	by := r.by()
 	if err := r.check(); err != nil {
-		return reconcile.Decided{}, err
+		return decide.Decided{}, err
 	}
 	return record(r.ctx, by, what)
-}
-
-func (c *Console) now() ledger.Instant {
-	if c.Desk.Now != nil {
-		return ledger.InstantOf(c.Desk.Now())
-	}
-	return ledger.InstantOf(time.Now())
 }

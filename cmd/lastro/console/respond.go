@@ -11,6 +11,8 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 )
@@ -56,14 +58,14 @@ func (c *Console) explain(r *request, err error) (int, *failure) {
 		if r.medium == asPage {
 			told.Message = r.language.wordOr("refusal."+refused.Code, refused.Message)
 		}
-		return map[reconcile.Cause]int{
+		return map[reconcile.Ground]int{
 			reconcile.Invalid: http.StatusBadRequest, reconcile.NotFound: http.StatusNotFound, reconcile.Conflict: http.StatusConflict,
-		}[refused.Cause], told
+		}[refused.Ground], told
 	}
 	if question, is := errors.AsType[*overlap.Question](err); is {
 		return http.StatusConflict, &failure{Code: "overlap_undecided", Message: r.language.question(question)}
 	}
-	if unread, is := errors.AsType[*reconcile.FileError](err); is {
+	if unread, is := errors.AsType[*importing.FileError](err); is {
 		return http.StatusUnprocessableEntity, &failure{Code: "unreadable_file", Message: r.language.fileError(unread.Err)}
 	}
 	switch _, unknownWallet := errors.AsType[*books.UnknownWalletError](err); {
@@ -128,7 +130,7 @@ func (r *request) moveOn(result any) {
 		address = r.values.Get("back")
 	}
 	page := r.console.ownPage(address)
-	if decision, is := result.(reconcile.Decided); is {
+	if decision, is := result.(decide.Decided); is {
 		query := page.Query()
 		query.Set("done", decision.ID)
 		page.RawQuery = query.Encode()

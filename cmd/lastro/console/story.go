@@ -15,7 +15,7 @@ import (
 const mostTold = 20
 
 func (c *Console) explainer(r *request) explain.Explainer {
-	return explain.Explainer{View: r.view, Log: c.Desk.Log, Secrets: c.Secrets(), Most: mostTold}
+	return explain.Explainer{View: r.view, Log: c.Decisions.Log, Secrets: c.Secrets(), Most: mostTold}
 }
 
 func (c *Console) operation(r *request) (reconcile.Story, error) {
@@ -30,7 +30,7 @@ func (c *Console) operation(r *request) (reconcile.Story, error) {
 	if err != nil {
 		return reconcile.Story{}, err
 	}
-	return c.Desk.Story(r.view, told, pageSize)
+	return c.reconciler.Story(r.view, told, pageSize)
 }
 
 func (c *Console) search(r *request) (reconcile.Story, error) {
@@ -38,7 +38,7 @@ func (c *Console) search(r *request) (reconcile.Story, error) {
 	if err != nil && !errors.Is(err, explain.ErrNotFound) {
 		return reconcile.Story{}, err
 	}
-	return c.Desk.Story(r.view, told, pageSize)
+	return c.reconciler.Story(r.view, told, pageSize)
 }
 
 // rawDelivery is a delivery with nothing masked. Only body_base64 is exact where the body is not UTF-8.

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
@@ -37,7 +37,7 @@ type upload struct {
 	preview string
 	// file has each of parts in turn.
 	file  *os.File
-	parts []reconcile.File
+	parts []importing.File
 }
 
 func (u *upload) next() string { return u.preview }
@@ -83,7 +83,7 @@ func (u *upload) add(name string, content io.Reader) error {
 	start := u.Bytes
 	size, err := io.Copy(u.file, content)
 	u.Name, u.Bytes = cmp.Or(u.Name, name), start+size
-	u.parts = append(u.parts, reconcile.File{Name: name, Data: func() ([]byte, error) {
+	u.parts = append(u.parts, importing.File{Name: name, Data: func() ([]byte, error) {
 		data := make([]byte, size)
 		_, err := u.file.ReadAt(data, start)
 		if errors.Is(err, os.ErrClosed) {

@@ -29,15 +29,15 @@ func (s scope) Eve() ledger.Day { return s.From - 1 }
 
 // latestMonth is the period of a page that was asked for none.
 func (c *Console) latestMonth(r *request, wallets books.Selection) (books.Period, error) {
-	last, err := r.view.LastBooked(wallets, c.now().Day())
-	return books.MonthPeriod(cmp.Or(last, c.now().Day()).Month()), err
+	last, err := r.view.LastBooked(wallets, c.reconciler.Now().Day())
+	return books.MonthPeriod(cmp.Or(last, c.reconciler.Now().Day()).Month()), err
 }
 
 // reporter reads the fields that every report takes.
 func (c *Console) reporter(r *request) (reporter *report.Reporter, about scope, err error) {
 	wallets, view := r.wallets(""), r.view
 	about = scope{Wallet: ledger.Wallet(wallets), Period: r.period(), knownAt: r.text("known_at")}
-	if err = c.Desk.CheckSelection(view, wallets); err == nil && about.Period == (books.Period{}) {
+	if err = c.reconciler.CheckSelection(view, wallets); err == nil && about.Period == (books.Period{}) {
 		about.Period, err = c.latestMonth(r, wallets)
 	}
 	if err == nil && about.knownAt != "" {
@@ -47,7 +47,7 @@ func (c *Console) reporter(r *request) (reporter *report.Reporter, about scope, 
 		return nil, about, err
 	}
 	if reporter, err = report.New(view, report.Scope{Wallets: wallets, Period: about.Period}); err == nil {
-		reporter.Desk = c.Desk
+		reporter.Reconciler = c.reconciler
 		about.Position, about.Closed = reporter.View.Position, reporter.Close != nil
 	}
 	return reporter, about, err

@@ -63,21 +63,21 @@ func TestBothLanguagesHaveEveryWord(t *testing.T) {
 		assert.Equal(t, verbs.FindAllString(words, -1), verbs.FindAllString(portuguese.words[key], -1), key)
 	}
 
-	own, desk := sources(t, "*.go", "templates/*.html", "templates/shared/*.html"), sources(t, "../../../reconcile/*.go")
+	own, reconciling := sources(t, "*.go", "templates/*.html", "templates/shared/*.html"), sources(t, "../../../reconcile/*.go", "../../../reconcile/decide/*.go", "../../../reconcile/importing/*.go")
 	reader, rules := sources(t, "../../../reconcile/statement/*.go"), sources(t, "../../../ledger/*.go")
 	keys := slices.Concat(
 		named(t, own, "", `\b(?:t |text\()"(\w+\.\w+)"`),
 		named(t, own, "field.", `\.(?:Field|Select|Choose|Sources)[ (]"(\w+)"[ ,]`),
 		named(t, own, "refusal.", `(?:refuse\(http\.\w+, |refusing\(http\.\w+, |wrong\([\w"]+, |say\()"(\w+)"`),
-		named(t, desk, "refusal.", `\.refuse\("(\w+)"`),
-		named(t, desk, "warning.", `\.warn\("(\w+)"`),
-		named(t, desk, "rule.", `\bRule = "(\w+)"`),
+		named(t, reconciling, "refusal.", `\.Refuse\("(\w+)"`),
+		named(t, reconciling, "warning.", `\.warn\("(\w+)"`),
+		named(t, reconciling, "rule.", `\bRule = "(\w+)"`),
 		named(t, reader, "left_out.", `\bReason = "(\w+)"`),
 		prefixed("column.", statement.Fields()),
 		prefixed("kind.", decisionList{}.Kinds()), prefixed("done.", decisionList{}.Kinds()),
 	)
 	terms := slices.Concat(
-		named(t, own, "", `\bterm[ (]"(\w+)"`), named(t, desk, "", `\bLag = "(\w+)"`),
+		named(t, own, "", `\bterm[ (]"(\w+)"`), named(t, reconciling, "", `\bLag = "(\w+)"`),
 		named(t, rules, "", `\b(?:Step|Kind|Cause|Movement) += "(\w+)"`), prefixed("", ledger.CounterAccounts()),
 	)
 	for _, problem := range slices.Concat(ledger.Problems(), reconcile.Problems()) {

@@ -1,10 +1,13 @@
-package reconcile
+package decide
 
 import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/internal/list"
+	"github.com/lastro-ledger/lastro/reconcile/narrative"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -43,7 +46,7 @@ func (r *related) note(operation ledger.Operation, standIn schema.StandIn) {
 }
 
 func (r *related) noteDebit(s *schema.StandIn) {
-	if canFail(s.Operation.Kind) && ledger.Direction(s.Operation.Kind, s.Step) < 0 {
+	if narrative.CanFail(s.Operation.Kind) && ledger.Direction(s.Operation.Kind, s.Step) < 0 {
 		line := ledger.Line{Wallet: s.Operation.Wallet(s.Wallet), Amount: s.Amount.Value + s.Fee}
 		r.debits[line] = append(r.debits[line], s.Operation)
 	}
@@ -53,12 +56,12 @@ func (r *related) operation(key ledger.Key) (ledger.Operation, error) {
 	if operation, known := r.changed[key]; known {
 		return operation, nil
 	}
-	return operationWithKey(r.view, key)
+	return reconcile.OperationWithKey(r.view, key)
 }
 
 // operations returns those with the keys that have any event, each once.
 func (r *related) operations(keys []ledger.Key) (operations []ledger.Operation, err error) {
-	for _, key := range distinct(keys) {
+	for _, key := range list.Distinct(keys) {
 		operation, err := r.operation(key)
 		if err != nil {
 			return nil, err
@@ -141,13 +144,4 @@ func (r *related) transfersAround(middle ledger.Day) ([]ledger.Operation, error)
 		r.transfersRead[day], keys = true, append(keys, r.transfers[day]...)
 	}
 	return r.operations(keys)
-}
-
-// operationWithKey returns an operation's standing events. It has none if the books do not know it.
-func operationWithKey(view *books.View, key ledger.Key) (ledger.Operation, error) {
-	found, err := view.Find(key.ID)
-	if i := slices.IndexFunc(found, func(o books.Operation) bool { return o.Key == key }); i >= 0 {
-		return found[i].Standing(), nil
-	}
-	return ledger.Operation{Key: key}, err
 }

@@ -1,4 +1,4 @@
-package reconcile
+package decide
 
 import (
 	"context"
@@ -8,37 +8,38 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
 // Accept closes exceptions for as long as their causes last and their amounts do not grow.
-func (d *Desk) Accept(ctx context.Context, by By, ids ...string) (Decided, error) {
-	return d.decide(ctx, schema.KindAccept, by, d.reviewing(func(r *Review, decided *Decided) error {
+func (s *Service) Accept(ctx context.Context, by By, ids ...string) (Decided, error) {
+	return s.Decide(ctx, schema.KindAccept, by, s.reviewing(func(r *reconcile.Review, decided *Decided) error {
 		findings, err := r.Find(ids...)
 		if err != nil {
 			return err
 		}
-		remaining, err := Unaccepted(r.View, findings)
+		remaining, err := reconcile.Unaccepted(r.View, findings)
 		for _, f := range remaining {
 			decided.Accepted = append(decided.Accepted, schema.Acceptance{Exception: f.ID, Amount: f.Amount, Since: f.Since.Day()})
 		}
 		if err == nil && len(remaining) == 0 {
-			err = Conflict.refuse("already_accepted", "exception %s is already accepted", ids[0])
+			err = reconcile.Conflict.Refuse("already_accepted", "exception %s is already accepted", ids[0])
 		}
 		return err
 	}))
 }
 
 // Reopen takes back the acceptance of exceptions. To take back a match or an adoption, use Undo.
-func (d *Desk) Reopen(ctx context.Context, by By, ids ...string) (Decided, error) {
-	return d.decide(ctx, schema.KindAccept, by, func(view *books.View, decided *Decided) error {
+func (s *Service) Reopen(ctx context.Context, by By, ids ...string) (Decided, error) {
+	return s.Decide(ctx, schema.KindAccept, by, func(view *books.View, decided *Decided) error {
 		accepted, err := view.Accepted()
 		if err != nil {
 			return err
 		}
 		for _, id := range ids {
 			if _, is := accepted[id]; !is {
-				return Conflict.refuse("not_accepted", "exception %.80q is not accepted; a match or an adoption is taken back with `lastro undo`", id)
+				return reconcile.Conflict.Refuse("not_accepted", "exception %.80q is not accepted; a match or an adoption is taken back with `lastro undo`", id)
 			}
 			decided.Accepted = append(decided.Accepted, schema.Acceptance{Exception: id, Reopens: true})
 		}
@@ -50,7 +51,7 @@ func (d *Desk) Reopen(ctx context.Context, by By, ids ...string) (Decided, error
 // away until it does, records which acceptances had no cause before it or have none after it.
 
 // watchAcceptances notes those that have already lapsed, and returns the rest.
-func (d *Desk) watchAcceptances(view *books.View, decided *Decided) (map[string]bool, error) {
+func (s *Service) watchAcceptances(view *books.View, decided *Decided) (map[string]bool, error) {
 	kinds := []schema.Kind{schema.KindUndo, schema.KindVoid, schema.KindOpening, schema.KindFees, schema.KindSettings}
 	if decided.DryRun || !slices.Contains(kinds, decided.Kind) {
 		return nil, nil
@@ -63,16 +64,16 @@ func (d *Desk) watchAcceptances(view *books.View, decided *Decided) (map[string]
 	if err != nil && !errors.Is(err, ledger.ErrOverflow) {
 		return nil, err
 	}
-	return watched, d.dropLapsed(view, watched, decided)
+	return watched, s.dropLapsed(view, watched, decided)
 }
 
-func (d *Desk) dropLapsed(view *books.View, watched map[string]bool, decided *Decided) error {
+func (s *Service) dropLapsed(view *books.View, watched map[string]bool, decided *Decided) error {
 	if len(watched) == 0 {
 		return nil
 	}
-	logged, gone := *d, maps.Clone(watched)
+	logged, gone := *s.Reconciler, maps.Clone(watched)
 	logged.Window = 0
-	err := logged.Review(view, func(r *Review) error {
+	err := logged.Review(view, func(r *reconcile.Review) error {
 		for _, f := range r.Differences {
 			delete(gone, f.ID)
 		}

@@ -1,4 +1,4 @@
-package reconcile
+package decide
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/internal/list"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -25,14 +27,14 @@ type Pairing struct {
 
 // Match records a match by hand. If the amounts differ, an amount_mismatch follows.
 // Any of the lines that was adopted gives way to the operations, so the money counts once.
-func (d *Desk) Match(ctx context.Context, by By, pairing Pairing) (Decided, error) {
-	return d.decide(ctx, schema.KindMatch, by, func(view *books.View, decided *Decided) error {
+func (s *Service) Match(ctx context.Context, by By, pairing Pairing) (Decided, error) {
+	return s.Decide(ctx, schema.KindMatch, by, func(view *books.View, decided *Decided) error {
 		m := &schema.Match{Lines: pairing.Lines, Operations: pairing.Operations, Replaces: slices.Clone(pairing.Replaces)}
 		var err error
 		if len(pairing.Exceptions) > 0 {
-			err = d.Review(view, func(r *Review) error { return fillMatch(r, m, pairing.Exceptions) })
+			err = s.Reconciler.Review(view, func(r *reconcile.Review) error { return fillMatch(r, m, pairing.Exceptions) })
 		}
-		m.Lines, m.Operations, m.Replaces = distinct(m.Lines), distinct(m.Operations), distinct(m.Replaces)
+		m.Lines, m.Operations, m.Replaces = list.Distinct(m.Lines), list.Distinct(m.Operations), list.Distinct(m.Replaces)
 		for _, step := range [...]func(*books.View, *schema.Match) error{checkMembers, placeMatch, replaceAdoptions} {
 			if err == nil {
 				err = step(view, m)
@@ -43,23 +45,8 @@ func (d *Desk) Match(ctx context.Context, by By, pairing Pairing) (Decided, erro
 	})
 }
 
-func distinct[T comparable](values []T) (kept []T) {
-	seen := map[T]bool{}
-	for _, value := range values {
-		if !seen[value] {
-			seen[value], kept = true, append(kept, value)
-		}
-	}
-	return kept
-}
-
-// HasChoice reports whether a person must say which of the finding's lines goes with which of its movements.
-func (f *Finding) HasChoice() bool {
-	return f.Is(SeveralFit) || f.Is(CountedTwice, PaidTwice) && len(f.Lines) > 1 && len(f.Items) > 2
-}
-
 // fillMatch takes from exceptions whichever side the person did not name.
-func fillMatch(r *Review, m *schema.Match, ids []string) error {
+func fillMatch(r *reconcile.Review, m *schema.Match, ids []string) error {
 	findings, err := r.Find(ids...)
 	if err != nil {
 		return err
@@ -68,7 +55,7 @@ func fillMatch(r *Review, m *schema.Match, ids []string) error {
 	var lineCount, itemCount int
 	for _, f := range findings {
 		if !f.CanMatch() || f.Group.Scope != findings[0].Group.Scope {
-			return Conflict.refuse("cannot_match", "exception %s has no line or movement to match with the others", f.ID)
+			return reconcile.Conflict.Refuse("cannot_match", "exception %s has no line or movement to match with the others", f.ID)
 		}
 		m.Subject, m.Wallet = f.Group.Scope.Subject, f.Group.Scope.Wallet
 		sides, err := r.Sides(math.MaxInt, f.Group)
@@ -79,16 +66,16 @@ func fillMatch(r *Review, m *schema.Match, ids []string) error {
 			m.Lines = append(m.Lines, sides[0].Lines[i].Key)
 		}
 		for _, item := range sides[0].Items {
-			if takeOperations && (!f.Is(CountedTwice) || !item.StandIn) {
+			if takeOperations && (!f.Is(reconcile.CountedTwice) || !item.StandIn) {
 				m.Operations = append(m.Operations, item.Operation)
 			}
 		}
-		if whole := (Finding{Exception: f.Exception, Sides: sides[0]}); whole.HasChoice() {
+		if whole := (reconcile.Finding{Exception: f.Exception, Sides: sides[0]}); whole.HasChoice() {
 			lineCount, itemCount = len(m.Lines), len(m.Operations)
 		}
 	}
 	if lineCount != itemCount && (takeLines || takeOperations) {
-		return Conflict.refuse("choose", "that would pair %d lines with %d operations; say which line is which operation's", lineCount, itemCount)
+		return reconcile.Conflict.Refuse("choose", "that would pair %d lines with %d operations; say which line is which operation's", lineCount, itemCount)
 	}
 	return nil
 }
@@ -96,11 +83,11 @@ func fillMatch(r *Review, m *schema.Match, ids []string) error {
 // checkMembers refuses operations that the books lack, and anything already matched by hand.
 func checkMembers(view *books.View, m *schema.Match) error {
 	if len(m.Lines)+len(m.Replaces) == 0 || len(m.Operations) == 0 && (len(m.Lines) < 2 || len(m.Replaces) > 0) {
-		return Invalid.refuse("nothing_to_match", "a match needs a line and an operation, or lines that cancel out")
+		return reconcile.Invalid.Refuse("nothing_to_match", "a match needs a line and an operation, or lines that cancel out")
 	}
 	for _, key := range m.Operations {
-		if operation, err := operationWithKey(view, key); err != nil || len(operation.Events) == 0 {
-			return cmp.Or(err, NotFound.refuse("unknown_operation", "the books have no %s %.80q", key.Kind, key.ID))
+		if operation, err := reconcile.OperationWithKey(view, key); err != nil || len(operation.Events) == 0 {
+			return cmp.Or(err, reconcile.NotFound.Refuse("unknown_operation", "the books have no %s %.80q", key.Kind, key.ID))
 		}
 	}
 	for _, id := range m.Replaces {
@@ -109,7 +96,7 @@ func checkMembers(view *books.View, m *schema.Match) error {
 			return err
 		}
 		if replaced.Kind != schema.KindAdjust || replaced.UndoneBy != "" {
-			return Conflict.refuse("cannot_replace", "decision %s is not an adjustment that stands", id)
+			return reconcile.Conflict.Refuse("cannot_replace", "decision %s is not an adjustment that stands", id)
 		}
 	}
 	return nil
@@ -128,29 +115,29 @@ func placeMatch(view *books.View, m *schema.Match) error {
 	if err != nil {
 		return err
 	}
-	having := map[target]map[schema.LineKey]bool{}
+	having := map[schema.Target]map[schema.LineKey]bool{}
 	for _, line := range lines {
 		if i := slices.IndexFunc(imports, func(d books.Decision) bool { return d.ID == line.Import }); i >= 0 {
-			place := target{subject: imports[i].Import.Subject, wallet: imports[i].Import.Wallet}
+			place := schema.Target{Subject: imports[i].Import.Subject, Wallet: imports[i].Import.Wallet}
 			if having[place] == nil {
 				having[place] = map[schema.LineKey]bool{}
 			}
 			having[place][line.Key] = true
 		}
 	}
-	var places []target
+	var places []schema.Target
 	for place, keys := range having {
-		if len(keys) == len(m.Lines) && (m.Subject == "" || place == target{subject: m.Subject, wallet: m.Wallet}) {
+		if len(keys) == len(m.Lines) && (m.Subject == "" || place == m.Target()) {
 			places = append(places, place)
 		}
 	}
 	if len(places) == 0 {
-		return NotFound.refuse("unknown_line", "no one wallet, bank or shop has all of those lines; `lastro resolve show` gives their keys")
+		return reconcile.NotFound.Refuse("unknown_line", "no one wallet, bank or shop has all of those lines; `lastro resolve show` gives their keys")
 	}
 	if len(places) > 1 {
-		return Conflict.refuse("choose", "several statements have such lines; name the exception as well")
+		return reconcile.Conflict.Refuse("choose", "several statements have such lines; name the exception as well")
 	}
-	m.Subject, m.Wallet = places[0].subject, places[0].wallet
+	m.Subject, m.Wallet = places[0].Subject, places[0].Wallet
 	amounts := map[schema.LineKey]ledger.Money{}
 	for _, line := range lines {
 		amounts[line.Key] = line.Amount
@@ -164,25 +151,25 @@ func checkPairing(view *books.View, m *schema.Match, lines []ledger.Money) error
 	if err != nil {
 		return err
 	}
-	place, outside := target{subject: m.Subject, wallet: m.Wallet}, total(lines)
+	place, outside := m.Target(), total(lines)
 	var ours ledger.Money
 	var contrary []ledger.Key
 	for _, key := range m.Operations {
-		operation, err := operationWithKey(view, key)
+		operation, err := reconcile.OperationWithKey(view, key)
 		if err != nil {
 			return err
 		}
-		shown := place.shows(operation)
+		shown := shows(place, operation)
 		spare := len(shown)
 		for _, other := range matches {
-			if place.isFor(other.Match) && slices.Contains(other.Match.Operations, key) {
+			if other.Match.Target() == place && slices.Contains(other.Match.Operations, key) {
 				if spare--; spare == 0 {
-					return Conflict.refuse("already_matched", "decision %s already matches %s %s; undo it first", other.ID, key.Kind, key.ID)
+					return reconcile.Conflict.Refuse("already_matched", "decision %s already matches %s %s; undo it first", other.ID, key.Kind, key.ID)
 				}
 			}
 		}
 		if spare <= 0 {
-			return Conflict.refuse("cannot_match", "%s %s moved no money that those lines could show", key.Kind, key.ID)
+			return reconcile.Conflict.Refuse("cannot_match", "%s %s moved no money that those lines could show", key.Kind, key.ID)
 		}
 		if ours += total(shown); !slices.ContainsFunc(shown, func(amount ledger.Money) bool { return cmp.Compare(amount, 0) == cmp.Compare(outside, 0) }) {
 			contrary = append(contrary, key)
@@ -192,9 +179,9 @@ func checkPairing(view *books.View, m *schema.Match, lines []ledger.Money) error
 	switch {
 	case ours == outside:
 	case len(m.Operations) == 0:
-		return Conflict.refuse("not_cancelling", "those lines add up to %s, so they do not cancel out; name the operation that they show", outside)
+		return reconcile.Conflict.Refuse("not_cancelling", "those lines add up to %s, so they do not cancel out; name the operation that they show", outside)
 	case contrary != nil:
-		return Conflict.refuse("other_way", "%s %s moved money the other way than lines of %s", contrary[0].Kind, contrary[0].ID, outside)
+		return reconcile.Conflict.Refuse("other_way", "%s %s moved money the other way than lines of %s", contrary[0].Kind, contrary[0].ID, outside)
 	}
 	return nil
 }
@@ -207,7 +194,7 @@ func checkReplacement(view *books.View, m *schema.Match) error {
 			return err
 		}
 		for _, key := range m.Operations {
-			operation, err := operationWithKey(view, key)
+			operation, err := reconcile.OperationWithKey(view, key)
 			if err != nil {
 				return err
 			}
@@ -215,7 +202,7 @@ func checkReplacement(view *books.View, m *schema.Match) error {
 			if !slices.ContainsFunc(replaced.StandIns, func(s schema.StandIn) bool {
 				return s.Operation != key && cmp.Compare(s.Available(), 0) == cmp.Compare(ledger.AvailableIn(entries, s.Operation.Wallet(s.Wallet)), 0)
 			}) {
-				return Conflict.refuse("other_way", "%s %s did not move money in the wallet, and the way, that decision %s did", key.Kind, key.ID, id)
+				return reconcile.Conflict.Refuse("other_way", "%s %s did not move money in the wallet, and the way, that decision %s did", key.Kind, key.ID, id)
 			}
 		}
 	}
@@ -230,16 +217,16 @@ func total(amounts []ledger.Money) (sum ledger.Money) {
 }
 
 // shows returns the amounts with which a target's lines could show an operation's entries.
-func (t target) shows(operation ledger.Operation) (amounts []ledger.Money) {
+func shows(t schema.Target, operation ledger.Operation) (amounts []ledger.Money) {
 	settled := ledger.Settle(operation, nil)
-	wallet := t.wallet
-	if t.subject != schema.WalletStatement {
-		if wallet = settled.Wallet; wallet.Environment != ledger.Production || !books.Selection(t.wallet).Has(wallet) {
+	wallet := t.Wallet
+	if t.Subject != schema.WalletStatement {
+		if wallet = settled.Wallet; wallet.Environment != ledger.Production || !books.Selection(t.Wallet).Has(wallet) {
 			return nil
 		}
 	}
 	for i := range settled.Entries {
-		if amount := match.ShownAs(t.subject, &settled.Entries[i], wallet); amount != 0 {
+		if amount := match.ShownAs(t.Subject, &settled.Entries[i], wallet); amount != 0 {
 			amounts = append(amounts, amount)
 		}
 	}
@@ -259,16 +246,16 @@ func replaceAdoptions(view *books.View, m *schema.Match) error {
 		}
 		if other := earlier.Match; other != nil && other.Subject == m.Subject && other.Wallet == m.Wallet &&
 			slices.ContainsFunc(other.Lines, func(key schema.LineKey) bool { return lines[key] }) {
-			return Conflict.refuse("already_matched", "decision %s already matches one of those lines; undo it first", earlier.ID)
+			return reconcile.Conflict.Refuse("already_matched", "decision %s already matches one of those lines; undo it first", earlier.ID)
 		}
 		for _, standIn := range earlier.StandIns {
 			if !lines[standIn.Line] || standIn.Operation.Wallet(standIn.Wallet) != m.Wallet || standIn.IsDifference() {
 				continue
 			}
 			if len(m.Operations) == 0 || slices.Contains(m.Operations, standIn.Operation) {
-				return Conflict.refuse("already_matched", "decision %s adopted one of those lines; undo it first", earlier.ID)
+				return reconcile.Conflict.Refuse("already_matched", "decision %s adopted one of those lines; undo it first", earlier.ID)
 			}
-			m.Replaces = distinct(append(m.Replaces, earlier.ID))
+			m.Replaces = list.Distinct(append(m.Replaces, earlier.ID))
 		}
 	}
 	return err
@@ -306,8 +293,8 @@ func OperationNamed(view *books.View, text string) (ledger.Key, error) {
 			return keys[0], nil
 		}
 		if len(keys) > 1 {
-			return ledger.Key{}, Conflict.refuse("choose", "%d operations are known as %.80q; write KIND:ID or WALLET:KIND:ID, as in %s:%s", len(keys), text, keys[0].Kind, keys[0].ID)
+			return ledger.Key{}, reconcile.Conflict.Refuse("choose", "%d operations are known as %.80q; write KIND:ID or WALLET:KIND:ID, as in %s:%s", len(keys), text, keys[0].Kind, keys[0].ID)
 		}
 	}
-	return ledger.Key{}, NotFound.refuse("unknown_operation", "the books have no operation known as %.80q", text)
+	return ledger.Key{}, reconcile.NotFound.Refuse("unknown_operation", "the books have no operation known as %.80q", text)
 }

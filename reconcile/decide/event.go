@@ -1,4 +1,4 @@
-package reconcile
+package decide
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -48,16 +49,16 @@ func StepsOf(kind ledger.Kind) []ledger.Step {
 
 // Supply books a missing event. It takes the place of an adopted line, gives a delivered
 // event the time or figures that it lacks, and is itself replaced by a whole webhook.
-func (d *Desk) Supply(ctx context.Context, by By, event MissingEvent) (Decided, error) {
-	return d.decide(ctx, schema.KindAdjust, by, func(view *books.View, decided *Decided) error {
+func (s *Service) Supply(ctx context.Context, by By, event MissingEvent) (Decided, error) {
+	return s.Decide(ctx, schema.KindAdjust, by, func(view *books.View, decided *Decided) error {
 		steps := StepsOf(event.Kind)
 		switch {
 		case len(steps) == 0 || event.ID == "" || event.Step != "" && !slices.Contains(steps, event.Step):
-			return Invalid.refuse("bad_event", "give the provider's id, the operation's kind and a step that it can take; a %s has %v", event.Kind, steps)
+			return reconcile.Invalid.Refuse("bad_event", "give the provider's id, the operation's kind and a step that it can take; a %s has %v", event.Kind, steps)
 		case event.Amount.Value < 0 || event.Fee.Value < 0:
-			return Invalid.refuse("bad_amount", "give the amount and the fee without a sign: the kind says which way they go")
+			return reconcile.Invalid.Refuse("bad_amount", "give the amount and the fee without a sign: the kind says which way they go")
 		case event.Amount.Given && event.Fee.Value > event.Amount.Value:
-			return Invalid.refuse("fee_above_amount", "the fee, %s, is more than the amount, %s", event.Fee, event.Amount)
+			return reconcile.Invalid.Refuse("fee_above_amount", "the fee, %s, is more than the amount, %s", event.Fee, event.Amount)
 		}
 		standIn := schema.StandIn{
 			Step: cmp.Or(event.Step, steps[0]), At: event.At, Amount: event.Amount, Fee: event.Fee.Value, NoFee: !event.Fee.Given,
@@ -66,24 +67,24 @@ func (d *Desk) Supply(ctx context.Context, by By, event MissingEvent) (Decided, 
 		if ledger.SortShares(standIn.Shares); standIn.Step == ledger.Lost {
 			standIn.Amount, standIn.Settled = ledger.Figure{}, event.Amount
 		}
-		standIn, err := d.supply(view, by, &event.Wallet, event.Kind, event.ID, standIn)
+		standIn, err := s.supply(view, by, &event.Wallet, event.Kind, event.ID, standIn)
 		decided.StandIns = []schema.StandIn{standIn}
-		return cmp.Or(d.checkShares(view, by, &event), err, checkAdoptedHolds(view, &event, &standIn))
+		return cmp.Or(s.checkShares(view, by, &event), err, checkAdoptedHolds(view, &event, &standIn))
 	})
 }
 
-func (d *Desk) checkShares(view *books.View, by By, event *MissingEvent) error {
+func (s *Service) checkShares(view *books.View, by By, event *MissingEvent) error {
 	left := event.Amount.Value - event.Fee.Value
 	for _, share := range event.Shares {
 		recipient := event.Wallet
 		recipient.Name = share.Wallet
-		provider, err := d.checkWallet(view, by, &recipient)
+		provider, err := s.CheckWallet(view, by, &recipient)
 		if err != nil {
 			return err
 		}
 		sameAccount := provider.Scope(recipient.Name) == provider.Scope(event.Wallet.Name)
 		if left -= share.Amount; event.Kind != ledger.Payment || !sameAccount || share.Wallet == event.Wallet.Name || share.Amount <= 0 || left < 0 {
-			return Invalid.refuse("bad_share", "a share is of a payment, goes to another wallet of its account, and is above zero; together they take no more than the amount less the fee")
+			return reconcile.Invalid.Refuse("bad_share", "a share is of a payment, goes to another wallet of its account, and is above zero; together they take no more than the amount less the fee")
 		}
 	}
 	return nil
@@ -94,7 +95,7 @@ func checkAdoptedHolds(view *books.View, event *MissingEvent, standIn *schema.St
 	if event.Kind != ledger.Dispute || standIn.Step == ledger.Opened {
 		return nil
 	}
-	operation, err := operationWithKey(view, standIn.Operation)
+	operation, err := reconcile.OperationWithKey(view, standIn.Operation)
 	if err != nil || len(operation.Events) > 0 {
 		return err
 	}
@@ -105,7 +106,7 @@ func checkAdoptedHolds(view *books.View, event *MissingEvent, standIn *schema.St
 		var line schema.LineKey
 		if held := other.Settled(); held.Kind == ledger.Dispute && held.Hold.Wallet == event.Wallet && held.Hold.Amount >= event.Amount.Value &&
 			line.UnmarshalText([]byte(held.ID)) == nil && held.StandIn {
-			return Conflict.refuse("hold_adopted", "the books have no dispute %.80q, but they have an open hold of %s that was adopted with no id. "+
+			return reconcile.Conflict.Refuse("hold_adopted", "the books have no dispute %.80q, but they have an open hold of %s that was adopted with no id. "+
 				"To end that one, give %s as the id. If this is another, supply its step open first", event.ID, held.Hold.Amount, held.ID)
 		}
 	}
@@ -123,11 +124,11 @@ func checkRepeat(operation ledger.Operation, standIn *schema.StandIn) (completes
 		case e.Lacks():
 			completes = true
 		default:
-			return false, Conflict.refuse("already_booked", "%s %s is already %s in the books", operation.Kind, operation.ID, standIn.Step)
+			return false, reconcile.Conflict.Refuse("already_booked", "%s %s is already %s in the books", operation.Kind, operation.ID, standIn.Step)
 		}
 	}
 	if adopted && !completes && !standIn.Amount.Given && ledger.Direction(operation.Kind, standIn.Step) != 0 {
-		return false, Invalid.refuse("bad_amount", "this takes the place of an adopted line, so give the whole amount")
+		return false, reconcile.Invalid.Refuse("bad_amount", "this takes the place of an adopted line, so give the whole amount")
 	}
 	return completes, nil
 }
@@ -143,7 +144,7 @@ func checkSequence(view *books.View, operation ledger.Operation, standIn *schema
 		claim := ledger.Settled{Key: key, Result: ledger.Result{Names: ledger.Names{Original: standIn.Original}}}
 		for i := range found {
 			if original := found[i].Settled(); claim.Claims(original) && original.Entries != nil && standIn.At < original.Entries[0].At.Earliest() {
-				return Conflict.refuse("out_of_sequence", "%s %s is of %s, and nothing can be taken back before that", original.Kind, original.ID, timeArgument(original.Entries[0].At))
+				return reconcile.Conflict.Refuse("out_of_sequence", "%s %s is of %s, and nothing can be taken back before that", original.Kind, original.ID, original.Entries[0].At.Short())
 			}
 		}
 	}
@@ -151,9 +152,9 @@ func checkSequence(view *books.View, operation ledger.Operation, standIn *schema
 		switch isOutcome := e.Step != ledger.Opened && e.Step != ledger.Reminded; {
 		case e.Assumed&ledger.AssumedTime != 0:
 		case e.Step == ledger.Opened && standIn.Step != ledger.Opened && standIn.At < e.At.Earliest():
-			return Conflict.refuse("out_of_sequence", "%s %s began at %s, and cannot end before that", key.Kind, key.ID, timeArgument(e.At))
+			return reconcile.Conflict.Refuse("out_of_sequence", "%s %s began at %s, and cannot end before that", key.Kind, key.ID, e.At.Short())
 		case isOutcome && standIn.Step == ledger.Opened && e.At < standIn.At.Earliest():
-			return Conflict.refuse("out_of_sequence", "%s %s ended at %s, and cannot begin after that", key.Kind, key.ID, timeArgument(e.At))
+			return reconcile.Conflict.Refuse("out_of_sequence", "%s %s ended at %s, and cannot begin after that", key.Kind, key.ID, e.At.Short())
 		case isOutcome && standIn.Step == ledger.Opened:
 			standIn.At = min(standIn.At, e.At)
 		}

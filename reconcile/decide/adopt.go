@@ -1,4 +1,4 @@
-package reconcile
+package decide
 
 import (
 	"cmp"
@@ -7,8 +7,10 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/fees"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/reconcile/narrative"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -31,25 +33,25 @@ func AdoptionKinds() []ledger.Kind {
 
 // Adopt books lines as the events whose webhooks never came. Each moves its wallet's available
 // balance by exactly the exception's amount, and gives way to its webhook if that comes.
-func (d *Desk) Adopt(ctx context.Context, by By, adoption Adoption) (Decided, error) {
-	return d.decide(ctx, schema.KindAdopt, by, d.reviewing(func(r *Review, decided *Decided) error {
+func (s *Service) Adopt(ctx context.Context, by By, adoption Adoption) (Decided, error) {
+	return s.Decide(ctx, schema.KindAdopt, by, s.reviewing(func(r *reconcile.Review, decided *Decided) error {
 		if adoption.Against != "" {
 			adoption.As = cmp.Or(adoption.As, ledger.Correction)
 		}
 		if adoption.As != "" && !slices.Contains(AdoptionKinds(), adoption.As) || adoption.Against != "" && adoption.As != ledger.Correction {
-			return Invalid.refuse("bad_kind", "a line is adopted as one of %v, and only a correction takes an account", AdoptionKinds())
+			return reconcile.Invalid.Refuse("bad_kind", "a line is adopted as one of %v, and only a correction takes an account", AdoptionKinds())
 		}
 		findings, err := r.Find(adoption.Exceptions...)
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(findings, func(f *Difference) bool { return !f.CanAdopt() || len(f.Lines) == 0 }); i >= 0 {
-			return Conflict.refuse("cannot_adopt", "exception %s is a %s, which has no statement line to adopt", findings[i].ID, findings[i].Kind)
+		if i := slices.IndexFunc(findings, func(f *reconcile.Difference) bool { return !f.CanAdopt() || len(f.Lines) == 0 }); i >= 0 {
+			return reconcile.Conflict.Refuse("cannot_adopt", "exception %s is a %s, which has no statement line to adopt", findings[i].ID, findings[i].Kind)
 		}
 		if adoption.As == "" {
 			findings = withBlocks(r, findings)
 		}
-		a, err := d.newAdopter(r, adoption, findings)
+		a, err := s.newAdopter(r, adoption, findings)
 		if err = cmp.Or(err, r.Detail(findings)); err != nil {
 			return err
 		}
@@ -64,22 +66,22 @@ func (d *Desk) Adopt(ctx context.Context, by By, adoption Adoption) (Decided, er
 }
 
 // withBlocks adds, to the line of a dispute's outcome, the earlier lines of that dispute: what the outcome cost depends on what was held.
-func withBlocks(r *Review, findings []*Difference) []*Difference {
+func withBlocks(r *reconcile.Review, findings []*reconcile.Difference) []*reconcile.Difference {
 	type dispute struct {
 		wallet ledger.Wallet
 		id     string
 	}
-	chosen, ends := map[*Difference]bool{}, map[dispute]ledger.Instant{}
+	chosen, ends := map[*reconcile.Difference]bool{}, map[dispute]ledger.Instant{}
 	for _, f := range findings {
-		if chosen[f] = true; f.Is(LineNotBooked) && kindOf(&f.Lines[0].Line) == ledger.Dispute {
+		if chosen[f] = true; f.Is(reconcile.LineNotBooked) && narrative.KindOf(&f.Lines[0].Line) == ledger.Dispute {
 			ends[dispute{f.Wallet, f.Reference}] = f.Since
 		}
 	}
-	findings = slices.DeleteFunc(slices.Clone(r.Differences), func(f *Difference) bool {
-		return !chosen[f] && (!f.Is(LineNotBooked) || f.Since > ends[dispute{f.Wallet, f.Reference}])
+	findings = slices.DeleteFunc(slices.Clone(r.Differences), func(f *reconcile.Difference) bool {
+		return !chosen[f] && (!f.Is(reconcile.LineNotBooked) || f.Since > ends[dispute{f.Wallet, f.Reference}])
 	})
 	// Where times are equal, the review has the file's order.
-	slices.SortStableFunc(findings, func(a, b *Difference) int { return cmp.Compare(a.Since, b.Since) })
+	slices.SortStableFunc(findings, func(a, b *reconcile.Difference) int { return cmp.Compare(a.Since, b.Since) })
 	return findings
 }
 
@@ -87,23 +89,23 @@ func withBlocks(r *Review, findings []*Difference) []*Difference {
 type adopter struct {
 	Adoption
 	*related
-	desk     *Desk
-	calendar *match.Calendar
-	contract fees.Contract
+	reconciler *reconcile.Reconciler
+	calendar   *match.Calendar
+	contract   fees.Contract
 	// charged has the sources that have had fees, as wallets with no name.
 	charged map[ledger.Wallet]bool
 	// rivals are the lines that the books lack and that stay unadopted, by wallet and amount.
-	rivals map[ledger.Line][]*Difference
+	rivals map[ledger.Line][]*reconcile.Difference
 	made   []schema.StandIn
 }
 
-func (d *Desk) newAdopter(r *Review, adoption Adoption, chosen []*Difference) (*adopter, error) {
+func (s *Service) newAdopter(r *reconcile.Review, adoption Adoption, chosen []*reconcile.Difference) (*adopter, error) {
 	view := r.View
 	contract, contractErr := fees.ContractOf(view)
 	balances, err := view.AccountBalances(books.Selection{}, 0)
 	a := &adopter{
-		Adoption: adoption, related: newRelated(view), desk: d, calendar: r.Calendar, contract: contract,
-		charged: map[ledger.Wallet]bool{}, rivals: map[ledger.Line][]*Difference{},
+		Adoption: adoption, related: newRelated(view), reconciler: s.Reconciler, calendar: r.Calendar, contract: contract,
+		charged: map[ledger.Wallet]bool{}, rivals: map[ledger.Line][]*reconcile.Difference{},
 	}
 	for _, balance := range balances {
 		if balance.Wallet.Name = ""; balance.Account.IsFee() && balance.Account != ledger.OtherFees && balance.Amount != 0 {
@@ -115,7 +117,7 @@ func (d *Desk) newAdopter(r *Review, adoption Adoption, chosen []*Difference) (*
 		adopting[f.ID] = true
 	}
 	for _, f := range r.Differences {
-		if line := (ledger.Line{Wallet: f.Wallet, Amount: f.Amount}); f.Is(LineNotBooked) && !adopting[f.ID] {
+		if line := (ledger.Line{Wallet: f.Wallet, Amount: f.Amount}); f.Is(reconcile.LineNotBooked) && !adopting[f.ID] {
 			a.rivals[line] = append(a.rivals[line], f)
 		}
 	}
@@ -124,7 +126,7 @@ func (d *Desk) newAdopter(r *Review, adoption Adoption, chosen []*Difference) (*
 
 // placed is a movement with where it is to be booked.
 type placed struct {
-	movement
+	narrative.Movement
 	wallet   ledger.Wallet
 	provider schema.Provider
 	// base is a stand-in with all but its operation, step and figures.
@@ -141,26 +143,26 @@ func (p *placed) key(kind ledger.Kind, id string) ledger.Key {
 // ownKey names an operation after its line, for want of a better id.
 func (p *placed) ownKey(kind ledger.Kind) ledger.Key { return p.key(kind, p.base.Line.String()) }
 
-func (a *adopter) adopt(f *Difference) error {
-	provider, err := a.desk.Provider(a.view, f.Source)
+func (a *adopter) adopt(f *reconcile.Difference) error {
+	provider, err := a.reconciler.Provider(a.view, f.Source)
 	if err != nil {
 		return err
 	}
 	trusted := f.Group.Lines[0].Trusted.Has(match.ProviderID)
-	for n, m := range movementsIn(f.Lines) {
-		p := &placed{movement: m, wallet: f.Wallet, provider: provider, id: m.OperationID, trusted: trusted}
-		p.base = schema.StandIn{Wallet: f.Name, At: cmp.Or(m.At, min(m.Day.End(), max(a.desk.now(), m.Day.Start()))), Line: m.keys[0], With: m.keys[1:], Part: true}
+	for n, m := range narrative.MovementsIn(f.Lines) {
+		p := &placed{Movement: m, wallet: f.Wallet, provider: provider, id: m.OperationID, trusted: trusted}
+		p.base = schema.StandIn{Wallet: f.Name, At: cmp.Or(m.At, min(m.Day.End(), max(a.reconciler.Now(), m.Day.Start()))), Line: m.Keys[0], With: m.Keys[1:], Part: true}
 		// An id of unknown origin is still worth a try where there is no better: if it is the provider's, the webhook finds it.
 		if trusted || m.EndToEndID == "" && !m.IDIsIdentity {
 			p.id = cmp.Or(p.id, m.ID)
 		}
 		if n == 0 {
-			p.kind = cmp.Or(a.As, p.kind)
+			p.Kind = cmp.Or(a.As, p.Kind)
 		}
 
 		var ways []schema.StandIn
 		amount := m.Amount
-		if f.Is(LineDiffers) {
+		if f.Is(reconcile.LineDiffers) {
 			amount = f.Amount
 			ways, err = a.differenceWays(p, f)
 		} else {
@@ -170,9 +172,9 @@ func (a *adopter) adopt(f *Difference) error {
 			return err
 		}
 		if taken, err := a.take(ways, p.wallet, amount); err != nil || !taken {
-			return cmp.Or(err, Conflict.refuse("wrong_kind", "exception %s is of %s, which a %s cannot be", f.ID, amount, p.kind))
+			return cmp.Or(err, reconcile.Conflict.Refuse("wrong_kind", "exception %s is of %s, which a %s cannot be", f.ID, amount, p.Kind))
 		}
-		if f.Is(LineDiffers) {
+		if f.Is(reconcile.LineDiffers) {
 			break
 		}
 	}

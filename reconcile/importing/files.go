@@ -1,4 +1,4 @@
-package reconcile
+package importing
 
 import (
 	"cmp"
@@ -11,6 +11,8 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
@@ -46,23 +48,23 @@ func (e *FileError) Error() string { return fmt.Sprintf("%s: %v", e.File, e.Err)
 func (e *FileError) Unwrap() error { return e.Err }
 
 // Read reads files into imports: one for each, or for each of its wallets.
-func (d *Desk) Read(view *books.View, by By, files Files) (imports []Import, err error) {
+func (im *Importer) Read(view *books.View, by decide.By, files Files) (imports []Import, err error) {
 	model := Import{Subject: files.Subject, Wallet: files.Wallet, Account: files.Account, Overlap: files.Overlap}
 	options := files.Options
 	if !slices.Contains([]overlap.Answer{"", overlap.Same, overlap.Separate}, files.Overlap) {
-		return nil, Invalid.refuse("bad_overlap", "--overlap is same or separate, not %.80q", files.Overlap)
+		return nil, reconcile.Invalid.Refuse("bad_overlap", "--overlap is same or separate, not %.80q", files.Overlap)
 	}
 	options.Purpose = statement.Purpose(files.Subject)
 	options.EveryWallet = files.Subject == schema.WalletStatement && files.Wallet.Source != "" && files.Wallet.Name == "" && options.Only == ""
 	record := &schema.Import{Subject: files.Subject, Wallet: files.Wallet}
 	if !options.EveryWallet {
-		if record, err = d.checkTarget(view, by, &model); err != nil {
+		if record, err = im.checkTarget(view, by, &model); err != nil {
 			return nil, err
 		}
 	}
 	if files.Subject == schema.WalletStatement {
 		options.Wallet, options.Environment = files.Wallet.Name, files.Wallet.Environment
-		if options.Provider, err = d.Provider(view, files.Wallet.Source); err != nil {
+		if options.Provider, err = im.reconciler.Provider(view, files.Wallet.Source); err != nil {
 			return nil, err
 		}
 	}
@@ -80,7 +82,7 @@ func (d *Desk) Read(view *books.View, by By, files Files) (imports []Import, err
 		}
 		read, err := statement.Read(data, options)
 		if errors.Is(err, statement.ErrNoWallet) {
-			return nil, Invalid.refuse("no_wallet", "%s: %v", file.Name, err)
+			return nil, reconcile.Invalid.Refuse("no_wallet", "%s: %v", file.Name, err)
 		} else if err != nil {
 			return nil, &FileError{file.Name, err}
 		}
@@ -94,11 +96,11 @@ func (d *Desk) Read(view *books.View, by By, files Files) (imports []Import, err
 			imports, lines = append(imports, model), lines+len(part.Lines)
 		}
 		if lines > schema.MaxStatementLines {
-			return nil, Invalid.refuse("too_many", "files given at once may have %d lines in all; give fewer", schema.MaxStatementLines)
+			return nil, reconcile.Invalid.Refuse("too_many", "files given at once may have %d lines in all; give fewer", schema.MaxStatementLines)
 		}
 	}
 	if options.EveryWallet {
-		spellAsKnown(walletNames(view, options.Provider, files.Wallet), imports)
+		spellAsKnown(decide.WalletNames(view, options.Provider, files.Wallet), imports)
 	}
 	return imports, nil
 }
@@ -139,32 +141,32 @@ func remembered(view *books.View, next *schema.Import) (map[string]statement.Rem
 }
 
 // PreviewAll says what ImportAll would do: each import is compared with those before it too.
-func (d *Desk) PreviewAll(view *books.View, by By, files []Import) ([]Imported, error) {
-	results, _, err := d.plan(view, by, files)
+func (im *Importer) PreviewAll(view *books.View, by decide.By, files []Import) ([]Imported, error) {
+	results, _, err := im.plan(view, by, files)
 	return results, err
 }
 
 // plan also returns each import that is to be recorded, and nil for one that adds nothing.
-func (d *Desk) plan(view *books.View, by By, files []Import) ([]Imported, []*pending, error) {
+func (im *Importer) plan(view *books.View, by decide.By, files []Import) ([]Imported, []*pending, error) {
 	standing, err := view.Standing(schema.KindImport)
 	if err != nil {
 		return nil, nil, err
 	}
-	byTarget := map[target][]earlierImport{}
+	byTarget := map[schema.Target][]earlierImport{}
 	for i := range standing {
-		of := targetOf(standing[i].Import)
+		of := standing[i].Import.Target()
 		byTarget[of] = append(byTarget[of], storedImport(view, &standing[i]))
 	}
 	results, planned := make([]Imported, len(files)), make([]*pending, len(files))
 	for i := range files {
 		file := &files[i]
-		checked, err := d.describe(view, by, file)
+		checked, err := im.describe(view, by, file)
 		if err != nil {
 			return nil, nil, err
 		}
-		of := targetOf(checked.record)
-		if results[i], err = d.compare(view, checked, file, byTarget[of]); err == nil {
-			planned[i], byTarget[of] = checked, append(byTarget[of], checked.asEarlier(file, d.now()))
+		of := checked.record.Target()
+		if results[i], err = im.compare(view, checked, file, byTarget[of]); err == nil {
+			planned[i], byTarget[of] = checked, append(byTarget[of], checked.asEarlier(file, im.reconciler.Now()))
 		} else if !errors.Is(err, errNothingToDo) {
 			return nil, nil, err
 		}
@@ -174,9 +176,9 @@ func (d *Desk) plan(view *books.View, by By, files []Import) ([]Imported, []*pen
 
 // ImportAll records each import as a decision of its own, or none if any would be refused. It lets go of their lines.
 // If the log fails part of the way, it returns what was recorded with the error.
-func (d *Desk) ImportAll(ctx context.Context, by By, files []Import) (results []Imported, err error) {
+func (im *Importer) ImportAll(ctx context.Context, by decide.By, files []Import) (results []Imported, err error) {
 	if by.DryRun || len(files) > 1 {
-		if results, err = d.importTogether(ctx, by, files); !errors.Is(err, schema.ErrStale) {
+		if results, err = im.importTogether(ctx, by, files); !errors.Is(err, schema.ErrStale) {
 			return results, err
 		}
 		by.Retry = schema.RetryKey{} // it is the first decision's, and an import adds nothing twice
@@ -184,7 +186,7 @@ func (d *Desk) ImportAll(ctx context.Context, by By, files []Import) (results []
 	for i := len(results); i < len(files); i++ {
 		file := files[i]
 		files[i].Statement = schema.Statement{}
-		imported, err := d.Import(ctx, by, file)
+		imported, err := im.Import(ctx, by, file)
 		if err != nil {
 			return results, err
 		}
@@ -195,16 +197,12 @@ func (d *Desk) ImportAll(ctx context.Context, by By, files []Import) (results []
 
 // importTogether compares all the imports with one view, since a view for each would cost the square of their number.
 // It stops with schema.ErrStale where another decision comes between them.
-func (d *Desk) importTogether(ctx context.Context, by By, files []Import) (results []Imported, err error) {
+func (im *Importer) importTogether(ctx context.Context, by decide.By, files []Import) (results []Imported, err error) {
 	var planned []*pending
-	var lastDecision uint64
-	err = d.withView(ctx, func(view *books.View) (err error) {
-		earlier, err := by.earlier(view)
-		if lastDecision = view.LastDecision; earlier != nil {
-			by.Retry = schema.RetryKey{}
-		}
-		if err = cmp.Or(err, by.check(schema.KindImport), d.checkWindow(view, by)); err == nil {
-			results, planned, err = d.plan(view, by, files)
+	var batch *decide.Batch
+	err = im.reconciler.WithView(ctx, func(view *books.View) (err error) {
+		if batch, err = im.decisions.NewBatch(view, schema.KindImport, by); err == nil {
+			results, planned, err = im.plan(view, by, files)
 		}
 		return err
 	})
@@ -218,25 +216,18 @@ func (d *Desk) importTogether(ctx context.Context, by By, files []Import) (resul
 			lines = append(lines, checked.toLog(&files[i], results[i].Decision))
 		}
 	}
-	if err := d.appendLines(ctx, by.Author, lines...); err != nil {
+	if err := im.appendLines(ctx, by.Author, lines...); err != nil {
 		return nil, err
 	}
 	for i, checked := range planned {
 		if checked == nil {
 			continue
 		}
-		decided := by.begin(schema.KindImport, results[i].Decision)
-		decided.Import, decided.At, by.Retry = checked.record, d.now(), schema.RetryKey{}
-		records, err := decided.records()
-		if err == nil {
-			err = d.record(ctx, &decided, records, lastDecision)
-		}
-		if err != nil {
+		if err := batch.Record(ctx, results[i].Decision, func(decided *decide.Decided) { decided.Import = checked.record }); err != nil {
 			return results[:i], err
 		}
-		lastDecision = decided.Position.Sequence()
 	}
-	return results, d.catchUp(ctx)
+	return results, im.catchUp(ctx)
 }
 
 // Total adds up the results of several imports. It has a decision only if there is just one import.

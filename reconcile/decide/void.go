@@ -1,4 +1,4 @@
-package reconcile
+package decide
 
 import (
 	"context"
@@ -7,6 +7,8 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/internal/list"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
@@ -15,20 +17,20 @@ import (
 //
 // A position stands for every copy of its event, on any channel and whenever it comes, since any one would keep the money booked.
 // A void by secret needs From; its To defaults to now.
-func (d *Desk) Void(ctx context.Context, by By, asked schema.Void) (Decided, error) {
-	return d.decide(ctx, schema.KindVoid, by, func(view *books.View, decided *Decided) (err error) {
+func (s *Service) Void(ctx context.Context, by By, asked schema.Void) (Decided, error) {
+	return s.Decide(ctx, schema.KindVoid, by, func(view *books.View, decided *Decided) (err error) {
 		void := asked
 		decided.Void = &void
 		switch {
 		case (void.SecretID == "") == (len(void.Positions) == 0), void.SecretID == "" && (void.Source != "" || void.From != 0 || void.To != 0):
-			return Invalid.refuse("bad_void", "name deliveries either by position, or by secret and time")
+			return reconcile.Invalid.Refuse("bad_void", "name deliveries either by position, or by secret and time")
 		case void.SecretID == "":
-			err = d.voidCopies(ctx, view, decided)
+			err = s.voidCopies(ctx, view, decided)
 		default:
-			err = d.voidBySecret(ctx, view, decided)
+			err = s.voidBySecret(ctx, view, decided)
 		}
 		if err == nil && decided.Disowned == 0 {
-			err = NotFound.refuse("nothing_to_void", "that names no delivery that still stands; `lastro explain` shows each one's position and secret")
+			err = reconcile.NotFound.Refuse("nothing_to_void", "that names no delivery that still stands; `lastro explain` shows each one's position and secret")
 		}
 		return err
 	})
@@ -43,20 +45,20 @@ func standingVoids(view *books.View) (*schema.Voids, error) {
 	return voids, err
 }
 
-func (d *Desk) voidBySecret(ctx context.Context, view *books.View, decided *Decided) error {
+func (s *Service) voidBySecret(ctx context.Context, view *books.View, decided *Decided) error {
 	void := decided.Void
 	if void.To == 0 {
-		void.To = d.now()
+		void.To = s.Reconciler.Now()
 	}
 	if void.From == 0 || void.From > void.To {
-		return Invalid.refuse("bad_period", "say from when the secret is not to be trusted, and end after that")
+		return reconcile.Invalid.Refuse("bad_period", "say from when the secret is not to be trusted, and end after that")
 	}
 	earlier, err := standingVoids(view)
 	if err != nil {
 		return err
 	}
 	var reader schema.PayloadReader
-	for record, err := range schema.ReadRecords(ctx, d.Log, 0, view.Position) {
+	for record, err := range schema.ReadRecords(ctx, s.Log, 0, view.Position) {
 		if err != nil {
 			return err
 		}
@@ -68,13 +70,13 @@ func (d *Desk) voidBySecret(ctx context.Context, view *books.View, decided *Deci
 }
 
 // voidCopies widens a void to every delivery that says the same as one at its positions.
-func (d *Desk) voidCopies(ctx context.Context, view *books.View, decided *Decided) error {
+func (s *Service) voidCopies(ctx context.Context, view *books.View, decided *Decided) error {
 	var keys []ledger.Key
 	named := map[ledger.Key][]ledger.Event{}
 	for _, position := range decided.Void.Positions {
-		record, err := schema.ReadRecord(ctx, d.Log, position)
+		record, err := schema.ReadRecord(ctx, s.Log, position)
 		if errors.Is(err, schema.ErrNoRecord) || err == nil && (record.Kind != schema.KindDelivery || position > view.Position) {
-			return NotFound.refuse("unknown_delivery", "the log has no delivery at position %s", position)
+			return reconcile.NotFound.Refuse("unknown_delivery", "the log has no delivery at position %s", position)
 		}
 		if err != nil {
 			return err
@@ -88,18 +90,18 @@ func (d *Desk) voidCopies(ctx context.Context, view *books.View, decided *Decide
 	}
 	void := &schema.Void{Positions: slices.Clone(decided.Void.Positions)}
 	decided.Void = void
-	for _, key := range distinct(keys) {
-		if err := d.voidEvents(ctx, view, key, named[key], earlier, decided); err != nil {
+	for _, key := range list.Distinct(keys) {
+		if err := s.voidEvents(ctx, view, key, named[key], earlier, decided); err != nil {
 			return err
 		}
 	}
 	slices.Sort(void.Positions)
-	void.Positions, void.Events = slices.Compact(void.Positions), distinct(void.Events)
+	void.Positions, void.Events = slices.Compact(void.Positions), list.Distinct(void.Events)
 	return nil
 }
 
 // voidEvents adds the copies of some of an operation's events, and notes the deliveries that would still book its money.
-func (d *Desk) voidEvents(ctx context.Context, view *books.View, key ledger.Key, named []ledger.Event, earlier *schema.Voids, decided *Decided) error {
+func (s *Service) voidEvents(ctx context.Context, view *books.View, key ledger.Key, named []ledger.Event, earlier *schema.Voids, decided *Decided) error {
 	found, err := view.Find(key.ID)
 	if err != nil {
 		return err
@@ -112,7 +114,7 @@ func (d *Desk) voidEvents(ctx context.Context, view *books.View, key ledger.Key,
 	void, rest := decided.Void, ledger.Operation{Key: key}
 	var others []schema.Position
 	for _, position := range positions {
-		record, err := schema.ReadRecord(ctx, d.Log, position)
+		record, err := schema.ReadRecord(ctx, s.Log, position)
 		if err != nil {
 			return err
 		}

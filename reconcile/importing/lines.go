@@ -1,4 +1,4 @@
-package reconcile
+package importing
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -76,22 +77,22 @@ const (
 )
 
 // appendLines encodes the next chunks while the last are being synced, and earlier ones booked.
-func (d *Desk) appendLines(ctx context.Context, author string, imports ...keyedLines) error {
+func (im *Importer) appendLines(ctx context.Context, author string, imports ...keyedLines) error {
 	var booking errgroup.Group
 	booking.SetLimit(1)
 	defer booking.Wait() //nolint:errcheck // the decision catches the books up again, and reports what fails
-	book := func() error { return d.catchUp(ctx) }
+	book := func() error { return im.catchUp(ctx) }
 
 	appending, failed := errgroup.WithContext(ctx)
 	appending.SetLimit(1)
 	var chunks []schema.Record
-	waiting, at := 0, d.now()
+	waiting, at := 0, im.reconciler.Now()
 	send := func() {
 		full := chunks
 		chunks, waiting = nil, 0
 		appending.Go(func() error {
 			defer booking.TryGo(book)
-			return d.Log.AppendAll(failed, full)
+			return im.decisions.Log.AppendAll(failed, full)
 		})
 	}
 	var body bytes.Buffer
@@ -102,7 +103,7 @@ func (d *Desk) appendLines(ctx context.Context, author string, imports ...keyedL
 			line = schema.KeyedLine{Key: each.keys[i], Line: each.lines[i]}
 			err := encoder.Encode(&line)
 			if body.Len() > schema.MaxDeliveryBytes {
-				err = Invalid.refuse("line_too_long", "line %d is too long to be a statement's", line.Number)
+				err = reconcile.Invalid.Refuse("line_too_long", "line %d is too long to be a statement's", line.Number)
 			}
 			if err == nil && (body.Len() >= chunkBytes || i == len(each.lines)-1) {
 				chunks = append(chunks, schema.Record{Kind: schema.KindLines, ID: each.id, Author: author, At: at, Body: bytes.Clone(body.Bytes())})
@@ -151,4 +152,8 @@ func restatedOrders(earlier []overlap.Earlier, file *schema.Statement, keys []sc
 		}
 	}
 	return cancelled, reverts, nil
+}
+
+func (im *Importer) catchUp(ctx context.Context) error {
+	return im.reconciler.WithView(ctx, func(*books.View) error { return nil })
 }

@@ -1,4 +1,4 @@
-package reconcile
+package decide
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -15,20 +16,20 @@ func FeeKinds() []ledger.Kind {
 }
 
 // SetFees records what the contract charges from a day on. It replaces a schedule of the same source, kind and day.
-func (d *Desk) SetFees(ctx context.Context, by By, schedule schema.FeeSchedule) (Decided, error) {
-	return d.decide(ctx, schema.KindFees, by, func(view *books.View, decided *Decided) (err error) {
+func (s *Service) SetFees(ctx context.Context, by By, schedule schema.FeeSchedule) (Decided, error) {
+	return s.Decide(ctx, schema.KindFees, by, func(view *books.View, decided *Decided) (err error) {
 		amounts := []ledger.Money{schedule.Fixed, schedule.Floor.Value, schedule.Cap}
 		switch {
 		case !slices.Contains(FeeKinds(), schedule.Kind):
-			err = Invalid.refuse("bad_kind", "a schedule prices one of %v, not %q", FeeKinds(), schedule.Kind)
+			err = reconcile.Invalid.Refuse("bad_kind", "a schedule prices one of %v, not %q", FeeKinds(), schedule.Kind)
 		case schedule.From <= 0:
-			err = Invalid.refuse("no_day", "give the day from which the schedule holds")
+			err = reconcile.Invalid.Refuse("no_day", "give the day from which the schedule holds")
 		case slices.Min(amounts) < 0 || slices.Max(amounts) > ledger.MaxAmount || schedule.Rate < 0 || schedule.Rate > ledger.WholeRate:
-			err = Invalid.refuse("bad_amount", "no part of a fee may be negative, nor its percentage above 100")
+			err = reconcile.Invalid.Refuse("bad_amount", "no part of a fee may be negative, nor its percentage above 100")
 		case schedule.Cap != 0 && schedule.Cap < schedule.Floor.Value:
-			err = Invalid.refuse("bad_amount", "the cap is below the floor")
+			err = reconcile.Invalid.Refuse("bad_amount", "the cap is below the floor")
 		default:
-			_, err = d.Provider(view, schedule.Source)
+			_, err = s.Reconciler.Provider(view, schedule.Source)
 		}
 		decided.Fees = &schedule
 		return err

@@ -10,13 +10,14 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 )
 
-// desk returns the workspace's desk.
-func (a *app) desk(w *workspace) *reconcile.Desk {
-	return &reconcile.Desk{
-		Books: w.projector, Log: w.log, Checkpoint: a.signer(w).Checkpoint,
+// reconciler returns one for the workspace. A window of zero is the logged one.
+func (w *workspace) reconciler(window uint8) *reconcile.Reconciler {
+	return &reconcile.Reconciler{
+		Books: w.projector, Window: int(window),
 		ProviderOf: func(source string) string {
 			if configured := w.source(source); configured != nil {
 				return configured.Provider.Name()
@@ -24,6 +25,11 @@ func (a *app) desk(w *workspace) *reconcile.Desk {
 			return ""
 		},
 	}
+}
+
+// decisions returns the service that records the workspace's decisions.
+func (a *app) decisions(w *workspace, window uint8) *decide.Service {
+	return &decide.Service{Reconciler: w.reconciler(window), Log: w.log, Checkpoint: a.signer(w).Checkpoint}
 }
 
 // source returns a configured source, even one added since this process began, or nil.
@@ -45,7 +51,7 @@ func (w *workspace) inSource(wallet ledger.Wallet) ledger.Wallet {
 // asUsage turns the refusal of a request that is wrong in itself into wrong usage.
 func asUsage(err error) error {
 	switch refusal, refused := errors.AsType[*reconcile.Refusal](err); {
-	case !refused || refusal.Cause != reconcile.Invalid:
+	case !refused || refusal.Ground != reconcile.Invalid:
 		return err
 	case refusal.Code == "no_reason":
 		return usagef("give a --reason: it is recorded with the decision")
@@ -57,13 +63,6 @@ func asUsage(err error) error {
 // windowFlag adds --window, for commands that match.
 func windowFlag(command *cobra.Command, days *uint8) {
 	command.Flags().Uint8Var(days, "window", 0, "for a look, other business `days` than lastro settings has for how late a line may be dated")
-}
-
-// windowed returns the workspace's desk with the value of --window.
-func (a *app) windowed(w *workspace, days uint8) *reconcile.Desk {
-	desk := a.desk(w)
-	desk.Window = int(days)
-	return desk
 }
 
 // oneWalletFlags adds the flags that name exactly one wallet.

@@ -1,4 +1,5 @@
-package reconcile
+// Package importing brings the lines of statements, bank files and orders into the log, each line once.
+package importing
 
 import (
 	"cmp"
@@ -9,10 +10,21 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
 	"github.com/lastro-ledger/lastro/schema"
 )
+
+// Importer records imports, each as a decision. It is safe for concurrent use.
+type Importer struct {
+	decisions  *decide.Service
+	reconciler *reconcile.Reconciler
+}
+
+// New returns an importer that records through a service.
+func New(decisions *decide.Service) *Importer { return &Importer{decisions, decisions.Reconciler} }
 
 // Import is a file or an API's answer, to be brought into the log.
 type Import struct {
@@ -76,22 +88,22 @@ type pending struct {
 }
 
 // Import records a file's lines, days and balances. It records nothing if all of them are known.
-func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Imported, err error) {
+func (im *Importer) Import(ctx context.Context, by decide.By, file Import) (imported Imported, err error) {
 	if by.DryRun {
-		results, err := d.ImportAll(ctx, by, []Import{file})
+		results, err := im.ImportAll(ctx, by, []Import{file})
 		return Total(results), err
 	}
 	imported = Imported{File: file.File, Wallet: file.Wallet, Skipped: len(file.Statement.Lines)} // the answer to a retry
 	var checked *pending
-	decision, err := d.decide(ctx, schema.KindImport, by, func(view *books.View, decided *Decided) (err error) {
+	decision, err := im.decisions.Decide(ctx, schema.KindImport, by, func(view *books.View, decided *decide.Decided) (err error) {
 		retrying := checked != nil
 		if !retrying {
-			if checked, err = d.describe(view, by, &file); err != nil {
+			if checked, err = im.describe(view, by, &file); err != nil {
 				return err
 			}
 		}
 		decided.Import = checked.record
-		standing, err := view.Imports(func(earlier *schema.Import) bool { return targetOf(earlier) == targetOf(checked.record) })
+		standing, err := view.Imports(func(earlier *schema.Import) bool { return earlier.Target() == checked.record.Target() })
 		if err != nil {
 			return err
 		}
@@ -99,13 +111,13 @@ func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Importe
 		for i := range standing {
 			earlier[i] = storedImport(view, &standing[i])
 		}
-		if imported, err = d.compare(view, checked, &file, earlier); err != nil || retrying {
+		if imported, err = im.compare(view, checked, &file, earlier); err != nil || retrying {
 			return err
 		}
 		view.Close() // an open snapshot would keep the books' journal growing
 		lines := checked.toLog(&file, decided.ID)
 		file.Statement = schema.Statement{} // so that their memory can go
-		return d.appendLines(ctx, by.Author, lines)
+		return im.appendLines(ctx, by.Author, lines)
 	})
 	if errors.Is(err, errNothingToDo) {
 		err = nil
@@ -115,7 +127,7 @@ func (d *Desk) Import(ctx context.Context, by By, file Import) (imported Importe
 }
 
 // compare works out what a file adds to the earlier imports of its target. If it adds nothing, the error is errNothingToDo.
-func (d *Desk) compare(view *books.View, checked *pending, file *Import, imports []earlierImport) (Imported, error) {
+func (im *Importer) compare(view *books.View, checked *pending, file *Import, imports []earlierImport) (Imported, error) {
 	record, keys, lines := checked.record, checked.keys, file.Statement.Lines
 	knownBalances := map[ledger.Instant]schema.StatedBalance{}
 	var knownDays ledger.Spans
@@ -145,7 +157,7 @@ func (d *Desk) compare(view *books.View, checked *pending, file *Import, imports
 	}
 
 	if checked.first == nil {
-		if checked.first, err = d.summarise(view, checked, file, outcome); err != nil {
+		if checked.first, err = im.summarise(view, checked, file, outcome); err != nil {
 			return Imported{}, err
 		}
 	}
@@ -158,7 +170,7 @@ func (d *Desk) compare(view *books.View, checked *pending, file *Import, imports
 		}
 	}
 	imported.Cancelled, record.Lines = len(checked.cancelled), len(keys)+len(checked.cancelled)
-	during, coversDays := record.Covers(d.now())
+	during, coversDays := record.Covers(im.reconciler.Now())
 	addsDays := coversDays && !knownDays.Contain(during)
 	addsBalances := slices.ContainsFunc(record.Balances, func(b schema.StatedBalance) bool { return knownBalances[b.At] != b })
 	// The right reading of a misread file must be in, so that the wrong one can be withdrawn.
@@ -173,7 +185,7 @@ func (d *Desk) compare(view *books.View, checked *pending, file *Import, imports
 }
 
 // summarise says what does not change if another decision is recorded first.
-func (d *Desk) summarise(view *books.View, checked *pending, file *Import, outcome overlap.Outcome) (_ *Imported, err error) {
+func (im *Importer) summarise(view *books.View, checked *pending, file *Import, outcome overlap.Outcome) (_ *Imported, err error) {
 	record := checked.record
 	imported := Imported{
 		File: record.File, Wallet: record.Wallet, Period: books.Period{From: record.From, To: record.To}, Balances: len(record.Balances), Corrected: outcome.Corrected,
@@ -183,26 +195,26 @@ func (d *Desk) summarise(view *books.View, checked *pending, file *Import, outco
 	}
 	imported.UnknownWallet = record.Subject == schema.WalletStatement && !file.named && !view.Knows(record.Wallet) &&
 		len(view.Wallets(books.Selection{Source: record.Wallet.Source})) > 0
-	imported.Warnings, err = d.warningsOf(view, file, checked, outcome)
+	imported.Warnings, err = im.warningsOf(view, file, checked, outcome)
 	return &imported, err
 }
 
 // checkTarget checks whose file it is, and begins its record.
-func (d *Desk) checkTarget(view *books.View, by By, file *Import) (record *schema.Import, err error) {
+func (im *Importer) checkTarget(view *books.View, by decide.By, file *Import) (record *schema.Import, err error) {
 	record = &schema.Import{Subject: file.Subject, File: file.File, Lines: len(file.Statement.Lines), Form: file.Statement.Form}
 	switch file.Subject {
 	case schema.WalletStatement:
 		record.Wallet, record.Balances = file.Wallet, file.Statement.Balances
-		by.spelt = file.named
-		_, err = d.checkWallet(view, by, &record.Wallet)
+		by.Spelt = file.named
+		_, err = im.decisions.CheckWallet(view, by, &record.Wallet)
 	case schema.BankStatement:
-		if record.Account = strings.TrimSpace(file.Account); record.Account == "" || len(record.Account) > maxNameBytes {
-			err = Invalid.refuse("no_account", "name the bank account, in up to %d bytes", maxNameBytes)
+		if record.Account = strings.TrimSpace(file.Account); record.Account == "" || len(record.Account) > schema.MaxTextBytes {
+			err = reconcile.Invalid.Refuse("no_account", "name the bank account, in up to %d bytes", schema.MaxTextBytes)
 		}
 	case schema.Orders:
-		record.Wallet, err = d.checkShop(view, by, file.Wallet)
+		record.Wallet, err = im.checkShop(view, by, file.Wallet)
 	default:
-		err = Invalid.refuse("bad_subject", "a file is a statement, bank or orders, not %q", file.Subject)
+		err = reconcile.Invalid.Refuse("bad_subject", "a file is a statement, bank or orders, not %q", file.Subject)
 	}
 	return record, err
 }
@@ -212,27 +224,27 @@ func widened(days books.Period, day ledger.Day) books.Period {
 }
 
 // describe checks a file and makes its record.
-func (d *Desk) describe(view *books.View, by By, file *Import) (*pending, error) {
+func (im *Importer) describe(view *books.View, by decide.By, file *Import) (*pending, error) {
 	var lineDays books.Period
 	statement := &file.Statement
-	record, err := d.checkTarget(view, by, file)
+	record, err := im.checkTarget(view, by, file)
 	if err != nil {
 		return nil, err
 	}
 	if len(statement.Lines) > schema.MaxStatementLines {
-		return nil, Invalid.refuse("too_many", "an import may have %d lines; take a shorter period", schema.MaxStatementLines)
+		return nil, reconcile.Invalid.Refuse("too_many", "an import may have %d lines; take a shorter period", schema.MaxStatementLines)
 	}
 	for i := range statement.Lines {
 		line := &statement.Lines[i]
 		if line.Day <= 0 || line.Amount.Abs() > ledger.MaxAmount || file.Sightings && line.OperationID == "" {
-			return nil, Invalid.refuse("bad_line", "line %d lacks a date, an amount within the limit, or a sighting's id", line.Number)
+			return nil, reconcile.Invalid.Refuse("bad_line", "line %d lacks a date, an amount within the limit, or a sighting's id", line.Number)
 		}
 		lineDays = widened(lineDays, line.Day)
 	}
 	if !file.Sightings {
 		from, to := cmp.Or(statement.From, lineDays.From), cmp.Or(statement.To, lineDays.To)
 		if (from == 0) != (to == 0) || from > to {
-			return nil, Invalid.refuse("bad_period", "give both the first and the last day that the file covers, in that order")
+			return nil, reconcile.Invalid.Refuse("bad_period", "give both the first and the last day that the file covers, in that order")
 		}
 		record.From, record.To = from, to
 	}
@@ -240,4 +252,21 @@ func (d *Desk) describe(view *books.View, by By, file *Import) (*pending, error)
 		record.Since, record.Through, record.From, record.To = file.Since, file.Through, file.Since.Day(), file.Through.Day()
 	}
 	return &pending{record: record, keys: statement.Keys(), lineDays: lineDays}, nil
+}
+
+// errNothingToDo, ends an import that would add nothing.
+var errNothingToDo = errors.New("nothing to record")
+
+// checkShop completes what a shop's orders are paid through: anything, one source, or one of its wallets.
+func (im *Importer) checkShop(view *books.View, by decide.By, through ledger.Wallet) (_ ledger.Wallet, err error) {
+	through.Environment = ledger.Production
+	switch {
+	case through.Name != "":
+		_, err = im.decisions.CheckWallet(view, by, &through)
+	case through.Source != "":
+		_, err = im.reconciler.Provider(view, through.Source)
+	default:
+		return ledger.Wallet{}, nil
+	}
+	return through, err
 }

@@ -1,4 +1,4 @@
-package reconcile
+package decide
 
 import (
 	"errors"

@@ -1,4 +1,4 @@
-package reconcile
+package decide
 
 import (
 	"cmp"
@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/internal/list"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/reconcile/narrative"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -14,7 +17,7 @@ import (
 
 // ways lists how a movement that the books lack could be booked. Chosen says that a person gave its kind.
 func (a *adopter) ways(p *placed, chosen bool) (ways []schema.StandIn, err error) {
-	if p.kind == ledger.Correction && chosen {
+	if p.Kind == ledger.Correction && chosen {
 		return []schema.StandIn{a.asCorrection(p)}, nil
 	}
 	named, err := a.namedBy(p)
@@ -29,19 +32,19 @@ func (a *adopter) ways(p *placed, chosen bool) (ways []schema.StandIn, err error
 	}
 	ways = slices.Concat(endings, failures)
 	for _, operation := range named {
-		if operation.Kind == ledger.Dispute && cmp.Or(p.kind, ledger.Dispute) == ledger.Dispute {
+		if operation.Kind == ledger.Dispute && cmp.Or(p.Kind, ledger.Dispute) == ledger.Dispute {
 			ways = append(ways, p.completions(operation, p.Amount)...)
 		}
 	}
 
-	switch p.kind = cmp.Or(p.kind, p.likelyKind(named)); {
-	case p.kind == ledger.Dispute && p.Amount >= 0 || p.Amount == 0 && p.passedOn == 0:
+	switch p.Kind = cmp.Or(p.Kind, p.likelyKind(named)); {
+	case p.Kind == ledger.Dispute && p.Amount >= 0 || p.Amount == 0 && p.PassedOn == 0:
 		if ways == nil {
-			err = Conflict.refuse("hold_not_open", "no open hold fits the line of %s on %s. Import and adopt the line that opened it, or list the hold "+
+			err = reconcile.Conflict.Refuse("hold_not_open", "no open hold fits the line of %s on %s. Import and adopt the line that opened it, or list the hold "+
 				"in the wallet's opening balance. If it gives back only part of one, supply the outcome with `lastro adjust event`", p.Amount, p.Day)
 		}
 		return ways, err
-	case p.kind != ledger.Correction:
+	case p.Kind != ledger.Correction:
 		anew, err := a.asNew(p, named, chosen)
 		if ways = append(ways, anew...); err != nil || chosen {
 			return ways, err
@@ -57,11 +60,11 @@ func (p *placed) likelyKind(named []ledger.Operation) ledger.Kind {
 	}
 	isReturn, hasID := ledger.IsReturnID(p.EndToEndID), p.id != "" || p.EndToEndID != ""
 	switch {
-	case p.passedOn != 0 || p.isShare():
+	case p.PassedOn != 0 || p.IsShare():
 		return ledger.Payment
 	case p.Amount > 0 && (isReturn || names(ledger.Withdrawal)):
 		return ledger.Reversal
-	case p.Amount > 0 && (hasID || p.Reference != "" || lineSays(&p.Line, "pix")):
+	case p.Amount > 0 && (hasID || p.Reference != "" || narrative.Mentions(&p.Line, "pix")):
 		return ledger.Payment
 	case p.Amount < 0 && (isReturn || names(ledger.Payment, ledger.Deposit)):
 		return ledger.Refund
@@ -73,7 +76,7 @@ func (p *placed) likelyKind(named []ledger.Operation) ledger.Kind {
 }
 
 func (a *adopter) asCorrection(p *placed) schema.StandIn {
-	way := p.correction(p.ownKey(ledger.Correction), p.Amount, cmp.Or(a.Against, accountOf(&p.Line)))
+	way := p.correction(p.ownKey(ledger.Correction), p.Amount, cmp.Or(a.Against, narrative.AccountOf(&p.Line)))
 	way.Reference, way.EndToEndID = p.Reference, p.EndToEndID
 	way.Awaits = a.awaited(p, "")
 	return way
@@ -88,31 +91,31 @@ func (p *placed) correction(key ledger.Key, amount ledger.Money, against ledger.
 // asNew lists how a movement could be an event of its kind: under the id that it gives, or else as money besides that.
 func (a *adopter) asNew(p *placed, named []ledger.Operation, chosen bool) ([]schema.StandIn, error) {
 	way := p.base
-	way.Operation, way.Reference, way.EndToEndID = p.key(p.kind, cmp.Or(p.id, p.EndToEndID)), p.Reference, p.EndToEndID
-	if !p.fill(&way, p.kind) && a.charges(p) {
+	way.Operation, way.Reference, way.EndToEndID = p.key(p.Kind, cmp.Or(p.id, p.EndToEndID)), p.Reference, p.EndToEndID
+	if !p.Fill(&way, p.Kind) && a.charges(p) {
 		way.NoFee = true
 	}
-	if !p.trusted || p.kind.IsClaim() {
-		way.Awaits = a.awaited(p, p.kind)
+	if !p.trusted || p.Kind.IsClaim() {
+		way.Awaits = a.awaited(p, p.Kind)
 	}
 
 	var err error
 	elsewhere := false
 	switch {
-	case p.kind == ledger.Dispute && p.endsHold():
+	case p.Kind == ledger.Dispute && p.EndsHold():
 		way = p.outcome(way, 0)
-	case p.kind == ledger.Refund || p.kind == ledger.Reversal:
+	case p.Kind == ledger.Refund || p.Kind == ledger.Reversal:
 		p.nameOriginal(&way, named)
-	case p.kind == ledger.Transfer && (!p.trusted || p.id == ""):
+	case p.Kind == ledger.Transfer && (!p.trusted || p.id == ""):
 		way.Operation.ID, err = a.otherLeg(&way)
-	case p.kind == ledger.Payment:
-		if elsewhere, err = p.paidElsewhere(way.Operation, named); p.isShare() && !chosen {
+	case p.Kind == ledger.Payment:
+		if elsewhere, err = p.paidElsewhere(way.Operation, named); p.IsShare() && !chosen {
 			way = p.asShare(way)
 		}
 	}
 
 	besides := way
-	if besides.Operation, besides.EndToEndID = p.ownKey(p.kind), ""; elsewhere && p.Amount > 0 && !chosen {
+	if besides.Operation, besides.EndToEndID = p.ownKey(p.Kind), ""; elsewhere && p.Amount > 0 && !chosen {
 		besides = p.asShare(besides)
 	}
 	if way.Operation.ID == "" {
@@ -136,7 +139,7 @@ func (p *placed) paidElsewhere(key ledger.Key, named []ledger.Operation) (bool, 
 			continue
 		}
 		if paid.StandIn && slices.ContainsFunc(operation.Events, func(e ledger.Event) bool { return e.StandIn && !e.Part }) {
-			return true, Conflict.refuse("entered_whole", "payment %s was entered without this wallet's share; undo that decision first: `lastro explain %[1]s` shows it", key.ID)
+			return true, reconcile.Conflict.Refuse("entered_whole", "payment %s was entered without this wallet's share; undo that decision first: `lastro explain %[1]s` shows it", key.ID)
 		}
 		return true, nil
 	}
@@ -151,7 +154,7 @@ func (p *placed) nameOriginal(way *schema.StandIn, named []ledger.Operation) {
 		}
 	}
 	for _, original := range named {
-		if !original.Kind.IsOriginal() || (original.Kind == ledger.Withdrawal) != (p.kind == ledger.Reversal) {
+		if !original.Kind.IsOriginal() || (original.Kind == ledger.Withdrawal) != (p.Kind == ledger.Reversal) {
 			continue
 		}
 		if way.Original = original.ID; way.Operation.ID == original.ID {
@@ -174,7 +177,7 @@ func (a *adopter) otherLeg(way *schema.StandIn) (string, error) {
 			}
 		}
 	}
-	other, found := only(transfers, func(o ledger.Operation) bool {
+	other, found := list.Only(transfers, func(o ledger.Operation) bool {
 		leg := &o.Events[0]
 		return legs[o.ID] == 1 && leg.Step != way.Step && leg.Amount == way.Amount &&
 			o.Environment == way.Operation.Environment && o.Wallet(leg.Wallet) != way.Operation.Wallet(way.Wallet)
@@ -187,22 +190,22 @@ func (a *adopter) otherLeg(way *schema.StandIn) (string, error) {
 
 // charges reports whether the contract or the past says that the source may have a fee for such a movement.
 func (a *adopter) charges(p *placed) bool {
-	if schedule := a.contract.On(p.wallet.Source, p.kind, p.Day); schedule != nil {
+	if schedule := a.contract.On(p.wallet.Source, p.Kind, p.Day); schedule != nil {
 		return schedule.Due(p.Amount.Abs(), 0) != 0
 	}
-	return a.charged[p.key(p.kind, "").Wallet("")]
+	return a.charged[p.key(p.Kind, "").Wallet("")]
 }
 
 // awaited describes the webhook that a movement may yet get. It returns nil
 // where that could as well be the webhook of another line, which is not being adopted.
 func (a *adopter) awaited(p *placed, kind ledger.Kind) *schema.Awaited {
 	lags := p.provider.Lags(kind)
-	if kind == ledger.Refund && lags.Debit > 0 && p.Status != "" && !isSettled(p.Status) {
-		lags.Debit = pendingFor
+	if kind == ledger.Refund && lags.Debit > 0 && p.Status != "" && !narrative.IsSettled(p.Status) {
+		lags.Debit = narrative.PendingFor
 	}
 	wait := match.EventLag + lags.Debit + lags.Queue
 	awaited := &schema.Awaited{From: a.calendar.WindowStart(p.Day).Start(), To: p.base.At.Add(wait), Amount: p.Amount}
-	if kindOf(&p.Line) == kind || a.As == kind {
+	if narrative.KindOf(&p.Line) == kind || a.As == kind {
 		awaited.Kind = kind
 	}
 	if p.trusted {
@@ -212,10 +215,10 @@ func (a *adopter) awaited(p *placed, kind ledger.Kind) *schema.Awaited {
 		day := rival.Since.Day()
 		theirs := ledger.Between(a.calendar.WindowStart(day).Start(), day.End().Add(wait))
 		if len(rival.Lines) > 0 && rival.Lines[0].At != 0 {
-			theirs = ledger.Between(rival.Since.Add(-oneMovement), rival.Since.Add(wait))
+			theirs = ledger.Between(rival.Since.Add(-narrative.OneMovement), rival.Since.Add(wait))
 		}
 		switch {
-		case len(rival.Lines) > 0 && namedApart(&p.Line, &rival.Lines[0].Line):
+		case len(rival.Lines) > 0 && narrative.NamedApart(&p.Line, &rival.Lines[0].Line):
 		case theirs.To < cmp.Or(p.At, p.Day.Start()):
 			awaited.From = max(awaited.From, theirs.To+1)
 		case theirs.From > p.base.At:
@@ -230,14 +233,14 @@ func (a *adopter) awaited(p *placed, kind ledger.Kind) *schema.Awaited {
 // endings lists the outcomes that a movement could be of an open withdrawal or dispute: one that it
 // names or, if it names none, the only one whose hold it gives back.
 func (a *adopter) endings(p *placed, named []ledger.Operation) (ways []schema.StandIn, err error) {
-	if len(named) == 0 && p.Amount > 0 && !p.trusted && (p.kind == ledger.Dispute || p.kind == ledger.Reversal) {
+	if len(named) == 0 && p.Amount > 0 && !p.trusted && (p.Kind == ledger.Dispute || p.Kind == ledger.Reversal) {
 		holding, err := a.holding(p.wallet)
 		if err != nil {
 			return nil, err
 		}
-		if operation, found := only(holding, func(o ledger.Operation) bool {
+		if operation, found := list.Only(holding, func(o ledger.Operation) bool {
 			hold := ledger.Settle(o, nil).Hold
-			return hold.Open && hold.Wallet == p.wallet && hold.Since <= p.base.At && (o.Kind == ledger.Dispute) == (p.kind == ledger.Dispute) &&
+			return hold.Open && hold.Wallet == p.wallet && hold.Since <= p.base.At && (o.Kind == ledger.Dispute) == (p.Kind == ledger.Dispute) &&
 				(hold.Amount == p.Amount || hold.Amount == p.Amount+p.Fee.Value)
 		}); found {
 			named = []ledger.Operation{operation}
@@ -248,11 +251,11 @@ func (a *adopter) endings(p *placed, named []ledger.Operation) (ways []schema.St
 		switch way.Operation = operation.Key; {
 		case !hold.Open || hold.Wallet != p.wallet:
 		case operation.Kind == ledger.Withdrawal:
-			if way.Step = ledger.Failed; !lineSays(&p.Line, "refund devolu") || p.Amount != ledger.Settle(operation, nil).Amount {
+			if way.Step = ledger.Failed; !narrative.Mentions(&p.Line, "refund devolu") || p.Amount != ledger.Settle(operation, nil).Amount {
 				ways = append(ways, way)
 			}
-		case operation.ID != p.id && p.kind != ledger.Dispute, p.Amount > hold.Amount:
-		case hold.Amount == 0 && !p.endsHold():
+		case operation.ID != p.id && p.Kind != ledger.Dispute, p.Amount > hold.Amount:
+		case hold.Amount == 0 && !p.EndsHold():
 			way.Step, way.Amount = ledger.Opened, ledger.Given(-p.Amount)
 			ways = append(ways, way)
 		default:
@@ -266,7 +269,7 @@ func (a *adopter) endings(p *placed, named []ledger.Operation) (ways []schema.St
 func (p *placed) outcome(way schema.StandIn, held ledger.Money) schema.StandIn {
 	kept := held - p.Amount
 	way.Step, way.Amount, way.Fee = ledger.Won, ledger.Figure{}, kept
-	if fee := min(p.fee(), kept); fee != kept && (p.Fee.Given || !lineSays(&p.Line, releaseWords)) {
+	if fee := min(p.DisputeFee(), kept); fee != kept && (p.Fee.Given || !p.IsRelease()) {
 		way.Step, way.Fee, way.Settled = ledger.Lost, fee, ledger.Given(kept-fee)
 	}
 	return way
@@ -274,18 +277,18 @@ func (p *placed) outcome(way schema.StandIn, held ledger.Money) schema.StandIn {
 
 // failures lists the one adopted debit whose money a credit may be giving back.
 func (a *adopter) failures(p *placed) ([]schema.StandIn, error) {
-	if p.Amount <= 0 || !givesBack(&p.Line) {
+	if p.Amount <= 0 || !narrative.GivesBack(&p.Line) {
 		return nil, nil
 	}
 	debits, err := a.adoptedDebits(p.wallet, p.Amount)
-	debit, found := only(debits, func(o ledger.Operation) bool {
+	debit, found := list.Only(debits, func(o ledger.Operation) bool {
 		settled := ledger.Settle(o, nil)
-		if len(settled.Entries) == 0 || !undoes(&p.Line, o.Kind, -settled.Entries[len(settled.Entries)-1].EffectOn(p.wallet).Fee) {
+		if len(settled.Entries) == 0 || !narrative.Undoes(&p.Line, o.Kind, -settled.Entries[len(settled.Entries)-1].EffectOn(p.wallet).Fee) {
 			return false
 		}
 		sameID := !p.trusted || p.id == "" || p.id == o.ID || p.id == settled.Original
-		return settled.StandIn && settled.State != ledger.Failed && sameID && !namedApart(&p.Line, &schema.Line{EndToEndID: settled.EndToEndID}) &&
-			settled.At <= p.base.At && p.base.At <= settled.At.Add(pendingFor)
+		return settled.StandIn && settled.State != ledger.Failed && sameID && !narrative.NamedApart(&p.Line, &schema.Line{EndToEndID: settled.EndToEndID}) &&
+			settled.At <= p.base.At && p.base.At <= settled.At.Add(narrative.PendingFor)
 	})
 	if !found {
 		return nil, err
@@ -296,13 +299,13 @@ func (a *adopter) failures(p *placed) ([]schema.StandIn, error) {
 }
 
 // differenceWays lists how the difference between a line and its movement could be booked.
-func (a *adopter) differenceWays(p *placed, f *Difference) (ways []schema.StandIn, err error) {
+func (a *adopter) differenceWays(p *placed, f *reconcile.Difference) (ways []schema.StandIn, err error) {
 	p.base.With = nil
 	key := p.key(cmp.Or(a.As, ledger.Correction), schema.DifferencePrefix+p.base.Line.String())
 	if key.Kind != ledger.Correction {
-		way, difference := p.base, movement{Line: schema.Line{Amount: f.Amount}}
+		way, difference := p.base, narrative.Movement{Line: schema.Line{Amount: f.Amount}}
 		way.Operation = key
-		difference.fill(&way, key.Kind)
+		difference.Fill(&way, key.Kind)
 		return []schema.StandIn{way}, nil
 	}
 	against := cmp.Or(a.Against, ledger.Suspense)

@@ -1,4 +1,4 @@
-package reconcile
+package importing
 
 import (
 	"cmp"
@@ -45,12 +45,12 @@ func (c *fileCheck) warn(code, format string, args ...string) {
 	}
 }
 
-func (d *Desk) warningsOf(view *books.View, file *Import, checked *pending, outcome overlap.Outcome) ([]Warning, error) {
+func (im *Importer) warningsOf(view *books.View, file *Import, checked *pending, outcome overlap.Outcome) ([]Warning, error) {
 	c, read := fileCheck{view: view, file: file, record: checked.record, keys: checked.keys}, file.Reading
 	if read == nil {
 		return nil, nil
 	}
-	if today := d.now().Day(); checked.lineDays.To > today {
+	if today := im.reconciler.Now().Day(); checked.lineDays.To > today {
 		first := file.Statement.Lines[slices.IndexFunc(file.Statement.Lines, func(line schema.Line) bool { return line.Day > today })]
 		c.warn("future_dates", "line %s is dated %s, in the future; check --date-order, and whether the file has scheduled movements", strconv.Itoa(first.Number), first.Day.String())
 	}
@@ -111,7 +111,7 @@ func (c *fileCheck) compareWithImports() error {
 	var alike []*books.Decision
 	for i := range slices.Backward(imports) {
 		other := imports[i].Import
-		ours, known := targetOf(other) == targetOf(c.record), form.Account != "" && other.Form.Account != ""
+		ours, known := other.Target() == c.record.Target(), form.Account != "" && other.Form.Account != ""
 		switch {
 		case ours && known && sameAccount(form.Account, other.Form.Account):
 			ownNumber = form.Account

@@ -1,4 +1,4 @@
-package reconcile
+package decide
 
 import (
 	"context"
@@ -6,21 +6,22 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
 // Undo takes back an earlier decision. It refuses an import whose lines were adopted or matched, and names those decisions.
-func (d *Desk) Undo(ctx context.Context, by By, id string) (Decided, error) {
-	return d.undo(ctx, by, id, false)
+func (s *Service) Undo(ctx context.Context, by By, id string) (Decided, error) {
+	return s.undo(ctx, by, id, false)
 }
 
 // UndoWithDependents is Undo, but takes back with an import the decisions that rest on it.
-func (d *Desk) UndoWithDependents(ctx context.Context, by By, id string) (Decided, error) {
-	return d.undo(ctx, by, id, true)
+func (s *Service) UndoWithDependents(ctx context.Context, by By, id string) (Decided, error) {
+	return s.undo(ctx, by, id, true)
 }
 
-func (d *Desk) undo(ctx context.Context, by By, id string, withDependents bool) (Decided, error) {
-	return d.decide(ctx, schema.KindUndo, by, func(view *books.View, decided *Decided) error {
+func (s *Service) undo(ctx context.Context, by By, id string, withDependents bool) (Decided, error) {
+	return s.Decide(ctx, schema.KindUndo, by, func(view *books.View, decided *Decided) error {
 		undone, err := DecisionWithID(view, id)
 		if err != nil {
 			return err
@@ -30,7 +31,7 @@ func (d *Desk) undo(ctx context.Context, by By, id string, withDependents bool) 
 		}
 		decided.Undoes = id
 		if decided.UndoesAlso, err = Dependents(view, undone); err == nil && decided.UndoesAlso != nil && !withDependents {
-			err = Conflict.refuse("has_dependents", "these decisions adopted or matched lines of import %s: %s. Undo them first, or add --with-dependents",
+			err = reconcile.Conflict.Refuse("has_dependents", "these decisions adopted or matched lines of import %s: %s. Undo them first, or add --with-dependents",
 				id, strings.Join(decided.UndoesAlso, " "))
 		}
 		return err
@@ -41,21 +42,21 @@ func (d *Desk) undo(ctx context.Context, by By, id string, withDependents bool) 
 func CheckUndo(view *books.View, decision *books.Decision) error {
 	switch {
 	case decision.UndoneBy != "":
-		return Conflict.refuse("already_undone", "decision %s was already undone, by %s", decision.ID, decision.UndoneBy)
+		return reconcile.Conflict.Refuse("already_undone", "decision %s was already undone, by %s", decision.ID, decision.UndoneBy)
 	case !decision.CanBeUndone():
-		return Conflict.refuse("undo_is_final", "an undo cannot be undone; make the decision again")
+		return reconcile.Conflict.Refuse("undo_is_final", "an undo cannot be undone; make the decision again")
 	case decision.Close == nil:
 		return nil
 	}
 	latest, err := view.ClosedThrough()
 	if err == nil && latest != decision.Close.Month {
-		return Conflict.refuse("close_not_latest", "only the latest close can be undone, which is that of %s", latest)
+		return reconcile.Conflict.Refuse("close_not_latest", "only the latest close can be undone, which is that of %s", latest)
 	}
 	for late, err := range view.Recorded(decision.Close).MadeLate() {
 		if err != nil {
 			return err
 		}
-		return Conflict.refuse("close_is_final", "%s stays closed: %s %s has been booked late because of it. `lastro report late --month %s` lists all such",
+		return reconcile.Conflict.Refuse("close_is_final", "%s stays closed: %s %s has been booked late because of it. `lastro report late --month %s` lists all such",
 			latest, late.Operation.Kind, late.Operation.ID, latest+1)
 	}
 	return err
@@ -70,16 +71,16 @@ func Dependents(view *books.View, imported *books.Decision) (ids []string, err e
 	if err != nil {
 		return nil, err
 	}
-	place := target{subject: imported.Import.Subject, wallet: imported.Import.Wallet}
+	place := schema.Target{Subject: imported.Import.Subject, Wallet: imported.Import.Wallet}
 	named := map[schema.LineKey]bool{}
 	for i := range decisions {
-		for _, key := range place.linesNamedBy(&decisions[i]) {
+		for _, key := range linesNamedBy(place, &decisions[i]) {
 			named[key] = true
 		}
 	}
 	going, staying := map[schema.LineKey]bool{}, map[schema.LineKey]bool{}
 	for _, other := range decisions {
-		if len(named) == 0 || other.Import == nil || other.UndoneBy != "" || other.Import.Subject != place.subject || other.Import.Wallet != place.wallet {
+		if len(named) == 0 || other.Import == nil || other.UndoneBy != "" || other.Import.Subject != place.Subject || other.Import.Wallet != place.Wallet {
 			continue
 		}
 		for key, err := range view.LineKeys(other.ID, books.Period{}) {
@@ -95,7 +96,7 @@ func Dependents(view *books.View, imported *books.Decision) (ids []string, err e
 		}
 	}
 	for i := range slices.Backward(decisions) {
-		if slices.ContainsFunc(place.linesNamedBy(&decisions[i]), func(key schema.LineKey) bool { return going[key] && !staying[key] }) {
+		if slices.ContainsFunc(linesNamedBy(place, &decisions[i]), func(key schema.LineKey) bool { return going[key] && !staying[key] }) {
 			ids = append(ids, decisions[i].ID)
 		}
 	}
@@ -103,15 +104,15 @@ func Dependents(view *books.View, imported *books.Decision) (ids []string, err e
 }
 
 // linesNamedBy returns the target's lines that a decision adopts or matches, if it stands.
-func (t target) linesNamedBy(d *books.Decision) (keys []schema.LineKey) {
+func linesNamedBy(t schema.Target, d *books.Decision) (keys []schema.LineKey) {
 	if d.UndoneBy != "" {
 		return nil
 	}
-	if d.Match != nil && t.isFor(d.Match) {
+	if d.Match != nil && d.Match.Target() == t {
 		return d.Match.Lines
 	}
 	for i := range d.StandIns {
-		if standIn := &d.StandIns[i]; t.isOf(standIn.Operation.Wallet(standIn.Wallet)) {
+		if standIn := &d.StandIns[i]; t.Subject == schema.WalletStatement && t.Wallet == standIn.InWallet() {
 			keys = append(keys, standIn.Lines()...)
 		}
 	}

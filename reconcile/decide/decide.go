@@ -1,0 +1,282 @@
+// Package decide checks what a person decides against the books, and records it in the log.
+//
+// Each decision appends one record, after its parts if it is long. Only the projector writes the books.
+package decide
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Log is the log as a Service uses it.
+type Log interface {
+	schema.Log
+	AppendAll(ctx context.Context, records []schema.Record) error
+	// AppendDecision returns schema.ErrStale unless lastDecision is still the last decision's sequence.
+	AppendDecision(ctx context.Context, record schema.Record, lastDecision uint64) (schema.Position, error)
+}
+
+// Service records decisions. Commands and the console call the same methods, each of which returns its
+// decision once the books have it, or in a dry run what it would do.
+// It is safe for concurrent use, and any number may share a log.
+type Service struct {
+	Reconciler *reconcile.Reconciler
+	Log        Log
+	// Checkpoint signs the log up to a position, for a close.
+	Checkpoint func(ctx context.Context, position schema.Position) (string, error)
+	// Patience is how long a decision is tried again while others are recorded first. The default is 20 s.
+	Patience time.Duration
+}
+
+// By says who decides, why, and on what terms. Only imports, fee schedules, settings and clean closes need no reason.
+type By struct {
+	Author string
+	Reason string
+	// DryRun asks what the decision would do, and records nothing. It needs no reason.
+	DryRun bool
+	// Seen, if set, is a dry run's Decided.Digest. The decision is refused if it would now do anything else.
+	Seen string
+	// NewWallet lets the decision name a wallet that the books do not have.
+	NewWallet bool
+	// Retry, if set, makes asking again record nothing and return the first answer.
+	Retry schema.RetryKey
+	// Spelt says that the caller has already compared the wallet's name with the known ones.
+	Spelt bool
+}
+
+// The limits on what a person types.
+const (
+	MaxAuthorBytes = 200
+	MaxReasonBytes = 4000
+)
+
+func (b By) hasReason() bool { return strings.TrimSpace(b.Reason) != "" }
+
+func (b By) check(kind schema.Kind) error {
+	needsReason := !b.DryRun && !slices.Contains([]schema.Kind{schema.KindImport, schema.KindFees, schema.KindSettings, schema.KindClose}, kind)
+	switch {
+	case strings.TrimSpace(b.Author) == "":
+		return reconcile.Invalid.Refuse("no_author", "a decision needs an author")
+	case needsReason && !b.hasReason():
+		return reconcile.Invalid.Refuse("no_reason", "give a reason: it is recorded with the decision")
+	case len(b.Author) > MaxAuthorBytes || len(b.Reason) > MaxReasonBytes:
+		return reconcile.Invalid.Refuse("too_long", "an author may have %d bytes and a reason %d", MaxAuthorBytes, MaxReasonBytes)
+	}
+	return nil
+}
+
+func (b By) begin(kind schema.Kind, id string) Decided {
+	return Decided{DryRun: b.DryRun, Decision: books.Decision{
+		ID: id, Kind: kind, Author: strings.TrimSpace(b.Author), Decision: schema.Decision{Reason: strings.TrimSpace(b.Reason), Retry: b.Retry},
+	}}
+}
+
+// Draft fills in a decision that fits a view. It runs again if another decision is recorded first.
+type Draft func(view *books.View, decided *Decided) error
+
+// reviewing makes a draft of one that rests on the view's differences.
+func (s *Service) reviewing(fill func(*reconcile.Review, *Decided) error) Draft {
+	return func(view *books.View, decided *Decided) error {
+		return s.Reconciler.Review(view, func(r *reconcile.Review) error { return fill(r, decided) })
+	}
+}
+
+// A decision that others keep overtaking is given up after so many tries, once Service.Patience has also run out.
+const leastTries = 3
+
+func (s *Service) patience() time.Duration { return cmp.Or(s.Patience, 20*time.Second) }
+
+// Decide records what a draft fills in, or in a dry run tries it out. An error from the draft ends it with nothing recorded.
+func (s *Service) Decide(ctx context.Context, kind schema.Kind, by By, draft Draft) (Decided, error) {
+	if err := by.check(kind); err != nil {
+		return Decided{}, err
+	}
+	id := schema.NewID()
+	for began, tries := time.Now(), 1; ; tries++ {
+		decided := by.begin(kind, id)
+		err := s.Reconciler.WithView(ctx, func(view *books.View) error { return s.attempt(ctx, view, by, draft, &decided) })
+		switch {
+		case errors.Is(err, schema.ErrStale) && (tries < leastTries || time.Since(began) < s.patience()):
+			time.Sleep(rand.N(time.Duration(min(tries, 50)) * time.Millisecond)) // so that rivals fall out of step
+			continue
+		case errors.Is(err, schema.ErrStale):
+			return Decided{}, reconcile.Conflict.Refuse("overtaken", "other decisions were recorded first %d times in a row, and this one was not recorded; try again when they are done", tries)
+		case err != nil:
+			return Decided{}, err
+		case decided.DryRun:
+			decided.ID = ""
+			return decided, nil
+		}
+		measure := func(view *books.View) error { return decided.measure(view, decided.Position) }
+		if err = s.Reconciler.WithView(ctx, measure); books.IsDamage(err) {
+			err = s.Reconciler.WithView(ctx, measure) // on rebuilt books
+		}
+		if err != nil {
+			//nolint:errorlint // no cause may lead a caller to ask again
+			err = fmt.Errorf("decision %s is recorded, but the books have not caught up with it: %v", decided.ID, err)
+		}
+		return decided, err
+	}
+}
+
+func (s *Service) attempt(ctx context.Context, view *books.View, by By, draft Draft, decided *Decided) error {
+	if earlier, err := by.earlier(view); err != nil || earlier != nil {
+		if earlier != nil {
+			decided.Decision = *earlier
+		}
+		return err
+	}
+	if err := s.checkWindow(view, by); err != nil {
+		return err
+	}
+	// A draft may close the view once it has read it.
+	lastDecision := view.LastDecision
+	if err := draft(view, decided); err != nil {
+		return err
+	}
+	decided.At = s.Reconciler.Now()
+	records, err := decided.records()
+	if err != nil {
+		return err
+	}
+	watched, err := s.watchAcceptances(view, decided)
+	if err != nil {
+		return err
+	}
+
+	var shown Decided
+	if by.DryRun || by.Seen != "" || len(watched) > 0 {
+		err = s.Reconciler.Books.Try(ctx, records, lastDecision, func(tried *books.View) error {
+			shown = *decided
+			return cmp.Or(shown.measure(tried, tried.Position), s.dropLapsed(tried, watched, decided))
+		})
+	}
+	switch {
+	case err != nil || by.DryRun:
+		*decided = shown
+		return err
+	case by.Seen != "" && by.Seen != shown.Digest:
+		return reconcile.Conflict.Refuse("preview_outdated", "the books have changed since the preview, and the decision would now do something else; look again")
+	}
+	if decided.Lapsed != nil {
+		if records, err = decided.records(); err != nil {
+			return err
+		}
+	}
+	return s.record(ctx, decided, records, lastDecision)
+}
+
+func (s *Service) record(ctx context.Context, decided *Decided, records []schema.Record, lastDecision uint64) (err error) {
+	last := len(records) - 1
+	if err = s.Log.AppendAll(ctx, records[:last]); err == nil {
+		decided.Position, err = s.Log.AppendDecision(ctx, records[last], lastDecision)
+	}
+	return err
+}
+
+// earlier returns the decision that the same request has already recorded, if there is one.
+func (b By) earlier(view *books.View) (*books.Decision, error) {
+	if b.Retry.Key == "" || b.DryRun {
+		return nil, nil
+	}
+	decisions, err := view.Decisions()
+	i := slices.IndexFunc(decisions, func(d books.Decision) bool { return d.Retry.Key == b.Retry.Key })
+	switch {
+	case i < 0:
+		return nil, err
+	case decisions[i].Retry != b.Retry:
+		return nil, reconcile.Conflict.Refuse("key_reused", "that key recorded decision %s, from another request; a new decision needs a new key", decisions[i].ID)
+	}
+	return &decisions[i], nil
+}
+
+// Batch records several decisions that were all checked against one view.
+type Batch struct {
+	service      *Service
+	kind         schema.Kind
+	by           By
+	lastDecision uint64
+}
+
+// NewBatch makes the checks that Decide makes before it calls a draft.
+func (s *Service) NewBatch(view *books.View, kind schema.Kind, by By) (*Batch, error) {
+	earlier, err := by.earlier(view)
+	if earlier != nil {
+		by.Retry = schema.RetryKey{}
+	}
+	return &Batch{s, kind, by, view.LastDecision}, cmp.Or(err, by.check(kind), s.checkWindow(view, by))
+}
+
+// Record appends one decision. Only the first has the retry key. It returns schema.ErrStale if another decision has come between.
+func (b *Batch) Record(ctx context.Context, id string, fill func(*Decided)) error {
+	decided := b.by.begin(b.kind, id)
+	decided.At, b.by.Retry = b.service.Reconciler.Now(), schema.RetryKey{}
+	fill(&decided)
+	records, err := decided.records()
+	if err == nil {
+		err = b.service.record(ctx, &decided, records, b.lastDecision)
+	}
+	if err == nil {
+		b.lastDecision = decided.Position.Sequence()
+	}
+	return err
+}
+
+// checkWindow keeps a decision from resting on exceptions that the log alone would not give.
+func (s *Service) checkWindow(view *books.View, by By) error {
+	if s.Reconciler.Window == 0 || by.DryRun {
+		return nil
+	}
+	settings, err := view.Settings()
+	if err == nil && settings.Window != s.Reconciler.Window {
+		err = reconcile.Conflict.Refuse("other_window", "decisions go by the ledger's window, which is %d; change it first with `lastro settings set --window %d`", settings.Window, s.Reconciler.Window)
+	}
+	return err
+}
+
+// records returns the decision's parts, if it is long enough to have any, and then its own record.
+func (d *Decided) records() ([]schema.Record, error) {
+	record, err := d.Record(d.Kind, d.ID, d.Author, d.At)
+	if err != nil {
+		return nil, reconcile.Invalid.Refuse("malformed", "%v", err)
+	}
+	for i := range d.parts {
+		d.parts[i].Author, d.parts[i].At = d.Author, d.At
+	}
+	return append(slices.Clip(d.parts), schema.Split(record)...), nil
+}
+
+// Configure records the settings that reconciliation goes by from now on.
+func (s *Service) Configure(ctx context.Context, by By, settings schema.Settings) (Decided, error) {
+	return s.Decide(ctx, schema.KindSettings, by, func(_ *books.View, decided *Decided) error {
+		if err := settings.Check(); err != nil {
+			return reconcile.Invalid.Refuse("bad_window", "%v", err)
+		}
+		decided.Settings = &settings
+		return nil
+	})
+}
+
+// DecisionWithID returns a decision, undone or not.
+func DecisionWithID(view *books.View, id string) (*books.Decision, error) {
+	decisions, err := view.Decisions()
+	if i := slices.IndexFunc(decisions, func(d books.Decision) bool { return d.ID == id }); i >= 0 {
+		return &decisions[i], nil
+	}
+	return nil, cmp.Or(err, reconcile.NotFound.Refuse("unknown_decision", "there is no decision %.80q; `lastro decisions` lists them", id))
+}
+
+func keyIn(wallet ledger.Wallet, provider schema.Provider, kind ledger.Kind, id string) ledger.Key {
+	return ledger.Key{Source: wallet.Source, Environment: wallet.Environment, Kind: kind, ID: id, Scope: provider.Scope(wallet.Name)}
+}

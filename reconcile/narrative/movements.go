@@ -1,0 +1,138 @@
+package narrative
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Movement is the lines that show one operation moving one wallet's money. Its Line is the main
+// one, with the Amount of them all and the Fee wherever it was given.
+type Movement struct {
+	schema.Line
+	Keys []schema.LineKey
+	// Kind is what the main line's words say, if anything.
+	Kind ledger.Kind
+	// PassedOn is what a split sent to other wallets.
+	PassedOn ledger.Money
+}
+
+// MovementsIn sorts lines of one id and one time into movements: the main line with
+// its fee and its shares, and then any that are another operation's, such as its refund.
+func MovementsIn(lines []books.Line) []Movement {
+	all := make([]Movement, len(lines))
+	for i := range lines {
+		all[i] = Movement{Line: lines[i].Line, Keys: []schema.LineKey{lines[i].Key}, Kind: KindOf(&lines[i].Line)}
+	}
+	lead := 0
+	for i := range all {
+		if all[i].leads(&all[lead]) {
+			lead = i
+		}
+	}
+	main := all[lead]
+	if main.Amount < 0 && Mentions(&main.Line, shareWords) {
+		main.Kind, main.PassedOn, main.Gross, main.Fee = ledger.Payment, -main.Amount, ledger.Figure{}, ledger.Given(0)
+	}
+	var feeLines ledger.Money
+	var others []Movement
+	for _, m := range slices.Delete(all, lead, lead+1) {
+		switch {
+		case m.isFee():
+			feeLines -= m.Amount
+			main.Fee = ledger.Given(feeLines)
+		case m.Amount < 0 && (main.isReceipt() || main.PassedOn != 0) && (m.Kind == "" || m.Kind == ledger.Transfer || Mentions(&m.Line, shareWords)):
+			main.PassedOn -= m.Amount
+		default:
+			others = append(others, m)
+			continue
+		}
+		main.Amount, main.Keys = main.Amount+m.Amount, append(main.Keys, m.Keys...)
+	}
+	return append([]Movement{main}, others...)
+}
+
+// leads reports whether m is a better main line than the best so far: a receipt before a debit, and anything before a fee.
+func (m *Movement) leads(best *Movement) bool {
+	rank := func(m *Movement) ledger.Money {
+		switch {
+		case m.isReceipt():
+			return m.Amount
+		case m.isFee():
+			return -1
+		default:
+			return 0
+		}
+	}
+	return rank(m) > rank(best)
+}
+
+func (m *Movement) isReceipt() bool {
+	return m.Amount > 0 && (m.Kind == "" || m.Kind == ledger.Payment || m.Kind == ledger.Deposit)
+}
+
+func (m *Movement) isFee() bool { return AccountOf(&m.Line) == ledger.OtherFees }
+
+// IsShare reports whether the movement is a wallet's share of a payment to another.
+func (m *Movement) IsShare() bool {
+	return m.Amount > 0 && m.PassedOn == 0 && m.Fee.Value == 0 && Mentions(&m.Line, shareWords)
+}
+
+// Fill gives a stand-in the step and figures with which an operation of that kind makes the movement.
+// It reports whether the lines say what the fee was.
+func (m *Movement) Fill(standIn *schema.StandIn, kind ledger.Kind) (feeKnown bool) {
+	standIn.Step, standIn.Fee = ledger.Completed, m.Fee.Value
+	switch {
+	case kind == ledger.Dispute:
+		standIn.Step, standIn.Cause, standIn.Fee = ledger.Opened, CauseOf(&m.Line), 0
+	case kind == ledger.Transfer && m.Amount > 0:
+		standIn.Step, standIn.Fee = ledger.Received, 0
+	case kind == ledger.Payment || kind == ledger.Deposit || kind == ledger.Reversal:
+		return m.fillReceipt(standIn) || kind == ledger.Reversal
+	default:
+		if kind == ledger.Transfer {
+			standIn.Step = ledger.Sent
+		}
+		if !m.Fee.Given && m.Gross.Given {
+			standIn.Fee = max(-m.Amount-m.Gross.Value, 0)
+		}
+		standIn.Fee = min(standIn.Fee, m.Amount.Abs())
+		standIn.Amount = ledger.Given((m.Amount + standIn.Fee).Abs())
+		return m.Fee.Given || m.Gross.Given
+	}
+	standIn.Amount = ledger.Given(m.Amount.Abs())
+	return true
+}
+
+func (m *Movement) fillReceipt(standIn *schema.StandIn) (feeKnown bool) {
+	net, passedOn := m.Amount+m.PassedOn, m.PassedOn
+	gross := max(net+m.Fee.Value, m.Gross.Value)
+	if m.Fee.Given {
+		passedOn += gross - m.Fee.Value - net // a line may be net of its shares, and say so only by its gross
+	} else if m.Gross.Given {
+		standIn.NoFee, standIn.Net = true, ledger.Given(net)
+	}
+	if standIn.Amount = ledger.Given(gross.Abs()); passedOn > 0 {
+		standIn.Shares = []ledger.Share{{Amount: passedOn}}
+	}
+	return m.Fee.Given || m.Gross.Given
+}
+
+// EndsHold reports whether a dispute's line is its outcome, and not its block. Only an outcome bears a fee.
+func (m *Movement) EndsHold() bool {
+	return m.Amount >= 0 || m.Fee.Value > 0 || m.isFee() || Mentions(&m.Line, endingWords)
+}
+
+// DisputeFee returns what of a dispute's line is its fee.
+func (m *Movement) DisputeFee() ledger.Money {
+	if m.isFee() {
+		return cmp.Or(m.Fee.Value, -m.Amount)
+	}
+	return m.Fee.Value
+}
+
+// IsRelease reports whether a dispute's line says that the money was let go.
+func (m *Movement) IsRelease() bool { return Mentions(&m.Line, releaseWords) }

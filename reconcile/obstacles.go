@@ -1,0 +1,77 @@
+package reconcile
+
+import (
+	"slices"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+)
+
+// Obstacles are what a month can be closed over only with a reason: the exceptions that are open now and
+// dated up to its end, and its unchecked days. Sandbox money is never one.
+type Obstacles struct {
+	Exceptions []ledger.Exception `json:"exceptions"`
+	Unchecked  []WalletDay        `json:"unchecked"`
+	// Aging is what a close records of the open items.
+	Aging []schema.AgedItems `json:"-"`
+}
+
+// Obstacles returns what is still open in a month, or a Refusal if it cannot be closed at all.
+func (rc *Reconciler) Obstacles(view *books.View, month ledger.Month) (Obstacles, error) {
+	return reviewed(rc, view, func(r *Review) (Obstacles, error) { return r.Obstacles(month) })
+}
+
+// Obstacles is what Reconciler.Obstacles returns.
+func (r *Review) Obstacles(month ledger.Month) (obstacles Obstacles, err error) {
+	view := r.View
+	closed, err := view.ClosedThrough()
+	if err != nil {
+		return obstacles, err
+	}
+	next, err := NextToClose(view)
+	switch {
+	case err != nil:
+		return obstacles, err
+	case month <= 0:
+		return obstacles, Invalid.Refuse("no_month", "name the month, such as 2026-09")
+	case month <= closed:
+		return obstacles, Conflict.Refuse("already_closed", "%s is already closed", month)
+	case r.now <= month.Last().End():
+		return obstacles, Conflict.Refuse("month_not_over", "%s has not ended", month)
+	case next != 0 && next < month:
+		return obstacles, Conflict.Refuse("out_of_order", "months close in order: close %s first", next)
+	}
+
+	// The period starts on the first open day, since quiet months before this one close with it.
+	result, err := r.Result(Query{Period: books.Period{To: month.Last()}})
+	if err != nil {
+		return obstacles, err
+	}
+	aging, err := aged(&result)
+	return Obstacles{exceptionsOf(result.Exceptions), result.Unchecked, aging}, err
+}
+
+// NextToClose returns the oldest open month in which production money is booked, or zero if there is none.
+// An opening balance, and what it already includes, gives a month nothing to close.
+func NextToClose(view *books.View) (ledger.Month, error) {
+	production := books.Selection{Environment: ledger.Production}
+	from, err := firstOpenDay(view)
+	if err != nil {
+		return 0, err
+	}
+	for {
+		if from, err = view.FirstBooked(production, from); err != nil || from == 0 {
+			return 0, err
+		}
+		month := from.Month()
+		// Most often its first day settles it: while a month is open, whatever cancels an entry is booked on that entry's day.
+		if active, err := activeDays(view, production, books.Period{From: from, To: from}); err != nil || slices.ContainsFunc(active, func(d WalletDay) bool { return d.Day == from }) {
+			return month, err
+		}
+		if active, err := activeDays(view, production, books.MonthPeriod(month)); err != nil || len(active) > 0 {
+			return month, err
+		}
+		from = month.Last() + 1
+	}
+}

@@ -1,0 +1,90 @@
+// Package reconcile compares the books with statements, bank files and orders, and says where they differ.
+//
+// It only reads: an exception is worked out anew for each view, so it clears by itself when its cause goes.
+// Package decide records what people do about the differences, and package importing brings the files in.
+package reconcile
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
+)
+
+// Books gives snapshots of the books at the log's end.
+type Books interface {
+	View(ctx context.Context) (*books.View, error)
+	// Try lends the books as they would be with one more decision, after its parts. It may return schema.ErrStale, if another decision has been recorded since lastDecision.
+	Try(ctx context.Context, records []schema.Record, lastDecision uint64, look func(*books.View) error) error
+}
+
+// Reconciler answers questions about a view of the books. It is safe for concurrent use.
+type Reconciler struct {
+	Books Books
+	// Clock defaults to time.Now.
+	Clock func() time.Time
+	// ProviderOf names a configured source's provider, or returns "". Sources that have delivered need no entry.
+	ProviderOf func(source string) string
+	// Window, if set, replaces the logged matching window, to see what that would change. Decisions are refused while the two differ.
+	Window int
+}
+
+// Now reads the clock.
+func (rc *Reconciler) Now() ledger.Instant {
+	if rc.Clock == nil {
+		return ledger.InstantOf(time.Now())
+	}
+	return ledger.InstantOf(rc.Clock())
+}
+
+// WithView lends a view of the books at the log's end.
+func (rc *Reconciler) WithView(ctx context.Context, use func(*books.View) error) error {
+	view, err := rc.Books.View(ctx)
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	return use(view)
+}
+
+// Provider returns the provider of a source that has delivered or is configured.
+func (rc *Reconciler) Provider(view *books.View, source string) (schema.Provider, error) {
+	sources, err := view.Sources()
+	if err != nil {
+		return nil, err
+	}
+	var name string
+	if i := slices.IndexFunc(sources, func(s books.Source) bool { return s.Name == source }); i >= 0 {
+		name = sources[i].Provider
+	} else if rc.ProviderOf != nil {
+		name = rc.ProviderOf(source)
+	}
+	if name == "" {
+		return nil, NotFound.Refuse("unknown_source", "there is no source named %q; lastro.toml lists them", source)
+	}
+	return providers.Named(name)
+}
+
+// CheckSelection returns a *books.UnknownWalletError if a selection names a source or wallet that does not exist.
+// A configured source, and its provider's default wallet, exist before their first delivery.
+func (rc *Reconciler) CheckSelection(view *books.View, selection books.Selection) error {
+	if selection.Source != "" {
+		if provider, err := rc.Provider(view, selection.Source); err == nil && (selection.Name == "" || selection.Name == provider.DefaultWallet()) {
+			return nil
+		}
+	}
+	return view.Check(selection)
+}
+
+// OperationWithKey returns an operation's standing events. It has none if the books do not know it.
+func OperationWithKey(view *books.View, key ledger.Key) (ledger.Operation, error) {
+	found, err := view.Find(key.ID)
+	if i := slices.IndexFunc(found, func(o books.Operation) bool { return o.Key == key }); i >= 0 {
+		return found[i].Standing(), nil
+	}
+	return ledger.Operation{Key: key}, err
+}
