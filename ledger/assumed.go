@@ -24,18 +24,18 @@ func (e *Event) Assume(what Assumption, why string) {
 	e.Assumed, e.Detail = e.Assumed|what, strings.TrimPrefix(e.Detail+"; "+why, "; ")
 }
 
-// Lacks reports whether a stand-in of the same step could give a delivered event its amount, time, fee or loss.
+// Lacks reports whether a manual event of the same step could give a delivered event its amount, time, fee or loss.
 func (e *Event) Lacks() bool {
-	return !e.StandIn && (!e.hasAmount() || e.figures().feeMissing || e.Assumed&(AssumedTime|AssumedLoss) != 0)
+	return !e.Manual && (!e.hasAmount() || e.figures().feeMissing || e.Assumed&(AssumedTime|AssumedLoss) != 0)
 }
 
-// completed returns a delivered event with what it lacks taken from the stand-ins of its step.
+// completed returns a delivered event with what it lacks taken from the manual events of its step.
 func (s *settlement) completed(delivered *Event) *Event {
-	if !s.events[len(s.events)-1].StandIn || !delivered.Lacks() {
+	if !s.events[len(s.events)-1].Manual || !delivered.Lacks() {
 		return delivered
 	}
 	e := *delivered
-	for _, supplied := range s.standIns(e.Step) {
+	for _, supplied := range s.manualEvents(e.Step) {
 		if e.Assumed&AssumedTime != 0 {
 			e.At, e.Assumed = supplied.At, e.Assumed&^AssumedTime
 		}

@@ -84,7 +84,7 @@ func (r Relations) Add(s *Settled) {
 // CheckClaim raises an orphan unless the claim's original is there, and doubts a partial return where its reader does.
 func (r Relations) CheckClaim(claim *Settled) []Exception {
 	switch original := r[claim.Link()].original; {
-	case !claim.Taken.Given || claim.StandIn:
+	case !claim.Taken.Given || claim.Manual:
 		return nil
 	case original == nil:
 		orphan := NoOriginal.about(claim.Key, claim.Result.Wallet, claim.At, claim.Amount)

@@ -110,9 +110,9 @@ type Event struct {
 	// Detail is a short remark: why a withdrawal failed, why a body is unreadable.
 	Detail string
 
-	// StandIn marks an event that a person supplied. Any delivered event of the same step replaces it.
-	StandIn bool
-	// Part marks a stand-in made from one wallet's statement. One that a person typed replaces it.
+	// Manual marks an event that a person supplied. Any delivered event of the same step replaces it.
+	Manual bool
+	// Part marks a manual event made from one wallet's statement. One that a person typed replaces it.
 	Part    bool
 	Assumed Assumption
 	// Digest is the first bytes of the body's SHA-256. It tells copies apart and breaks ties.
@@ -151,7 +151,7 @@ const MaxDeliveries = 1000
 // Deliveries counts the operation's delivered events of one step.
 func (o Operation) Deliveries(step Step) (count int) {
 	for i := range o.Events {
-		if o.Events[i].Step == step && !o.Events[i].StandIn {
+		if o.Events[i].Step == step && !o.Events[i].Manual {
 			count++
 		}
 	}
@@ -171,7 +171,7 @@ func (e *Event) rank() int {
 	switch {
 	case e.Part:
 		return 3
-	case e.StandIn:
+	case e.Manual:
 		return 2
 	case e.Assumed&AssumedTime != 0:
 		return 1

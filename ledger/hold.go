@@ -20,7 +20,7 @@ type Hold struct {
 func (s *settlement) openHold(cause Cause, outcomes []*Event, amount func(*Event) Money) *Event {
 	var source *Event
 	var since Instant
-	if openings := s.withAmounts(s.standing(Opened)); openings != nil {
+	if openings := s.withAmounts(s.effective(Opened)); openings != nil {
 		source, since = openings[0], openings[0].At
 		s.Hold = Hold{Wallet: s.wallet(source), Cause: cmp.Or(source.Cause, cause), Since: since, Open: true}
 		if outcomes == nil {
@@ -40,7 +40,7 @@ func (s *settlement) openHold(cause Cause, outcomes []*Event, amount func(*Event
 	s.post(placeHold(s.Hold))
 	s.Amount = source.Amount.Value
 
-	if outcomes != nil && !outcomes[0].StandIn && s.differsFromHold(outcomes[0], source) {
+	if outcomes != nil && !outcomes[0].Manual && s.differsFromHold(outcomes[0], source) {
 		s.raise(OutcomeDiffers, outcomes[0], s.Hold.Amount)
 	}
 	return source
@@ -53,7 +53,7 @@ func (s *settlement) differsFromHold(outcome, held *Event) bool {
 		return true
 	case s.key.Kind == Dispute: // its fee is charged at the end, and is no part of the hold
 		return differ(outcome.Amount, held.Amount)
-	case !held.StandIn:
+	case !held.Manual:
 		return differ(outcome.Amount, held.Amount) || outcome.Fee.Given && outcome.Fee.Value != held.Fee.Value
 	case f.feeMissing && !outcome.FeeInside: // a person knows the total, of which the rest may be the fee
 		return f.gross > s.Hold.Amount
@@ -62,19 +62,19 @@ func (s *settlement) differsFromHold(outcome, held *Event) bool {
 	}
 }
 
-// withAmounts returns a step's standing events, or its stand-ins where only they give an amount.
-func (s *settlement) withAmounts(standing []*Event) []*Event {
-	if standing == nil || standing[0].hasAmount() {
-		return standing
+// withAmounts returns a step's effective events, or its manual events where only they give an amount.
+func (s *settlement) withAmounts(effective []*Event) []*Event {
+	if effective == nil || effective[0].hasAmount() {
+		return effective
 	}
 	var supplied []*Event
 	for i := range s.events {
-		if e := &s.events[i]; e.StandIn && e.Step == standing[0].Step && e.hasAmount() {
+		if e := &s.events[i]; e.Manual && e.Step == effective[0].Step && e.hasAmount() {
 			supplied = append(supplied, e)
 		}
 	}
 	if supplied == nil {
-		return standing
+		return effective
 	}
 	return slices.DeleteFunc(supplied, func(e *Event) bool { return e.Part != supplied[0].Part })
 }
@@ -94,7 +94,7 @@ func (s *settlement) withdrawal() {
 	case held != nil:
 		s.Returnable = Given(s.Hold.Amount)
 		if s.State == Completed {
-			if held.StandIn && outcomes[0].figures().gross == s.Hold.Amount {
+			if held.Manual && outcomes[0].figures().gross == s.Hold.Amount {
 				held = outcomes[0] // it knows how much of the hold was fee
 			}
 			s.post(withdrawal(s.Hold.Wallet, s.At, Held(s.Hold.Cause), held.figures()))

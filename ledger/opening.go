@@ -26,9 +26,9 @@ func NewOpenedHold(cause Cause, id string, amount Money) OpenedHold {
 	return OpenedHold{Key{Kind: Dispute, ID: id}, cause, amount}
 }
 
-// Event returns the stand-in that opens a hold's operation.
+// Event returns the manual event that opens a hold's operation.
 func (o Opening) Event(hold OpenedHold) Event {
-	return Event{Step: Opened, Wallet: o.Wallet.Name, At: o.At, Amount: Given(hold.Amount), Cause: hold.Cause, StandIn: true}
+	return Event{Step: Opened, Wallet: o.Wallet.Name, At: o.At, Amount: Given(hold.Amount), Cause: hold.Cause, Manual: true}
 }
 
 // Includes reports whether the asserted figures already include an entry: it is earlier,

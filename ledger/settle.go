@@ -9,11 +9,11 @@ import (
 type Result struct {
 	// State is the step that stands; it is empty when the operation has no events.
 	State Step
-	// Wallet, At, Detail and StandIn are those of the event that set the state.
-	Wallet  Wallet
-	At      Instant
-	Detail  string
-	StandIn bool
+	// Wallet, At, Detail and Manual are those of the event that set the state.
+	Wallet Wallet
+	At     Instant
+	Detail string
+	Manual bool
 	// Amount is the principal: before a receipt's fee, or without a fee that goes on top.
 	Amount Money
 	Names
@@ -99,7 +99,7 @@ func Settle(operation Operation, sameID []Operation) Result {
 	case Transfer:
 		s.transfer(sameID)
 	case Correction:
-		for _, e := range s.standing(Completed) {
+		for _, e := range s.effective(Completed) {
 			s.post(correction(s.wallet(e), e))
 		}
 	case Note:
@@ -122,7 +122,7 @@ func (s *settlement) wallet(e *Event) Wallet { return s.key.Wallet(e.Wallet) }
 
 // show makes e the event that sets the state.
 func (s *settlement) show(e *Event) {
-	s.State, s.Wallet, s.At, s.Detail, s.StandIn = e.Step, s.wallet(e), e.At, e.Detail, e.StandIn
+	s.State, s.Wallet, s.At, s.Detail, s.Manual = e.Step, s.wallet(e), e.At, e.Detail, e.Manual
 	s.Amount = e.Amount.Or(e.Net.Or(s.Amount))
 }
 
@@ -132,12 +132,12 @@ func (s *settlement) post(entry Entry) {
 	}
 }
 
-// standing returns the one delivered event of a step that stands. Failing that it returns its stand-ins.
-func (s *settlement) standing(step Step) []*Event {
+// effective returns the one delivered event of a step that counts. Failing that it returns its manual events.
+func (s *settlement) effective(step Step) []*Event {
 	var found *Event
 	for i := range s.events {
 		switch e := &s.events[i]; {
-		case e.Step != step || e.StandIn:
+		case e.Step != step || e.Manual:
 		case found == nil:
 			found = e
 		case found.contradicts(e):
@@ -145,37 +145,37 @@ func (s *settlement) standing(step Step) []*Event {
 		}
 	}
 	if found == nil {
-		return s.standIns(step)
+		return s.manualEvents(step)
 	}
 	found = s.completed(found)
 	s.checkAssumptions(found)
 	return []*Event{found}
 }
 
-// standIns returns a step's stand-ins of the highest rank. There may be several, since
+// manualEvents returns a step's manual events of the highest rank. There may be several, since
 // a statement can spread one operation over several lines; a receipt's are joined into one.
-func (s *settlement) standIns(step Step) (found []*Event) {
+func (s *settlement) manualEvents(step Step) (found []*Event) {
 	for i := range s.events {
-		if e := &s.events[i]; e.StandIn && e.Step == step && (found == nil || e.Part == found[0].Part) {
+		if e := &s.events[i]; e.Manual && e.Step == step && (found == nil || e.Part == found[0].Part) {
 			found = append(found, e)
 		}
 	}
 	if found != nil && found[0].Part && step == Completed && (s.key.Kind == Payment || s.key.Kind == Deposit) {
-		return []*Event{joinParts(found, s.standIns(Received))}
+		return []*Event{joinParts(found, s.manualEvents(Received))}
 	}
 	return found
 }
 
-// outcome returns the standing events of the latest among rival steps. A tie goes to the step
+// outcome returns the effective events of the latest among rival steps. A tie goes to the step
 // named first, so the one in which money left is named first.
 func (s *settlement) outcome(rivals ...Step) []*Event {
 	var winner []*Event
 	for _, step := range rivals {
-		found := s.standing(step)
+		found := s.effective(step)
 		if found == nil {
 			continue
 		}
-		if winner != nil && !winner[0].StandIn && !found[0].StandIn {
+		if winner != nil && !winner[0].Manual && !found[0].Manual {
 			s.raise(RivalOutcomes, &s.events[0], s.Amount)
 		}
 		if winner == nil || outranks(found[0], winner[0]) {
@@ -189,8 +189,8 @@ func (s *settlement) outcome(rivals ...Step) []*Event {
 }
 
 func outranks(e, rival *Event) bool {
-	if e.StandIn != rival.StandIn {
-		return rival.StandIn
+	if e.Manual != rival.Manual {
+		return rival.Manual
 	}
 	// Two lines of one day have one time, and the one that gives the money back came second.
 	return e.At > rival.At || e.At == rival.At && e.Part && e.Step == Failed
@@ -199,7 +199,7 @@ func outranks(e, rival *Event) bool {
 // checkFigures raises what is odd about the figures that an entry was made from.
 func (s *settlement) checkFigures(e *Event) {
 	f := e.figures()
-	if e.StandIn {
+	if e.Manual {
 		if e.Part && f.feeMissing {
 			s.raise(AdoptedWithoutFee, e, f.gross)
 		}
@@ -220,7 +220,7 @@ func (s *settlement) checkFigures(e *Event) {
 
 // receipt settles a payment or deposit. Money that came in stays in, whatever else is said of the charge.
 func (s *settlement) receipt(movement Movement, fees Account) {
-	paid := s.standing(Completed)
+	paid := s.effective(Completed)
 	for _, e := range paid {
 		s.post(receipt(movement, fees, s.wallet(e), e))
 		s.checkFigures(e)
@@ -230,7 +230,7 @@ func (s *settlement) receipt(movement Movement, fees Account) {
 		s.show(paid[0])
 		return
 	}
-	if shares := s.standIns(Received); shares != nil {
+	if shares := s.manualEvents(Received); shares != nil {
 		var sum Money
 		for _, e := range shares {
 			s.post(shareReceived(s.wallet(e), e))
@@ -279,7 +279,7 @@ func (s *settlement) transfer(sameID []Operation) {
 			s.checkFigures(e)
 		}
 	}
-	for _, e := range s.standing(Received) {
+	for _, e := range s.effective(Received) {
 		s.post(transferReceived(s.wallet(e), e, via(Sent)))
 	}
 }
@@ -307,7 +307,7 @@ func (s *settlement) checkCrowding() {
 	}
 	counts := map[Step]int{}
 	for i := range s.events {
-		if e := &s.events[i]; !e.StandIn {
+		if e := &s.events[i]; !e.Manual {
 			if counts[e.Step]++; counts[e.Step] > MaxDeliveries {
 				s.raise(TooManyDeliveries, &s.events[0], s.Amount)
 			}

@@ -41,7 +41,7 @@ func anyOperation(t *rapid.T) ledger.Operation {
 			Step: rapid.SampledFrom(stepsOf[kind]).Draw(t, "step"), Wallet: wallet.Draw(t, "wallet"),
 			At:     ledger.Instant(rapid.IntRange(1, 3).Draw(t, "at")),
 			Amount: figure.Draw(t, "amount"), Fee: figure.Draw(t, "fee"), Net: figure.Draw(t, "net"), Settled: figure.Draw(t, "settled"),
-			WasHeld: rapid.Bool().Draw(t, "held"), StandIn: rapid.IntRange(0, 4).Draw(t, "stand-in") == 4, Digest: digest,
+			WasHeld: rapid.Bool().Draw(t, "held"), Manual: rapid.IntRange(0, 4).Draw(t, "manual") == 4, Digest: digest,
 			FeeInside: kind != ledger.Refund && kind != ledger.Transfer && kind != ledger.Dispute && rapid.Bool().Draw(t, "inside"),
 		}
 		if kind == ledger.Payment && rapid.Bool().Draw(t, "split") {

@@ -16,16 +16,16 @@ type activeDecisions struct {
 	// byID also has those that were undone.
 	byID map[string]*books.Decision
 	// closes are oldest first.
-	closes   []*schema.Close
-	openings map[ledger.Wallet]*books.Decision
-	voids    schema.Voids
-	standIns standIns
+	closes       []*schema.Close
+	openings     map[ledger.Wallet]*books.Decision
+	voids        schema.Voids
+	manualEvents manualEvents
 	// walletUses counts how often the decisions name each wallet.
 	walletUses map[ledger.Wallet]int
 }
 
 func readActiveDecisions(view *books.View) (activeDecisions, error) {
-	a := activeDecisions{byID: map[string]*books.Decision{}, standIns: newStandIns(), openings: map[ledger.Wallet]*books.Decision{}, walletUses: map[ledger.Wallet]int{}}
+	a := activeDecisions{byID: map[string]*books.Decision{}, manualEvents: newManualEvents(), openings: map[ledger.Wallet]*books.Decision{}, walletUses: map[ledger.Wallet]int{}}
 	decisions, err := view.Decisions()
 	for _, decision := range decisions {
 		a.add(&decision)
@@ -70,8 +70,8 @@ func (a *activeDecisions) add(d *books.Decision) {
 		a.voids.Add(d.Void)
 	case d.Opening != nil:
 		a.openings[d.Opening.Wallet] = d
-	case d.StandIns != nil:
-		a.standIns.add(d)
+	case d.ManualEvents != nil:
+		a.manualEvents.add(d)
 	}
 }
 
@@ -87,7 +87,7 @@ func (a *activeDecisions) withdraw(undone, by *books.Decision) {
 	for _, wallet := range undone.Wallets() {
 		a.walletUses[wallet]--
 	}
-	a.standIns.undoneAt[undone.Position] = by.Position
+	a.manualEvents.undoneAt[undone.Position] = by.Position
 }
 
 // closedThrough returns the latest closed month, or zero.

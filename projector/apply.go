@@ -82,13 +82,13 @@ func (w *writer) indexEvent(o *operation, event *ledger.Event) {
 	if event.Wallet != o.Scope {
 		wallet = w.walletID(o.Wallet(event.Wallet))
 	}
-	w.nameWallet(wallet, !event.StandIn)
+	w.nameWallet(wallet, !event.Manual)
 	for _, share := range event.Shares {
-		w.nameWallet(w.walletID(o.Wallet(share.Wallet)), !event.StandIn)
+		w.nameWallet(w.walletID(o.Wallet(share.Wallet)), !event.Manual)
 	}
 }
 
-// count changes an event's standing copies, and books what follows if it thereby starts or stops counting.
+// count changes an event's active copies, and books what follows if it thereby starts or stops counting.
 func (w *writer) count(ctx context.Context, bucket *bucket, o *operation, event, change int) error {
 	w.markChanged(o)
 	arrival := &o.Arrivals[event]
@@ -107,8 +107,8 @@ func (w *writer) count(ctx context.Context, bucket *bucket, o *operation, event,
 		}
 	}
 	w.touch(o)
-	for _, standIn := range w.active.standIns.replacedBy(o.Key, &o.Events[event], arrival.Position) {
-		if err := w.recount(ctx, &standIn, -change); err != nil {
+	for _, manual := range w.active.manualEvents.replacedBy(o.Key, &o.Events[event], arrival.Position) {
+		if err := w.recount(ctx, &manual, -change); err != nil {
 			return err
 		}
 	}

@@ -118,17 +118,17 @@ func (b *bucket) settle(member *operation) ledger.Result {
 	var sameID []ledger.Operation
 	for _, other := range b.members {
 		if other != member && other.ID == member.ID && (member.Kind == ledger.Transfer || other.IsTwin(member.Key)) {
-			sameID = append(sameID, other.Standing())
+			sameID = append(sameID, other.Active())
 		}
 	}
-	return ledger.Settle(member.Standing(), sameID)
+	return ledger.Settle(member.Active(), sameID)
 }
 
 // hasLegBesides reports whether another operation with o's id has that leg of a transfer, in which case o's changes nothing for the others.
 func (b *bucket) hasLegBesides(o *operation, leg ledger.Step) bool {
 	return slices.ContainsFunc(b.members, func(other *operation) bool {
 		return other != o && other.ID == o.ID && other.Environment == o.Environment &&
-			slices.ContainsFunc(other.Standing().Events, func(e ledger.Event) bool { return e.Step == leg })
+			slices.ContainsFunc(other.Active().Events, func(e ledger.Event) bool { return e.Step == leg })
 	})
 }
 

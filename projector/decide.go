@@ -72,7 +72,7 @@ func (w *writer) add(ctx context.Context, keyed schema.KeyedEvent) (int64, error
 func (w *writer) note(ctx context.Context, d *books.Decision, in ledger.Wallet, detail string) (int64, error) {
 	keyed := schema.KeyedEvent{
 		Key:   ledger.Key{Source: in.Source, Environment: in.Environment, Kind: ledger.Note, ID: d.ID},
-		Event: ledger.Event{Step: ledger.Noted, At: d.At, Detail: detail, StandIn: true},
+		Event: ledger.Event{Step: ledger.Noted, At: d.At, Detail: detail, Manual: true},
 	}
 	bucket, err := w.bucketOf(ctx, &keyed)
 	if err != nil {
@@ -114,8 +114,8 @@ func (w *writer) undo(ctx context.Context, d *books.Decision) error {
 }
 
 func (w *writer) takeBack(ctx context.Context, undone, by *books.Decision) error {
-	// Stand-ins go first, while an opening balance is still there to absorb its holds.
-	err := w.recountStandIns(ctx, undone, -1)
+	// Manual events go first, while an opening balance is still there to absorb its holds.
+	err := w.recountManualEvents(ctx, undone, -1)
 	w.active.withdraw(undone, by)
 	switch {
 	case err != nil:
@@ -134,7 +134,7 @@ func (w *writer) takeBack(ctx context.Context, undone, by *books.Decision) error
 	return w.dropWallets(ctx, undone)
 }
 
-func (w *writer) recountStandIns(ctx context.Context, d *books.Decision, change int) error {
+func (w *writer) recountManualEvents(ctx context.Context, d *books.Decision, change int) error {
 	for _, keyed := range d.Events(d.ID) {
 		if err := w.recount(ctx, &keyed, change); err != nil {
 			return err
@@ -143,15 +143,15 @@ func (w *writer) recountStandIns(ctx context.Context, d *books.Decision, change 
 	return nil
 }
 
-// recountReplaced reverses, or restores, the stand-ins that a match replaces.
+// recountReplaced reverses, or restores, the manual events that a match replaces.
 func (w *writer) recountReplaced(ctx context.Context, match *books.Decision, change int) error {
 	for _, id := range match.Match.Replaces {
 		replaced := w.active.byID[id]
-		if replaced == nil || replaced.Position > match.Position || replaced.StandIns == nil {
+		if replaced == nil || replaced.Position > match.Position || replaced.ManualEvents == nil {
 			continue
 		}
 		for i, keyed := range replaced.Events(id) {
-			if !match.Match.Reverses(&replaced.StandIns[i]) {
+			if !match.Match.Reverses(&replaced.ManualEvents[i]) {
 				continue
 			}
 			if err := w.recount(ctx, &keyed, change); err != nil {

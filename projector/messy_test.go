@@ -68,7 +68,7 @@ func (r *rig) messyDecision(random *rand.Rand, made []string) string {
 	case choice == 3 && made != nil:
 		return r.decide(schema.KindUndo, schema.Decision{Undoes: pick(random, made...)})
 	}
-	return r.decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{{
+	return r.decide(schema.KindAdopt, schema.Decision{ManualEvents: []schema.ManualEvent{{
 		Operation: key, Step: keyed.Event.Step, Wallet: wallet.Name, At: at, Amount: ledger.Given(12_34), EndToEndID: keyed.Event.EndToEndID,
 	}}})
 }
@@ -109,7 +109,7 @@ func TestMessyDeliveriesWithDecisionsAndRestarts(t *testing.T) {
 					require.NoError(t, r.Close())
 				}
 			}
-			openings, err := r.view().Standing(schema.KindOpening)
+			openings, err := r.view().ActiveDecisions(schema.KindOpening)
 			require.NoError(t, err)
 			for _, d := range openings {
 				got, err := r.view().Balances(books.Selection(d.Opening.Wallet), d.Opening.At)

@@ -31,7 +31,7 @@ func TestOddDeliveries(t *testing.T) {
 	timed := func(at string) []schema.Record { return of(payment(`"amount":10,"feeAmount":0,"completedAt":` + at)) }
 	dated := func(want string) func(*testing.T, *books.View) {
 		return func(t *testing.T, view *books.View) {
-			entries, err := books.Collect(view.Entries(books.EntryFilter{Standing: true}))
+			entries, err := books.Collect(view.Entries(books.EntryFilter{Active: true}))
 			assert.NoError(t, err)
 			assert.Equal(t, want, entries[0].At.Time().UTC().Format(time.RFC3339))
 		}

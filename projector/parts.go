@@ -71,7 +71,7 @@ func (w *writer) noteLoss(ctx context.Context, record *schema.StoredRecord) erro
 	for day := loss.From.Day(); day <= min(loss.To.Day(), loss.From.Day()+mostLostDays) && err == nil; day++ {
 		_, err = w.add(ctx, schema.KeyedEvent{
 			Key:   ledger.Key{Environment: ledger.Production, Kind: ledger.Note, ID: "loss-" + record.Position.String() + "-" + day.String()},
-			Event: ledger.Event{Step: ledger.Missing, At: max(loss.From, day.Start()), Detail: loss.String(), StandIn: true},
+			Event: ledger.Event{Step: ledger.Missing, At: max(loss.From, day.Start()), Detail: loss.String(), Manual: true},
 		})
 	}
 	return err

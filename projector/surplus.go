@@ -19,10 +19,10 @@ import (
 
 // isFull reports whether an event's step has no room left.
 func (o *operation) isFull(event *ledger.Event) bool {
-	return !event.StandIn && len(o.Events) > ledger.MaxDeliveries && o.Deliveries(event.Step) > ledger.MaxDeliveries
+	return !event.Manual && len(o.Events) > ledger.MaxDeliveries && o.Deliveries(event.Step) > ledger.MaxDeliveries
 }
 
-// countSurplus changes the standing copies of an event for which its operation has no room. It may be arriving, or have come before.
+// countSurplus changes the active copies of an event for which its operation has no room. It may be arriving, or have come before.
 func (w *writer) countSurplus(ctx context.Context, bucket *bucket, o *operation, event *ledger.Event, change int, arriving bool) error {
 	kept, arrival, err := w.readSurplus(ctx, "digest = ?", o.Row, sortable(event.Digest))
 	switch {
@@ -51,7 +51,7 @@ func (w *writer) exchange(ctx context.Context, bucket *bucket, o *operation, ste
 	}
 	least := -1
 	for i := range o.Events {
-		if e := &o.Events[i]; e.Step == step && !e.StandIn &&
+		if e := &o.Events[i]; e.Step == step && !e.Manual &&
 			(least < 0 || o.Arrivals[least].Copies > 0 && (o.Arrivals[i].Copies <= 0 || o.Events[least].Precedes(e))) {
 			least = i
 		}

@@ -12,9 +12,9 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// adoptedOperation is what the standing adoptions of one operation show.
+// adoptedOperation is what the active adoptions of one operation show.
 type adoptedOperation struct {
-	first *schema.StandIn
+	first *schema.ManualEvent
 	// decisions adopted it, and withdrawn are those of them that adopted a line which no import has.
 	decisions, withdrawn []string
 	// apart is set if the lines of a split were booked as separate money. Lines are those that could show that.
@@ -26,11 +26,11 @@ type adoptedOperation struct {
 // those whose import was withdrawn, and those that booked each wallet's part of a payment by itself.
 func (r *Review) raiseAdoptions() error {
 	doubtful := r.matches.DoubtfulAdoptions()
-	decisions, err := r.View.Standing(schema.KindAdopt)
-	eachDoubtful := func(visit func(decision string, event *schema.StandIn)) {
+	decisions, err := r.View.ActiveDecisions(schema.KindAdopt)
+	eachDoubtful := func(visit func(decision string, event *schema.ManualEvent)) {
 		for _, decision := range decisions {
-			for i := range decision.StandIns {
-				event := &decision.StandIns[i]
+			for i := range decision.ManualEvents {
+				event := &decision.ManualEvents[i]
 				if _, found := slices.BinarySearch(doubtful, event.Operation.ID); found || r.byWallet[event.InWallet()] == nil {
 					visit(decision.ID, event)
 				}
@@ -38,7 +38,7 @@ func (r *Review) raiseAdoptions() error {
 		}
 	}
 	var keys []schema.LineKey
-	eachDoubtful(func(_ string, event *schema.StandIn) { keys = append(keys, event.Lines()...) })
+	eachDoubtful(func(_ string, event *schema.ManualEvent) { keys = append(keys, event.Lines()...) })
 	if err != nil || keys == nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func (r *Review) raiseAdoptions() error {
 
 	var all []*adoptedOperation
 	byKey := map[ledger.Key]*adoptedOperation{}
-	eachDoubtful(func(decision string, event *schema.StandIn) {
+	eachDoubtful(func(decision string, event *schema.ManualEvent) {
 		if byKey[event.Operation] == nil {
 			byKey[event.Operation] = &adoptedOperation{first: event}
 			all = append(all, byKey[event.Operation])
@@ -63,7 +63,7 @@ func (r *Review) raiseAdoptions() error {
 	return err
 }
 
-func (a *adoptedOperation) add(decision string, event *schema.StandIn, c *comparison, lines map[schema.LineKey][]books.Line) {
+func (a *adoptedOperation) add(decision string, event *schema.ManualEvent, c *comparison, lines map[schema.LineKey][]books.Line) {
 	// imported returns the copy of a line in the wallet's newest import that has one.
 	imported := func(key schema.LineKey) []books.Line {
 		for _, line := range slices.Backward(lines[key]) {
@@ -97,7 +97,7 @@ func (r *Review) raiseAdoption(a *adoptedOperation) error {
 		return err
 	}
 	settled := ledger.Settle(operation, nil)
-	if !settled.StandIn {
+	if !settled.Manual {
 		return nil // a webhook has replaced it
 	}
 	problem, remedy, then := AdoptedApart, &Remedy{Undo: list.Distinct(a.decisions)}, " Then adopt the lines again."

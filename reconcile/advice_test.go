@@ -57,7 +57,7 @@ func (c controller) supplyOutcome(e *ledger.Exception) {
 		if shown.State == ledger.Lost {
 			event.Amount = shown.Taken
 		}
-		must(c.decisions.Supply(c.ctx, finance, event))
+		must(c.decisions.BookEvent(c.ctx, finance, event))
 		return
 	}
 	require.Failf(c.t, "the dashboard has no such hold", "%s", describe(*e))
@@ -132,7 +132,7 @@ func lose(random *rand.Rand, percent int, deliveries []simulator.Delivery) (came
 }
 
 func TestFollowingTheAdviceGivesTheBooksThatLostNoWebhook(t *testing.T) {
-	eachSeed(t, func(t *testing.T, o *harness, seed uint64) {
+	eachSeed(t, func(t *testing.T, h *harness, seed uint64) {
 		random := rand.New(rand.NewPCG(seed, 10))
 		history := simulator.Simulate(simulator.Options{Seed: seed, Mix: simulator.Rich, Operations: 90, Reconcilable: true})
 		start, _ := history.Options.Period()
@@ -141,30 +141,30 @@ func TestFollowingTheAdviceGivesTheBooksThatLostNoWebhook(t *testing.T) {
 		}
 		came, lost := lose(random, []int{15, 40, 80}[seed%3], history.Deliveries)
 		whole := openHarness(t)
-		require.NoError(t, whole.log.AppendAll(o.ctx, slices.Concat(came, lost)))
-		require.NoError(t, o.log.AppendAll(o.ctx, came))
-		o.now = at("10-05 12:00").Time()
+		require.NoError(t, whole.log.AppendAll(h.ctx, slices.Concat(came, lost)))
+		require.NoError(t, h.log.AppendAll(h.ctx, came))
+		h.now = at("10-05 12:00").Time()
 
 		edits := strings.NewReplacer()
 		if seed%2 == 1 {
 			edits = underPaymentIDs(history.Deliveries)
 		}
-		c, files := controller{o, whole.view()}, o.filesOf(history, edits)
+		c, files := controller{h, whole.view()}, h.filesOf(history, edits)
 		for _, i := range random.Perm(len(files)) {
-			must(o.importer.Import(o.ctx, finance, files[i]))
+			must(h.importer.Import(h.ctx, finance, files[i]))
 			c.work(random, random.IntN(20))
 		}
 		c.work(random, len(history.Deliveries))
-		require.Equal(t, whole.trialBalance(), o.trialBalance())
+		require.Equal(t, whole.trialBalance(), h.trialBalance())
 		c.acceptOrphans()
-		require.Empty(t, describe(o.exceptions()...))
-		must(o.decisions.CloseMonth(o.ctx, decide.By{Author: "finance"}, september))
+		require.Empty(t, describe(h.exceptions()...))
+		must(h.decisions.CloseMonth(h.ctx, decide.By{Author: "finance"}, september))
 
 		random.Shuffle(len(lost), func(i, j int) { lost[i], lost[j] = lost[j], lost[i] })
-		require.NoError(t, o.log.AppendAll(o.ctx, lost))
-		assert.Equal(t, whole.trialBalance(), o.trialBalance(), "once the lost webhooks have come")
-		assert.Empty(t, describe(o.exceptions()...))
-		o.rebuilds()
+		require.NoError(t, h.log.AppendAll(h.ctx, lost))
+		assert.Equal(t, whole.trialBalance(), h.trialBalance(), "once the lost webhooks have come")
+		assert.Empty(t, describe(h.exceptions()...))
+		h.rebuilds()
 	})
 }
 

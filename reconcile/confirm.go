@@ -40,7 +40,7 @@ func (r *Review) confirm() error {
 			return err
 		}
 		for _, e := range exceptions {
-			if c := r.byWallet[e.Wallet]; c != nil && operation.Standing().CanConfirm(&e) {
+			if c := r.byWallet[e.Wallet]; c != nil && operation.Active().CanConfirm(&e) {
 				r.confirmed[e.ID] = r.agrees(c, &e, &operation, groups[operation.Row], unbooked[reference{e.Wallet, e.Reference}])
 			}
 		}

@@ -13,7 +13,7 @@ import (
 // Covered returns the days that imported files cover, as runs. It is quick, and leaves out
 // the days that only balances cover: Reconciler.Reconcile adds those.
 func Covered(view *books.View) ([]Coverage, error) {
-	imports, err := view.Standing(schema.KindImport)
+	imports, err := view.ActiveDecisions(schema.KindImport)
 	var targets []schema.Target
 	covered := map[schema.Target]ledger.Spans{}
 	for _, decision := range imports {
@@ -86,7 +86,7 @@ func (r *periodView) unchecked() ([]WalletDay, error) {
 // overriddenDays returns the unchecked days that closes took as they were. A close that
 // only counted them stands for all of its month and those before, under no wallet.
 func overriddenDays(view *books.View) (map[ledger.Wallet]ledger.Spans, error) {
-	closes, err := view.Standing(schema.KindClose)
+	closes, err := view.ActiveDecisions(schema.KindClose)
 	days := map[ledger.Wallet]ledger.Spans{}
 	for _, decision := range closes {
 		closed := decision.Close

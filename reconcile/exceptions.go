@@ -75,7 +75,7 @@ func (r *Review) raiseHolds() error {
 		settled := operation.Settled()
 		hold := settled.Hold
 		flag := func(problem ledger.Problem, detail string) *Difference {
-			item := Item{settled.Key, settled.Names, hold.Wallet, ledger.HoldPlaced, hold.Since, -hold.Amount, settled.StandIn}
+			item := Item{settled.Key, settled.Names, hold.Wallet, ledger.HoldPlaced, hold.Since, -hold.Amount, settled.Manual}
 			f := r.raise(ledger.Between(hold.Since, ledger.Never), Finding{Sides: Sides{Lines: []books.Line{}, Items: []Item{item}}})
 			f.Exception = ledger.Exception{
 				ID: ledger.DeriveID(problem.Code, operation.String(), detail), Problem: problem,

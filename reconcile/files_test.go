@@ -30,20 +30,20 @@ func typed(rows ...string) []importing.File {
 	return []importing.File{{Name: "file.csv", Data: func() ([]byte, error) { return []byte(strings.Join(rows, "\n")), nil }}}
 }
 
-func (o *harness) bring(files importing.Files) (importing.Imported, error) {
-	view := must(o.reconciler.Books.View(o.ctx))
+func (h *harness) bring(files importing.Files) (importing.Imported, error) {
+	view := must(h.reconciler.Books.View(h.ctx))
 	defer view.Close()
-	imports, err := o.importer.Read(view, finance, files)
+	imports, err := h.importer.Read(view, finance, files)
 	if err != nil {
 		return importing.Imported{}, err
 	}
-	results, err := o.importer.ImportAll(o.ctx, finance, imports)
+	results, err := h.importer.ImportAll(h.ctx, finance, imports)
 	return importing.Total(results), err
 }
 
 // linesOf returns the lines that stand, each as its newest import has it, oldest first.
-func (o *harness) linesOf(wanted func(*schema.Import) bool) (lines []schema.Line) {
-	view := must(o.reconciler.Books.View(o.ctx))
+func (h *harness) linesOf(wanted func(*schema.Import) bool) (lines []schema.Line) {
+	view := must(h.reconciler.Books.View(h.ctx))
 	defer view.Close()
 	seen := map[schema.LineKey]bool{}
 	for _, imported := range slices.Backward(must(view.Imports(wanted))) {
@@ -58,7 +58,7 @@ func (o *harness) linesOf(wanted func(*schema.Import) bool) (lines []schema.Line
 }
 
 func TestEverySampleExport(t *testing.T) {
-	o := newHarness(t)
+	h := newHarness(t)
 	causes := map[string]string{
 		"ofx-error-reply.ofx": "the bank's report of an error", "sicredi.xls": "old .xls file", "tiny-items.csv": "none for the order's total", "money.ofc": "an OFC file",
 	}
@@ -71,14 +71,14 @@ func TestEverySampleExport(t *testing.T) {
 			files := importing.Files{Subject: schema.Subject(cells[1]), Account: names[0], Wallet: ledger.Wallet{Source: "loja", Name: names[0]}}
 			for _, name := range names {
 				files.Files = []importing.File{export(name)}
-				if _, err := o.bring(files); cells[2] == "refuse" {
+				if _, err := h.bring(files); cells[2] == "refuse" {
 					require.ErrorContains(t, err, cmp.Or(causes[name], "a cause that this test lacks"))
 					return
 				} else {
 					require.NoError(t, err)
 				}
 			}
-			lines := o.linesOf(func(i *schema.Import) bool { return slices.Contains(names, i.File) })
+			lines := h.linesOf(func(i *schema.Import) bool { return slices.Contains(names, i.File) })
 			var sum ledger.Money
 			for _, line := range lines {
 				sum += line.Amount
@@ -86,7 +86,7 @@ func TestEverySampleExport(t *testing.T) {
 			assert.Equal(t, strings.Join(cells[2:], " "), fmt.Sprint(len(lines), " ", sum, " ", lines[0].Day))
 			for _, name := range names {
 				files.Files = []importing.File{export(name)}
-				assert.Empty(t, must(o.bring(files)).Decision, "%s again", name)
+				assert.Empty(t, must(h.bring(files)).Decision, "%s again", name)
 			}
 			if names[0] == "shopify-single-items.csv" {
 				assert.Equal(t, "#2001 #2003", lines[0].Reference+" "+lines[1].Reference)
@@ -96,9 +96,9 @@ func TestEverySampleExport(t *testing.T) {
 }
 
 func TestChoicesAreRememberedByHeader(t *testing.T) {
-	o := newHarness(t)
+	h := newHarness(t)
 	bank := func(account string, choices schema.Choices, rows ...string) (importing.Imported, error) {
-		return o.bring(importing.Files{Files: typed(rows...), Subject: schema.BankStatement, Account: account, Options: statement.Options{Choices: choices}})
+		return h.bring(importing.Files{Files: typed(rows...), Subject: schema.BankStatement, Account: account, Options: statement.Options{Choices: choices}})
 	}
 	columns := map[schema.Field]string{statement.Date: "Quando", statement.Amount: "2"}
 	first := must(bank("a", schema.Choices{Columns: columns, Centavos: true, DateOrder: "mdy"}, "Quando;Quanto;Líq", "08/02/2026;500;490"))
@@ -113,7 +113,7 @@ func TestChoicesAreRememberedByHeader(t *testing.T) {
 
 	changed := must(bank("a", schema.Choices{Columns: map[schema.Field]string{statement.Amount: "3"}}, "Quando;Quanto;Líq", "11/02/2026;700;690"))
 	assert.Equal(t, money("6.90"), changed.In)
-	must(o.decisions.Undo(o.ctx, finance, changed.Decision))
+	must(h.decisions.Undo(h.ctx, finance, changed.Decision))
 	assert.Equal(t, money("7"), must(bank("a", schema.Choices{}, "Quando;Quanto;Líq", "11/02/2026;700;690")).In)
 
 	_, err := bank("a", schema.Choices{}, "Quando;Quanto", "09/02/2026;700")
@@ -121,9 +121,9 @@ func TestChoicesAreRememberedByHeader(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-10 12:00", "pay-1", "100"))
-	o.month(schema.WalletStatement, filial, plain)
+	h := newHarness(t)
+	h.deliver(paid("09-10 12:00", "pay-1", "100"))
+	h.month(schema.WalletStatement, filial, plain)
 	ofx := func(account, amount string) []importing.File {
 		return typed("<OFX><ACCTID>" + account + "<STMTTRN><DTPOSTED>20260902<TRNAMT>" + amount + "</OFX>")
 	}
@@ -154,7 +154,7 @@ func TestWarnings(t *testing.T) {
 		{importing.Files{Subject: schema.Orders, Files: typed("Pedido;Data;Total;Forma de pagamento", "1;13/09/2026;7,00;Mercado Pago")}, "paid by Mercado Pago are expected as Pix"},
 		{importing.Files{Subject: schema.Orders, Wallet: principal, Files: typed("Pedido;Data;Total", "1;13/09/2026;7,00")}, "each would be expected twice"},
 	} {
-		imported, err := o.bring(c.files)
+		imported, err := h.bring(c.files)
 		said := ""
 		for _, warning := range imported.Warnings {
 			said += warning.Message + "\n"
@@ -168,14 +168,14 @@ func TestWarnings(t *testing.T) {
 }
 
 func TestAnEmptyStatementCoversItsPeriod(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-10 12:00", "pay-1", "100"))
+	h := newHarness(t)
+	h.deliver(paid("09-10 12:00", "pay-1", "100"))
 	files := importing.Files{Subject: schema.WalletStatement, Wallet: principal, Files: typed("Data;Valor")}
-	_, err := o.bring(files)
+	_, err := h.bring(files)
 	assert.ErrorContains(t, err, "the file has no lines")
 	files.Files = typed("Período: 01/09/2026 a 30/09/2026", "Data;Valor")
-	assert.NotEmpty(t, must(o.bring(files)).Decision)
-	o.only("missing_in_statement")
+	assert.NotEmpty(t, must(h.bring(files)).Decision)
+	h.only("missing_in_statement")
 }
 
 // overtaking records another decision just before one of the importer's own.
@@ -185,28 +185,28 @@ type overtaking struct {
 	another func()
 }
 
-func (o *overtaking) AppendDecision(ctx context.Context, record schema.Record, lastDecision uint64) (schema.Position, error) {
-	if o.before--; o.before == 0 {
-		o.another()
+func (l *overtaking) AppendDecision(ctx context.Context, record schema.Record, lastDecision uint64) (schema.Position, error) {
+	if l.before--; l.before == 0 {
+		l.another()
 	}
-	return o.decisions.Log.AppendDecision(ctx, record, lastDecision)
+	return l.Log.AppendDecision(ctx, record, lastDecision)
 }
 
 func TestImportsThatAnotherDecisionOvertakes(t *testing.T) {
-	o := newHarness(t)
-	rival := o.newService()
+	h := newHarness(t)
+	rival := h.newService()
 	for i, wallets := range [][]string{{"a"}, {"b", "c", "d"}} {
 		lines := rows{"date,wallet,amount"}
 		for _, name := range wallets {
 			lines = append(lines, "2026-12-20,"+name+",5.00")
 		}
-		o.decisions.Log = &overtaking{o.log, i + 1, func() { must(rival.Configure(o.ctx, finance, schema.Settings{Window: 1})) }}
-		imported := must(o.bring(importing.Files{Files: typed(lines...), Subject: schema.WalletStatement, Wallet: ledger.Wallet{Source: "loja"}}))
+		h.decisions.Log = &overtaking{h.log, i + 1, func() { must(rival.Configure(h.ctx, finance, schema.Settings{Window: 1})) }}
+		imported := must(h.bring(importing.Files{Files: typed(lines...), Subject: schema.WalletStatement, Wallet: ledger.Wallet{Source: "loja"}}))
 		assert.Equal(t, [2]int{len(wallets), 500 * len(wallets)}, [2]int{imported.Added, int(imported.In)})
 		assert.Equal(t, "future_dates", imported.Warnings[0].Code)
 	}
 	var kinds []schema.Kind
-	for _, decision := range must(o.view().Decisions()) {
+	for _, decision := range must(h.view().Decisions()) {
 		kinds = append(kinds, decision.Kind)
 	}
 	assert.Equal(t, []schema.Kind{"settings", "import", "import", "settings", "import", "import"}, kinds)

@@ -58,22 +58,22 @@ func openHarness(t *testing.T) *harness {
 	log, err := eventlog.Open(t.Context(), eventlog.Options{DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, log.Close()) })
-	o := &harness{t: t, ctx: t.Context(), log: log, now: at("12-15 12:00").Time()}
-	o.decisions = o.newService()
-	o.reconciler, o.importer = o.decisions.Reconciler, importing.New(o.decisions)
-	o.booksDir = o.reconciler.Books.(*projector.Projector).Dir
-	t.Cleanup(func() { o.verifyMatches() })
-	return o
+	h := &harness{t: t, ctx: t.Context(), log: log, now: at("12-15 12:00").Time()}
+	h.decisions = h.newService()
+	h.reconciler, h.importer = h.decisions.Reconciler, importing.New(h.decisions)
+	h.booksDir = h.reconciler.Books.(*projector.Projector).Dir
+	t.Cleanup(func() { h.verifyMatches() })
+	return h
 }
 
 // newService returns a service with books of its own, as another machine would have.
-func (o *harness) newService() *decide.Service {
-	p := projector.New(projector.Options{Dir: o.t.TempDir(), Log: o.log, Logger: slog.New(slog.DiscardHandler)})
-	o.t.Cleanup(func() { require.NoError(o.t, p.Close()) })
+func (h *harness) newService() *decide.Service {
+	p := projector.New(projector.Options{Dir: h.t.TempDir(), Log: h.log, Logger: slog.New(slog.DiscardHandler)})
+	h.t.Cleanup(func() { require.NoError(h.t, p.Close()) })
 	return &decide.Service{
-		Log: o.log,
+		Log: h.log,
 		Reconciler: &reconcile.Reconciler{
-			Books: p, Clock: func() time.Time { return o.now },
+			Books: p, Clock: func() time.Time { return h.now },
 			ProviderOf: func(source string) string {
 				return map[string]string{"loja": "brazilpix", "outra": "brazilpix", "zu": "payzu", "matriz": "payzu", "filial": "payzu"}[source]
 			},
@@ -85,11 +85,11 @@ func (o *harness) newService() *decide.Service {
 }
 
 // verifyMatches holds the stored matches, if there are any, equal to those made from nothing. Every test ends with it.
-func (o *harness) verifyMatches() (compared bool) {
-	o.t.Helper()
-	differences, compared, err := match.Verify(context.Background(), o.booksDir)
-	require.NoError(o.t, err)
-	require.Empty(o.t, differences)
+func (h *harness) verifyMatches() (compared bool) {
+	h.t.Helper()
+	differences, compared, err := match.Verify(context.Background(), h.booksDir)
+	require.NoError(h.t, err)
+	require.Empty(h.t, differences)
 	return compared
 }
 
@@ -148,18 +148,18 @@ func e2e(name string) string {
 func withE2E(name string) string { return fmt.Sprintf(`"e2eId":%q`, e2e(name)) }
 
 // deliver appends deliveries and returns the last one's position.
-func (o *harness) deliver(records ...schema.Record) (position schema.Position) {
+func (h *harness) deliver(records ...schema.Record) (position schema.Position) {
 	for _, record := range records {
-		position = must(o.log.Append(o.ctx, record))
+		position = must(h.log.Append(h.ctx, record))
 	}
 	return position
 }
 
-func (o *harness) view() *books.View { return o.viewOf(o.reconciler) }
+func (h *harness) view() *books.View { return h.viewOf(h.reconciler) }
 
-func (o *harness) viewOf(reconciler *reconcile.Reconciler) *books.View {
-	view := must(reconciler.Books.View(o.ctx))
-	o.t.Cleanup(view.Close)
+func (h *harness) viewOf(reconciler *reconcile.Reconciler) *books.View {
+	view := must(reconciler.Books.View(h.ctx))
+	h.t.Cleanup(view.Close)
 	return view
 }
 
@@ -178,40 +178,40 @@ func file(subject schema.Subject, wallet ledger.Wallet, rows ...string) importin
 	return importing.Import{Subject: subject, Wallet: wallet, Account: "banco", File: "file.csv", Statement: read.Statement}
 }
 
-func (o *harness) importing(subject schema.Subject, wallet ledger.Wallet, rows ...string) importing.Imported {
-	return must(o.importer.Import(o.ctx, finance, file(subject, wallet, slices.Clone(rows)...)))
+func (h *harness) importing(subject schema.Subject, wallet ledger.Wallet, rows ...string) importing.Imported {
+	return must(h.importer.Import(h.ctx, finance, file(subject, wallet, slices.Clone(rows)...)))
 }
 
 // statement imports the main wallet's statement, which covers its first line to its last.
-func (o *harness) statement(rows ...string) importing.Imported {
-	return o.importing(schema.WalletStatement, principal, rows...)
+func (h *harness) statement(rows ...string) importing.Imported {
+	return h.importing(schema.WalletStatement, principal, rows...)
 }
 
 // month imports a file that covers all of September.
-func (o *harness) month(subject schema.Subject, wallet ledger.Wallet, rows ...string) importing.Imported {
+func (h *harness) month(subject schema.Subject, wallet ledger.Wallet, rows ...string) importing.Imported {
 	whole := file(subject, wallet, slices.Clone(rows)...)
 	whole.Statement.From, whole.Statement.To = september.First(), september.Last()
-	return must(o.importer.Import(o.ctx, finance, whole))
+	return must(h.importer.Import(h.ctx, finance, whole))
 }
 
 // reconcile reconciles a period, and checks that its bridges add up.
-func (o *harness) reconcile(query reconcile.Query) reconcile.Result {
-	o.t.Helper()
-	view := o.view()
-	result := must(o.reconciler.Reconcile(view, query))
+func (h *harness) reconcile(query reconcile.Query) reconcile.Result {
+	h.t.Helper()
+	view := h.view()
+	result := must(h.reconciler.Reconcile(view, query))
 	for _, bridge := range result.Bridges {
 		var inBooks ledger.Money
 		for _, balance := range must(view.Balances(books.Selection(bridge.Wallet), bridge.At)) {
 			inBooks += balance.Available
 		}
-		require.Equal(o.t, inBooks, bridge.Books, "the bridge of %s starts from the books", bridge.Wallet)
+		require.Equal(h.t, inBooks, bridge.Books, "the bridge of %s starts from the books", bridge.Wallet)
 	}
 	return result
 }
 
-func (o *harness) september() reconcile.Result {
-	o.t.Helper()
-	return o.reconcile(days("09-01", "09-30"))
+func (h *harness) september() reconcile.Result {
+	h.t.Helper()
+	return h.reconcile(days("09-01", "09-30"))
 }
 
 // outline is a result in a line: the count matched, then each exception and each timing difference.
@@ -227,27 +227,27 @@ func outline(result reconcile.Result) string {
 }
 
 // only returns the id of September's one exception.
-func (o *harness) only(kind ledger.ExceptionKind) string {
-	o.t.Helper()
-	result := o.september()
-	require.Len(o.t, result.Exceptions, 1, outline(result))
-	require.Equal(o.t, kind, result.Exceptions[0].Kind)
+func (h *harness) only(kind ledger.ExceptionKind) string {
+	h.t.Helper()
+	result := h.september()
+	require.Len(h.t, result.Exceptions, 1, outline(result))
+	require.Equal(h.t, kind, result.Exceptions[0].Kind)
 	return result.Exceptions[0].ID
 }
 
-func (o *harness) adoptAll() decide.Decided {
+func (h *harness) adoptAll() decide.Decided {
 	var ids []string
-	for _, f := range o.september().Exceptions {
+	for _, f := range h.september().Exceptions {
 		if f.CanAdopt() {
 			ids = append(ids, f.ID)
 		}
 	}
-	return must(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: ids}))
+	return must(h.decisions.Adopt(h.ctx, finance, decide.Adoption{Exceptions: ids}))
 }
 
 // balance returns "AVAILABLE", and " held HELD" if any, at an instant or with all that is known.
-func (o *harness) balance(wallet ledger.Wallet, when ...ledger.Instant) string {
-	b := append(must(o.view().Balances(books.Selection(wallet), append(when, 0)[0])), books.Balance{})[0]
+func (h *harness) balance(wallet ledger.Wallet, when ...ledger.Instant) string {
+	b := append(must(h.view().Balances(books.Selection(wallet), append(when, 0)[0])), books.Balance{})[0]
 	if b.Held != 0 {
 		return fmt.Sprint(b.Available, " held ", b.Held)
 	}
@@ -255,8 +255,8 @@ func (o *harness) balance(wallet ledger.Wallet, when ...ledger.Instant) string {
 }
 
 // trialBalance returns every account's balance in every wallet, leaving out those at zero.
-func (o *harness) trialBalance() map[string]string {
-	view := must(o.reconciler.Books.View(o.ctx))
+func (h *harness) trialBalance() map[string]string {
+	view := must(h.reconciler.Books.View(h.ctx))
 	defer view.Close()
 	balances := map[string]string{}
 	for _, p := range must(view.AccountBalances(books.Selection{}, 0)) {
@@ -268,22 +268,22 @@ func (o *harness) trialBalance() map[string]string {
 }
 
 // exceptions returns the one list.
-func (o *harness) exceptions() []ledger.Exception {
-	view := must(o.reconciler.Books.View(o.ctx))
+func (h *harness) exceptions() []ledger.Exception {
+	view := must(h.reconciler.Books.View(h.ctx))
 	defer view.Close()
-	return must(o.reconciler.Exceptions(view))
+	return must(h.reconciler.Exceptions(view))
 }
 
 // the returns the one open exception of a kind.
-func (o *harness) the(kind ledger.ExceptionKind) ledger.Exception {
-	o.t.Helper()
-	found := slices.DeleteFunc(o.exceptions(), func(e ledger.Exception) bool { return e.Kind != kind })
-	require.Len(o.t, found, 1, "of %v", o.kinds())
+func (h *harness) the(kind ledger.ExceptionKind) ledger.Exception {
+	h.t.Helper()
+	found := slices.DeleteFunc(h.exceptions(), func(e ledger.Exception) bool { return e.Kind != kind })
+	require.Len(h.t, found, 1, "of %v", h.kinds())
 	return found[0]
 }
 
-func (o *harness) kinds() (kinds []string) {
-	for _, exception := range o.exceptions() {
+func (h *harness) kinds() (kinds []string) {
+	for _, exception := range h.exceptions() {
 		kinds = append(kinds, string(exception.Kind))
 	}
 	return kinds
@@ -300,23 +300,23 @@ func refused(t *testing.T, code string) func(decide.Decided, error) {
 }
 
 // rebuilds checks that books made afresh from the log have the same entries, decisions and reconciliation.
-func (o *harness) rebuilds() {
-	o.t.Helper()
+func (h *harness) rebuilds() {
+	h.t.Helper()
 	describe := func(reconciler *reconcile.Reconciler) (entries []string, rest []any) {
-		view := o.viewOf(reconciler)
+		view := h.viewOf(reconciler)
 		for entry, err := range view.Entries(books.EntryFilter{}) {
-			require.NoError(o.t, err)
+			require.NoError(h.t, err)
 			entries = append(entries, fmt.Sprint(entry.ID(), entry.Entry, entry.Booked, entry.Reversal))
 		}
 		return entries, []any{must(view.Decisions()), must(reconciler.Exceptions(view)), must(reconciler.Reconcile(view, days("09-01", "10-31")))}
 	}
-	liveEntries, live := describe(o.reconciler)
-	rebuiltEntries, rebuilt := describe(o.newService().Reconciler)
-	require.Equal(o.t, liveEntries, rebuiltEntries)
-	require.Equal(o.t, live, rebuilt)
+	liveEntries, live := describe(h.reconciler)
+	rebuiltEntries, rebuilt := describe(h.newService().Reconciler)
+	require.Equal(h.t, liveEntries, rebuiltEntries)
+	require.Equal(h.t, live, rebuilt)
 }
 
-func (o *harness) exceptionsIn(result reconcile.Result) (exceptions []ledger.Exception) {
+func (h *harness) exceptionsIn(result reconcile.Result) (exceptions []ledger.Exception) {
 	for _, f := range result.Exceptions {
 		exceptions = append(exceptions, f.Exception)
 	}
@@ -324,20 +324,20 @@ func (o *harness) exceptionsIn(result reconcile.Result) (exceptions []ledger.Exc
 }
 
 // matchesOf returns the matches that the story of the operation in a row tells.
-func (o *harness) matchesOf(view *books.View, row int64) []reconcile.Match {
+func (h *harness) matchesOf(view *books.View, row int64) []reconcile.Match {
 	told := explain.Story{Operations: []explain.Operation{{Row: row}}}
-	return must(o.reconciler.Story(view, told, 0)).MatchesOf[row]
+	return must(h.reconciler.Story(view, told, 0)).MatchesOf[row]
 }
 
 // find returns an exception with its candidates.
-func (o *harness) find(id string) (reconcile.Finding, reconcile.Sides) {
-	o.t.Helper()
-	found, candidates, err := o.reconciler.Find(o.view(), id)
-	require.NoError(o.t, err)
+func (h *harness) find(id string) (reconcile.Finding, reconcile.Sides) {
+	h.t.Helper()
+	found, candidates, err := h.reconciler.Find(h.view(), id)
+	require.NoError(h.t, err)
 	return found, candidates
 }
 
-func (o *harness) finding(id string) reconcile.Finding {
-	found, _ := o.find(id)
+func (h *harness) finding(id string) reconcile.Finding {
+	found, _ := h.find(id)
 	return found
 }

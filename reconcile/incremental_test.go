@@ -179,16 +179,16 @@ func TestMatchingStepByStepEqualsMatchingFromNothing(t *testing.T) {
 	}
 }
 
-func (o *harness) matchesFile() string {
-	return must(filepath.Glob(filepath.Join(o.booksDir, "*-matches-?")))[0]
+func (h *harness) matchesFile() string {
+	return must(filepath.Glob(filepath.Join(h.booksDir, "*-matches-?")))[0]
 }
 
 func matchedHarness(t *testing.T) *harness {
-	o := newHarness(t)
-	o.deliver(paid("09-10 12:00", "a", "100"), paid("09-10 23:59", "c", "7"))
-	o.statement(running, "09-10,Pix,99.00,a,99.00", "09-10,Pix,49.00,b,148.00", "09-11,Pix,6.00,c,154.00")
-	require.Equal(t, "matched 2; missing_in_books 49.00", outline(o.september()))
-	return o
+	h := newHarness(t)
+	h.deliver(paid("09-10 12:00", "a", "100"), paid("09-10 23:59", "c", "7"))
+	h.statement(running, "09-10,Pix,99.00,a,99.00", "09-10,Pix,49.00,b,148.00", "09-11,Pix,6.00,c,154.00")
+	require.Equal(t, "matched 2; missing_in_books 49.00", outline(h.september()))
+	return h
 }
 
 func TestVerifyFindsEditedMatches(t *testing.T) {
@@ -198,58 +198,58 @@ func TestVerifyFindsEditedMatches(t *testing.T) {
 		"mispriced": "INSERT INTO mispriced VALUES (1)", "imports": "UPDATE imports SET provider_ids = 1",
 	} {
 		t.Run(table, func(t *testing.T) {
-			o := matchedHarness(t)
-			db := must(books.OpenDatabase(o.matchesFile(), ""))
+			h := matchedHarness(t)
+			db := must(books.OpenDatabase(h.matchesFile(), ""))
 			must(db.Exec(edit))
 			require.NoError(t, db.Close())
-			differences, _, err := match.Verify(o.ctx, o.booksDir)
+			differences, _, err := match.Verify(h.ctx, h.booksDir)
 			require.NoError(t, err)
 			require.Len(t, differences, 1)
 			assert.Contains(t, differences[0], "table "+table)
-			require.NoError(t, os.Remove(o.matchesFile()))
+			require.NoError(t, os.Remove(h.matchesFile()))
 		})
 	}
 }
 
 func TestDamagedMatchesAreMadeAgain(t *testing.T) {
-	o := matchedHarness(t)
-	require.NoError(t, os.WriteFile(o.matchesFile(), bytes.Repeat([]byte("x"), 5000), 0o600))
-	_, err := o.reconciler.Exceptions(o.view())
+	h := matchedHarness(t)
+	require.NoError(t, os.WriteFile(h.matchesFile(), bytes.Repeat([]byte("x"), 5000), 0o600))
+	_, err := h.reconciler.Exceptions(h.view())
 	require.True(t, books.IsDamage(err), "which has a command run again")
-	assert.Equal(t, "matched 2; missing_in_books 49.00", outline(o.september()))
+	assert.Equal(t, "matched 2; missing_in_books 49.00", outline(h.september()))
 }
 
 func TestAReaderWithOlderBooksIsAnsweredFromTheLatest(t *testing.T) {
-	o := matchedHarness(t)
-	older := o.view()
-	latest := o.deliver(paid("09-10 12:00", "b", "50"))
-	o.september()
-	result := must(o.reconciler.Reconcile(older, days("09-01", "09-30")))
+	h := matchedHarness(t)
+	older := h.view()
+	latest := h.deliver(paid("09-10 12:00", "b", "50"))
+	h.september()
+	result := must(h.reconciler.Reconcile(older, days("09-01", "09-30")))
 	assert.Equal(t, "matched 3", outline(result))
 	assert.Equal(t, latest, result.Position)
-	then := must(o.reconciler.Reconcile(must(o.view().KnownAt(older.Position)), days("09-01", "09-30")))
+	then := must(h.reconciler.Reconcile(must(h.view().KnownAt(older.Position)), days("09-01", "09-30")))
 	assert.Equal(t, "matched 2; missing_in_books 49.00", outline(then))
 }
 
 func TestMatchesThatASuspendedProcessHoldsAreDoneWithout(t *testing.T) {
-	o := matchedHarness(t)
-	db := must(books.OpenDatabase(o.matchesFile(), "_txlock=immediate"))
+	h := matchedHarness(t)
+	db := must(books.OpenDatabase(h.matchesFile(), "_txlock=immediate"))
 	defer db.Close()
 	held := must(db.Begin())
-	o.deliver(paid("09-10 12:00", "b", "50"))
-	assert.Equal(t, "matched 3", outline(o.september()))
+	h.deliver(paid("09-10 12:00", "b", "50"))
+	assert.Equal(t, "matched 3", outline(h.september()))
 	require.NoError(t, held.Rollback())
 }
 
 func TestManyReadersShareTheMatchesWhileDeliveriesCome(t *testing.T) {
-	o := matchedHarness(t)
+	h := matchedHarness(t)
 	var readers sync.WaitGroup
 	for reader := range 4 {
 		readers.Go(func() {
 			for i := range 8 {
 				id := fmt.Sprint("new-", reader, "-", i)
-				o.deliver(paid("09-10 13:00", id, "3"))
-				assert.True(t, slices.ContainsFunc(o.exceptions(), func(e ledger.Exception) bool { return e.Reference == id }), id)
+				h.deliver(paid("09-10 13:00", id, "3"))
+				assert.True(t, slices.ContainsFunc(h.exceptions(), func(e ledger.Exception) bool { return e.Reference == id }), id)
 			}
 		})
 	}

@@ -40,12 +40,12 @@ func run(t *testing.T, load func(*harness, ...string) importing.Imported, scenar
 	t.Parallel()
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
-			o := newHarness(t)
-			o.now = at("10-15 12:00").Time()
-			o.deliver(s.deliveries...)
-			load(o, s.rows...)
+			h := newHarness(t)
+			h.now = at("10-15 12:00").Time()
+			h.deliver(s.deliveries...)
+			load(h, s.rows...)
 			// A scenario has only the deliveries that it is about.
-			result := o.september()
+			result := h.september()
 			result.Exceptions = slices.DeleteFunc(result.Exceptions, func(f reconcile.Finding) bool { return f.Is(ledger.BelowZero, ledger.NoOriginal) })
 			assert.Equal(t, s.want, outline(result))
 		})
@@ -109,8 +109,8 @@ func TestTheBank(t *testing.T) {
 	friday := deliveries{withdrew("09-04 21:00", "wd-1", "500", withE2E("w"))} // Monday the 7th is Independence Day
 	reversed := bp("09-05 10:00", "withdrawal_reversed", `"reversalTransactionId":"rev-1","originalTransactionId":"wd-1","amount":500,"feeAmount":0`)
 	const rent = "09-15,Aluguel,-900.00"
-	run(t, func(o *harness, rows ...string) importing.Imported {
-		return o.month(schema.BankStatement, ledger.Wallet{}, rows...)
+	run(t, func(h *harness, rows ...string) importing.Imported {
+		return h.month(schema.BankStatement, ledger.Wallet{}, rows...)
 	}, []scenario{
 		{"net of its fee, after a weekend and a holiday", friday, rows{ownID, "09-08,Pix recebido,497.50,wd-7", rent + ",2", "09-16,TED,70.00,3"}, "matched 1"},
 		{"a day too late", friday, rows{plain, "09-09,Pix recebido,497.50"}, "matched 0; missing_in_statement 497.50"},
@@ -129,8 +129,8 @@ func TestOrders(t *testing.T) {
 	first, second := paid("09-10 12:00", "pay-1", "100", ref("PED-1"), split), paid("09-10 12:05", "pay-2", "100", ref("PED-1"))
 	refund := bp("09-11 12:00", "refund_completed", `"refundTransactionId":"r","originalTransactionId":"pay-2","amount":100,"feeAmount":0`)
 	order := rows{header, "PED-1,2026-09-10,100.00"}
-	run(t, func(o *harness, rows ...string) importing.Imported {
-		return o.importing(schema.Orders, ledger.Wallet{}, rows...)
+	run(t, func(h *harness, rows ...string) importing.Imported {
+		return h.importing(schema.Orders, ledger.Wallet{}, rows...)
 	}, []scenario{
 		{"at its gross", deliveries{first}, order, "matched 1"},
 		{"unpaid", nil, order, "matched 0; order_unpaid 100.00"},
@@ -146,11 +146,11 @@ func TestOrders(t *testing.T) {
 }
 
 func TestALaterOrdersFileRestatesAnOrder(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-10 12:00", "pay-1", "100", ref("PED-1")))
-	o.importing(schema.Orders, ledger.Wallet{}, "order,date,amount", "PED-1,2026-09-10,120.00")
-	o.importing(schema.Orders, ledger.Wallet{}, "order,date,amount", "PED-1,2026-09-10,100.00")
-	assert.Equal(t, "matched 1", outline(o.september()))
+	h := newHarness(t)
+	h.deliver(paid("09-10 12:00", "pay-1", "100", ref("PED-1")))
+	h.importing(schema.Orders, ledger.Wallet{}, "order,date,amount", "PED-1,2026-09-10,120.00")
+	h.importing(schema.Orders, ledger.Wallet{}, "order,date,amount", "PED-1,2026-09-10,100.00")
+	assert.Equal(t, "matched 1", outline(h.september()))
 }
 
 // payZuLines writes PayZu's statement from "TIME AMOUNT MORE" triples.
@@ -169,8 +169,8 @@ func TestPayZusRefunds(t *testing.T) {
 	settled := func(when string) deliveries {
 		return deliveries{pz(when, "REFUND_COMPLETED", `"refundId":"r1","amount":3000,"serviceFee":100`)}
 	}
-	run(t, func(o *harness, rows ...string) importing.Imported {
-		return o.month(schema.WalletStatement, conta, rows...)
+	run(t, func(h *harness, rows ...string) importing.Imported {
+		return h.month(schema.WalletStatement, conta, rows...)
 	}, []scenario{
 		{"requested", nil, rows{payZuLines(requested("09-30 12:00", "PROCESSING"))}, "matched 0; (refund_pending -31.00)"},
 		{"requested too long ago", nil, rows{payZuLines(requested("09-10 12:00", "PROCESSING"))}, "matched 0; missing_in_books -31.00"},
@@ -199,91 +199,91 @@ func TestPayZusRefunds(t *testing.T) {
 }
 
 func TestCoverage(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-09 12:00", "a", "11"), paid("09-10 12:00", "b", "21"), paid("09-20 12:00", "c", "31"), paid("09-25 12:00", "d", "41"))
+	h := newHarness(t)
+	h.deliver(paid("09-09 12:00", "a", "11"), paid("09-10 12:00", "b", "21"), paid("09-20 12:00", "c", "31"), paid("09-25 12:00", "d", "41"))
 	unchecked := func() (list []string) {
-		for _, d := range o.september().Unchecked {
+		for _, d := range h.september().Unchecked {
 			list = append(list, d.Day.String()[5:])
 		}
 		return list
 	}
 	assert.Equal(t, rows{"09-09", "09-10", "09-20", "09-25"}, unchecked())
-	o.statement(withID, "09-10,Pix,20.00,b")
+	h.statement(withID, "09-10,Pix,20.00,b")
 	assert.Equal(t, rows{"09-09", "09-20", "09-25"}, unchecked())
-	assert.False(t, new(o.september()).Clean())
+	assert.False(t, new(h.september()).Clean())
 
-	o.pulled("09-19 08:00", "30.00")
-	o.pulled("09-25 18:00", "100.00")
+	h.pulled("09-19 08:00", "30.00")
+	h.pulled("09-25 18:00", "100.00")
 	assert.Equal(t, rows{"09-09", "09-25"}, unchecked(), "only whole days between agreeing balances")
-	o.pulled("09-26 08:00", "100.01")
+	h.pulled("09-26 08:00", "100.01")
 	assert.Equal(t, rows{"09-09", "09-25"}, unchecked())
-	assert.Equal(t, "matched 1; balance_mismatch 0.01", outline(o.september()))
-	assert.Equal(t, "matched 0; balance_mismatch 0.01", outline(o.reconcile(days("10-01", "10-31"))), "it lasts until balances agree")
+	assert.Equal(t, "matched 1; balance_mismatch 0.01", outline(h.september()))
+	assert.Equal(t, "matched 0; balance_mismatch 0.01", outline(h.reconcile(days("10-01", "10-31"))), "it lasts until balances agree")
 }
 
-func (o *harness) pulled(when, available string, sightings ...schema.Line) importing.Imported {
-	return must(o.importer.Import(o.ctx, finance, importing.Import{Subject: schema.WalletStatement, Wallet: principal, Sightings: true, Statement: schema.Statement{
-		Lines: sightings, Balances: []schema.StatedBalance{{At: at(when), Available: money(available), Held: ledger.Given(0)}},
+func (h *harness) pulled(when, available string, lines ...schema.Line) importing.Imported {
+	return must(h.importer.Import(h.ctx, finance, importing.Import{Subject: schema.WalletStatement, Wallet: principal, Partial: true, Statement: schema.Statement{
+		Lines: lines, Balances: []schema.StatedBalance{{At: at(when), Available: money(available), Held: ledger.Given(0)}},
 	}}))
 }
 
 func TestAWeekendThatEndsAStatement(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-11 12:00", "friday", "10"), paid("09-12 12:00", "saturday", "20"), paid("09-12 13:00", "lost", "30"))
-	o.statement("Período: 07/09/2026 a 13/09/2026", plain, "09-11,Pix,9.00")
-	assert.Equal(t, "matched 1; (in_flight 19.00); (in_flight 29.00)", outline(o.september()))
+	h := newHarness(t)
+	h.deliver(paid("09-11 12:00", "friday", "10"), paid("09-12 12:00", "saturday", "20"), paid("09-12 13:00", "lost", "30"))
+	h.statement("Período: 07/09/2026 a 13/09/2026", plain, "09-11,Pix,9.00")
+	assert.Equal(t, "matched 1; (in_flight 19.00); (in_flight 29.00)", outline(h.september()))
 
-	monday := o.statement(plain, "09-14,Pix,19.00")
-	assert.Equal(t, "matched 2; missing_in_statement 29.00", outline(o.september()))
+	monday := h.statement(plain, "09-14,Pix,19.00")
+	assert.Equal(t, "matched 2; missing_in_statement 29.00", outline(h.september()))
 
-	must(o.decisions.Undo(o.ctx, finance, monday.Decision))
-	o.statement(plain, "09-12,Pix,19.00")
-	assert.Equal(t, "matched 2; missing_in_statement 29.00", outline(o.september()), "this provider dates lines on Saturdays")
+	must(h.decisions.Undo(h.ctx, finance, monday.Decision))
+	h.statement(plain, "09-12,Pix,19.00")
+	assert.Equal(t, "matched 2; missing_in_statement 29.00", outline(h.september()), "this provider dates lines on Saturdays")
 }
 
 func TestAStatementKnowsNothingAfterItWasImported(t *testing.T) {
-	o := newHarness(t)
-	o.now = at("09-10 15:00").Time()
-	o.deliver(paid("09-10 12:00", "a", "11"))
-	o.month(schema.WalletStatement, principal, running, "09-10,Pix,10.00,a,10.00")
-	o.deliver(paid("09-10 16:00", "b", "21"), paid("09-11 12:00", "c", "31"))
-	o.now = at("09-12 15:00").Time()
-	result := o.september()
+	h := newHarness(t)
+	h.now = at("09-10 15:00").Time()
+	h.deliver(paid("09-10 12:00", "a", "11"))
+	h.month(schema.WalletStatement, principal, running, "09-10,Pix,10.00,a,10.00")
+	h.deliver(paid("09-10 16:00", "b", "21"), paid("09-11 12:00", "c", "31"))
+	h.now = at("09-12 15:00").Time()
+	result := h.september()
 	assert.Equal(t, "matched 1", outline(result))
 	assert.Len(t, result.Unchecked, 2)
 
-	o.statement(running, "09-10,Pix,10.00,a,10.00", "09-10,Pix,20.00,b,30.00", "09-11,Pix,30.00,c,60.00")
-	assert.True(t, new(o.september()).Clean())
+	h.statement(running, "09-10,Pix,10.00,a,10.00", "09-10,Pix,20.00,b,30.00", "09-11,Pix,30.00,c,60.00")
+	assert.True(t, new(h.september()).Clean())
 }
 
 func TestPulledBalances(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-09 12:00", "a", "1001"))
-	o.now = at("09-10 12:01").Time()
-	o.pulled("09-10 12:00", "500.00")
-	assert.Equal(t, "matched 0; (in_flight -500.00)", outline(o.september()), "a withdrawal may be reserved")
-	o.now = at("09-10 19:00").Time()
-	assert.Equal(t, "matched 0; balance_mismatch -500.00", outline(o.september()))
-	o.deliver(withdrew("09-10 17:00", "w", "500"))
-	assert.Equal(t, "matched 0", outline(o.september()))
+	h := newHarness(t)
+	h.deliver(paid("09-09 12:00", "a", "1001"))
+	h.now = at("09-10 12:01").Time()
+	h.pulled("09-10 12:00", "500.00")
+	assert.Equal(t, "matched 0; (in_flight -500.00)", outline(h.september()), "a withdrawal may be reserved")
+	h.now = at("09-10 19:00").Time()
+	assert.Equal(t, "matched 0; balance_mismatch -500.00", outline(h.september()))
+	h.deliver(withdrew("09-10 17:00", "w", "500"))
+	assert.Equal(t, "matched 0", outline(h.september()))
 
-	o.now = at("09-12 12:00").Time()
+	h.now = at("09-12 12:00").Time()
 	found := schema.Line{Day: day("09-11"), At: at("09-11 10:00"), Amount: money("80"), OperationID: "b", Type: "payment"}
-	assert.Zero(t, o.pulled("09-11 12:00", "580.00", found).From, "sightings cover no day")
-	o.adoptAll()
-	assert.Equal(t, "580.00", o.balance(principal))
-	o.deliver(paid("09-11 10:00", "b", "80"))
-	assert.Equal(t, "579.00", o.balance(principal))
-	assert.Equal(t, "matched 0; balance_mismatch 1.00", outline(o.september()), "a sighting's amount is not held against the webhook's")
+	assert.Zero(t, h.pulled("09-11 12:00", "580.00", found).From, "partial lines cover no day")
+	h.adoptAll()
+	assert.Equal(t, "580.00", h.balance(principal))
+	h.deliver(paid("09-11 10:00", "b", "80"))
+	assert.Equal(t, "579.00", h.balance(principal))
+	assert.Equal(t, "matched 0; balance_mismatch 1.00", outline(h.september()), "a partial line's amount is not held against the webhook's")
 }
 
 func TestTheBridge(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-10 12:00", "a", "101"), paid("09-11 12:00", "test", "51"), paid("09-30 23:59", "z", "8"))
-	o.statement(running, "09-10,Pix,100.00,a,105.00", "09-12,Pix,30.00,lost,135.00", "10-01,Pix,7.00,z,142.00")
-	must(o.decisions.Accept(o.ctx, finance, o.september().Exceptions[1].ID))
+	h := newHarness(t)
+	h.deliver(paid("09-10 12:00", "a", "101"), paid("09-11 12:00", "test", "51"), paid("09-30 23:59", "z", "8"))
+	h.statement(running, "09-10,Pix,100.00,a,105.00", "09-12,Pix,30.00,lost,135.00", "10-01,Pix,7.00,z,142.00")
+	must(h.decisions.Accept(h.ctx, finance, h.september().Exceptions[1].ID))
 
-	bridge := o.september().Bridges[0]
+	bridge := h.september().Bridges[0]
 	var steps []string
 	for _, item := range bridge.Items {
 		steps = append(steps, fmt.Sprint(item.Kind, " ", item.Amount))
@@ -291,46 +291,46 @@ func TestTheBridge(t *testing.T) {
 	assert.Equal(t, rows{"missing_in_statement -50.00", "missing_in_books 30.00", "across_midnight -7.00"}, steps)
 	assert.Equal(t, "157.00 5.00 135.00", fmt.Sprint(bridge.Books, " ", bridge.Unexplained, " ", bridge.Provider))
 
-	october := o.reconcile(days("10-01", "10-31")).Bridges[0]
+	october := h.reconcile(days("10-01", "10-31")).Bridges[0]
 	assert.Empty(t, october.Items)
 	assert.Equal(t, "157.00 -20.00 142.00", fmt.Sprint(october.Books, " ", october.Earlier, " ", october.Provider))
 }
 
 func TestFeeSchedules(t *testing.T) {
-	o := newHarness(t)
+	h := newHarness(t)
 	schedule := schema.FeeSchedule{Source: "loja", Kind: ledger.Payment, From: day("09-05"), Rate: 99 * ledger.BasisPoint, Floor: ledger.Given(50), Cap: 500}
-	must(o.decisions.SetFees(o.ctx, finance, schedule))
+	must(h.decisions.SetFees(h.ctx, finance, schedule))
 	schedule.From, schedule.Rate = day("09-20"), 2*ledger.Percent
-	later := must(o.decisions.SetFees(o.ctx, finance, schedule))
+	later := must(h.decisions.SetFees(h.ctx, finance, schedule))
 	charged := func(when, amount, fee string) schema.Record {
 		return bp(when, "payment_completed", fmt.Sprintf(`"transactionId":%q,"amount":%s,"feeAmount":%s`, when, amount, fee))
 	}
-	o.deliver(charged("09-04 12:00", "100", "9"), charged("09-06 12:00", "150", "1.48"), charged("09-07 12:00", "150", "1.49"),
+	h.deliver(charged("09-04 12:00", "100", "9"), charged("09-06 12:00", "150", "1.48"), charged("09-07 12:00", "150", "1.49"),
 		charged("09-08 12:00", "150", "1.52"), charged("09-09 12:00", "10", "0.5"), charged("09-10 12:00", "9000", "5"), charged("09-21 12:00", "100", "0.99"))
-	assert.Equal(t, "matched 0; fee_mismatch 0.03; fee_mismatch -1.01", outline(o.september()))
-	must(o.decisions.Undo(o.ctx, finance, later.ID))
-	assert.Equal(t, "matched 0; fee_mismatch 0.03", outline(o.september()))
+	assert.Equal(t, "matched 0; fee_mismatch 0.03; fee_mismatch -1.01", outline(h.september()))
+	must(h.decisions.Undo(h.ctx, finance, later.ID))
+	assert.Equal(t, "matched 0; fee_mismatch 0.03", outline(h.september()))
 
 	schedule.Rate = ledger.WholeRate + 1
-	refused(t, "bad_amount")(o.decisions.SetFees(o.ctx, finance, schedule))
+	refused(t, "bad_amount")(h.decisions.SetFees(h.ctx, finance, schedule))
 }
 
 func TestAgesAreJudgedNowWhateverThePeriod(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(pz("09-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":90000,"serviceFee":0,"endToEndId":"E1"`),
+	h := newHarness(t)
+	h.deliver(pz("09-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":90000,"serviceFee":0,"endToEndId":"E1"`),
 		pz("09-30 12:00", "WITHDRAW_CREATED", `"withdrawId":"w","amount":10000,"serviceFee":250`),
 		pz("09-25 12:00", "INFRACTION_OPENED", `"protocol":"m","blockedAmount":1500,"endToEndId":"E1","dueAt":"2026-10-09T12:00:00Z"`))
-	o.now = at("10-01 09:00").Time()
-	assert.Equal(t, "matched 0; dispute_open 15.00; (in_flight 100.00)", outline(o.september()))
-	must(o.decisions.Accept(o.ctx, finance, o.september().Exceptions[0].ID))
-	o.now = at("10-07 12:00").Time()
-	assert.Equal(t, "matched 0; dispute_deadline 15.00; payout_overdue 100.00", outline(o.september()), "a deadline comes back although the dispute was accepted")
-	assert.Equal(t, "matched 0", outline(o.reconcile(days("09-01", "09-24"))))
-	o.now = at("10-17 12:00").Time()
-	require.ElementsMatch(t, rows{"dispute_deadline", "hold_overdue", "payout_overdue"}, o.kinds())
+	h.now = at("10-01 09:00").Time()
+	assert.Equal(t, "matched 0; dispute_open 15.00; (in_flight 100.00)", outline(h.september()))
+	must(h.decisions.Accept(h.ctx, finance, h.september().Exceptions[0].ID))
+	h.now = at("10-07 12:00").Time()
+	assert.Equal(t, "matched 0; dispute_deadline 15.00; payout_overdue 100.00", outline(h.september()), "a deadline comes back although the dispute was accepted")
+	assert.Equal(t, "matched 0", outline(h.reconcile(days("09-01", "09-24"))))
+	h.now = at("10-17 12:00").Time()
+	require.ElementsMatch(t, rows{"dispute_deadline", "hold_overdue", "payout_overdue"}, h.kinds())
 
-	must(o.decisions.Supply(o.ctx, finance, decide.MissingEvent{Wallet: conta, Kind: ledger.Withdrawal, ID: "w", At: at("10-01 12:00")}))
-	must(o.decisions.Supply(o.ctx, finance, decide.MissingEvent{Wallet: conta, Kind: ledger.Dispute, ID: "m", Step: ledger.Lost, At: at("10-02 12:00")}))
-	assert.Empty(t, o.kinds())
-	assert.Equal(t, "782.50", o.balance(conta))
+	must(h.decisions.BookEvent(h.ctx, finance, decide.MissingEvent{Wallet: conta, Kind: ledger.Withdrawal, ID: "w", At: at("10-01 12:00")}))
+	must(h.decisions.BookEvent(h.ctx, finance, decide.MissingEvent{Wallet: conta, Kind: ledger.Dispute, ID: "m", Step: ledger.Lost, At: at("10-02 12:00")}))
+	assert.Empty(t, h.kinds())
+	assert.Equal(t, "782.50", h.balance(conta))
 }

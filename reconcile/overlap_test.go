@@ -33,37 +33,37 @@ func TestAnOverlapWithOtherColumnsAddsNothingTwice(t *testing.T) {
 		"another description":    {[]rows{{plain, "09-10,Pix 1,5.00"}, {plain, "09-10,Pix 12,5.00"}}, []int{1, 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := newHarness(t)
+			h := newHarness(t)
 			total := 0
 			for i, file := range c.files {
-				assert.Equal(t, c.added[i], o.statement(file...).Added, "file %d", i+1)
+				assert.Equal(t, c.added[i], h.statement(file...).Added, "file %d", i+1)
 				total += c.added[i]
 			}
 			for i, file := range c.files {
-				assert.Empty(t, o.statement(file...).Decision, "file %d again", i+1)
+				assert.Empty(t, h.statement(file...).Decision, "file %d again", i+1)
 			}
-			assert.Len(t, o.september().Exceptions, total)
+			assert.Len(t, h.september().Exceptions, total)
 		})
 	}
 }
 
 func TestALaterFileWithIDsSettlesTwins(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-10 12:00", "pay-1", "100"), paid("09-10 13:00", "pay-2", "100"))
-	first := o.statement(plain, "09-10,Pix,99.00", "09-10,Pix,99.00")
-	o.only("ambiguous_match")
-	assert.Equal(t, 2, o.statement(withID, "09-10,Pix,99.00,pay-1", "09-10,Pix,99.00,pay-2").Skipped)
-	assert.Equal(t, "matched 2", outline(o.september()))
-	must(o.decisions.Undo(o.ctx, finance, first.Decision))
-	assert.Equal(t, "matched 2", outline(o.september()))
-	o.rebuilds()
+	h := newHarness(t)
+	h.deliver(paid("09-10 12:00", "pay-1", "100"), paid("09-10 13:00", "pay-2", "100"))
+	first := h.statement(plain, "09-10,Pix,99.00", "09-10,Pix,99.00")
+	h.only("ambiguous_match")
+	assert.Equal(t, 2, h.statement(withID, "09-10,Pix,99.00,pay-1", "09-10,Pix,99.00,pay-2").Skipped)
+	assert.Equal(t, "matched 2", outline(h.september()))
+	must(h.decisions.Undo(h.ctx, finance, first.Decision))
+	assert.Equal(t, "matched 2", outline(h.september()))
+	h.rebuilds()
 }
 
 func TestPayZusJSONOverlapsItsCSV(t *testing.T) {
-	o := newHarness(t)
-	o.month(schema.WalletStatement, conta, ownID, "09-10,Pix,31.00,p1")
-	assert.Zero(t, o.month(schema.WalletStatement, conta, payZuLines([3]string{"09-10 12:00", "3100", `"originId":"p1"`})).Added)
-	o.only("missing_in_books")
+	h := newHarness(t)
+	h.month(schema.WalletStatement, conta, ownID, "09-10,Pix,31.00,p1")
+	assert.Zero(t, h.month(schema.WalletStatement, conta, payZuLines([3]string{"09-10 12:00", "3100", `"originId":"p1"`})).Added)
+	h.only("missing_in_books")
 }
 
 func TestTheDaysInCommonDecideAnOverlap(t *testing.T) {
@@ -102,12 +102,12 @@ func TestTheDaysInCommonDecideAnOverlap(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := newHarness(t)
-			o.importing(schema.BankStatement, ledger.Wallet{}, c.first...)
+			h := newHarness(t)
+			h.importing(schema.BankStatement, ledger.Wallet{}, c.first...)
 			second := func(answer overlap.Answer) (importing.Imported, error) {
 				file := file(schema.BankStatement, ledger.Wallet{}, slices.Clone(c.second)...)
 				file.Overlap = answer
-				return o.importer.Import(o.ctx, finance, file)
+				return h.importer.Import(h.ctx, finance, file)
 			}
 			imported, err := second("")
 			if c.added != asked {
@@ -117,21 +117,21 @@ func TestTheDaysInCommonDecideAnOverlap(t *testing.T) {
 				var question *overlap.Question
 				require.ErrorAs(t, err, &question)
 				apart := must(second(overlap.Separate))
-				must(o.decisions.Undo(o.ctx, finance, apart.Decision))
+				must(h.decisions.Undo(h.ctx, finance, apart.Decision))
 				assert.Equal(t, apart.Added-question.Count, must(second(overlap.Same)).Added)
 			}
 			if c.added != asked {
 				assert.Zero(t, must(second("")).Added, "the same file again")
 			}
-			assert.Zero(t, o.importing(schema.BankStatement, ledger.Wallet{}, c.first...).Added, "the first file again")
+			assert.Zero(t, h.importing(schema.BankStatement, ledger.Wallet{}, c.first...).Added, "the first file again")
 		})
 	}
 }
 
 func TestAnAnswerIsOnlyForWhatWasInDoubt(t *testing.T) {
-	o := newHarness(t)
+	h := newHarness(t)
 	bank := func(answer overlap.Answer, lines ...string) importing.Imported {
-		return must(o.bring(importing.Files{Files: typed(append(rows{ownID}, lines...)...), Subject: schema.BankStatement, Account: "banco", Overlap: answer}))
+		return must(h.bring(importing.Files{Files: typed(append(rows{ownID}, lines...)...), Subject: schema.BankStatement, Account: "banco", Overlap: answer}))
 	}
 	bank("", "2026-09-10,Pix,5.00,1", "2026-09-10,Pix,6.00,2", "2026-09-11,Pix,7.00,3", "2026-09-11,Pix,8.00,4")
 	assert.Equal(t, 2, bank(overlap.Separate, "2026-09-10,Pix,5.00,11", "2026-09-10,Pix,6.00,12", "2026-09-11,Pix,7.00,13", "2026-09-11,Pix,9.00,14").Added)
@@ -139,21 +139,21 @@ func TestAnAnswerIsOnlyForWhatWasInDoubt(t *testing.T) {
 	bank("", "2026-09-20,Pix Ana,5.00,")
 	reworded := bank("", "2026-09-20,Pix Rui,5.00,")
 	require.Equal(t, "taken_as_separate", reworded.Warnings[0].Code)
-	must(o.decisions.Undo(o.ctx, finance, reworded.Decision))
+	must(h.decisions.Undo(h.ctx, finance, reworded.Decision))
 	assert.Zero(t, bank(overlap.Same, "2026-09-20,Pix Rui,5.00,").Added)
 }
 
 func TestASpreadsheetOverlapsPayZusLines(t *testing.T) {
-	o := newHarness(t)
-	o.month(schema.WalletStatement, conta, payZuLines([3]string{"09-10 12:07", "3100", `"description":"Depósito"`}, [3]string{"09-10 13:21", "3100", `"description":"Depósito"`}))
-	sheet := o.month(schema.WalletStatement, conta, ownID, "09-10 13:21,Pix de Rui,31.00,p2", "09-10 12:07,Pix de Ana,31.00,p1", "09-10 15:30,Pix de Eva,31.00,p3")
+	h := newHarness(t)
+	h.month(schema.WalletStatement, conta, payZuLines([3]string{"09-10 12:07", "3100", `"description":"Depósito"`}, [3]string{"09-10 13:21", "3100", `"description":"Depósito"`}))
+	sheet := h.month(schema.WalletStatement, conta, ownID, "09-10 13:21,Pix de Rui,31.00,p2", "09-10 12:07,Pix de Ana,31.00,p1", "09-10 15:30,Pix de Eva,31.00,p3")
 	assert.Equal(t, [2]int{1, 2}, [2]int{sheet.Added, sheet.Skipped})
-	assert.Len(t, o.september().Exceptions, 3)
+	assert.Len(t, h.september().Exceptions, 3)
 }
 
 // However a bank numbers its lines, and wherever each download starts and ends, each movement is in once or somebody is asked.
 func TestOverlappingDownloadsNeverDoubleOrLoseALine(t *testing.T) {
-	o := newHarness(t)
+	h := newHarness(t)
 	asked := 0
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 12))
@@ -175,12 +175,12 @@ func TestOverlappingDownloadsNeverDoubleOrLoseALine(t *testing.T) {
 			}
 			file := file(schema.BankStatement, ledger.Wallet{}, lines...)
 			file.Account = account
-			if _, err := o.importer.Import(o.ctx, finance, file); err != nil {
+			if _, err := h.importer.Import(h.ctx, finance, file); err != nil {
 				require.ErrorAs(t, err, new(*overlap.Question))
 				asked, file.Overlap = asked+1, overlap.Same
-				must(o.importer.Import(o.ctx, finance, file))
+				must(h.importer.Import(h.ctx, finance, file))
 			}
-			require.Len(t, o.linesOf(func(i *schema.Import) bool { return i.Account == account }), len(seen), "seed %d, download %d", seed, download)
+			require.Len(t, h.linesOf(func(i *schema.Import) bool { return i.Account == account }), len(seen), "seed %d, download %d", seed, download)
 		}
 	}
 	assert.Less(t, asked, 24, "of 240 downloads")

@@ -65,8 +65,8 @@ type Item struct {
 	At       ledger.Instant  `json:"at"`
 	// Amount is the change in the available balance; against a bank, what was paid out; against an order, the gross.
 	Amount ledger.Money `json:"amount"`
-	// StandIn marks a movement that a person supplied.
-	StandIn bool `json:"stand_in"`
+	// Manual marks a movement that a person supplied.
+	Manual bool `json:"stand_in"`
 }
 
 // MostListed is the most lines, and the most items, that one Sides lists.

@@ -26,7 +26,7 @@ func TestAMonthTooLargeForOneFrameCloses(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it needs twelve thousand deliveries")
 	}
-	o := newHarness(t)
+	h := newHarness(t)
 	const wallets = 200
 	var records []schema.Record
 	for i := range wallets * 30 {
@@ -35,34 +35,34 @@ func TestAMonthTooLargeForOneFrameCloses(t *testing.T) {
 			inAccount(name, pz(when, "PAYMENT_PAID", fmt.Sprintf(`"paymentId":"p%d","amount":1000,"serviceFee":10,"netAmount":990`, i))),
 			inAccount(name, pz(when, "WITHDRAW_COMPLETED", fmt.Sprintf(`"withdrawId":"w%d","amount":500,"serviceFee":10`, i))))
 	}
-	require.NoError(t, o.log.AppendAll(o.ctx, records))
-	before := o.trialBalance()
-	tried := must(o.decisions.CloseMonth(o.ctx, decide.By{Author: "finance", DryRun: true}, september))
-	closed := must(o.decisions.CloseMonth(o.ctx, decide.By{Author: "finance", Reason: "no statements", Seen: tried.Digest}, september))
+	require.NoError(t, h.log.AppendAll(h.ctx, records))
+	before := h.trialBalance()
+	tried := must(h.decisions.CloseMonth(h.ctx, decide.By{Author: "finance", DryRun: true}, september))
+	closed := must(h.decisions.CloseMonth(h.ctx, decide.By{Author: "finance", Reason: "no statements", Seen: tried.Digest}, september))
 	assert.Greater(t, closed.Close.TotalCount, 35_000)
 	assert.Empty(t, closed.Balances)
 
-	view := o.view()
+	view := h.view()
 	assert.Len(t, must(books.Collect(view.Recorded(closed.Close).Totals(books.Period{}))), closed.Close.TotalCount)
 	assert.Len(t, must(books.Collect(view.Recorded(closed.Close).Overridden())), wallets)
 	assert.Empty(t, must(books.Collect(view.Recorded(closed.Close).MadeLate())), "nothing is restated")
-	assert.Equal(t, before, o.trialBalance())
-	o.rebuilds()
+	assert.Equal(t, before, h.trialBalance())
+	h.rebuilds()
 }
 
 func TestADecisionTooLargeForOneFrameGoesInParts(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-01 10:00", "p", "10"))
+	h := newHarness(t)
+	h.deliver(paid("09-01 10:00", "p", "10"))
 	huge := file(schema.WalletStatement, principal, withID, "09-01,Pix,9.00,p")
 	for i := range ledger.Instant(80_000) {
 		huge.Statement.Balances = append(huge.Statement.Balances, schema.StatedBalance{At: at("09-01 11:00") + i*1000, Available: money("9")})
 	}
-	imported := must(o.importer.Import(o.ctx, finance, huge))
-	decision := must(decide.DecisionWithID(o.view(), imported.Decision))
+	imported := must(h.importer.Import(h.ctx, finance, huge))
+	decision := must(decide.DecisionWithID(h.view(), imported.Decision))
 	assert.Equal(t, huge.Statement.Balances, decision.Import.Balances)
-	_, split := schema.PartsOf(must(schema.ReadRecord(o.ctx, o.log, decision.Position)).Body)
+	_, split := schema.PartsOf(must(schema.ReadRecord(h.ctx, h.log, decision.Position)).Body)
 	assert.True(t, split)
-	o.rebuilds()
+	h.rebuilds()
 }
 
 // overtaken is a log in which someone else's decision always comes first.
@@ -73,23 +73,23 @@ func (overtaken) AppendDecision(context.Context, schema.Record, uint64) (schema.
 }
 
 func TestADecisionThatIsAlwaysOvertakenGivesUp(t *testing.T) {
-	o := newHarness(t)
-	o.decisions.Log, o.decisions.Patience = overtaken{o.log}, 50*time.Millisecond
-	refused(t, "overtaken")(o.decisions.Configure(o.ctx, finance, schema.Settings{Window: 2}))
+	h := newHarness(t)
+	h.decisions.Log, h.decisions.Patience = overtaken{h.log}, 50*time.Millisecond
+	refused(t, "overtaken")(h.decisions.Configure(h.ctx, finance, schema.Settings{Window: 2}))
 }
 
 // It takes nine million forged payments to overflow a total, so the test writes their sums into the books itself.
 func TestAVoidGoesThroughWhileATotalOverflowsAndTheRestThenAddsUp(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-01 10:00", "real", "10"), withdrew("09-01 11:00", "w", "20"))
-	must(o.decisions.Accept(o.ctx, finance, o.the("negative_balance").ID))
-	want := o.trialBalance()
+	h := newHarness(t)
+	h.deliver(paid("09-01 10:00", "real", "10"), withdrew("09-01 11:00", "w", "20"))
+	must(h.decisions.Accept(h.ctx, finance, h.the("negative_balance").ID))
+	want := h.trialBalance()
 	forged := paid("09-02 10:00", "forged", "10")
 	forged.SecretID = "leaked"
-	o.deliver(forged)
-	o.view()
+	h.deliver(forged)
+	h.view()
 
-	db := must(books.OpenDatabase(must(books.Current(o.reconciler.Books.(*projector.Projector).Dir)), ""))
+	db := must(books.OpenDatabase(must(books.Current(h.reconciler.Books.(*projector.Projector).Dir)), ""))
 	defer db.Close()
 	addBlocks := func(first int, amount ledger.Money) {
 		for block := first; block < first+2; block++ {
@@ -97,10 +97,10 @@ func TestAVoidGoesThroughWhileATotalOverflowsAndTheRestThenAddsUp(t *testing.T) 
 		}
 	}
 	addBlocks(10, 9e18)
-	_, err := o.view().Balances(books.Selection{}, 0)
+	_, err := h.view().Balances(books.Selection{}, 0)
 	require.ErrorIs(t, err, ledger.ErrOverflow)
 
-	assert.Equal(t, 1, must(o.decisions.Void(o.ctx, finance, schema.Void{SecretID: "leaked", From: 1})).Disowned)
+	assert.Equal(t, 1, must(h.decisions.Void(h.ctx, finance, schema.Void{SecretID: "leaked", From: 1})).Voided)
 	addBlocks(20, -9e18)
-	assert.Equal(t, want, o.trialBalance())
+	assert.Equal(t, want, h.trialBalance())
 }

@@ -34,7 +34,7 @@ func (r *Review) Sides(limit int, groups ...*match.Group) (sides []Sides, err er
 			lineAt[int32(line.Row)] = line
 		}
 		for _, operation := range operations {
-			operationAt[int32(operation.Row)] = operation.Standing()
+			operationAt[int32(operation.Row)] = operation.Active()
 		}
 
 		for _, g := range some {

@@ -35,32 +35,32 @@ func walletOf(w simulator.Wallet) ledger.Wallet {
 }
 
 // simulate delivers a month, enters its contract and imports its files. The seed also picks the files' forms.
-func (o *harness) simulate(seed uint64, plant bool) *simulator.History {
+func (h *harness) simulate(seed uint64, plant bool) *simulator.History {
 	options := simulator.Options{Seed: seed, Mix: simulator.Mix(seed % 2), Operations: 150 + int(seed%3)*200, Reconcilable: true, Plant: plant}
 	history := simulator.Simulate(options)
 	var records []schema.Record
 	for _, d := range history.Deliveries {
 		records = append(records, recordOf(d))
 	}
-	require.NoError(o.t, o.log.AppendAll(o.ctx, records))
+	require.NoError(h.t, h.log.AppendAll(h.ctx, records))
 
 	for _, source := range history.Sources {
 		fees := source.Fees
 		for i, fee := range []simulator.Fee{fees.Payment, fees.Deposit, fees.Refund, fees.Withdrawal, fees.Transfer, fees.Dispute} {
-			must(o.decisions.SetFees(o.ctx, finance, schema.FeeSchedule{
+			must(h.decisions.SetFees(h.ctx, finance, schema.FeeSchedule{
 				Source: source.Name, Kind: decide.FeeKinds()[i], From: september.First(), Fixed: ledger.Money(fee.Fixed), Rate: ledger.Rate(fee.BasisPoints) * ledger.BasisPoint,
 			}))
 		}
 	}
-	for _, file := range o.filesOf(history, strings.NewReplacer()) {
-		must(o.importer.Import(o.ctx, finance, file))
+	for _, file := range h.filesOf(history, strings.NewReplacer()) {
+		must(h.importer.Import(h.ctx, finance, file))
 	}
 	return history
 }
 
 // filesOf reads a history's files, in the forms that its seed picks, with some of their text replaced.
-func (o *harness) filesOf(history *simulator.History, edits *strings.Replacer) (imports []importing.Import) {
-	files, seed := must(simulator.WriteFiles(o.t.TempDir(), history.Options)), history.Options.Seed
+func (h *harness) filesOf(history *simulator.History, edits *strings.Replacer) (imports []importing.Import) {
+	files, seed := must(simulator.WriteFiles(h.t.TempDir(), history.Options)), history.Options.Seed
 	load := func(subject schema.Subject, wallet ledger.Wallet, path string) {
 		reading := statement.Options{Purpose: statement.Purpose(subject), From: september.First(), To: september.Last()}
 		for _, source := range history.Sources {
@@ -82,7 +82,7 @@ func (o *harness) filesOf(history *simulator.History, edits *strings.Replacer) (
 	return imports
 }
 
-func eachSeed(t *testing.T, test func(t *testing.T, o *harness, seed uint64)) {
+func eachSeed(t *testing.T, test func(t *testing.T, h *harness, seed uint64)) {
 	t.Parallel()
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { test(t, newHarness(t), seed) })
@@ -101,10 +101,10 @@ func bridgesReach(t *testing.T, result reconcile.Result, history *simulator.Hist
 }
 
 func TestACleanMonthIsCleanAndCloses(t *testing.T) {
-	eachSeed(t, func(t *testing.T, o *harness, seed uint64) {
-		history := o.simulate(seed, false)
-		o.now = at("10-05 12:00").Time() // the month's last refund is still within its time
-		result := o.september()
+	eachSeed(t, func(t *testing.T, h *harness, seed uint64) {
+		history := h.simulate(seed, false)
+		h.now = at("10-05 12:00").Time() // the month's last refund is still within its time
+		result := h.september()
 		require.Empty(t, result.Exceptions)
 		assert.Empty(t, result.Unchecked)
 		assert.Greater(t, result.Matched, len(history.Orders)*2-1)
@@ -112,18 +112,18 @@ func TestACleanMonthIsCleanAndCloses(t *testing.T) {
 		for _, bridge := range result.Bridges {
 			assert.Zero(t, bridge.Unexplained.Value)
 		}
-		must(o.decisions.CloseMonth(o.ctx, decide.By{Author: "finance"}, september))
+		must(h.decisions.CloseMonth(h.ctx, decide.By{Author: "finance"}, september))
 	})
 }
 
 func TestEachPlantedDifferenceIsFoundAndNothingElse(t *testing.T) {
-	eachSeed(t, func(t *testing.T, o *harness, seed uint64) {
-		history := o.simulate(seed, true)
+	eachSeed(t, func(t *testing.T, h *harness, seed uint64) {
+		history := h.simulate(seed, true)
 		var planted, found []string
 		for _, d := range history.Planted {
 			planted = append(planted, fmt.Sprint(d.Kind, " ", d.Wallet.Name, " ", ledger.Money(d.Amount)))
 		}
-		result := o.september()
+		result := h.september()
 		references := map[string]string{}
 		var adoptable []string
 		for _, f := range result.Exceptions {
@@ -147,7 +147,7 @@ func TestEachPlantedDifferenceIsFoundAndNothingElse(t *testing.T) {
 		var weekly []ledger.Exception
 		for from := september.First(); from <= september.Last(); from += 7 {
 			week := books.Period{From: from, To: min(from+6, september.Last())}
-			found := o.reconcile(reconcile.Query{Period: week}).Exceptions
+			found := h.reconcile(reconcile.Query{Period: week}).Exceptions
 			for _, f := range result.Exceptions {
 				assert.True(t, !week.Has(f.Since.Day()) || slices.ContainsFunc(found, func(other reconcile.Finding) bool { return other.ID == f.ID }), "%v is not in its week", f.Exception)
 			}
@@ -157,30 +157,30 @@ func TestEachPlantedDifferenceIsFoundAndNothingElse(t *testing.T) {
 				}
 			}
 		}
-		assert.ElementsMatch(t, o.exceptionsIn(result), weekly)
+		assert.ElementsMatch(t, h.exceptionsIn(result), weekly)
 
 		// Adopted money counts once when its webhook comes.
-		must(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: adoptable}))
-		adopted := must(o.view().Balances(books.Selection{}, 0))
+		must(h.decisions.Adopt(h.ctx, finance, decide.Adoption{Exceptions: adoptable}))
+		adopted := must(h.view().Balances(books.Selection{}, 0))
 		for _, late := range history.Withheld {
-			o.deliver(recordOf(late))
+			h.deliver(recordOf(late))
 		}
-		for _, f := range o.september().Exceptions {
+		for _, f := range h.september().Exceptions {
 			if f.Problem == reconcile.CountedTwice {
-				must(o.decisions.Match(o.ctx, finance, decide.Pairing{Exceptions: []string{f.ID}}))
+				must(h.decisions.Match(h.ctx, finance, decide.Pairing{Exceptions: []string{f.ID}}))
 			}
 		}
-		assert.Equal(t, adopted, must(o.view().Balances(books.Selection{}, 0)))
-		assert.Len(t, o.september().Exceptions, len(planted)-len(adoptable))
+		assert.Equal(t, adopted, must(h.view().Balances(books.Selection{}, 0)))
+		assert.Len(t, h.september().Exceptions, len(planted)-len(adoptable))
 	})
 }
 
 func TestMatchesOfAgreesWithReconcile(t *testing.T) {
-	o := newHarness(t)
-	o.simulate(3, true)
-	view := o.view()
+	h := newHarness(t)
+	h.simulate(3, true)
+	view := h.view()
 	expected := map[ledger.Key][]reconcile.Match{}
-	for _, m := range must(books.Collect(o.reconciler.Matches(view, days("09-01", "09-30")))) {
+	for _, m := range must(books.Collect(h.reconciler.Matches(view, days("09-01", "09-30")))) {
 		for _, item := range m.Items {
 			expected[item.Operation] = append(expected[item.Operation], m)
 		}
@@ -191,6 +191,6 @@ func TestMatchesOfAgreesWithReconcile(t *testing.T) {
 		if len(operations) == 0 {
 			break
 		}
-		assert.ElementsMatch(t, expected[operations[0].Key], o.matchesOf(view, row), operations[0].Key)
+		assert.ElementsMatch(t, expected[operations[0].Key], h.matchesOf(view, row), operations[0].Key)
 	}
 }

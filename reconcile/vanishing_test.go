@@ -45,10 +45,10 @@ type quarter struct {
 	closes            []string
 }
 
-func newQuarter(o *harness, seed uint64) *quarter {
+func newQuarter(h *harness, seed uint64) *quarter {
 	options := simulator.Options{Seed: seed, Mix: simulator.Rich, Operations: 80, Start: time.Date(2026, 7, 1, 0, 0, 0, 0, time.UTC), Days: 92}
 	q := &quarter{
-		harness: o, random: rand.New(rand.NewPCG(seed, 11)), history: simulator.Simulate(options),
+		harness: h, random: rand.New(rand.NewPCG(seed, 11)), history: simulator.Simulate(options),
 		lost: map[string][]schema.Record{}, imported: map[statementOf]string{}, adopted: map[gap]string{}, accepted: map[gap]string{},
 	}
 	var came []schema.Record
@@ -69,8 +69,8 @@ func newQuarter(o *harness, seed uint64) *quarter {
 			came = append(came, recordOf(d))
 		}
 	}
-	require.NoError(o.t, o.log.AppendAll(o.ctx, came))
-	o.now = at("08-04 12:00").Time()
+	require.NoError(h.t, h.log.AppendAll(h.ctx, came))
+	h.now = at("08-04 12:00").Time()
 	return q
 }
 
@@ -151,7 +151,7 @@ func (q *quarter) undoClose() {
 // undoOne takes back an import, an adoption or an acceptance.
 func (q *quarter) undoOne() {
 	kind := []schema.Kind{schema.KindImport, schema.KindAdopt, schema.KindAccept}[q.random.IntN(3)]
-	if decision, found := pick(q.random, must(q.view().Standing(kind))); found {
+	if decision, found := pick(q.random, must(q.view().ActiveDecisions(kind))); found {
 		undo := must(q.decisions.UndoWithDependents(q.ctx, finance, decision.ID))
 		maps.DeleteFunc(q.imported, func(_ statementOf, id string) bool { return id == decision.ID })
 		maps.DeleteFunc(q.adopted, func(_ gap, id string) bool { return slices.Contains(undo.Undone(), id) })
@@ -174,8 +174,8 @@ func (q *quarter) listed() (names []string, gaps map[gap]string) {
 }
 
 func TestNoDifferenceLeavesTheListButByItsCauseOrAnAcceptance(t *testing.T) {
-	eachSeed(t, func(t *testing.T, o *harness, seed uint64) {
-		q, ids := newQuarter(o, seed), map[gap]string{}
+	eachSeed(t, func(t *testing.T, h *harness, seed uint64) {
+		q, ids := newQuarter(h, seed), map[gap]string{}
 		for step := range 70 {
 			before, open := q.listed()
 			maps.Copy(ids, open)
@@ -185,7 +185,7 @@ func TestNoDifferenceLeavesTheListButByItsCauseOrAnAcceptance(t *testing.T) {
 			case action < 3:
 				q.importOne()
 			case action < 5:
-				o.now, removesNoCause = o.now.Add(time.Duration(q.random.IntN(24*24))*time.Hour), true
+				h.now, removesNoCause = h.now.Add(time.Duration(q.random.IntN(24*24))*time.Hour), true
 			case action == 5:
 				q.closeNext()
 				removesNoCause = true
@@ -196,11 +196,11 @@ func TestNoDifferenceLeavesTheListButByItsCauseOrAnAcceptance(t *testing.T) {
 				q.undoOne()
 			case !found:
 			case action < 11:
-				q.adopted[some] = must(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: []string{ids[some]}})).ID
+				q.adopted[some] = must(h.decisions.Adopt(h.ctx, finance, decide.Adoption{Exceptions: []string{ids[some]}})).ID
 			case action < 13 && q.accepted[some] == "":
-				q.accepted[some] = must(o.decisions.Accept(o.ctx, finance, ids[some])).ID
+				q.accepted[some] = must(h.decisions.Accept(h.ctx, finance, ids[some])).ID
 			case action == 13:
-				o.deliver(q.lost[some.id]...)
+				h.deliver(q.lost[some.id]...)
 				delete(q.lost, some.id)
 			}
 
@@ -212,127 +212,127 @@ func TestNoDifferenceLeavesTheListButByItsCauseOrAnAcceptance(t *testing.T) {
 			if removesNoCause {
 				require.Subset(t, after, before, "step %d", step)
 			}
-			production := slices.DeleteFunc(o.exceptions(), func(e ledger.Exception) bool { return e.Environment != ledger.Production })
-			assert.Len(t, o.reconcile(reconcile.Query{}).Exceptions, len(production), "step %d: reconcile has the same list", step)
+			production := slices.DeleteFunc(h.exceptions(), func(e ledger.Exception) bool { return e.Environment != ledger.Production })
+			assert.Len(t, h.reconcile(reconcile.Query{}).Exceptions, len(production), "step %d: reconcile has the same list", step)
 		}
-		o.rebuilds()
+		h.rebuilds()
 	})
 }
 
 func TestALostRefundBlocksItsMonthAndOutlastsAForcedClose(t *testing.T) {
-	o := newHarness(t)
+	h := newHarness(t)
 	october := september + 1
-	o.deliver(pz("10-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":90000,"serviceFee":0`), pz("11-01 12:00", "PAYMENT_PAID", `"paymentId":"q","amount":100,"serviceFee":0`))
-	o.importing(schema.WalletStatement, conta, payZuLines([3]string{"10-01 12:00", "90000", `"originId":"p"`},
+	h.deliver(pz("10-01 12:00", "PAYMENT_PAID", `"paymentId":"p","amount":90000,"serviceFee":0`), pz("11-01 12:00", "PAYMENT_PAID", `"paymentId":"q","amount":100,"serviceFee":0`))
+	h.importing(schema.WalletStatement, conta, payZuLines([3]string{"10-01 12:00", "90000", `"originId":"p"`},
 		[3]string{"10-05 12:00", "-60000", `"originId":"r","trigger":"PAYMENT_REFUND","status":"PROCESSING","fee":0`},
 		[3]string{"11-01 12:00", "100", `"originId":"q"`}, [3]string{"12-01 12:00", "700", `"originId":"later","fee":0`}))
-	refund := o.exceptions()[0]
+	refund := h.exceptions()[0]
 	noReason := decide.By{Author: "finance"}
-	refused(t, "month_not_clean")(o.decisions.CloseMonth(o.ctx, noReason, october))
+	refused(t, "month_not_clean")(h.decisions.CloseMonth(h.ctx, noReason, october))
 
-	closed := must(o.decisions.CloseMonth(o.ctx, finance, october))
+	closed := must(h.decisions.CloseMonth(h.ctx, finance, october))
 	assert.Equal(t, []schema.Overridden{{ID: refund.ID, Kind: refund.Kind, Wallet: conta, Amount: ledger.Given(-600_00), Reference: "r", Since: refund.Since}},
-		must(books.Collect(o.view().Recorded(closed.Close).Overridden())), "December's line is not October's business")
-	assert.Equal(t, refund, o.exceptions()[0])
-	assert.Equal(t, "matched 1; missing_in_books -600.00", outline(o.reconcile(days("11-01", "11-30"))))
-	refused(t, "month_not_clean")(o.decisions.CloseMonth(o.ctx, noReason, october+1))
+		must(books.Collect(h.view().Recorded(closed.Close).Overridden())), "December's line is not October's business")
+	assert.Equal(t, refund, h.exceptions()[0])
+	assert.Equal(t, "matched 1; missing_in_books -600.00", outline(h.reconcile(days("11-01", "11-30"))))
+	refused(t, "month_not_clean")(h.decisions.CloseMonth(h.ctx, noReason, october+1))
 
-	adopted := must(o.decisions.Adopt(o.ctx, finance, decide.Adoption{Exceptions: []string{refund.ID}}))
+	adopted := must(h.decisions.Adopt(h.ctx, finance, decide.Adoption{Exceptions: []string{refund.ID}}))
 	assert.Equal(t, day("11-01"), adopted.LateOn)
-	must(o.decisions.CloseMonth(o.ctx, noReason, october+1))
+	must(h.decisions.CloseMonth(h.ctx, noReason, october+1))
 }
 
 func TestAnAcceptanceEndsWithItsCause(t *testing.T) {
 	t.Parallel()
 	t.Run("a balance that recovers within a day", func(t *testing.T) {
-		o := newHarness(t)
-		o.deliver(withdrew("09-10 09:00", "a", "500"))
-		must(o.decisions.Accept(o.ctx, finance, o.the("negative_balance").ID))
-		o.deliver(paid("09-10 10:00", "part", "51"))
-		assert.Empty(t, o.kinds(), "it has only shrunk")
-		o.deliver(paid("09-10 11:00", "rest", "451"), withdrew("09-10 12:00", "b", "400"))
-		assert.Equal(t, money("-400"), o.the("negative_balance").Amount)
-		must(o.decisions.Accept(o.ctx, finance, o.the("negative_balance").ID))
-		assert.Empty(t, o.kinds())
+		h := newHarness(t)
+		h.deliver(withdrew("09-10 09:00", "a", "500"))
+		must(h.decisions.Accept(h.ctx, finance, h.the("negative_balance").ID))
+		h.deliver(paid("09-10 10:00", "part", "51"))
+		assert.Empty(t, h.kinds(), "it has only shrunk")
+		h.deliver(paid("09-10 11:00", "rest", "451"), withdrew("09-10 12:00", "b", "400"))
+		assert.Equal(t, money("-400"), h.the("negative_balance").Amount)
+		must(h.decisions.Accept(h.ctx, finance, h.the("negative_balance").ID))
+		assert.Empty(t, h.kinds())
 	})
 	t.Run("a recovery that arrives after the next fall", func(t *testing.T) {
-		o := newHarness(t)
-		o.deliver(withdrew("09-10 09:00", "a", "500"))
-		must(o.decisions.Accept(o.ctx, finance, o.the("negative_balance").ID))
-		o.deliver(withdrew("09-12 12:00", "b", "400"), paid("09-11 11:00", "rest", "501"))
-		o.the("negative_balance")
+		h := newHarness(t)
+		h.deliver(withdrew("09-10 09:00", "a", "500"))
+		must(h.decisions.Accept(h.ctx, finance, h.the("negative_balance").ID))
+		h.deliver(withdrew("09-12 12:00", "b", "400"), paid("09-11 11:00", "rest", "501"))
+		h.the("negative_balance")
 	})
 	t.Run("a conflict that is voided, and then another", func(t *testing.T) {
-		o := newHarness(t)
-		rival := o.deliver(paid("09-10 09:00", "a", "100"), paid("09-10 10:00", "a", "90"))
-		must(o.decisions.Accept(o.ctx, finance, o.the("conflict").ID))
-		must(o.decisions.Void(o.ctx, finance, schema.Void{Positions: []schema.Position{rival}}))
-		o.deliver(paid("09-10 11:00", "a", "80"))
-		o.the("conflict")
+		h := newHarness(t)
+		rival := h.deliver(paid("09-10 09:00", "a", "100"), paid("09-10 10:00", "a", "90"))
+		must(h.decisions.Accept(h.ctx, finance, h.the("conflict").ID))
+		must(h.decisions.Void(h.ctx, finance, schema.Void{Positions: []schema.Position{rival}}))
+		h.deliver(paid("09-10 11:00", "a", "80"))
+		h.the("conflict")
 	})
 	t.Run("a difference that turns round", func(t *testing.T) {
-		o := newHarness(t)
-		o.deliver(paid("09-10 09:00", "a", "90", ref("1")))
-		o.month(schema.Orders, ledger.Wallet{}, "order,date,amount", "1,2026-09-10,100.00")
-		must(o.decisions.Accept(o.ctx, finance, o.the("amount_mismatch").ID))
-		o.deliver(paid("09-10 10:00", "b", "15", ref("1")))
-		assert.Equal(t, money("-5"), o.the("amount_mismatch").Amount)
+		h := newHarness(t)
+		h.deliver(paid("09-10 09:00", "a", "90", ref("1")))
+		h.month(schema.Orders, ledger.Wallet{}, "order,date,amount", "1,2026-09-10,100.00")
+		must(h.decisions.Accept(h.ctx, finance, h.the("amount_mismatch").ID))
+		h.deliver(paid("09-10 10:00", "b", "15", ref("1")))
+		assert.Equal(t, money("-5"), h.the("amount_mismatch").Amount)
 	})
 }
 
 func TestTheWindowIsALoggedSetting(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("09-14 12:00", "a", "100"))
-	o.month(schema.WalletStatement, principal, plain, "09-17,Pix,99.00")
-	require.Len(t, o.kinds(), 2)
+	h := newHarness(t)
+	h.deliver(paid("09-14 12:00", "a", "100"))
+	h.month(schema.WalletStatement, principal, plain, "09-17,Pix,99.00")
+	require.Len(t, h.kinds(), 2)
 
-	wider, look := *o.reconciler, *o.decisions
+	wider, look := *h.reconciler, *h.decisions
 	wider.Window, look.Reconciler = 3, &wider
-	assert.Empty(t, must(wider.Exceptions(o.view())))
-	refused(t, "other_window")(look.CloseMonth(o.ctx, finance, september))
-	refused(t, "bad_window")(o.decisions.Configure(o.ctx, finance, schema.Settings{}))
-	set := must(o.decisions.Configure(o.ctx, finance, schema.Settings{Window: 3}))
-	assert.Empty(t, o.kinds())
-	assert.Zero(t, must(look.CloseMonth(o.ctx, decide.By{Author: "finance"}, september)).Close.OpenExceptions)
-	must(o.decisions.Undo(o.ctx, finance, set.ID))
-	assert.Len(t, o.kinds(), 2)
+	assert.Empty(t, must(wider.Exceptions(h.view())))
+	refused(t, "other_window")(look.CloseMonth(h.ctx, finance, september))
+	refused(t, "bad_window")(h.decisions.Configure(h.ctx, finance, schema.Settings{}))
+	set := must(h.decisions.Configure(h.ctx, finance, schema.Settings{Window: 3}))
+	assert.Empty(t, h.kinds())
+	assert.Zero(t, must(look.CloseMonth(h.ctx, decide.By{Author: "finance"}, september)).Close.OpenExceptions)
+	must(h.decisions.Undo(h.ctx, finance, set.ID))
+	assert.Len(t, h.kinds(), 2)
 }
 
 func TestUndoingAClose(t *testing.T) {
-	o := newHarness(t)
-	o.deliver(paid("08-10 12:00", "a", "101"), paid("09-10 12:00", "b", "21"))
-	august, closed := must(o.decisions.CloseMonth(o.ctx, finance, september-1)), must(o.decisions.CloseMonth(o.ctx, finance, september))
-	refused(t, "close_not_latest")(o.decisions.Undo(o.ctx, finance, august.ID))
-	refused(t, "no_reason")(o.decisions.Undo(o.ctx, decide.By{Author: "finance"}, closed.ID))
-	o.deliver(paid("10-01 12:00", "on time", "11"))
+	h := newHarness(t)
+	h.deliver(paid("08-10 12:00", "a", "101"), paid("09-10 12:00", "b", "21"))
+	august, closed := must(h.decisions.CloseMonth(h.ctx, finance, september-1)), must(h.decisions.CloseMonth(h.ctx, finance, september))
+	refused(t, "close_not_latest")(h.decisions.Undo(h.ctx, finance, august.ID))
+	refused(t, "no_reason")(h.decisions.Undo(h.ctx, decide.By{Author: "finance"}, closed.ID))
+	h.deliver(paid("10-01 12:00", "on time", "11"))
 
 	// A late delivery overtakes the undo, and is booked in its own month after all.
-	racing := *o.decisions
-	racing.Log = gatedLog{o.log, func() { o.deliver(paid("09-20 12:00", "overtaking", "31")) }}
-	must(racing.Undo(o.ctx, finance, closed.ID))
-	assert.Equal(t, september-1, must(o.view().ClosedThrough()))
-	assert.Empty(t, must(books.Collect(o.view().Entries(books.EntryFilter{LateOnly: true, Standing: true}))))
+	racing := *h.decisions
+	racing.Log = gatedLog{h.log, func() { h.deliver(paid("09-20 12:00", "overtaking", "31")) }}
+	must(racing.Undo(h.ctx, finance, closed.ID))
+	assert.Equal(t, september-1, must(h.view().ClosedThrough()))
+	assert.Empty(t, must(books.Collect(h.view().Entries(books.EntryFilter{LateOnly: true, Active: true}))))
 
-	again := must(o.decisions.CloseMonth(o.ctx, finance, september))
+	again := must(h.decisions.CloseMonth(h.ctx, finance, september))
 	assert.Equal(t, money("150"), again.Closed[0].After.Available)
-	assert.Len(t, must(o.view().Decisions()), 4, "all stay in the history")
-	o.deliver(paid("08-20 12:00", "late", "6"))
-	refused(t, "close_is_final")(o.decisions.Undo(o.ctx, finance, again.ID))
-	o.rebuilds()
+	assert.Len(t, must(h.view().Decisions()), 4, "all stay in the history")
+	h.deliver(paid("08-20 12:00", "late", "6"))
+	refused(t, "close_is_final")(h.decisions.Undo(h.ctx, finance, again.ID))
+	h.rebuilds()
 }
 
 func TestAClosedDayThatLosesItsStatementIsUnchecked(t *testing.T) {
-	o := newHarness(t)
+	h := newHarness(t)
 	noReason := decide.By{Author: "finance"}
-	o.deliver(paid("08-10 12:00", "a", "100"), paid("09-10 12:00", "b", "100"))
-	imported := o.month(schema.WalletStatement, principal, withID, "09-10,Pix,99.00,b")
-	must(o.decisions.CloseMonth(o.ctx, finance, september-1))
-	must(o.decisions.CloseMonth(o.ctx, noReason, september))
-	require.Empty(t, o.reconcile(reconcile.Query{}).Unchecked, "August's close answered for its own day")
+	h.deliver(paid("08-10 12:00", "a", "100"), paid("09-10 12:00", "b", "100"))
+	imported := h.month(schema.WalletStatement, principal, withID, "09-10,Pix,99.00,b")
+	must(h.decisions.CloseMonth(h.ctx, finance, september-1))
+	must(h.decisions.CloseMonth(h.ctx, noReason, september))
+	require.Empty(t, h.reconcile(reconcile.Query{}).Unchecked, "August's close answered for its own day")
 
-	must(o.decisions.Undo(o.ctx, finance, imported.Decision))
-	assert.Equal(t, []reconcile.WalletDay{{Wallet: principal, Day: day("09-10")}}, o.reconcile(reconcile.Query{}).Unchecked)
-	refused(t, "month_not_clean")(o.decisions.CloseMonth(o.ctx, noReason, september+1))
-	must(o.decisions.CloseMonth(o.ctx, finance, september+1))
-	assert.Empty(t, o.reconcile(reconcile.Query{}).Unchecked)
+	must(h.decisions.Undo(h.ctx, finance, imported.Decision))
+	assert.Equal(t, []reconcile.WalletDay{{Wallet: principal, Day: day("09-10")}}, h.reconcile(reconcile.Query{}).Unchecked)
+	refused(t, "month_not_clean")(h.decisions.CloseMonth(h.ctx, noReason, september+1))
+	must(h.decisions.CloseMonth(h.ctx, finance, september+1))
+	assert.Empty(t, h.reconcile(reconcile.Query{}).Unchecked)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 )
 
-// Puller is a Provider with a REST API. It may also be a CredentialReader, a WalletLister, a StatementPager or a Sighter.
+// Puller is a Provider with a REST API. It may also be a CredentialReader, a WalletLister, a StatementPager or a LookupAPI.
 type Puller interface {
 	// BaseURL is production's address, or empty where each customer is given one.
 	BaseURL() string
@@ -51,8 +51,8 @@ type StatementPager interface {
 	StatementPage(ctx context.Context, api API, from, to ledger.Instant, cursor string) (lines []Line, next string, err error)
 }
 
-// Sighter is a Puller that shows only some movements. Each line has an OperationID and a time.
-type Sighter interface {
+// LookupAPI is a Puller that shows only some movements. Each line has an OperationID and a time.
+type LookupAPI interface {
 	// Holds returns a line for the start of each hold, and one for its end.
 	// Where nothing was given back, that line has no amount and its Gross is what was lost.
 	Holds(ctx context.Context, api API, wallet string) ([]Line, error)

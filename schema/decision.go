@@ -11,7 +11,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 )
 
-// The kinds of decision. Each fills one part of a Decision; adopt and adjust both fill StandIns.
+// The kinds of decision. Each fills one part of a Decision; adopt and adjust both fill ManualEvents.
 const (
 	KindImport   Kind = "import"
 	KindAccept   Kind = "accept"
@@ -41,15 +41,15 @@ type Decision struct {
 	Retry  RetryKey `json:"retry,omitzero"`
 	Lapsed []string `json:"lapsed,omitempty" doc:"Accepted exceptions whose cause had gone, or went with this decision. If one returns, it is open"`
 
-	Import   *Import         `json:"import,omitempty"`
-	Accepted []Acceptance    `json:"accepted,omitempty"`
-	Match    *Match          `json:"match,omitempty"`
-	StandIns []StandIn       `json:"stand_ins,omitempty"`
-	Opening  *ledger.Opening `json:"opening,omitempty"`
-	Void     *Void           `json:"void,omitempty"`
-	Fees     *FeeSchedule    `json:"fees,omitempty"`
-	Close    *Close          `json:"close,omitempty"`
-	Settings *Settings       `json:"settings,omitempty"`
+	Import       *Import         `json:"import,omitempty"`
+	Accepted     []Acceptance    `json:"accepted,omitempty"`
+	Match        *Match          `json:"match,omitempty"`
+	ManualEvents []ManualEvent   `json:"stand_ins,omitempty"`
+	Opening      *ledger.Opening `json:"opening,omitempty"`
+	Void         *Void           `json:"void,omitempty"`
+	Fees         *FeeSchedule    `json:"fees,omitempty"`
+	Close        *Close          `json:"close,omitempty"`
+	Settings     *Settings       `json:"settings,omitempty"`
 	// Undoes is the id of an earlier decision. An undo cannot be undone, nor any close but the latest.
 	Undoes string `json:"undoes,omitempty"`
 	// UndoesAlso are the decisions that rested on that one, and go with it.
@@ -114,7 +114,7 @@ func ParseDecision(kind Kind, body []byte) (Decision, error) {
 // parts lists the kinds whose part the decision has. A valid one has only its own.
 func (d *Decision) parts() (kinds []Kind) {
 	for kind, present := range map[Kind]bool{
-		KindImport: d.Import != nil, KindAccept: d.Accepted != nil, KindMatch: d.Match != nil, KindAdjust: d.StandIns != nil,
+		KindImport: d.Import != nil, KindAccept: d.Accepted != nil, KindMatch: d.Match != nil, KindAdjust: d.ManualEvents != nil,
 		KindOpening: d.Opening != nil, KindVoid: d.Void != nil, KindFees: d.Fees != nil, KindClose: d.Close != nil, KindUndo: d.Undoes != "",
 		KindSettings: d.Settings != nil,
 	} {
@@ -140,21 +140,21 @@ func (d *Decision) validate(kind Kind) error {
 		return d.Settings.Check()
 	}
 	var amounts []ledger.Money
-	for _, standIn := range d.StandIns {
-		if standIn.At == 0 || standIn.Wallet == "" || standIn.Operation.ID == "" {
+	for _, manual := range d.ManualEvents {
+		if manual.At == 0 || manual.Wallet == "" || manual.Operation.ID == "" {
 			return errors.New("an adjustment needs a wallet, a time and an operation")
 		}
-		if standIn.Operation.Kind == ledger.Correction && !slices.Contains(ledger.CounterAccounts(), standIn.Against) {
-			return fmt.Errorf("%q is not an account that a correction can post against", standIn.Against)
+		if manual.Operation.Kind == ledger.Correction && !slices.Contains(ledger.CounterAccounts(), manual.Against) {
+			return fmt.Errorf("%q is not an account that a correction can post against", manual.Against)
 		}
-		if len(standIn.Shares) > MaxShares {
+		if len(manual.Shares) > MaxShares {
 			return fmt.Errorf("a payment may have %d shares", MaxShares)
 		}
-		if a := standIn.Awaits; a != nil && (a.From <= 0 || a.To.Day()-a.From.Day() > maxAwaitedDays) {
+		if a := manual.Awaits; a != nil && (a.From <= 0 || a.To.Day()-a.From.Day() > maxAwaitedDays) {
 			return fmt.Errorf("an adopted line may await a webhook of %d days at most", maxAwaitedDays)
 		}
-		amounts = append(amounts, standIn.Amount.Value, standIn.Fee, standIn.Net.Value, standIn.Settled.Value)
-		for _, share := range standIn.Shares {
+		amounts = append(amounts, manual.Amount.Value, manual.Fee, manual.Net.Value, manual.Settled.Value)
+		for _, share := range manual.Shares {
 			amounts = append(amounts, share.Amount)
 		}
 	}
@@ -176,8 +176,8 @@ func (d *Decision) validate(kind Kind) error {
 // Events returns the events that the decision with that id adds to operations.
 func (d *Decision) Events(id string) []KeyedEvent {
 	var events []KeyedEvent
-	for i := range d.StandIns {
-		events = append(events, KeyedEvent{d.StandIns[i].Operation, d.StandIns[i].Event()})
+	for i := range d.ManualEvents {
+		events = append(events, KeyedEvent{d.ManualEvents[i].Operation, d.ManualEvents[i].Event()})
 	}
 	if d.Opening != nil {
 		for _, hold := range d.Opening.Holds {
@@ -206,11 +206,11 @@ func (d *Decision) Wallets() (wallets []ledger.Wallet) {
 	case d.Opening != nil:
 		return []ledger.Wallet{d.Opening.Wallet}
 	}
-	for i := range d.StandIns {
-		standIn := &d.StandIns[i]
-		wallets = append(wallets, standIn.Operation.Wallet(standIn.Wallet))
-		for _, share := range standIn.Shares {
-			wallets = append(wallets, standIn.Operation.Wallet(share.Wallet))
+	for i := range d.ManualEvents {
+		manual := &d.ManualEvents[i]
+		wallets = append(wallets, manual.Operation.Wallet(manual.Wallet))
+		for _, share := range manual.Shares {
+			wallets = append(wallets, manual.Operation.Wallet(share.Wallet))
 		}
 	}
 	return wallets

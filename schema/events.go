@@ -28,7 +28,7 @@ func (a *Arrival) Rewind(position Position) {
 const (
 	flagFeeInside = 1 << (4 + iota)
 	flagWasHeld
-	flagStandIn
+	flagManual
 	flagTurns
 	flagPart
 	// The event's assumptions follow the last flag.
@@ -56,7 +56,7 @@ func PackEvents(buffer []byte, events []ledger.Event, arrivals []Arrival) []byte
 		w.Int(int64(arrivals[i].Copies))
 		w.Uint(e.Digest)
 
-		flags := flagIf(e.FeeInside, flagFeeInside) | flagIf(e.WasHeld, flagWasHeld) | flagIf(e.StandIn, flagStandIn) |
+		flags := flagIf(e.FeeInside, flagFeeInside) | flagIf(e.WasHeld, flagWasHeld) | flagIf(e.Manual, flagManual) |
 			flagIf(e.Part, flagPart) | uint64(e.Assumed)<<assumedShift
 		for bit, figure := range figuresOf(e) {
 			flags |= flagIf(figure.Given, 1<<bit)
@@ -105,7 +105,7 @@ func UnpackEvents(packed []byte) ([]ledger.Event, []Arrival, error) {
 				arrivals[i].Turns = append(arrivals[i].Turns, Position(r.Uint()))
 			}
 		}
-		e.FeeInside, e.WasHeld, e.StandIn = flags&flagFeeInside != 0, flags&flagWasHeld != 0, flags&flagStandIn != 0
+		e.FeeInside, e.WasHeld, e.Manual = flags&flagFeeInside != 0, flags&flagWasHeld != 0, flags&flagManual != 0
 		e.Part, e.Assumed = flags&flagPart != 0, ledger.Assumption(flags>>assumedShift)
 		for bit, figure := range figuresOf(e) {
 			if flags&(1<<bit) != 0 {

@@ -120,14 +120,14 @@ type Match struct {
 	Wallet     ledger.Wallet `json:"wallet,omitzero"`
 	Lines      []LineKey     `json:"lines,omitempty"`
 	Operations []ledger.Key  `json:"operations,omitempty"`
-	// Replaces names decisions whose stand-ins the operations now make redundant; they are reversed.
+	// Replaces names decisions whose manual events the operations now make redundant; they are reversed.
 	Replaces []string `json:"replaces,omitempty"`
 }
 
-// Reverses reports whether the match reverses a stand-in of a decision that it replaces.
+// Reverses reports whether the match reverses a manual event of a decision that it replaces.
 // One decision may adopt many lines, and only those matched here are redundant.
-func (m *Match) Reverses(standIn *StandIn) bool {
-	return standIn.Line == LineKey{} || slices.Contains(m.Lines, standIn.Line)
+func (m *Match) Reverses(manual *ManualEvent) bool {
+	return manual.Line == LineKey{} || slices.Contains(m.Lines, manual.Line)
 }
 
 // Covers returns the time that the import vouches for, if any. A file cannot know what came after it was imported.

@@ -131,7 +131,7 @@ dispute (open, won, lost or cancelled) or transfer (sent or received).`,
 		Args: cobra.ExactArgs(2),
 	}, func(ctx context.Context, w *workspace, by decide.By, args []string) (decide.Decided, error) {
 		event.Kind, event.ID, event.Wallet = ledger.Kind(args[0]), args[1], w.inSource(event.Wallet)
-		return a.decisions(w, 0).Supply(ctx, by, event)
+		return a.decisions(w, 0).BookEvent(ctx, by, event)
 	})
 	oneWalletFlags(command, &event.Wallet)
 	atFlag(command, &event.At)

@@ -57,7 +57,7 @@ func (a *app) decidedReport(decided *decide.Decided) sheet.Report {
 		result.Facts = append(result.Facts, sheet.Fact{Key: "booked_late_on", Value: sheet.Day(decided.LateOn)})
 	}
 	if decided.Void != nil {
-		result.Facts = append(result.Facts, sheet.Fact{Key: "deliveries_disowned", Value: sheet.Count(decided.Disowned)})
+		result.Facts = append(result.Facts, sheet.Fact{Key: "deliveries_disowned", Value: sheet.Count(decided.Voided)})
 	}
 	// CSV holds one table, and of a decision that was recorded a script needs the id.
 	if decided.DryRun || a.output.Format != sheet.CSV && a.output.Format != sheet.BrazilianCSV {

@@ -58,8 +58,8 @@ func summary(d *books.Decision) string {
 		return "accepts " + firstOf(d.Accepted, func(a schema.Acceptance) string { return a.Exception })
 	case d.Match != nil:
 		return fmt.Sprintf("lines: %d, operations: %d, decisions replaced: %d", len(d.Match.Lines), len(d.Match.Operations), len(d.Match.Replaces))
-	case d.StandIns != nil:
-		return firstOf(d.StandIns, func(s schema.StandIn) string {
+	case d.ManualEvents != nil:
+		return firstOf(d.ManualEvents, func(s schema.ManualEvent) string {
 			return strings.TrimSpace(fmt.Sprintf("%s %s in %s: %s %s", s.Operation.Kind, s.Operation.ID, s.Operation.Wallet(s.Wallet), s.Step, s.Amount))
 		})
 	case d.Opening != nil:

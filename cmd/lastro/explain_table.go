@@ -90,7 +90,7 @@ func operationTimeline(o *explain.Operation) (rows []happening) {
 			rows = append(rows, happening{position: d.Position, at: d.Received, item: item, amount: d.Amount,
 				detail: phrases(says, labelled("disowned by", d.VoidedBy), labelled("secret", d.SecretID), "signature "+string(d.Signature))})
 		}
-		for _, s := range moment.StandIns {
+		for _, s := range moment.ManualEvents {
 			row := happening{position: s.Position, at: s.At, item: "stand-in", amount: s.Amount, detail: phrases(string(s.Step), "from decision "+s.Decision)}
 			if !s.Stands {
 				row.detail += ", since replaced or undone"

@@ -65,7 +65,7 @@ func movementsTable(key, title string, items []reconcile.Item) sheet.Table {
 		Rows: sheet.RowsOf(items, func(i *reconcile.Item) []sheet.Cell {
 			return append([]sheet.Cell{
 				sheet.Text(i.Operation.ID), sheet.Text(i.Operation.Kind), sheet.Text(i.Movement), sheet.Instant(i.At),
-				sheet.Money(i.Amount), sheet.Text(i.Reference), sheet.Flag(i.StandIn),
+				sheet.Money(i.Amount), sheet.Text(i.Reference), sheet.Flag(i.Manual),
 			}, sheet.Wallet(i.Wallet)...)
 		}),
 	}

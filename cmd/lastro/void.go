@@ -41,7 +41,7 @@ lastro undo takes a void back.`,
 		}
 		decided, err := a.decisions(w, 0).Void(ctx, by, void)
 		if err == nil && !by.DryRun {
-			fmt.Fprintf(a.stderr, "Deliveries disowned: %d\n", decided.Disowned)
+			fmt.Fprintf(a.stderr, "Deliveries disowned: %d\n", decided.Voided)
 		}
 		if decided.StillBooked != nil {
 			fmt.Fprintf(a.stderr, "Other deliveries keep money of the same operation in the books. If they are wrong too, void them: %s\n",

@@ -21,7 +21,7 @@ func (s Signer) Export(ctx context.Context, to io.Writer, month ledger.Month) er
 		return err
 	}
 	defer view.Close()
-	closes, err := view.Standing(schema.KindClose)
+	closes, err := view.ActiveDecisions(schema.KindClose)
 	if err != nil {
 		return err
 	}

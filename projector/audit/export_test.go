@@ -88,7 +88,7 @@ func TestAFileShowsWhatItsMonthNeedsAndNoMore(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Decide(schema.KindOpening, schema.Decision{Opening: &ledger.Opening{Wallet: Principal, At: At("08-01 00:00"), Available: 1000_00}})
-	adopted := r.Decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{StandIn("adopted-in-august", "08-04 10:00", 10_00)}})
+	adopted := r.Decide(schema.KindAdopt, schema.Decision{ManualEvents: []schema.ManualEvent{ManualEvent("adopted-in-august", "08-04 10:00", 10_00)}})
 	r.AppendAll(Payment("08-02 10:00", "august", 100), Payment("08-03 10:00", "refunded", 50), Payment("08-31 23:00", "repeated", 20),
 		Payment("08-04 10:00", "adopted-in-august", 10),
 		Event("08-30 10:00", "balance_block_created", `"blockId":"block","amount":7,"counterpartName":"Payer of held-in-august"`))
@@ -224,7 +224,7 @@ func TestAFileIsHeldAgainstACheckpointThatTheAuditorKept(t *testing.T) {
 func (r *rig) decideAtRandom(random *rand.Rand, records []schema.Record, made []string) string {
 	record := records[random.IntN(len(records))]
 	keyed := providers.Read(new(schema.PayloadReader), &record)
-	adopted := schema.StandIn{
+	adopted := schema.ManualEvent{
 		Operation: keyed.Key, Step: keyed.Event.Step, Wallet: keyed.Event.Wallet, At: keyed.Event.At + ledger.Instant(random.IntN(3)-1)*(At("02-01 00:00")-At("01-20 00:00")),
 		Amount: ledger.Given(12_34), EndToEndID: keyed.Event.EndToEndID,
 	}
@@ -240,7 +240,7 @@ func (r *rig) decideAtRandom(random *rand.Rand, records []schema.Record, made []
 	case choice == 4 && adopted.EndToEndID != "":
 		adopted.Operation.ID = adopted.EndToEndID
 	}
-	return r.Decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{adopted}})
+	return r.Decide(schema.KindAdopt, schema.Decision{ManualEvents: []schema.ManualEvent{adopted}})
 }
 
 func TestEveryMonthOfARandomHistoryIsRecomputedAndVerifies(t *testing.T) {

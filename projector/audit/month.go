@@ -135,7 +135,7 @@ func (a *auditor) countWithheld(record *schema.StoredRecord) {
 
 // recompute reads the month from books in which every withheld record has become an unreadable one, which books nothing.
 func (a *auditor) recompute(view *books.View, version string) error {
-	closes, err := view.Standing(schema.KindClose)
+	closes, err := view.ActiveDecisions(schema.KindClose)
 	if err != nil {
 		return err
 	}

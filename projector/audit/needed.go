@@ -26,7 +26,7 @@ type needs struct {
 	queue     []int64
 	positions []schema.Position
 	// awaiting has the adopted lines that await a webhook, by their operation.
-	awaiting map[ledger.Key][]*schema.StandIn
+	awaiting map[ledger.Key][]*schema.ManualEvent
 }
 
 func (n *needs) has(record *schema.StoredRecord) bool {
@@ -39,7 +39,7 @@ func neededFor(ctx context.Context, log schema.Log, view *books.View, c *closing
 	if err != nil {
 		return nil, err
 	}
-	n := &needs{view: then, closing: c, rows: map[int64]bool{}, awaiting: map[ledger.Key][]*schema.StandIn{}}
+	n := &needs{view: then, closing: c, rows: map[int64]bool{}, awaiting: map[ledger.Key][]*schema.ManualEvent{}}
 	if err := n.addEntries(books.EntryFilter{Booked: c.days()}); err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func (n *needs) addNamed(names ...string) error {
 }
 
 // addDecided adds what decisions need in order to book in these days what they did, even where that was nothing:
-// for an opening balance everything dated earlier, and for a stand-in the delivery that may have replaced it.
+// for an opening balance everything dated earlier, and for a manual event the delivery that may have replaced it.
 func (n *needs) addDecided() error {
 	decisions, err := n.view.Decisions()
 	if err != nil {
@@ -147,22 +147,22 @@ func (n *needs) addDecided() error {
 				names = append(names, keyed.Key.ID, keyed.Event.EndToEndID)
 			}
 		}
-		for i := range d.StandIns {
-			if standIn := &d.StandIns[i]; standIn.Awaits != nil {
-				n.awaiting[standIn.Operation] = append(n.awaiting[standIn.Operation], standIn)
+		for i := range d.ManualEvents {
+			if manual := &d.ManualEvents[i]; manual.Awaits != nil {
+				n.awaiting[manual.Operation] = append(n.awaiting[manual.Operation], manual)
 			}
 		}
 	}
 	return n.addNamed(names...)
 }
 
-// addAwaited adds the operations whose deliveries may have replaced these stand-ins with no name in common.
-func (n *needs) addAwaited(standIns []*schema.StandIn) error {
-	if len(standIns) == 0 {
+// addAwaited adds the operations whose deliveries may have replaced these manual events with no name in common.
+func (n *needs) addAwaited(manualEvents []*schema.ManualEvent) error {
+	if len(manualEvents) == 0 {
 		return nil
 	}
-	days, byAmount := books.Period{From: math.MaxInt32}, map[ledger.Money][]*schema.StandIn{}
-	for _, s := range standIns {
+	days, byAmount := books.Period{From: math.MaxInt32}, map[ledger.Money][]*schema.ManualEvent{}
+	for _, s := range manualEvents {
 		days = books.Period{From: min(days.From, s.Awaits.From.Day()), To: max(days.To, s.Awaits.To.Day())}
 		byAmount[s.Awaits.Amount] = append(byAmount[s.Awaits.Amount], s)
 	}
@@ -175,7 +175,7 @@ func (n *needs) addAwaited(standIns []*schema.StandIn) error {
 		}
 		for _, event := range entry.Move().Operation.Events {
 			for _, line := range event.Lines(entry.Operation) {
-				if slices.ContainsFunc(byAmount[line.Amount], func(s *schema.StandIn) bool { return s.Fits(entry.Operation, &event, line) }) {
+				if slices.ContainsFunc(byAmount[line.Amount], func(s *schema.ManualEvent) bool { return s.Fits(entry.Operation, &event, line) }) {
 					n.addRow(entry.OperationRow)
 				}
 			}
@@ -186,7 +186,7 @@ func (n *needs) addAwaited(standIns []*schema.StandIn) error {
 
 // drain lists the deliveries of the operations added so far, and of those bound to them.
 func (n *needs) drain() error {
-	var awaiting []*schema.StandIn
+	var awaiting []*schema.ManualEvent
 	for len(n.queue) > 0 {
 		rows := n.queue[:min(len(n.queue), operationsPerQuery)]
 		n.queue = n.queue[len(rows):]
@@ -214,11 +214,11 @@ func (n *needs) drain() error {
 }
 
 // boundNames returns the names of the operations that are booked together with these:
-// a transfer's other leg, and whatever may replace a stand-in.
+// a transfer's other leg, and whatever may replace a manual event.
 func boundNames(operations []books.Operation) (names []string) {
 	for _, operation := range operations {
 		for _, event := range operation.Events {
-			if event.StandIn {
+			if event.Manual {
 				names = append(names, operation.ID, event.EndToEndID)
 			} else if operation.Kind == ledger.Transfer {
 				names = append(names, operation.ID)

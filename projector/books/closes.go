@@ -13,7 +13,7 @@ import (
 
 // ClosedThrough returns the latest closed month, or zero.
 func (v *View) ClosedThrough() (ledger.Month, error) {
-	closes, err := v.Standing(schema.KindClose)
+	closes, err := v.ActiveDecisions(schema.KindClose)
 	if len(closes) == 0 {
 		return 0, err
 	}
@@ -53,7 +53,7 @@ func (v *View) Recorded(closed *schema.Close) RecordedClose { return RecordedClo
 // MadeLate yields the entries that are booked after the closed month and would not be without the close.
 func (c RecordedClose) MadeLate() iter.Seq2[Entry, error] {
 	first := c.record.Month.DayAfter()
-	return c.view.Entries(EntryFilter{Booked: Period{From: first, To: first}, LateOnly: true, Standing: true})
+	return c.view.Entries(EntryFilter{Booked: Period{From: first, To: first}, LateOnly: true, Active: true})
 }
 
 // Overridden yields what the close overrode.

@@ -69,30 +69,30 @@ func (v *View) Decisions() ([]Decision, error) {
 	return decisions, nil
 }
 
-// Standing returns the decisions of one kind that have not been undone, oldest first.
-func (v *View) Standing(kind schema.Kind) ([]Decision, error) {
-	return v.standing(func(d *Decision) bool { return d.Kind == kind })
+// ActiveDecisions returns the decisions of one kind that have not been undone, oldest first.
+func (v *View) ActiveDecisions(kind schema.Kind) ([]Decision, error) {
+	return v.active(func(d *Decision) bool { return d.Kind == kind })
 }
 
-// Imports returns those of the standing imports that are wanted, oldest first.
+// Imports returns those of the active imports that are wanted, oldest first.
 func (v *View) Imports(wanted func(*schema.Import) bool) ([]Decision, error) {
-	return v.standing(func(d *Decision) bool { return d.Import != nil && wanted(d.Import) })
+	return v.active(func(d *Decision) bool { return d.Import != nil && wanted(d.Import) })
 }
 
-func (v *View) standing(wanted func(*Decision) bool) ([]Decision, error) {
+func (v *View) active(wanted func(*Decision) bool) ([]Decision, error) {
 	decisions, err := v.Decisions()
-	standing := []Decision{}
+	active := []Decision{}
 	for i := range decisions {
 		if decisions[i].UndoneBy == "" && wanted(&decisions[i]) {
-			standing = append(standing, decisions[i])
+			active = append(active, decisions[i])
 		}
 	}
-	return standing, err
+	return active, err
 }
 
 // Settings returns the settings in force.
 func (v *View) Settings() (schema.Settings, error) {
-	all, err := v.Standing(schema.KindSettings)
+	all, err := v.ActiveDecisions(schema.KindSettings)
 	if len(all) == 0 {
 		return schema.Settings{Window: 1}, err
 	}
@@ -102,7 +102,7 @@ func (v *View) Settings() (schema.Settings, error) {
 // FeeSchedules returns the decisions whose schedules are in the contract, the latest start first.
 // The last one for a source, kind and day replaces the others.
 func (v *View) FeeSchedules() ([]Decision, error) {
-	schedules, err := v.Standing(schema.KindFees)
+	schedules, err := v.ActiveDecisions(schema.KindFees)
 	order := func(a, b Decision) int {
 		return cmp.Or(cmp.Compare(b.Fees.From, a.Fees.From), cmp.Compare(a.Fees.Source, b.Fees.Source), cmp.Compare(a.Fees.Kind, b.Fees.Kind))
 	}

@@ -26,13 +26,13 @@ type Entry struct {
 	// Reversal marks an entry that cancels an earlier one; see View.Reverses.
 	Reversal bool
 
-	row      int64
-	standing ledger.Operation
-	twins    int // earlier entries that are the same in every way
+	row    int64
+	active ledger.Operation
+	twins  int // earlier entries that are the same in every way
 }
 
 // Move returns the entry with the events of its operation that stand.
-func (e *Entry) Move() Move { return Move{e.Entry, e.Booked, e.OperationRow, e.row, e.standing} }
+func (e *Entry) Move() Move { return Move{e.Entry, e.Booked, e.OperationRow, e.row, e.active} }
 
 // Late reports whether the entry is booked in a later month than its own.
 func (e *Entry) Late() bool { return e.Booked != e.At.Day() }
@@ -69,9 +69,9 @@ type EntryFilter struct {
 	// Operations, unless nil, are the only operations to list, by row.
 	Operations []int64
 	LateOnly   bool
-	// Standing leaves out each reversal together with the entry that it cancels, where the filter picks both.
-	Standing bool
-	After    Cursor
+	// Active leaves out each reversal together with the entry that it cancels, where the filter picks both.
+	Active bool
+	After  Cursor
 }
 
 const selectEntries = `
@@ -180,7 +180,7 @@ func (f *EntryFilter) picks(e *Entry) bool {
 }
 
 func (f *EntryFilter) extend(run []Entry, entry Entry) []Entry {
-	if f.Standing && entry.Reversal {
+	if f.Active && entry.Reversal {
 		cancelled := entry.Reversed()
 		for i := range slices.Backward(run) {
 			if !run[i].Reversal && run[i].Equal(cancelled) {
@@ -216,10 +216,10 @@ func (v *View) entryScanner() func(*sql.Rows) (Entry, error) {
 			Entry:     ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: make([]ledger.Posting, len(raw))},
 			Operation: operation.Key, Names: operation.Names(), OperationRow: operation.Row,
 			Position: schema.Position(position), Known: ledger.Instant(known), Booked: ledger.Day(booked), Reversal: reversal, row: id,
-			standing: operation.Standing(),
+			active: operation.Active(),
 		}
-		if events := len(entry.standing.Events); 0 < events && events < len(operation.Events) {
-			entry.Names = entry.standing.Names() // a voided delivery's names must not hide the real one's
+		if events := len(entry.active.Events); 0 < events && events < len(operation.Events) {
+			entry.Names = entry.active.Names() // a voided delivery's names must not hide the real one's
 		}
 		for i := 0; i < len(raw) && err == nil; i++ {
 			entry.Postings[i], err = v.Chart.posting(raw[i])

@@ -21,12 +21,12 @@ type Move struct {
 	Operation ledger.Operation
 }
 
-// StandIn reports whether the move comes from an event that a person supplied.
-func (m *Move) StandIn() bool {
+// Manual reports whether the move comes from an event that a person supplied.
+func (m *Move) Manual() bool {
 	supplied := false
 	for i := range m.Operation.Events {
 		if e := &m.Operation.Events[i]; e.At == m.At {
-			if !e.StandIn {
+			if !e.Manual {
 				return false
 			}
 			supplied = true
@@ -72,7 +72,7 @@ func (v *View) moves(condition string, args ...any) iter.Seq2[*Move, error] {
 			}
 			operation, operationErr := v.operation(&stored)
 			raw, err = parsePostings(raw[:0], postings)
-			move = Move{ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: move.Postings[:0]}, ledger.Day(booked), operation.Row, id, operation.Standing()}
+			move = Move{ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: move.Postings[:0]}, ledger.Day(booked), operation.Row, id, operation.Active()}
 			for i := 0; i < len(raw) && err == nil; i++ {
 				var posting ledger.Posting
 				posting, err = v.Chart.posting(raw[i])

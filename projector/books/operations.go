@@ -9,7 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Operation is an operation as the books keep it. Its Events include voided and undone ones; see Standing.
+// Operation is an operation as the books keep it. Its Events include voided and undone ones; see Active.
 type Operation struct {
 	// Row finds the operation in this view. It means nothing in other books.
 	Row int64
@@ -18,23 +18,23 @@ type Operation struct {
 	Arrivals []schema.Arrival
 }
 
-// Standing returns the operation without the events that were voided, undone or replaced.
-func (o *Operation) Standing() ledger.Operation {
+// Active returns the operation without the events that were voided, undone or replaced.
+func (o *Operation) Active() ledger.Operation {
 	if !slices.ContainsFunc(o.Arrivals, func(a schema.Arrival) bool { return a.Copies <= 0 }) {
 		return o.Operation
 	}
-	standing := ledger.Operation{Key: o.Key, Events: make([]ledger.Event, 0, len(o.Events))}
+	active := ledger.Operation{Key: o.Key, Events: make([]ledger.Event, 0, len(o.Events))}
 	for i, event := range o.Events {
 		if o.Arrivals[i].Copies > 0 {
-			standing.Events = append(standing.Events, event)
+			active.Events = append(active.Events, event)
 		}
 	}
-	return standing
+	return active
 }
 
 // Settled returns the operation's state and figures. For what was booked, read its entries.
 func (o *Operation) Settled() *ledger.Settled {
-	return &ledger.Settled{Key: o.Key, Result: ledger.Settle(o.Standing(), nil)}
+	return &ledger.Settled{Key: o.Key, Result: ledger.Settle(o.Active(), nil)}
 }
 
 const operationColumns = "o.id, o.scope, o.kind, o.provider_id, o.events"
@@ -137,7 +137,7 @@ func (v *View) Deliveries(operations ...Operation) ([]schema.Position, error) {
 	for i, operation := range operations {
 		rows[i] = operation.Row
 		for n, arrival := range operation.Arrivals {
-			if !operation.Events[n].StandIn {
+			if !operation.Events[n].Manual {
 				firsts = append(firsts, arrival.Position)
 			}
 		}

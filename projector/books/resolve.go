@@ -38,7 +38,7 @@ func (v *View) Resolve(reference string) (resolved Resolved, err error) {
 		isAmong := func(candidates ...string) bool {
 			return slices.ContainsFunc(candidates, func(name string) bool { return o.isSpelt(name, reference) })
 		}
-		switch current := o.Standing().Names(); {
+		switch current := o.Active().Names(); {
 		case isAmong(o.ID):
 			byID = append(byID, o)
 		case isAmong(current.EndToEndID, current.Reference):

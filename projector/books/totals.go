@@ -39,7 +39,7 @@ type TotalKey struct {
 // Sum is the value of a row of the totals table.
 type Sum struct {
 	Amount ledger.Money
-	// Entries counts each standing entry once per wallet, whichever account it is under.
+	// Entries counts each active entry once per wallet, whichever account it is under.
 	Entries int64
 }
 

@@ -33,8 +33,8 @@ func mentionsOf(story *Story) mentions {
 				Position: d.Position, Record: schema.Record{Kind: schema.KindDelivery, At: d.Received, Source: operation.Source, SecretID: d.SecretID},
 			})
 		}
-		for _, standIn := range operation.StandIns {
-			m.decisions[standIn.Decision] = true
+		for _, manual := range operation.ManualEvents {
+			m.decisions[manual.Decision] = true
 		}
 		for _, entry := range operation.Entries {
 			m.positions[entry.Position] = true
@@ -62,7 +62,7 @@ func (m *mentions) concern(d *books.Decision) bool {
 			slices.ContainsFunc(d.Match.Replaces, m.hasDecision)
 	default:
 		return slices.ContainsFunc(d.Accepted, func(a schema.Acceptance) bool { return m.exceptions[a.Exception] }) ||
-			slices.ContainsFunc(d.StandIns, func(s schema.StandIn) bool { return slices.ContainsFunc(s.Lines(), m.hasLine) })
+			slices.ContainsFunc(d.ManualEvents, func(s schema.ManualEvent) bool { return slices.ContainsFunc(s.Lines(), m.hasLine) })
 	}
 }
 

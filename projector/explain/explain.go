@@ -112,7 +112,7 @@ func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredR
 		Key: o.Key, Names: o.Names(), Row: o.Row,
 		State: settled.State, Wallet: cmp.Or(settled.Result.Wallet.Name, o.Events[0].Wallet), At: settled.At, Amount: settled.Amount,
 		Deadline: settled.Deadline, Detail: settled.Detail,
-		Deliveries: e.tellDeliveries(deliveries, decided), StandIns: tellStandIns(o, decided.decisions),
+		Deliveries: e.tellDeliveries(deliveries, decided), ManualEvents: tellManualEvents(o, decided.decisions),
 	}
 	if settled.Hold.Open {
 		told.Held = settled.Hold.Amount
@@ -124,17 +124,17 @@ func (e Explainer) tellOperation(o *books.Operation, deliveries []schema.StoredR
 	return told, err
 }
 
-func tellStandIns(o *books.Operation, decisions []books.Decision) []StandIn {
-	standIns := []StandIn{}
-	standing := o.Standing().Events
+func tellManualEvents(o *books.Operation, decisions []books.Decision) []ManualEvent {
+	manualEvents := []ManualEvent{}
+	active := o.Active().Events
 	for i, event := range o.Events {
 		arrival := o.Arrivals[i]
-		if at := decisionAt(decisions, arrival.Position); event.StandIn && at != nil {
-			replaced := slices.ContainsFunc(standing, func(other ledger.Event) bool { return !other.StandIn && other.Step == event.Step })
-			standIns = append(standIns, StandIn{arrival.Position, at.ID, event.Step, event.At, event.Amount, arrival.Copies > 0 && !replaced})
+		if at := decisionAt(decisions, arrival.Position); event.Manual && at != nil {
+			replaced := slices.ContainsFunc(active, func(other ledger.Event) bool { return !other.Manual && other.Step == event.Step })
+			manualEvents = append(manualEvents, ManualEvent{arrival.Position, at.ID, event.Step, event.At, event.Amount, arrival.Copies > 0 && !replaced})
 		}
 	}
-	return standIns
+	return manualEvents
 }
 
 func (e Explainer) tellEntries(row int64) ([]Entry, error) {

@@ -55,7 +55,7 @@ func TestEveryKindOfReferenceFindsItsStory(t *testing.T) {
 	r.AppendAll(Payment("09-01 10:00", "a", 10), Refund("09-04 10:00", "r", "a", 5), Refund("09-04 11:00", "orphan", "unknown", 1))
 	r.Append(Event("10-02 10:00", "balance_block_created", `"blockId":"block","amount":7,"e2eId":"E-b"`))
 	r.ImportLines(schema.Line{Day: At("09-02 10:00").Day(), ID: "line-7", EndToEndID: "E-c"})
-	adopted := r.Decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{StandIn("missed", "10-04 10:00", 10_00)}})
+	adopted := r.Decide(schema.KindAdopt, schema.Decision{ManualEvents: []schema.ManualEvent{ManualEvent("missed", "10-04 10:00", 10_00)}})
 	orphan := Must(r.View().Exceptions())[0].ID
 
 	for reference, want := range map[string][]string{
@@ -70,7 +70,7 @@ func TestEveryKindOfReferenceFindsItsStory(t *testing.T) {
 		_, err := r.explainer().Explain(t.Context(), reference)
 		assert.ErrorIs(t, err, explain.ErrNotFound, reference)
 	}
-	byKey := Must(r.explainer().ExplainOperation(t.Context(), StandIn("a", "09-01 10:00", 0).Operation))
+	byKey := Must(r.explainer().ExplainOperation(t.Context(), ManualEvent("a", "09-01 10:00", 0).Operation))
 	assert.Equal(t, r.explain("a"), byKey)
 }
 
@@ -78,7 +78,7 @@ func TestAStoryTellsEachDeliveryCorrectionAndDecision(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Append(Payment("09-01 09:00", "unrelated", 10))
-	r.Decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{StandIn("p", "09-01 12:00", 95_00)}})
+	r.Decide(schema.KindAdopt, schema.Decision{ManualEvents: []schema.ManualEvent{ManualEvent("p", "09-01 12:00", 95_00)}})
 	first := r.Append(Payment("09-01 11:00", "p", 100))
 	r.Append(Signed("loja", "brazilpix", "a lost secret", At("09-01 11:05"), Payment("09-01 11:00", "p", 100).Body))
 	wrong := r.Append(Payment("09-01 10:00", "p", 900))
@@ -105,8 +105,8 @@ func TestAStoryTellsEachDeliveryCorrectionAndDecision(t *testing.T) {
 		deliveries = append(deliveries, fmt.Sprintln(d.Position, d.Amount, d.Signature, d.DuplicateOf, d.VoidedBy == void))
 	}
 	assert.Equal(t, []string{"3:0 100.00 valid 0:0 false\n", "4:0 100.00 unchecked 3:0 false\n", "5:0 900.00 valid 0:0 true\n"}, deliveries)
-	require.Len(t, o.StandIns, 1)
-	assert.False(t, o.StandIns[0].Stands)
+	require.Len(t, o.ManualEvents, 1)
+	assert.False(t, o.ManualEvents[0].Stands)
 
 	byID := map[string]explain.Entry{}
 	for _, e := range o.Entries {
@@ -159,10 +159,10 @@ func TestAnUnreadableBodyIsToldByItsException(t *testing.T) {
 func TestATimelineHasEveryEventOfOneDecision(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	opened, paid := StandIn("w", "09-01 10:00", 10_00), StandIn("w", "09-01 11:00", 10_00)
+	opened, paid := ManualEvent("w", "09-01 10:00", 10_00), ManualEvent("w", "09-01 11:00", 10_00)
 	opened.Operation.Kind, paid.Operation.Kind, opened.Step = ledger.Withdrawal, ledger.Withdrawal, ledger.Opened
-	r.Decide(schema.KindAdopt, schema.Decision{StandIns: []schema.StandIn{opened, paid}})
+	r.Decide(schema.KindAdopt, schema.Decision{ManualEvents: []schema.ManualEvent{opened, paid}})
 	timeline := r.explain("w").Operations[0].Timeline()
 	require.Len(t, timeline, 1)
-	assert.Len(t, timeline[0].StandIns, 2)
+	assert.Len(t, timeline[0].ManualEvents, 2)
 }

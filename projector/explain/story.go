@@ -63,8 +63,8 @@ type Operation struct {
 	Detail   string         `json:"detail,omitempty"`
 
 	// Deliveries are in the order of the log, duplicates included.
-	Deliveries []Delivery `json:"deliveries"`
-	StandIns   []StandIn  `json:"stand_ins"`
+	Deliveries   []Delivery    `json:"deliveries"`
+	ManualEvents []ManualEvent `json:"stand_ins"`
 	// Entries are in the order in which they were made, corrections included.
 	Entries    []Entry     `json:"entries"`
 	Exceptions []Exception `json:"exceptions"`
@@ -75,13 +75,13 @@ type Operation struct {
 
 // Moment is one record on an operation's timeline, with the entries that it caused.
 type Moment struct {
-	Position schema.Position
-	Delivery *Delivery
-	StandIns []StandIn
-	Entries  []Entry
+	Position     schema.Position
+	Delivery     *Delivery
+	ManualEvents []ManualEvent
+	Entries      []Entry
 }
 
-// Timeline puts the operation's deliveries, stand-ins and entries in the order of the log.
+// Timeline puts the operation's deliveries, manual events and entries in the order of the log.
 func (o Operation) Timeline() (moments []*Moment) {
 	at := func(position schema.Position) *Moment {
 		i, found := slices.BinarySearchFunc(moments, position, func(m *Moment, p schema.Position) int { return cmp.Compare(m.Position, p) })
@@ -93,9 +93,9 @@ func (o Operation) Timeline() (moments []*Moment) {
 	for _, delivery := range o.Deliveries {
 		at(delivery.Position).Delivery = &delivery
 	}
-	for _, standIn := range o.StandIns {
-		m := at(standIn.Position)
-		m.StandIns = append(m.StandIns, standIn)
+	for _, manual := range o.ManualEvents {
+		m := at(manual.Position)
+		m.ManualEvents = append(m.ManualEvents, manual)
 	}
 	for _, entry := range o.Entries {
 		m := at(entry.Position)
@@ -137,8 +137,8 @@ type Delivery struct {
 	Body    []byte         `json:"-"`
 }
 
-// StandIn is an event that a person's decision supplied.
-type StandIn struct {
+// ManualEvent is an event that a person's decision supplied.
+type ManualEvent struct {
 	Position schema.Position `json:"position"`
 	Decision string          `json:"decision"`
 	Step     ledger.Step     `json:"step"`

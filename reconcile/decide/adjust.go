@@ -73,9 +73,9 @@ type Transfer struct {
 // Transfer books a transfer that no webhook announced.
 func (s *Service) Transfer(ctx context.Context, by By, transfer Transfer) (Decided, error) {
 	return s.Decide(ctx, schema.KindAdjust, by, func(view *books.View, decided *Decided) error {
-		leg := func(wallet *ledger.Wallet, step ledger.Step, fee ledger.Money) (schema.StandIn, error) {
-			return s.supply(view, by, wallet, ledger.Transfer, cmp.Or(transfer.ID, decided.ID),
-				schema.StandIn{Step: step, At: transfer.At, Amount: ledger.Given(transfer.Amount), Fee: fee})
+		leg := func(wallet *ledger.Wallet, step ledger.Step, fee ledger.Money) (schema.ManualEvent, error) {
+			return s.checkManual(view, by, wallet, ledger.Transfer, cmp.Or(transfer.ID, decided.ID),
+				schema.ManualEvent{Step: step, At: transfer.At, Amount: ledger.Given(transfer.Amount), Fee: fee})
 		}
 		sent, sentErr := leg(&transfer.From, ledger.Sent, transfer.Fee)
 		received, receivedErr := leg(&transfer.To, ledger.Received, 0)
@@ -86,7 +86,7 @@ func (s *Service) Transfer(ctx context.Context, by By, transfer Transfer) (Decid
 		case err == nil && (transfer.From == transfer.To || transfer.From.Environment != transfer.To.Environment):
 			err = reconcile.Invalid.Refuse("bad_transfer", "a transfer is between two wallets of one environment")
 		}
-		decided.StandIns = []schema.StandIn{sent, received}
+		decided.ManualEvents = []schema.ManualEvent{sent, received}
 		return err
 	})
 }
@@ -101,47 +101,47 @@ func (s *Service) Correct(ctx context.Context, by By, correction reconcile.Corre
 		if correction.Amount == 0 {
 			return reconcile.Invalid.Refuse("bad_amount", "give the amount: negative to take money out")
 		}
-		standIn, err := s.supply(view, by, &correction.Wallet, ledger.Correction, decided.ID, schema.StandIn{
+		manual, err := s.checkManual(view, by, &correction.Wallet, ledger.Correction, decided.ID, schema.ManualEvent{
 			Step: ledger.Completed, At: correction.At, Amount: ledger.Given(correction.Amount), Against: against, Reference: correction.Reference,
 		})
-		decided.StandIns = []schema.StandIn{standIn}
+		decided.ManualEvents = []schema.ManualEvent{manual}
 		return err
 	})
 }
 
-// supply completes a stand-in, and refuses one that cannot be right or would not do what it says.
-func (s *Service) supply(view *books.View, by By, wallet *ledger.Wallet, kind ledger.Kind, id string, standIn schema.StandIn) (schema.StandIn, error) {
+// checkManual completes a manual event, and refuses one that cannot be right or would not do what it says.
+func (s *Service) checkManual(view *books.View, by By, wallet *ledger.Wallet, kind ledger.Kind, id string, manual schema.ManualEvent) (schema.ManualEvent, error) {
 	provider, err := s.CheckWallet(view, by, wallet)
-	if err = cmp.Or(err, s.checkTime(standIn.At)); err != nil {
-		return standIn, err
+	if err = cmp.Or(err, s.checkTime(manual.At)); err != nil {
+		return manual, err
 	}
-	if max(len(id), len(standIn.Original), len(standIn.Reference)) > schema.MaxTextBytes {
-		return standIn, reconcile.Invalid.Refuse("too_long", "an id or a reference may have %d bytes", schema.MaxTextBytes)
+	if max(len(id), len(manual.Original), len(manual.Reference)) > schema.MaxTextBytes {
+		return manual, reconcile.Invalid.Refuse("too_long", "an id or a reference may have %d bytes", schema.MaxTextBytes)
 	}
-	standIn.Operation, standIn.Wallet = keyIn(*wallet, provider, kind, id), wallet.Name
-	operation, err := reconcile.OperationWithKey(view, standIn.Operation)
+	manual.Operation, manual.Wallet = keyIn(*wallet, provider, kind, id), wallet.Name
+	operation, err := reconcile.OperationWithKey(view, manual.Operation)
 	if err != nil {
-		return standIn, err
+		return manual, err
 	}
-	completes, err := checkRepeat(operation, &standIn)
+	completes, err := checkRepeat(operation, &manual)
 	if err != nil {
-		return standIn, err
+		return manual, err
 	}
 	if !completes {
 		// Only an event that is being completed keeps its own fee, or may be older than the books.
-		standIn.NoFee, err = false, checkAfterOpening(view, *wallet, standIn.At)
+		manual.NoFee, err = false, checkAfterOpening(view, *wallet, manual.At)
 	}
-	if err = cmp.Or(err, checkSequence(view, operation, &standIn)); err != nil {
-		return standIn, err
+	if err = cmp.Or(err, checkSequence(view, operation, &manual)); err != nil {
+		return manual, err
 	}
 
 	before := ledger.Settle(operation, nil)
-	operation.Events = append(slices.Clone(operation.Events), standIn.Event())
+	operation.Events = append(slices.Clone(operation.Events), manual.Event())
 	result := ledger.Settle(operation, nil)
 	if slices.EqualFunc(before.Entries, result.Entries, ledger.Entry.Equal) && (!before.Hold.Open || result.Hold.Open) && len(result.Exceptions) >= len(before.Exceptions) {
-		return standIn, reconcile.Conflict.Refuse("no_effect", "that would change nothing in %s %s; check its amount and its state with `lastro explain`", kind, id)
+		return manual, reconcile.Conflict.Refuse("no_effect", "that would change nothing in %s %s; check its amount and its state with `lastro explain`", kind, id)
 	}
-	return standIn, nil
+	return manual, nil
 }
 
 func checkAfterOpening(view *books.View, wallet ledger.Wallet, at ledger.Instant) error {

@@ -60,7 +60,7 @@ func (s *Service) Adopt(ctx context.Context, by By, adoption Adoption) (Decided,
 				return err
 			}
 		}
-		decided.StandIns = a.made
+		decided.ManualEvents = a.made
 		return nil
 	}))
 }
@@ -85,7 +85,7 @@ func withBlocks(r *reconcile.Review, findings []*reconcile.Difference) []*reconc
 	return findings
 }
 
-// adopter makes the stand-ins of one decision.
+// adopter makes the manual events of one decision.
 type adopter struct {
 	Adoption
 	*related
@@ -96,7 +96,7 @@ type adopter struct {
 	charged map[ledger.Wallet]bool
 	// rivals are the lines that the books lack and that stay unadopted, by wallet and amount.
 	rivals map[ledger.Line][]*reconcile.Difference
-	made   []schema.StandIn
+	made   []schema.ManualEvent
 }
 
 func (s *Service) newAdopter(r *reconcile.Review, adoption Adoption, chosen []*reconcile.Difference) (*adopter, error) {
@@ -129,8 +129,8 @@ type placed struct {
 	narrative.Movement
 	wallet   ledger.Wallet
 	provider schema.Provider
-	// base is a stand-in with all but its operation, step and figures.
-	base schema.StandIn
+	// base is a manual event with all but its operation, step and figures.
+	base schema.ManualEvent
 	// id is the provider's id for the operation, if the lines may give one, and trusted says that they do.
 	id      string
 	trusted bool
@@ -151,7 +151,7 @@ func (a *adopter) adopt(f *reconcile.Difference) error {
 	trusted := f.Group.Lines[0].Trusted.Has(match.ProviderID)
 	for n, m := range narrative.MovementsIn(f.Lines) {
 		p := &placed{Movement: m, wallet: f.Wallet, provider: provider, id: m.OperationID, trusted: trusted}
-		p.base = schema.StandIn{Wallet: f.Name, At: cmp.Or(m.At, min(m.Day.End(), max(a.reconciler.Now(), m.Day.Start()))), Line: m.Keys[0], With: m.Keys[1:], Part: true}
+		p.base = schema.ManualEvent{Wallet: f.Name, At: cmp.Or(m.At, min(m.Day.End(), max(a.reconciler.Now(), m.Day.Start()))), Line: m.Keys[0], With: m.Keys[1:], Part: true}
 		// An id of unknown origin is still worth a try where there is no better: if it is the provider's, the webhook finds it.
 		if trusted || m.EndToEndID == "" && !m.IDIsIdentity {
 			p.id = cmp.Or(p.id, m.ID)
@@ -160,7 +160,7 @@ func (a *adopter) adopt(f *reconcile.Difference) error {
 			p.Kind = cmp.Or(a.As, p.Kind)
 		}
 
-		var ways []schema.StandIn
+		var ways []schema.ManualEvent
 		amount := m.Amount
 		if f.Is(reconcile.LineDiffers) {
 			amount = f.Amount
@@ -182,7 +182,7 @@ func (a *adopter) adopt(f *reconcile.Difference) error {
 }
 
 // take books the first way that the posting rules turn into exactly the amount.
-func (a *adopter) take(ways []schema.StandIn, wallet ledger.Wallet, amount ledger.Money) (bool, error) {
+func (a *adopter) take(ways []schema.ManualEvent, wallet ledger.Wallet, amount ledger.Money) (bool, error) {
 	for _, way := range ways {
 		operation, err := a.operation(way.Operation)
 		if err != nil {

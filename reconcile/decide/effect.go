@@ -22,8 +22,8 @@ type Decided struct {
 	// Digest stands for all of this, for By.Seen.
 	Digest string `json:"digest"`
 
-	// Disowned counts a void's deliveries. StillBooked are others of their operations, which keep money in the books.
-	Disowned    int               `json:"disowned,omitempty"`
+	// Voided counts a void's deliveries. StillBooked are others of their operations, which keep money in the books.
+	Voided      int               `json:"disowned,omitempty"`
 	StillBooked []schema.Position `json:"still_booked,omitempty"`
 	// Closed are the balances that a close fixes, and Overridden is what it leaves open.
 	Closed     []ClosedBalance     `json:"closed_balances,omitempty"`

@@ -47,9 +47,9 @@ func StepsOf(kind ledger.Kind) []ledger.Step {
 	}
 }
 
-// Supply books a missing event. It takes the place of an adopted line, gives a delivered
+// BookEvent books a missing event. It takes the place of an adopted line, gives a delivered
 // event the time or figures that it lacks, and is itself replaced by a whole webhook.
-func (s *Service) Supply(ctx context.Context, by By, event MissingEvent) (Decided, error) {
+func (s *Service) BookEvent(ctx context.Context, by By, event MissingEvent) (Decided, error) {
 	return s.Decide(ctx, schema.KindAdjust, by, func(view *books.View, decided *Decided) error {
 		steps := StepsOf(event.Kind)
 		switch {
@@ -60,16 +60,16 @@ func (s *Service) Supply(ctx context.Context, by By, event MissingEvent) (Decide
 		case event.Amount.Given && event.Fee.Value > event.Amount.Value:
 			return reconcile.Invalid.Refuse("fee_above_amount", "the fee, %s, is more than the amount, %s", event.Fee, event.Amount)
 		}
-		standIn := schema.StandIn{
+		manual := schema.ManualEvent{
 			Step: cmp.Or(event.Step, steps[0]), At: event.At, Amount: event.Amount, Fee: event.Fee.Value, NoFee: !event.Fee.Given,
 			Shares: slices.Clone(event.Shares), Original: event.Original, Reference: event.Reference,
 		}
-		if ledger.SortShares(standIn.Shares); standIn.Step == ledger.Lost {
-			standIn.Amount, standIn.Settled = ledger.Figure{}, event.Amount
+		if ledger.SortShares(manual.Shares); manual.Step == ledger.Lost {
+			manual.Amount, manual.Settled = ledger.Figure{}, event.Amount
 		}
-		standIn, err := s.supply(view, by, &event.Wallet, event.Kind, event.ID, standIn)
-		decided.StandIns = []schema.StandIn{standIn}
-		return cmp.Or(s.checkShares(view, by, &event), err, checkAdoptedHolds(view, &event, &standIn))
+		manual, err := s.checkManual(view, by, &event.Wallet, event.Kind, event.ID, manual)
+		decided.ManualEvents = []schema.ManualEvent{manual}
+		return cmp.Or(s.checkShares(view, by, &event), err, checkAdoptedHolds(view, &event, &manual))
 	})
 }
 
@@ -91,11 +91,11 @@ func (s *Service) checkShares(view *books.View, by By, event *MissingEvent) erro
 }
 
 // checkAdoptedHolds refuses an outcome that would book a hold again, where an adopted line with no id already has it open.
-func checkAdoptedHolds(view *books.View, event *MissingEvent, standIn *schema.StandIn) error {
-	if event.Kind != ledger.Dispute || standIn.Step == ledger.Opened {
+func checkAdoptedHolds(view *books.View, event *MissingEvent, manual *schema.ManualEvent) error {
+	if event.Kind != ledger.Dispute || manual.Step == ledger.Opened {
 		return nil
 	}
-	operation, err := reconcile.OperationWithKey(view, standIn.Operation)
+	operation, err := reconcile.OperationWithKey(view, manual.Operation)
 	if err != nil || len(operation.Events) > 0 {
 		return err
 	}
@@ -105,7 +105,7 @@ func checkAdoptedHolds(view *books.View, event *MissingEvent, standIn *schema.St
 		}
 		var line schema.LineKey
 		if held := other.Settled(); held.Kind == ledger.Dispute && held.Hold.Wallet == event.Wallet && held.Hold.Amount >= event.Amount.Value &&
-			line.UnmarshalText([]byte(held.ID)) == nil && held.StandIn {
+			line.UnmarshalText([]byte(held.ID)) == nil && held.Manual {
 			return reconcile.Conflict.Refuse("hold_adopted", "the books have no dispute %.80q, but they have an open hold of %s that was adopted with no id. "+
 				"To end that one, give %s as the id. If this is another, supply its step open first", event.ID, held.Hold.Amount, held.ID)
 		}
@@ -114,36 +114,36 @@ func checkAdoptedHolds(view *books.View, event *MissingEvent, standIn *schema.St
 }
 
 // checkRepeat refuses an event that the books have already. It reports whether they have a delivered one that lacks something.
-func checkRepeat(operation ledger.Operation, standIn *schema.StandIn) (completes bool, err error) {
+func checkRepeat(operation ledger.Operation, manual *schema.ManualEvent) (completes bool, err error) {
 	adopted := false
 	for _, e := range operation.Events {
 		switch {
-		case e.Step != standIn.Step:
+		case e.Step != manual.Step:
 		case e.Part:
 			adopted = true
 		case e.Lacks():
 			completes = true
 		default:
-			return false, reconcile.Conflict.Refuse("already_booked", "%s %s is already %s in the books", operation.Kind, operation.ID, standIn.Step)
+			return false, reconcile.Conflict.Refuse("already_booked", "%s %s is already %s in the books", operation.Kind, operation.ID, manual.Step)
 		}
 	}
-	if adopted && !completes && !standIn.Amount.Given && ledger.Direction(operation.Kind, standIn.Step) != 0 {
+	if adopted && !completes && !manual.Amount.Given && ledger.Direction(operation.Kind, manual.Step) != 0 {
 		return false, reconcile.Invalid.Refuse("bad_amount", "this takes the place of an adopted line, so give the whole amount")
 	}
 	return completes, nil
 }
 
 // checkSequence refuses an outcome before its start, a start after its outcome, and a claim before its original.
-func checkSequence(view *books.View, operation ledger.Operation, standIn *schema.StandIn) error {
+func checkSequence(view *books.View, operation ledger.Operation, manual *schema.ManualEvent) error {
 	key := operation.Key
-	if standIn.Original != "" {
-		found, err := view.Find(standIn.Original)
+	if manual.Original != "" {
+		found, err := view.Find(manual.Original)
 		if err != nil {
 			return err
 		}
-		claim := ledger.Settled{Key: key, Result: ledger.Result{Names: ledger.Names{Original: standIn.Original}}}
+		claim := ledger.Settled{Key: key, Result: ledger.Result{Names: ledger.Names{Original: manual.Original}}}
 		for i := range found {
-			if original := found[i].Settled(); claim.Claims(original) && original.Entries != nil && standIn.At < original.Entries[0].At.Earliest() {
+			if original := found[i].Settled(); claim.Claims(original) && original.Entries != nil && manual.At < original.Entries[0].At.Earliest() {
 				return reconcile.Conflict.Refuse("out_of_sequence", "%s %s is of %s, and nothing can be taken back before that", original.Kind, original.ID, original.Entries[0].At.Short())
 			}
 		}
@@ -151,12 +151,12 @@ func checkSequence(view *books.View, operation ledger.Operation, standIn *schema
 	for _, e := range operation.Events {
 		switch isOutcome := e.Step != ledger.Opened && e.Step != ledger.Reminded; {
 		case e.Assumed&ledger.AssumedTime != 0:
-		case e.Step == ledger.Opened && standIn.Step != ledger.Opened && standIn.At < e.At.Earliest():
+		case e.Step == ledger.Opened && manual.Step != ledger.Opened && manual.At < e.At.Earliest():
 			return reconcile.Conflict.Refuse("out_of_sequence", "%s %s began at %s, and cannot end before that", key.Kind, key.ID, e.At.Short())
-		case isOutcome && standIn.Step == ledger.Opened && e.At < standIn.At.Earliest():
+		case isOutcome && manual.Step == ledger.Opened && e.At < manual.At.Earliest():
 			return reconcile.Conflict.Refuse("out_of_sequence", "%s %s ended at %s, and cannot begin after that", key.Kind, key.ID, e.At.Short())
-		case isOutcome && standIn.Step == ledger.Opened:
-			standIn.At = min(standIn.At, e.At)
+		case isOutcome && manual.Step == ledger.Opened:
+			manual.At = min(manual.At, e.At)
 		}
 	}
 	return nil

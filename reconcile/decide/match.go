@@ -66,7 +66,7 @@ func fillMatch(r *reconcile.Review, m *schema.Match, ids []string) error {
 			m.Lines = append(m.Lines, sides[0].Lines[i].Key)
 		}
 		for _, item := range sides[0].Items {
-			if takeOperations && (!f.Is(reconcile.CountedTwice) || !item.StandIn) {
+			if takeOperations && (!f.Is(reconcile.CountedTwice) || !item.Manual) {
 				m.Operations = append(m.Operations, item.Operation)
 			}
 		}
@@ -107,7 +107,7 @@ func placeMatch(view *books.View, m *schema.Match) error {
 	if len(m.Lines) == 0 {
 		return checkReplacement(view, m)
 	}
-	imports, err := view.Standing(schema.KindImport)
+	imports, err := view.ActiveDecisions(schema.KindImport)
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func placeMatch(view *books.View, m *schema.Match) error {
 
 // checkPairing refuses operations that are spoken for, or that the lines' amounts cannot be about.
 func checkPairing(view *books.View, m *schema.Match, lines []ledger.Money) error {
-	matches, err := view.Standing(schema.KindMatch)
+	matches, err := view.ActiveDecisions(schema.KindMatch)
 	if err != nil {
 		return err
 	}
@@ -199,7 +199,7 @@ func checkReplacement(view *books.View, m *schema.Match) error {
 				return err
 			}
 			entries := ledger.Settle(operation, nil).Entries
-			if !slices.ContainsFunc(replaced.StandIns, func(s schema.StandIn) bool {
+			if !slices.ContainsFunc(replaced.ManualEvents, func(s schema.ManualEvent) bool {
 				return s.Operation != key && cmp.Compare(s.Available(), 0) == cmp.Compare(ledger.AvailableIn(entries, s.Operation.Wallet(s.Wallet)), 0)
 			}) {
 				return reconcile.Conflict.Refuse("other_way", "%s %s did not move money in the wallet, and the way, that decision %s did", key.Kind, key.ID, id)
@@ -248,11 +248,11 @@ func replaceAdoptions(view *books.View, m *schema.Match) error {
 			slices.ContainsFunc(other.Lines, func(key schema.LineKey) bool { return lines[key] }) {
 			return reconcile.Conflict.Refuse("already_matched", "decision %s already matches one of those lines; undo it first", earlier.ID)
 		}
-		for _, standIn := range earlier.StandIns {
-			if !lines[standIn.Line] || standIn.Operation.Wallet(standIn.Wallet) != m.Wallet || standIn.IsDifference() {
+		for _, manual := range earlier.ManualEvents {
+			if !lines[manual.Line] || manual.Operation.Wallet(manual.Wallet) != m.Wallet || manual.IsDifference() {
 				continue
 			}
-			if len(m.Operations) == 0 || slices.Contains(m.Operations, standIn.Operation) {
+			if len(m.Operations) == 0 || slices.Contains(m.Operations, manual.Operation) {
 				return reconcile.Conflict.Refuse("already_matched", "decision %s adopted one of those lines; undo it first", earlier.ID)
 			}
 			m.Replaces = list.Distinct(append(m.Replaces, earlier.ID))

@@ -14,7 +14,7 @@ import (
 // related finds the operations that a line may belong to, in the books or earlier in the decision being made.
 type related struct {
 	view *books.View
-	// changed has the operations with the stand-ins made so far, and named their keys by id and end-to-end id.
+	// changed has the operations with the manual events made so far, and named their keys by id and end-to-end id.
 	changed map[ledger.Key]ledger.Operation
 	named   map[string][]ledger.Key
 	// debits are the adopted ones that can fail, by what they took from a wallet. The books' are read on first use.
@@ -32,20 +32,20 @@ func newRelated(view *books.View) *related {
 	}
 }
 
-// note remembers an operation that has just gained a stand-in.
-func (r *related) note(operation ledger.Operation, standIn schema.StandIn) {
+// note remembers an operation that has just gained a manual event.
+func (r *related) note(operation ledger.Operation, manual schema.ManualEvent) {
 	r.changed[operation.Key] = operation
-	for _, name := range []string{operation.ID, standIn.EndToEndID} {
+	for _, name := range []string{operation.ID, manual.EndToEndID} {
 		if name != "" {
 			r.named[name] = append(r.named[name], operation.Key)
 		}
 	}
-	if r.noteDebit(&standIn); operation.Kind == ledger.Transfer {
-		r.transfers[standIn.At.Day()] = append(r.transfers[standIn.At.Day()], operation.Key)
+	if r.noteDebit(&manual); operation.Kind == ledger.Transfer {
+		r.transfers[manual.At.Day()] = append(r.transfers[manual.At.Day()], operation.Key)
 	}
 }
 
-func (r *related) noteDebit(s *schema.StandIn) {
+func (r *related) noteDebit(s *schema.ManualEvent) {
 	if narrative.CanFail(s.Operation.Kind) && ledger.Direction(s.Operation.Kind, s.Step) < 0 {
 		line := ledger.Line{Wallet: s.Operation.Wallet(s.Wallet), Amount: s.Amount.Value + s.Fee}
 		r.debits[line] = append(r.debits[line], s.Operation)
@@ -110,13 +110,13 @@ func (r *related) holding(wallet ledger.Wallet) ([]ledger.Operation, error) {
 // adoptedDebits returns the adopted debits that took an amount from a wallet.
 func (r *related) adoptedDebits(wallet ledger.Wallet, amount ledger.Money) ([]ledger.Operation, error) {
 	if !r.debitsRead {
-		decisions, err := r.view.Standing(schema.KindAdopt)
+		decisions, err := r.view.ActiveDecisions(schema.KindAdopt)
 		if r.debitsRead = true; err != nil {
 			return nil, err
 		}
 		for _, decision := range decisions {
-			for i := range decision.StandIns {
-				r.noteDebit(&decision.StandIns[i])
+			for i := range decision.ManualEvents {
+				r.noteDebit(&decision.ManualEvents[i])
 			}
 		}
 	}
@@ -131,7 +131,7 @@ func (r *related) transfersAround(middle ledger.Day) ([]ledger.Operation, error)
 			if r.transfersRead[day] {
 				break
 			}
-			for entry, err := range r.view.Entries(books.EntryFilter{Days: books.Period{From: day, To: day}, Movement: movement, Standing: true}) {
+			for entry, err := range r.view.Entries(books.EntryFilter{Days: books.Period{From: day, To: day}, Movement: movement, Active: true}) {
 				if err != nil {
 					return nil, err
 				}

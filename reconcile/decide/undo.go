@@ -111,9 +111,9 @@ func linesNamedBy(t schema.Target, d *books.Decision) (keys []schema.LineKey) {
 	if d.Match != nil && d.Match.Target() == t {
 		return d.Match.Lines
 	}
-	for i := range d.StandIns {
-		if standIn := &d.StandIns[i]; t.Subject == schema.WalletStatement && t.Wallet == standIn.InWallet() {
-			keys = append(keys, standIn.Lines()...)
+	for i := range d.ManualEvents {
+		if manual := &d.ManualEvents[i]; t.Subject == schema.WalletStatement && t.Wallet == manual.InWallet() {
+			keys = append(keys, manual.Lines()...)
 		}
 	}
 	return keys

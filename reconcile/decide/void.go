@@ -13,7 +13,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
-// Void disowns deliveries. They stay in the log, and their money leaves the books.
+// Void voids deliveries. They stay in the log, and their money leaves the books.
 //
 // A position stands for every copy of its event, on any channel and whenever it comes, since any one would keep the money booked.
 // A void by secret needs From; its To defaults to now.
@@ -29,15 +29,15 @@ func (s *Service) Void(ctx context.Context, by By, asked schema.Void) (Decided, 
 		default:
 			err = s.voidBySecret(ctx, view, decided)
 		}
-		if err == nil && decided.Disowned == 0 {
+		if err == nil && decided.Voided == 0 {
 			err = reconcile.NotFound.Refuse("nothing_to_void", "that names no delivery that still stands; `lastro explain` shows each one's position and secret")
 		}
 		return err
 	})
 }
 
-func standingVoids(view *books.View) (*schema.Voids, error) {
-	decisions, err := view.Standing(schema.KindVoid)
+func activeVoids(view *books.View) (*schema.Voids, error) {
+	decisions, err := view.ActiveDecisions(schema.KindVoid)
 	voids := new(schema.Voids)
 	for i := range decisions {
 		voids.Add(decisions[i].Void)
@@ -53,7 +53,7 @@ func (s *Service) voidBySecret(ctx context.Context, view *books.View, decided *D
 	if void.From == 0 || void.From > void.To {
 		return reconcile.Invalid.Refuse("bad_period", "say from when the secret is not to be trusted, and end after that")
 	}
-	earlier, err := standingVoids(view)
+	earlier, err := activeVoids(view)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (s *Service) voidBySecret(ctx context.Context, view *books.View, decided *D
 			return err
 		}
 		if void.MayCover(&record) && !earlier.Cover(&record, new(providers.Read(&reader, &record.Record))) {
-			decided.Disowned++
+			decided.Voided++
 		}
 	}
 	return nil
@@ -84,7 +84,7 @@ func (s *Service) voidCopies(ctx context.Context, view *books.View, decided *Dec
 		fact := providers.Read(new(schema.PayloadReader), &record.Record)
 		keys, named[fact.Key] = append(keys, fact.Key), append(named[fact.Key], fact.Event)
 	}
-	earlier, err := standingVoids(view)
+	earlier, err := activeVoids(view)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (s *Service) voidEvents(ctx context.Context, view *books.View, key ledger.K
 		switch {
 		case earlier.Cover(&record, &fact):
 		case slices.ContainsFunc(named, func(e ledger.Event) bool { return e.Repeats(&fact.Event) }):
-			decided.Disowned++
+			decided.Voided++
 			void.Positions = append(void.Positions, position)
 			void.Events = append(void.Events, schema.VoidedEvent{Operation: key, Fingerprint: fact.Event.Fingerprint()})
 		default:

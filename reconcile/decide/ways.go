@@ -16,9 +16,9 @@ import (
 // The ways in which a line could be booked. Each list is best first, and the posting rules have the last word: see adopter.take.
 
 // ways lists how a movement that the books lack could be booked. Chosen says that a person gave its kind.
-func (a *adopter) ways(p *placed, chosen bool) (ways []schema.StandIn, err error) {
+func (a *adopter) ways(p *placed, chosen bool) (ways []schema.ManualEvent, err error) {
 	if p.Kind == ledger.Correction && chosen {
-		return []schema.StandIn{a.asCorrection(p)}, nil
+		return []schema.ManualEvent{a.asCorrection(p)}, nil
 	}
 	named, err := a.namedBy(p)
 	if err != nil {
@@ -75,21 +75,21 @@ func (p *placed) likelyKind(named []ledger.Operation) ledger.Kind {
 	}
 }
 
-func (a *adopter) asCorrection(p *placed) schema.StandIn {
+func (a *adopter) asCorrection(p *placed) schema.ManualEvent {
 	way := p.correction(p.ownKey(ledger.Correction), p.Amount, cmp.Or(a.Against, narrative.AccountOf(&p.Line)))
 	way.Reference, way.EndToEndID = p.Reference, p.EndToEndID
 	way.Awaits = a.awaited(p, "")
 	return way
 }
 
-func (p *placed) correction(key ledger.Key, amount ledger.Money, against ledger.Account) schema.StandIn {
+func (p *placed) correction(key ledger.Key, amount ledger.Money, against ledger.Account) schema.ManualEvent {
 	way := p.base
 	way.Operation, way.Step, way.Amount, way.Against = key, ledger.Completed, ledger.Given(amount), against
 	return way
 }
 
 // asNew lists how a movement could be an event of its kind: under the id that it gives, or else as money besides that.
-func (a *adopter) asNew(p *placed, named []ledger.Operation, chosen bool) ([]schema.StandIn, error) {
+func (a *adopter) asNew(p *placed, named []ledger.Operation, chosen bool) ([]schema.ManualEvent, error) {
 	way := p.base
 	way.Operation, way.Reference, way.EndToEndID = p.key(p.Kind, cmp.Or(p.id, p.EndToEndID)), p.Reference, p.EndToEndID
 	if !p.Fill(&way, p.Kind) && a.charges(p) {
@@ -120,12 +120,12 @@ func (a *adopter) asNew(p *placed, named []ledger.Operation, chosen bool) ([]sch
 	}
 	if way.Operation.ID == "" {
 		besides.EndToEndID = way.EndToEndID
-		return []schema.StandIn{besides}, err
+		return []schema.ManualEvent{besides}, err
 	}
-	return []schema.StandIn{way, besides}, err
+	return []schema.ManualEvent{way, besides}, err
 }
 
-func (p *placed) asShare(way schema.StandIn) schema.StandIn {
+func (p *placed) asShare(way schema.ManualEvent) schema.ManualEvent {
 	way.Step, way.Amount, way.Fee, way.NoFee, way.Net, way.Shares = ledger.Received, ledger.Given(p.Amount), 0, false, ledger.Figure{}, nil
 	return way
 }
@@ -138,7 +138,7 @@ func (p *placed) paidElsewhere(key ledger.Key, named []ledger.Operation) (bool, 
 		if operation.Key != key || len(paid.Entries) == 0 || paid.Wallet == p.wallet {
 			continue
 		}
-		if paid.StandIn && slices.ContainsFunc(operation.Events, func(e ledger.Event) bool { return e.StandIn && !e.Part }) {
+		if paid.Manual && slices.ContainsFunc(operation.Events, func(e ledger.Event) bool { return e.Manual && !e.Part }) {
 			return true, reconcile.Conflict.Refuse("entered_whole", "payment %s was entered without this wallet's share; undo that decision first: `lastro explain %[1]s` shows it", key.ID)
 		}
 		return true, nil
@@ -147,7 +147,7 @@ func (p *placed) paidElsewhere(key ledger.Key, named []ledger.Operation) (bool, 
 }
 
 // nameOriginal tells a refund or return from the operation whose id its line carries. One payment may have several refunds.
-func (p *placed) nameOriginal(way *schema.StandIn, named []ledger.Operation) {
+func (p *placed) nameOriginal(way *schema.ManualEvent, named []ledger.Operation) {
 	if strings.HasPrefix(way.EndToEndID, "E") { // a return's own starts with D
 		if way.Original, way.EndToEndID = way.EndToEndID, ""; way.Operation.ID == way.Original {
 			way.Operation.ID = ""
@@ -160,14 +160,14 @@ func (p *placed) nameOriginal(way *schema.StandIn, named []ledger.Operation) {
 		if way.Original = original.ID; way.Operation.ID == original.ID {
 			way.Operation.ID = ""
 		}
-		if way.Awaits != nil && way.Awaits.ID == "" && slices.ContainsFunc(original.Events, func(e ledger.Event) bool { return !e.StandIn }) {
+		if way.Awaits != nil && way.Awaits.ID == "" && slices.ContainsFunc(original.Events, func(e ledger.Event) bool { return !e.Manual }) {
 			way.Awaits.ID = original.ID
 		}
 	}
 }
 
 // otherLeg returns the id of the one transfer that has only the other leg of this amount, or else the way's own.
-func (a *adopter) otherLeg(way *schema.StandIn) (string, error) {
+func (a *adopter) otherLeg(way *schema.ManualEvent) (string, error) {
 	transfers, err := a.transfersAround(way.At.Day())
 	legs := map[string]int{}
 	for _, transfer := range transfers {
@@ -232,7 +232,7 @@ func (a *adopter) awaited(p *placed, kind ledger.Kind) *schema.Awaited {
 
 // endings lists the outcomes that a movement could be of an open withdrawal or dispute: one that it
 // names or, if it names none, the only one whose hold it gives back.
-func (a *adopter) endings(p *placed, named []ledger.Operation) (ways []schema.StandIn, err error) {
+func (a *adopter) endings(p *placed, named []ledger.Operation) (ways []schema.ManualEvent, err error) {
 	if len(named) == 0 && p.Amount > 0 && !p.trusted && (p.Kind == ledger.Dispute || p.Kind == ledger.Reversal) {
 		holding, err := a.holding(p.wallet)
 		if err != nil {
@@ -265,8 +265,8 @@ func (a *adopter) endings(p *placed, named []ledger.Operation) (ways []schema.St
 	return ways, nil
 }
 
-// outcome makes a stand-in the end of a dispute that held an amount. What did not come back is its fee, and then its loss.
-func (p *placed) outcome(way schema.StandIn, held ledger.Money) schema.StandIn {
+// outcome makes a manual event the end of a dispute that held an amount. What did not come back is its fee, and then its loss.
+func (p *placed) outcome(way schema.ManualEvent, held ledger.Money) schema.ManualEvent {
 	kept := held - p.Amount
 	way.Step, way.Amount, way.Fee = ledger.Won, ledger.Figure{}, kept
 	if fee := min(p.DisputeFee(), kept); fee != kept && (p.Fee.Given || !p.IsRelease()) {
@@ -276,7 +276,7 @@ func (p *placed) outcome(way schema.StandIn, held ledger.Money) schema.StandIn {
 }
 
 // failures lists the one adopted debit whose money a credit may be giving back.
-func (a *adopter) failures(p *placed) ([]schema.StandIn, error) {
+func (a *adopter) failures(p *placed) ([]schema.ManualEvent, error) {
 	if p.Amount <= 0 || !narrative.GivesBack(&p.Line) {
 		return nil, nil
 	}
@@ -287,7 +287,7 @@ func (a *adopter) failures(p *placed) ([]schema.StandIn, error) {
 			return false
 		}
 		sameID := !p.trusted || p.id == "" || p.id == o.ID || p.id == settled.Original
-		return settled.StandIn && settled.State != ledger.Failed && sameID && !narrative.NamedApart(&p.Line, &schema.Line{EndToEndID: settled.EndToEndID}) &&
+		return settled.Manual && settled.State != ledger.Failed && sameID && !narrative.NamedApart(&p.Line, &schema.Line{EndToEndID: settled.EndToEndID}) &&
 			settled.At <= p.base.At && p.base.At <= settled.At.Add(narrative.PendingFor)
 	})
 	if !found {
@@ -295,18 +295,18 @@ func (a *adopter) failures(p *placed) ([]schema.StandIn, error) {
 	}
 	way := p.base
 	way.Operation, way.Step = debit.Key, ledger.Failed
-	return []schema.StandIn{way}, err
+	return []schema.ManualEvent{way}, err
 }
 
 // differenceWays lists how the difference between a line and its movement could be booked.
-func (a *adopter) differenceWays(p *placed, f *reconcile.Difference) (ways []schema.StandIn, err error) {
+func (a *adopter) differenceWays(p *placed, f *reconcile.Difference) (ways []schema.ManualEvent, err error) {
 	p.base.With = nil
 	key := p.key(cmp.Or(a.As, ledger.Correction), schema.DifferencePrefix+p.base.Line.String())
 	if key.Kind != ledger.Correction {
 		way, difference := p.base, narrative.Movement{Line: schema.Line{Amount: f.Amount}}
 		way.Operation = key
 		difference.Fill(&way, key.Kind)
-		return []schema.StandIn{way}, nil
+		return []schema.ManualEvent{way}, nil
 	}
 	against := cmp.Or(a.Against, ledger.Suspense)
 	for _, item := range f.Items {
@@ -328,7 +328,7 @@ func (a *adopter) differenceWays(p *placed, f *reconcile.Difference) (ways []sch
 }
 
 // completions lists how a line could give a delivered event the fee or the loss that it lacks, and so move the balance by a change.
-func (p *placed) completions(operation ledger.Operation, change ledger.Money) (ways []schema.StandIn) {
+func (p *placed) completions(operation ledger.Operation, change ledger.Money) (ways []schema.ManualEvent) {
 	for _, e := range operation.Events {
 		if !e.Lacks() {
 			continue

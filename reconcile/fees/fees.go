@@ -45,10 +45,10 @@ type Fee struct {
 }
 
 // Price compares a move's fee with the contract. It reports false where there is nothing to compare:
-// no schedule, sandbox money, a move that bears no fee, a stand-in, or an event that gave no fee.
+// no schedule, sandbox money, a move that bears no fee, a manual event, or an event that gave no fee.
 func (c Contract) Price(move *books.Move) (Fee, bool) {
 	operation := &move.Operation
-	if len(c) == 0 || operation.Environment != ledger.Production || move.StandIn() {
+	if len(c) == 0 || operation.Environment != ledger.Production || move.Manual() {
 		return Fee{}, false
 	}
 	fee := Fee{Wallet: move.Postings[0].Wallet}
@@ -71,7 +71,7 @@ func (c Contract) Price(move *books.Move) (Fee, bool) {
 	given, charged := false, move.At
 	for i := range operation.Events {
 		e := &operation.Events[i]
-		if e.StandIn || e.Step == ledger.Received || e.At != move.At && e.Step != ledger.Opened {
+		if e.Manual || e.Step == ledger.Received || e.At != move.At && e.Step != ledger.Opened {
 			continue
 		}
 		given = given || e.Fee.Given || e.Net.Given && e.Amount.Given

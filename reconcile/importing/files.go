@@ -148,14 +148,14 @@ func (im *Importer) PreviewAll(view *books.View, by decide.By, files []Import) (
 
 // plan also returns each import that is to be recorded, and nil for one that adds nothing.
 func (im *Importer) plan(view *books.View, by decide.By, files []Import) ([]Imported, []*pending, error) {
-	standing, err := view.Standing(schema.KindImport)
+	active, err := view.ActiveDecisions(schema.KindImport)
 	if err != nil {
 		return nil, nil, err
 	}
 	byTarget := map[schema.Target][]earlierImport{}
-	for i := range standing {
-		of := standing[i].Import.Target()
-		byTarget[of] = append(byTarget[of], storedImport(view, &standing[i]))
+	for i := range active {
+		of := active[i].Import.Target()
+		byTarget[of] = append(byTarget[of], storedImport(view, &active[i]))
 	}
 	results, planned := make([]Imported, len(files)), make([]*pending, len(files))
 	for i := range files {

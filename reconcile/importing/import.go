@@ -37,10 +37,10 @@ type Import struct {
 	File string
 	// Statement covers the period that it states, else its first line to its last.
 	Statement schema.Statement
-	// Sightings says that the lines are not all that happened, so they cover no day. Each needs an
+	// Partial says that the lines are not all that happened, so they cover no day. Each needs an
 	// OperationID, and is missing in the books until that operation moves money the same way.
 	// One of no amount is a hold of its Gross that ended with nothing given back.
-	Sightings bool
+	Partial bool
 	// Since and Through, if set, are the first and last instants that a pulled statement covers.
 	Since, Through ledger.Instant
 	// Reading says how a file was understood, and Overlap answers an *overlap.Question about it.
@@ -57,7 +57,7 @@ type Imported struct {
 	Wallet ledger.Wallet `json:"-"`
 	// Decision is the id that withdraws it. It is empty if nothing was recorded.
 	Decision string `json:"decision"`
-	// Added counts the lines that no standing import of the same wallet, account or shop has; Skipped, the rest.
+	// Added counts the lines that no active import of the same wallet, account or shop has; Skipped, the rest.
 	Added   int `json:"added"`
 	Skipped int `json:"skipped"`
 	// Period is the days that it covers.
@@ -103,13 +103,13 @@ func (im *Importer) Import(ctx context.Context, by decide.By, file Import) (impo
 			}
 		}
 		decided.Import = checked.record
-		standing, err := view.Imports(func(earlier *schema.Import) bool { return earlier.Target() == checked.record.Target() })
+		active, err := view.Imports(func(earlier *schema.Import) bool { return earlier.Target() == checked.record.Target() })
 		if err != nil {
 			return err
 		}
-		earlier := make([]earlierImport, len(standing))
-		for i := range standing {
-			earlier[i] = storedImport(view, &standing[i])
+		earlier := make([]earlierImport, len(active))
+		for i := range active {
+			earlier[i] = storedImport(view, &active[i])
 		}
 		if imported, err = im.compare(view, checked, &file, earlier); err != nil || retrying {
 			return err
@@ -236,12 +236,12 @@ func (im *Importer) describe(view *books.View, by decide.By, file *Import) (*pen
 	}
 	for i := range statement.Lines {
 		line := &statement.Lines[i]
-		if line.Day <= 0 || line.Amount.Abs() > ledger.MaxAmount || file.Sightings && line.OperationID == "" {
-			return nil, reconcile.Invalid.Refuse("bad_line", "line %d lacks a date, an amount within the limit, or a sighting's id", line.Number)
+		if line.Day <= 0 || line.Amount.Abs() > ledger.MaxAmount || file.Partial && line.OperationID == "" {
+			return nil, reconcile.Invalid.Refuse("bad_line", "line %d lacks a date, an amount within the limit, or a partial line's id", line.Number)
 		}
 		lineDays = widened(lineDays, line.Day)
 	}
-	if !file.Sightings {
+	if !file.Partial {
 		from, to := cmp.Or(statement.From, lineDays.From), cmp.Or(statement.To, lineDays.To)
 		if (from == 0) != (to == 0) || from > to {
 			return nil, reconcile.Invalid.Refuse("bad_period", "give both the first and the last day that the file covers, in that order")

@@ -102,7 +102,7 @@ func sameAccount(a, b string) bool { return strings.Contains(a, b) || strings.Co
 
 // compareWithImports goes by the names, account numbers, layouts and lines of the imports that stand.
 func (c *fileCheck) compareWithImports() error {
-	imports, err := c.view.Standing(schema.KindImport)
+	imports, err := c.view.ActiveDecisions(schema.KindImport)
 	if err != nil {
 		return err
 	}

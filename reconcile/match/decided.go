@@ -31,8 +31,8 @@ func (r *run) noteDecisions() {
 				p.matched = append(p.matched, m)
 			}
 		}
-		for n := 0; n < len(d.StandIns) && d.Kind == schema.KindAdopt; n++ {
-			event := &d.StandIns[n]
+		for n := 0; n < len(d.ManualEvents) && d.Kind == schema.KindAdopt; n++ {
+			event := &d.ManualEvents[n]
 			if scope := r.statements[event.InWallet()]; scope != nil {
 				p := note(scope, event.Lines(), event.Operation)
 				p.adopted = append(p.adopted, event)

@@ -49,7 +49,7 @@ func (s *idSample) looksLikeProviders(view *books.View, imported *Import) (bool,
 	}
 	rows, err := then.Sample(4 * sampled)
 	for move, err := range then.MovesOf(rows) {
-		if err != nil || !move.StandIn() && formOf(move.Operation.ID) == formOf(s.lines[0].ID) {
+		if err != nil || !move.Manual() && formOf(move.Operation.ID) == formOf(s.lines[0].ID) {
 			return err == nil, err
 		}
 	}

@@ -84,8 +84,8 @@ func namesIn(d *books.Decision) (sets [][]uint32) {
 	if d.Match != nil {
 		add(d.Match.Lines, d.Match.Operations...)
 	}
-	for i := 0; i < len(d.StandIns) && d.Kind == schema.KindAdopt; i++ {
-		add(d.StandIns[i].Lines(), d.StandIns[i].Operation)
+	for i := 0; i < len(d.ManualEvents) && d.Kind == schema.KindAdopt; i++ {
+		add(d.ManualEvents[i].Lines(), d.ManualEvents[i].Operation)
 	}
 	return sets
 }
@@ -151,7 +151,7 @@ func (n *neighbours) addOperations(rows []int64) error {
 	slices.SortFunc(rows, func(a, b int64) int { return cmp.Compare(b, a) })
 	var noted rowSet
 	note := func(row int64, operation *ledger.Operation) {
-		if slices.ContainsFunc(operation.Events, func(e ledger.Event) bool { return !e.StandIn }) && noted.add(row) {
+		if slices.ContainsFunc(operation.Events, func(e ledger.Event) bool { return !e.Manual }) && noted.add(row) {
 			n.delivered = append(n.delivered, nameOf(operation.ID)^nameOf(operation.Source))
 		}
 	}

@@ -19,7 +19,7 @@ type run struct {
 	receipts []Member
 	// repaid sums the refunds and reversals of each operation that they name.
 	repaid map[Name]ledger.Money
-	// rowOf has the operations that standing matches and adoptions name, with their rows once they are in the run.
+	// rowOf has the operations that active matches and adoptions name, with their rows once they are in the run.
 	rowOf     map[ledger.Key]int32
 	providers map[string]schema.Provider
 
@@ -36,7 +36,7 @@ type scopePool struct {
 	copies []keyedLine
 	// named finds the lines that decisions name. Adopted and matched are those decisions, oldest first.
 	named   map[schema.LineKey][]int32
-	adopted []*schema.StandIn
+	adopted []*schema.ManualEvent
 	matched []*schema.Match
 	// forfeited names the operations whose hold ended with nothing given back, and passedOn the payments of which the wallet kept nothing.
 	forfeited []Name
@@ -133,7 +133,7 @@ func (r *run) addMove(move *books.Move) [4]Name {
 		Row: int32(move.Row), order: int32(move.EntryRow), movement: uint8(slices.Index(r.movements, move.Movement)),
 	}
 	var lags schema.Lags
-	if item.trustNames(); move.StandIn() {
+	if item.trustNames(); move.Manual() {
 		item.Traits, item.Trusted = Manual, item.Trusted&^IDKinds(0).with(ProviderID) // its id may be one that Lastro made up
 	}
 	if provider := r.providers[operation.Source]; provider != nil {

@@ -166,8 +166,8 @@ func (m *matching) progress(window int) (progress, error) {
 	providers := map[string]string{}
 	// Manual events take on their source's lags once it has delivered.
 	for i := range m.decisions {
-		for n := range m.decisions[i].StandIns {
-			providers[m.decisions[i].StandIns[n].Operation.Source] = ""
+		for n := range m.decisions[i].ManualEvents {
+			providers[m.decisions[i].ManualEvents[n].Operation.Source] = ""
 		}
 	}
 	for _, source := range sources {

@@ -192,8 +192,8 @@ func (u *update) rematch() error {
 func (u *update) markAdoptions() {
 	var gathered, doubtful []string
 	for _, d := range u.decided {
-		for i := range d.StandIns {
-			gathered = append(gathered, d.StandIns[i].Operation.ID)
+		for i := range d.ManualEvents {
+			gathered = append(gathered, d.ManualEvents[i].Operation.ID)
 		}
 	}
 	for _, p := range u.pools {

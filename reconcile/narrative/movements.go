@@ -81,42 +81,42 @@ func (m *Movement) IsShare() bool {
 	return m.Amount > 0 && m.PassedOn == 0 && m.Fee.Value == 0 && Mentions(&m.Line, shareWords)
 }
 
-// Fill gives a stand-in the step and figures with which an operation of that kind makes the movement.
+// Fill gives a manual event the step and figures with which an operation of that kind makes the movement.
 // It reports whether the lines say what the fee was.
-func (m *Movement) Fill(standIn *schema.StandIn, kind ledger.Kind) (feeKnown bool) {
-	standIn.Step, standIn.Fee = ledger.Completed, m.Fee.Value
+func (m *Movement) Fill(manual *schema.ManualEvent, kind ledger.Kind) (feeKnown bool) {
+	manual.Step, manual.Fee = ledger.Completed, m.Fee.Value
 	switch {
 	case kind == ledger.Dispute:
-		standIn.Step, standIn.Cause, standIn.Fee = ledger.Opened, CauseOf(&m.Line), 0
+		manual.Step, manual.Cause, manual.Fee = ledger.Opened, CauseOf(&m.Line), 0
 	case kind == ledger.Transfer && m.Amount > 0:
-		standIn.Step, standIn.Fee = ledger.Received, 0
+		manual.Step, manual.Fee = ledger.Received, 0
 	case kind == ledger.Payment || kind == ledger.Deposit || kind == ledger.Reversal:
-		return m.fillReceipt(standIn) || kind == ledger.Reversal
+		return m.fillReceipt(manual) || kind == ledger.Reversal
 	default:
 		if kind == ledger.Transfer {
-			standIn.Step = ledger.Sent
+			manual.Step = ledger.Sent
 		}
 		if !m.Fee.Given && m.Gross.Given {
-			standIn.Fee = max(-m.Amount-m.Gross.Value, 0)
+			manual.Fee = max(-m.Amount-m.Gross.Value, 0)
 		}
-		standIn.Fee = min(standIn.Fee, m.Amount.Abs())
-		standIn.Amount = ledger.Given((m.Amount + standIn.Fee).Abs())
+		manual.Fee = min(manual.Fee, m.Amount.Abs())
+		manual.Amount = ledger.Given((m.Amount + manual.Fee).Abs())
 		return m.Fee.Given || m.Gross.Given
 	}
-	standIn.Amount = ledger.Given(m.Amount.Abs())
+	manual.Amount = ledger.Given(m.Amount.Abs())
 	return true
 }
 
-func (m *Movement) fillReceipt(standIn *schema.StandIn) (feeKnown bool) {
+func (m *Movement) fillReceipt(manual *schema.ManualEvent) (feeKnown bool) {
 	net, passedOn := m.Amount+m.PassedOn, m.PassedOn
 	gross := max(net+m.Fee.Value, m.Gross.Value)
 	if m.Fee.Given {
 		passedOn += gross - m.Fee.Value - net // a line may be net of its shares, and say so only by its gross
 	} else if m.Gross.Given {
-		standIn.NoFee, standIn.Net = true, ledger.Given(net)
+		manual.NoFee, manual.Net = true, ledger.Given(net)
 	}
-	if standIn.Amount = ledger.Given(gross.Abs()); passedOn > 0 {
-		standIn.Shares = []ledger.Share{{Amount: passedOn}}
+	if manual.Amount = ledger.Given(gross.Abs()); passedOn > 0 {
+		manual.Shares = []ledger.Share{{Amount: passedOn}}
 	}
 	return m.Fee.Given || m.Gross.Given
 }

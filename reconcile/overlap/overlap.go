@@ -111,7 +111,7 @@ func Recognise(file File, earlier []Earlier, answer Answer) (outcome Outcome, er
 			}
 			known[key], had = known[key] || e.Form.Layout != "", true
 		}
-		if had && e.From != 0 && file.From != 0 && file.Lines != nil { // a sighting is no statement's line
+		if had && e.From != 0 && file.From != 0 && file.Lines != nil { // a partial line is no statement's line
 			statements = append(statements, e)
 		}
 	}

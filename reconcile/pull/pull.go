@@ -250,7 +250,7 @@ func (j *job) pullWallet(ctx context.Context, result *Result) error {
 
 	found := &findings{Import: importing.Import{
 		Subject: schema.WalletStatement, Wallet: result.Wallet, File: j.Provider.Name() + " API",
-		Statement: schema.Statement{Balances: []schema.StatedBalance{balance}}, Sightings: true,
+		Statement: schema.Statement{Balances: []schema.StatedBalance{balance}}, Partial: true,
 	}}
 	var partial error
 	switch provider := j.Provider.(type) {
@@ -259,8 +259,8 @@ func (j *job) pullWallet(ctx context.Context, result *Result) error {
 		if err := j.fetchStatement(ctx, provider, past, found); err != nil {
 			return err
 		}
-	case schema.Sighter:
-		partial = j.fetchSightings(ctx, provider, past, found)
+	case schema.LookupAPI:
+		partial = j.lookUp(ctx, provider, past, found)
 	}
 
 	due, err := inView(ctx, j.reconciler, func(view *books.View) (bool, error) { return j.due(view, past, found) })

@@ -30,7 +30,7 @@ func TestAScheduleRecordsLittle(t *testing.T) {
 	}
 	w.pull()
 	records, lines := map[string]int{}, 0
-	for _, decision := range must(w.view().Standing(schema.KindImport)) {
+	for _, decision := range must(w.view().ActiveDecisions(schema.KindImport)) {
 		records[decision.Import.Wallet.Name]++
 		lines += decision.Import.Lines
 	}
@@ -68,5 +68,5 @@ func TestAStalledSourceDelaysNeitherTheOthersNorTheEnd(t *testing.T) {
 	require.Eventually(t, func() bool { return stalled.Load() > 0 && w.requests("loja", "/sub-accounts") > 2 }, time.Minute, time.Millisecond)
 	stop()
 	running.Wait()
-	assert.Len(t, must(w.view().Standing(schema.KindImport)), 3)
+	assert.Len(t, must(w.view().ActiveDecisions(schema.KindImport)), 3)
 }

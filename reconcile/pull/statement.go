@@ -34,7 +34,7 @@ func (j *job) fetchStatement(ctx context.Context, pager schema.StatementPager, p
 	if err != nil {
 		return err
 	}
-	found.Sightings, found.Since, found.Through, balance.Moved = false, since, balance.At, from
+	found.Partial, found.Since, found.Through, balance.Moved = false, since, balance.At, from
 	if len(lines) > 0 {
 		balance.Moved = min(lines[len(lines)-1].At, balance.At)
 	}
@@ -113,7 +113,7 @@ func (j *job) fetchPages(ctx context.Context, pager schema.StatementPager, from,
 	return nil, errors.New("the statement's pages repeat and never end, so none was recorded; pull again later")
 }
 
-// knownLines are those that standing imports have.
+// knownLines are those that active imports have.
 type knownLines struct {
 	ids map[string]bool
 	// foreign is the last day with a line from a file that lacks the provider's line ids, so that it cannot be recognised.

@@ -82,7 +82,7 @@ func (r *Reporter) chargedFees() iter.Seq2[ChargedFee, error] {
 			yield(ChargedFee{}, err)
 			return
 		}
-		for entry, err := range r.Entries(books.EntryFilter{Standing: true}) {
+		for entry, err := range r.Entries(books.EntryFilter{Active: true}) {
 			if err != nil {
 				yield(ChargedFee{}, err)
 				return

@@ -100,14 +100,14 @@ func (r *Reporter) holdsOf(operations []books.Operation) ([]Hold, error) {
 	for i, operation := range operations {
 		rows[i], byRow[operation.Row] = operation.Row, r.holdOf(&operation)
 	}
-	filter := books.EntryFilter{Operations: rows, Booked: books.Period{To: r.Period.To}, Standing: true}
+	filter := books.EntryFilter{Operations: rows, Booked: books.Period{To: r.Period.To}, Active: true}
 	for entry, err := range r.View.Entries(filter) {
 		if err != nil {
 			return nil, err
 		}
 		byRow[entry.OperationRow].include(&entry)
 	}
-	openings, err := r.View.Standing(schema.KindOpening)
+	openings, err := r.View.ActiveDecisions(schema.KindOpening)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (r *Reporter) holdCandidates() (withdrawals []books.Operation, err error) {
 
 // holdOf returns what an operation's events say, before its entries are included.
 func (r *Reporter) holdOf(operation *books.Operation) *Hold {
-	events := operation.Standing()
+	events := operation.Active()
 	said := ledger.Settle(events, nil)
 	hold := &Hold{
 		Wallet: said.Hold.Wallet, Operation: operation.Key, Names: said.Names,

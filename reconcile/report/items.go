@@ -127,7 +127,7 @@ func (r *Reporter) Items(filter ItemFilter) iter.Seq2[Item, error] {
 func (f ItemFilter) within(wallets books.Selection, part books.Period) books.EntryFilter {
 	filter := books.EntryFilter{
 		Wallets: wallets, Booked: part, Days: books.Period{From: f.Moved, To: f.Moved},
-		Movement: f.Movement, LateOnly: f.Timing == Late, Standing: true,
+		Movement: f.Movement, LateOnly: f.Timing == Late, Active: true,
 	}
 	if part.Has(f.After.booked) {
 		filter.After = f.After.Cursor

@@ -39,7 +39,7 @@ type Reporter struct {
 // New returns the reporter for a scope. Pass a rewound view for what was known earlier.
 func New(view *books.View, scope Scope) (*Reporter, error) {
 	scope.Wallets.Environment = cmp.Or(scope.Wallets.Environment, ledger.Production)
-	closes, err := view.Standing(schema.KindClose)
+	closes, err := view.ActiveDecisions(schema.KindClose)
 	r := &Reporter{Scope: scope, View: view, latest: view, closes: closes}
 	for i := 0; i < len(closes) && r.Close == nil; i++ {
 		if scope.Period.To != 0 && scope.Period.To <= closes[i].Close.Month.Last() {

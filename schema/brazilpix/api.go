@@ -83,7 +83,7 @@ func (Provider) Balance(ctx context.Context, api schema.API, wallet string) (bal
 	return balance, err
 }
 
-// Holds implements schema.Sighter.
+// Holds implements schema.LookupAPI.
 func (Provider) Holds(ctx context.Context, api schema.API, wallet string) (lines []schema.Line, err error) {
 	err = schema.ReadAnswer(ctx, api, inWallet("/balance-blocks", wallet), func(answer schema.Object) {
 		for _, block := range answer.NeededObjects("items") {
@@ -91,12 +91,12 @@ func (Provider) Holds(ctx context.Context, api schema.API, wallet string) (lines
 			if amount == 0 {
 				continue
 			}
-			lines = append(lines, sighting(id, "block", block.NeededInstant("createdAt"), -amount, "Balance block"))
+			lines = append(lines, partialLine(id, "block", block.NeededInstant("createdAt"), -amount, "Balance block"))
 			switch strings.ToLower(block.Text("status")) {
 			case "rejected":
-				lines = append(lines, sighting(id, "block_released", block.NeededInstant("resolvedAt"), amount, "Balance block rejected"))
+				lines = append(lines, partialLine(id, "block_released", block.NeededInstant("resolvedAt"), amount, "Balance block rejected"))
 			case "approved":
-				lost := sighting(id, "block_settled", block.NeededInstant("resolvedAt"), 0, "Balance block approved")
+				lost := partialLine(id, "block_settled", block.NeededInstant("resolvedAt"), 0, "Balance block approved")
 				lost.Gross = ledger.Given(amount)
 				lines = append(lines, lost)
 			}
@@ -105,7 +105,7 @@ func (Provider) Holds(ctx context.Context, api schema.API, wallet string) (lines
 	return lines, err
 }
 
-// Payments implements schema.Sighter. The API gives at most one, and not its fee.
+// Payments implements schema.LookupAPI. The API gives at most one, and not its fee.
 func (Provider) Payments(ctx context.Context, api schema.API, wallet, reference string) (lines []schema.Line, err error) {
 	if strings.Trim(reference, ".") == "" {
 		return nil, nil // no escaping keeps dots alone from naming another path
@@ -117,7 +117,7 @@ func (Provider) Payments(ctx context.Context, api schema.API, wallet, reference 
 			return
 		}
 		amount := found.NeededFigure("amount", ledger.ParseReais).Value
-		line := sighting(id, "payment", found.NeededInstant("paidAt", "createdAt"), amount, "Payment, before its fee")
+		line := partialLine(id, "payment", found.NeededInstant("paidAt", "createdAt"), amount, "Payment, before its fee")
 		line.EndToEndID, line.Reference = found.Text("e2eId"), reference
 		lines = append(lines, line)
 	})
@@ -128,6 +128,6 @@ func (Provider) Payments(ctx context.Context, api schema.API, wallet, reference 
 	return lines, err
 }
 
-func sighting(id, kind string, at ledger.Instant, amount ledger.Money, description string) schema.Line {
+func partialLine(id, kind string, at ledger.Instant, amount ledger.Money, description string) schema.Line {
 	return schema.Line{Day: at.Day(), At: at, Amount: amount, OperationID: id, Type: kind, Description: description}
 }

@@ -86,7 +86,7 @@ func (c *Console) event(r *request) (decide.Decided, error) {
 			shares = append(shares, ledger.Share{Wallet: wallet, Amount: r.amount("share_amounts", amounts[i]).Value})
 		}
 	}
-	return submit(r, c.Decisions.Supply, decide.MissingEvent{
+	return submit(r, c.Decisions.BookEvent, decide.MissingEvent{
 		Wallet: ledger.Wallet(r.wallets("")), Kind: ledger.Kind(r.text("kind")), ID: r.text("id"), Step: ledger.Step(r.text("step")), At: r.when(),
 		Amount: r.figure("amount"), Fee: r.figure("fee"), Shares: shares, Original: r.text("original"), Reference: r.text("reference"),
 	})

@@ -115,7 +115,7 @@ func TestLinksAndFormsKeepACPFWithoutShowingIt(t *testing.T) {
 	assert.NotContains(t, form.body, cpf)
 	refused := clean(form.press("Record", "at=2026-09-02", "step=completed", "amount=much", "reason=de "+cpf, "reference=r"+cpf), http.StatusBadRequest)
 	clean(clean(refused.press("Record", "amount=5,00", "reference=edited"), http.StatusOK).confirm(), http.StatusOK)
-	event := last().StandIns[0]
+	event := last().ManualEvents[0]
 	assert.Equal(t, []string{"2x" + id, wallet, "edited", "de " + cpf}, []string{event.Operation.ID, event.Wallet, event.Reference, last().Reason})
 
 	choice := person.get("/imports").find(`<option value="(sealed-\w+)"`)

@@ -96,8 +96,8 @@ func AllSecrets() []schema.Secret {
 	return secrets
 }
 
-func StandIn(id, when string, centavos ledger.Money) schema.StandIn {
-	return schema.StandIn{
+func ManualEvent(id, when string, centavos ledger.Money) schema.ManualEvent {
+	return schema.ManualEvent{
 		Operation: ledger.Key{Source: "loja", Environment: ledger.Production, Kind: ledger.Payment, ID: id},
 		Step:      ledger.Completed, Wallet: "principal", At: At(when), Amount: ledger.Given(centavos),
 	}

@@ -9,31 +9,31 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// standIns finds the events that people supplied, for the deliveries that replace them.
-type standIns struct {
+// manualEvents finds the events that people supplied, for the deliveries that replace them.
+type manualEvents struct {
 	// byName has them by their operation's id and by their end-to-end id.
-	byName map[string][]*standIn
+	byName map[string][]*manualEvent
 	// byLine has the adopted lines that await a webhook, by wallet and amount. Days are those on which one may be timed.
-	byLine map[ledger.Line][]*standIn
+	byLine map[ledger.Line][]*manualEvent
 	days   map[ledger.Day]bool
 	// undoneAt leads from a decision's position to that of its undo.
 	undoneAt map[schema.Position]schema.Position
 }
 
-// standIn is a person's event, with the position of its decision.
-type standIn struct {
-	*schema.StandIn
+// manualEvent is a person's event, with the position of its decision.
+type manualEvent struct {
+	*schema.ManualEvent
 	keyed    schema.KeyedEvent
 	position schema.Position
 }
 
-func newStandIns() standIns {
-	return standIns{map[string][]*standIn{}, map[ledger.Line][]*standIn{}, map[ledger.Day]bool{}, map[schema.Position]schema.Position{}}
+func newManualEvents() manualEvents {
+	return manualEvents{map[string][]*manualEvent{}, map[ledger.Line][]*manualEvent{}, map[ledger.Day]bool{}, map[schema.Position]schema.Position{}}
 }
 
-func (x *standIns) add(d *books.Decision) {
+func (x *manualEvents) add(d *books.Decision) {
 	for i, keyed := range d.Events(d.ID) {
-		s := &standIn{&d.StandIns[i], keyed, d.Position}
+		s := &manualEvent{&d.ManualEvents[i], keyed, d.Position}
 		for _, name := range slices.Compact([]string{s.Operation.ID, s.EndToEndID}) {
 			if name != "" {
 				x.byName[name] = append(x.byName[name], s)
@@ -50,23 +50,23 @@ func (x *standIns) add(d *books.Decision) {
 	}
 }
 
-// replacedBy returns the stand-ins that an event makes redundant although they are in another operation.
+// replacedBy returns the manual events that an event makes redundant although they are in another operation.
 // An event that a person enters under a new id replaces the adopted lines that its webhook would.
 // The answer depends only on the event and on the decisions before it arrived, so other deliveries cannot change it.
-// A stand-in made after the event arrived is other money: its author could see the event.
-func (x *standIns) replacedBy(key ledger.Key, event *ledger.Event, arrived schema.Position) (events []schema.KeyedEvent) {
+// A manual event made after the event arrived is other money: its author could see the event.
+func (x *manualEvents) replacedBy(key ledger.Key, event *ledger.Event, arrived schema.Position) (events []schema.KeyedEvent) {
 	if len(x.byName) == 0 || event.Part || key.Kind == ledger.Correction {
 		return nil
 	}
-	stood := func(s *standIn) bool {
+	stood := func(s *manualEvent) bool {
 		undone := x.undoneAt[s.position]
 		return s.position < arrived && (undone == 0 || undone > arrived)
 	}
-	found := slices.DeleteFunc(slices.Concat(x.byName[key.ID], x.byName[event.EndToEndID]), func(s *standIn) bool {
+	found := slices.DeleteFunc(slices.Concat(x.byName[key.ID], x.byName[event.EndToEndID]), func(s *manualEvent) bool {
 		return !stood(s) || !s.isNamedBy(key, event)
 	})
-	if event.StandIn {
-		if slices.ContainsFunc(found, func(s *standIn) bool { return s.Operation == key }) {
+	if event.Manual {
+		if slices.ContainsFunc(found, func(s *manualEvent) bool { return s.Operation == key }) {
 			return nil // it adds to an operation that a person has already entered
 		}
 		found = nil // only a delivery replaces by name
@@ -74,10 +74,10 @@ func (x *standIns) replacedBy(key ledger.Key, event *ledger.Event, arrived schem
 	if len(x.days) > 0 && (x.days[event.At.Day()] || x.days[event.HeldAt.Day()]) {
 		named := found
 		for _, line := range event.Lines(key) {
-			fitting := slices.DeleteFunc(slices.Clone(x.byLine[ledger.Line{Wallet: line.Wallet, Amount: line.Amount}]), func(s *standIn) bool {
+			fitting := slices.DeleteFunc(slices.Clone(x.byLine[ledger.Line{Wallet: line.Wallet, Amount: line.Amount}]), func(s *manualEvent) bool {
 				return !stood(s) || !s.Fits(key, event, line)
 			})
-			if s := choose(fitting, line.At); s != nil && !slices.ContainsFunc(named, func(s *standIn) bool { return s.Wallet == line.Wallet.Name }) {
+			if s := choose(fitting, line.At); s != nil && !slices.ContainsFunc(named, func(s *manualEvent) bool { return s.Wallet == line.Wallet.Name }) {
 				found = append(found, s)
 			}
 		}
@@ -100,7 +100,7 @@ const clockSkew = ledger.Instant(time.Minute / time.Microsecond)
 
 // choose returns the only adopted line that fits an event or, of several, the last before it.
 // Where their times do not tell them apart, reconciliation asks a person which.
-func choose(fitting []*standIn, at ledger.Instant) (chosen *standIn) {
+func choose(fitting []*manualEvent, at ledger.Instant) (chosen *manualEvent) {
 	if len(fitting) == 1 {
 		return fitting[0]
 	}
@@ -120,9 +120,9 @@ func choose(fitting []*standIn, at ledger.Instant) (chosen *standIn) {
 	return chosen
 }
 
-// isNamedBy reports whether an event that shares a name with the stand-in is the same money: the
-// stand-in's line may have given only an end-to-end id, or not what kind of operation it was.
-func (s *standIn) isNamedBy(key ledger.Key, event *ledger.Event) bool {
+// isNamedBy reports whether an event that shares a name with the manual event is the same money: the
+// manual event's line may have given only an end-to-end id, or not what kind of operation it was.
+func (s *manualEvent) isNamedBy(key ledger.Key, event *ledger.Event) bool {
 	direction, own := ledger.Direction(key.Kind, event.Step), s.Operation
 	return own == key || direction != 0 && own.Wallet(own.Scope) == key.Wallet(key.Scope) && ledger.Direction(own.Kind, s.Step) == direction
 }

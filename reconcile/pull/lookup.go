@@ -27,11 +27,11 @@ func (j *job) listOpenItems(ctx context.Context) (leftOut, err error) {
 	if j.Environment != ledger.Production || j.Scheduled && j.followedUp > before(j.now(), followUpEvery) {
 		return nil, nil
 	}
-	_, sights := j.Provider.(schema.Sighter)
+	_, looksUp := j.Provider.(schema.LookupAPI)
 	worthIt, err := inView(ctx, j.reconciler, func(view *books.View) (bool, error) {
-		imports, err := view.Standing(schema.KindImport)
+		imports, err := view.ActiveDecisions(schema.KindImport)
 		return slices.ContainsFunc(imports, func(d books.Decision) bool {
-			return sights && d.Import.Subject == schema.Orders || !sights && d.Import.Subject == schema.WalletStatement && d.Import.Wallet.Source == j.Name
+			return looksUp && d.Import.Subject == schema.Orders || !looksUp && d.Import.Subject == schema.WalletStatement && d.Import.Wallet.Source == j.Name
 		}), err
 	})
 	if !worthIt {
@@ -47,22 +47,22 @@ func (j *job) listOpenItems(ctx context.Context) (leftOut, err error) {
 			j.pendingRefunds = append(j.pendingRefunds, timing.Lines[0].Line)
 		}
 	}
-	sighted := map[string]bool{}
+	asked := map[string]bool{}
 	for _, f := range open.Exceptions {
 		if f.Is(reconcile.LineNotBooked) && len(f.Lines) > 0 {
-			sighted[f.Lines[0].Reference] = true
+			asked[f.Lines[0].Reference] = true
 		}
 	}
 	for _, f := range open.Exceptions {
-		if !sights || !f.Is(reconcile.OrderUnpaid) || f.Source != "" && f.Source != j.Name {
+		if !looksUp || !f.Is(reconcile.OrderUnpaid) || f.Source != "" && f.Source != j.Name {
 			continue
 		}
 		name := f.Reference // all that is kept of an order past reconcile.MostDetailed
 		if len(f.Lines) > 0 {
 			name = cmp.Or(f.Lines[0].Reference, f.Lines[0].OperationID, f.Lines[0].ID)
 		}
-		if name != "" && !sighted[name] {
-			j.unpaid, sighted[name] = append(j.unpaid, name), true
+		if name != "" && !asked[name] {
+			j.unpaid, asked[name] = append(j.unpaid, name), true
 		}
 	}
 	if len(j.unpaid) > mostFollowUps {
@@ -78,9 +78,9 @@ func sample[T any](items []T) []T {
 	return items[:min(len(items), mostFollowUps)]
 }
 
-// fetchSightings finds the holds and payments that neither the books nor an earlier pull have. With an error it may still find some.
-func (j *job) fetchSightings(ctx context.Context, sighter schema.Sighter, past *past, found *findings) error {
-	lines, holdsErr := sighter.Holds(ctx, j.client, found.Wallet.Name)
+// lookUp finds the holds and payments that neither the books nor an earlier pull have. With an error it may still find some.
+func (j *job) lookUp(ctx context.Context, api schema.LookupAPI, past *past, found *findings) error {
+	lines, holdsErr := api.Holds(ctx, j.client, found.Wallet.Name)
 	if lines = slices.DeleteFunc(lines, func(line schema.Line) bool { return line.At < past.start }); holdsErr != nil {
 		lines = nil
 	}
@@ -90,32 +90,32 @@ func (j *job) fetchSightings(ctx context.Context, sighter schema.Sighter, past *
 			return false
 		}
 		var paid []schema.Line
-		if paid, paymentsErr = sighter.Payments(ctx, j.client, found.Wallet.Name, reference); paymentsErr != nil {
+		if paid, paymentsErr = api.Payments(ctx, j.client, found.Wallet.Name, reference); paymentsErr != nil {
 			return false
 		}
 		lines = append(lines, paid...)
 		return len(paid) > 0
 	})
 
-	known, err := inView(ctx, j.reconciler, func(view *books.View) (map[sighting]bool, error) { return knownSightings(view, j.Name, lines) })
+	known, err := inView(ctx, j.reconciler, func(view *books.View) (map[move]bool, error) { return knownMoves(view, j.Name, lines) })
 	if err == nil {
-		lines = slices.DeleteFunc(lines, func(line schema.Line) bool { return known[sightingOf(line.OperationID, line.Amount)] })
+		lines = slices.DeleteFunc(lines, func(line schema.Line) bool { return known[moveOf(line.OperationID, line.Amount)] })
 		slices.SortStableFunc(lines, byTime)
 		found.Statement.Lines, found.fresh, found.urgent = lines, len(lines), len(lines) > 0
 	}
 	return errors.Join(holdsErr, paymentsErr, err)
 }
 
-// sighting is an operation moving the available balance one way, or not at all.
-type sighting struct {
+// move is an operation moving the available balance one way, or not at all.
+type move struct {
 	id   string
 	sign int
 }
 
-func sightingOf(id string, amount ledger.Money) sighting { return sighting{id, cmp.Compare(amount, 0)} }
+func moveOf(id string, amount ledger.Money) move { return move{id, cmp.Compare(amount, 0)} }
 
-// knownSightings looks in all of a source's wallets, since an API may show one wallet what is another's.
-func knownSightings(view *books.View, source string, lines []schema.Line) (map[sighting]bool, error) {
+// knownMoves looks in all of a source's wallets, since an API may show one wallet what is another's.
+func knownMoves(view *books.View, source string, lines []schema.Line) (map[move]bool, error) {
 	ids := make([]string, len(lines))
 	for i := range lines {
 		ids[i] = lines[i].OperationID
@@ -124,17 +124,17 @@ func knownSightings(view *books.View, source string, lines []schema.Line) (map[s
 	if err != nil {
 		return nil, err
 	}
-	known := map[sighting]bool{}
+	known := map[move]bool{}
 	for i := range operations {
 		settled := operations[i].Settled()
 		for _, entry := range settled.Entries {
 			if settled.Source == source {
-				known[sightingOf(settled.ID, entry.EffectOn(settled.Result.Wallet).Available)] = true
+				known[moveOf(settled.ID, entry.EffectOn(settled.Result.Wallet).Available)] = true
 			}
 		}
 	}
 
-	imports, err := view.Standing(schema.KindImport)
+	imports, err := view.ActiveDecisions(schema.KindImport)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +145,7 @@ func knownSightings(view *books.View, source string, lines []schema.Line) (map[s
 	recorded, err := view.FindLines(ids...)
 	for _, line := range recorded {
 		if pulls[line.Import] {
-			known[sightingOf(line.OperationID, line.Amount)] = true
+			known[moveOf(line.OperationID, line.Amount)] = true
 		}
 	}
 	return known, err

@@ -6,9 +6,9 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 )
 
-// StandIn is an event that a person supplies: an adopted line, a transfer or a correction.
+// ManualEvent is an event that a person supplies: an adopted line, a transfer or a correction.
 // It is its operation's weakest event, so the real webhook replaces it.
-type StandIn struct {
+type ManualEvent struct {
 	Operation ledger.Key     `json:"operation"`
 	Step      ledger.Step    `json:"step"`
 	Wallet    string         `json:"wallet"`
@@ -52,18 +52,18 @@ type Awaited struct {
 // maxAwaitedDays leaves room for the widest window and the slowest refund.
 const maxAwaitedDays = 90
 
-// Event returns the event that the stand-in adds to its operation, without a digest.
-func (s *StandIn) Event() ledger.Event {
+// Event returns the event that the manual event adds to its operation, without a digest.
+func (s *ManualEvent) Event() ledger.Event {
 	return ledger.Event{
 		Step: s.Step, Wallet: s.Wallet, At: s.At,
 		Amount: s.Amount, Fee: ledger.Figure{Value: s.Fee, Given: !s.NoFee}, Net: s.Net, Settled: s.Settled, Shares: s.Shares,
 		FeeInside: ledger.Direction(s.Operation.Kind, s.Step) > 0,
-		Cause:     s.Cause, Against: s.Against, Original: s.Original, EndToEndID: s.EndToEndID, Reference: s.Reference, StandIn: true, Part: s.Part,
+		Cause:     s.Cause, Against: s.Against, Original: s.Original, EndToEndID: s.EndToEndID, Reference: s.Reference, Manual: true, Part: s.Part,
 	}
 }
 
 // Lines returns the keys of the lines that were adopted.
-func (s *StandIn) Lines() []LineKey {
+func (s *ManualEvent) Lines() []LineKey {
 	if s.Line == (LineKey{}) {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (s *StandIn) Lines() []LineKey {
 }
 
 // Fits reports whether one of an event's lines is the one awaited, and nothing that both give tells them apart.
-func (s *StandIn) Fits(key ledger.Key, event *ledger.Event, line ledger.Line) bool {
+func (s *ManualEvent) Fits(key ledger.Key, event *ledger.Event, line ledger.Line) bool {
 	agree := func(ours, theirs string) bool { return ours == "" || theirs == "" || ours == theirs }
 	isReceipt := func(kind ledger.Kind) bool { return kind == ledger.Payment || kind == ledger.Deposit }
 	a := s.Awaits
@@ -85,13 +85,13 @@ func (s *StandIn) Fits(key ledger.Key, event *ledger.Event, line ledger.Line) bo
 const DifferencePrefix = "difference-"
 
 // IsDifference reports whether it books such a difference.
-func (s *StandIn) IsDifference() bool { return strings.HasPrefix(s.Operation.ID, DifferencePrefix) }
+func (s *ManualEvent) IsDifference() bool { return strings.HasPrefix(s.Operation.ID, DifferencePrefix) }
 
 // InWallet returns the wallet whose money it moves.
-func (s *StandIn) InWallet() ledger.Wallet { return s.Operation.Wallet(s.Wallet) }
+func (s *ManualEvent) InWallet() ledger.Wallet { return s.Operation.Wallet(s.Wallet) }
 
 // Available returns what it alone does to its wallet's available balance.
-func (s *StandIn) Available() ledger.Money {
+func (s *ManualEvent) Available() ledger.Money {
 	alone := ledger.Operation{Key: s.Operation, Events: []ledger.Event{s.Event()}}
 	return ledger.AvailableIn(ledger.Settle(alone, nil).Entries, s.InWallet())
 }

@@ -47,7 +47,7 @@ func (w *world) recovers(missing []string, balance string, late ...simulator.Del
 	require.ElementsMatch(w.t, missing, w.state())
 	before := w.view().Position
 	w.pull()
-	assert.Equal(w.t, before, w.view().Position, "a sighting is recorded once")
+	assert.Equal(w.t, before, w.view().Position, "a partial line is recorded once")
 	w.adopt()
 	var open []string
 	if _, held, _ := strings.Cut(balance, " "); held != "0.00" {
@@ -83,7 +83,7 @@ func TestABlockMissedFromStartToEnd(t *testing.T) {
 	w.pull()
 	tried, err := w.decisions.Adopt(t.Context(), decide.By{Author: "finance", DryRun: true}, decide.Adoption{Exceptions: []string{w.reconciled().Exceptions[1].ID}})
 	require.NoError(t, err)
-	assert.Len(t, tried.StandIns, 2, "the outcome brings its block along")
+	assert.Len(t, tried.ManualEvents, 2, "the outcome brings its block along")
 	w.recovers([]string{"missing_in_books -40.50", "missing_in_books -40.50"}, "59.50 0.00", approved, created)
 }
 

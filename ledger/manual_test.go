@@ -16,7 +16,7 @@ func operationOf(source string, kind ledger.Kind, events ...ledger.Event) ledger
 }
 
 func supplied(step ledger.Step, amount ledger.Money) ledger.Event {
-	return ledger.Event{Step: step, Amount: ledger.Given(amount), Fee: ledger.Given(0), StandIn: true}
+	return ledger.Event{Step: step, Amount: ledger.Given(amount), Fee: ledger.Given(0), Manual: true}
 }
 
 // describe writes a result's available and held money, and its problems.
@@ -33,7 +33,7 @@ func describe(result ledger.Result) string {
 	return text
 }
 
-func TestAStandInGivesTheAmountThatItsWebhookLacks(t *testing.T) {
+func TestAManualEventGivesTheAmountThatItsWebhookLacks(t *testing.T) {
 	dispute := func(events ...ledger.Event) string {
 		return describe(ledger.Settle(operationOf("s", ledger.Dispute, events...), nil))
 	}
