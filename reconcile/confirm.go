@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -13,7 +14,8 @@ func (r *Review) confirm() error {
 	if len(r.byWallet) == 0 {
 		return nil
 	}
-	rows, err := r.View.Doubted()
+	doubts, err := r.View.Doubts()
+	rows := slices.Sorted(maps.Keys(doubts))
 	if err != nil || len(rows) == 0 {
 		return err
 	}
@@ -35,11 +37,7 @@ func (r *Review) confirm() error {
 	}
 	operations, err := r.View.Operations(rows)
 	for _, operation := range operations {
-		exceptions, err := r.View.ExceptionsOf([]int64{operation.Row})
-		if err != nil {
-			return err
-		}
-		for _, e := range exceptions {
+		for _, e := range doubts[operation.Row] {
 			if c := r.byWallet[e.Wallet]; c != nil && operation.Active().CanConfirm(&e) {
 				r.confirmed[e.ID] = r.agrees(c, &e, &operation, groups[operation.Row], unbooked[reference{e.Wallet, e.Reference}])
 			}

@@ -131,7 +131,8 @@ func (r *periodView) count() (rules []RuleCount, matched int) {
 		}
 	}
 	slices.SortFunc(counts, func(a, b match.Count) int {
-		return cmp.Or(cmp.Compare(b.Scope.Subject, a.Scope.Subject), cmp.Compare(a.Rule, b.Rule))
+		order := []schema.Subject{schema.WalletStatement, schema.BankStatement, schema.Orders}
+		return cmp.Or(slices.Index(order, a.Scope.Subject)-slices.Index(order, b.Scope.Subject), cmp.Compare(a.Rule, b.Rule))
 	})
 	rules = []RuleCount{}
 	for i, count := range counts {

@@ -152,19 +152,15 @@ func firstOpenDay(view *books.View) (ledger.Day, error) {
 func (rc *Reconciler) KeepMatched(ctx context.Context, tail projector.Tail) {
 	const leastRest, restFactor = time.Second, 20
 	for ctx.Err() == nil {
-		var began time.Time
 		var reached schema.Position
+		began := time.Now()
 		// Whatever fails here fails for the next reader too, who reports it.
 		err := rc.WithView(ctx, func(view *books.View) error {
 			began, reached = time.Now(), view.Position
 			return match.CatchUp(view, rc.latest)
 		})
-		rest := leastRest
-		if !began.IsZero() {
-			rest = max(rest, restFactor*time.Since(began))
-		}
 		select {
-		case <-time.After(rest):
+		case <-time.After(max(leastRest, restFactor*time.Since(began))):
 		case <-ctx.Done():
 		}
 		if err == nil {

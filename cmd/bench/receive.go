@@ -85,7 +85,7 @@ func (b *bench) serve(ctx context.Context) error {
 
 	var result intake
 	var lag row
-	result.server, err = f.running(ctx, []string{"serve", "--console", "127.0.0.1:0"}, func(ctx context.Context, s server) error {
+	result.server, err = f.running(ctx, serveAnywhere, func(ctx context.Context, s server) error {
 		err := result.receive(ctx, f, s, func() error {
 			_, err := f.watch(ctx, 0, f.want.Deliveries)
 			return err

@@ -112,7 +112,10 @@ func (b *bench) reconcile(ctx context.Context) error {
 	)
 	b.report.note("The statements are %d wallets' CSV and JSON files, for a ledger of %s deliveries. `ledger bal` has the smaller ledger's entries.",
 		len(p.Statements), number(f.want.Deliveries))
-	return nil
+	if err := b.afterOneDelivery(ctx, f); err != nil {
+		return err
+	}
+	return b.bookingBesideMatching(ctx, f)
 }
 
 // checkReconciled wants the lines matched, and no exception but the planted ones.

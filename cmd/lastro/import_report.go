@@ -113,8 +113,8 @@ func rowsOfImports[T any](imports []importing.Import, owner int, items func(*imp
 	return func(yield func([]sheet.Cell, error) bool) {
 		for i := range imports {
 			whose := []sheet.Cell{sheet.Text(imports[i].File), sheet.Text(imports[i].Wallet.Name)}[:owner]
-			for cells := range sheet.RowsOf(items(&imports[i]), row) {
-				if !yield(append(cells, whose...), nil) {
+			for cells, err := range sheet.RowsOf(items(&imports[i]), row) {
+				if !yield(append(cells, whose...), err) {
 					return
 				}
 			}

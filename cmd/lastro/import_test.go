@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -69,7 +70,7 @@ func TestFilesThatTheFirstReleaseImportedAreRecognised(t *testing.T) {
 		if c.as == nil {
 			c.as = []string{"bank", "--account", filepath.Base(c.file)}
 		}
-		args := append(c.as, filepath.Join(fixtures, c.file))
+		args := append(slices.Clip(c.as), filepath.Join(fixtures, c.file))
 		again := f.importing(args...)
 		assert.Equal(t, [2]int{0, max(c.corrected, 0)}, [2]int{again.Added, again.Corrected}, c.file)
 		var misread string

@@ -3,6 +3,7 @@ package books
 import (
 	"cmp"
 	"database/sql"
+	"maps"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -11,7 +12,7 @@ import (
 // Exceptions returns what is odd in the books now, accepted or not, oldest first. It leaves out what
 // an opening balance explains. Reconciliation adds its own, and drops what a statement confirms.
 func (v *View) Exceptions() ([]ledger.Exception, error) {
-	exceptions, err := v.storedExceptions("1")
+	raised, err := v.storedExceptions("1")
 	if err != nil {
 		return nil, err
 	}
@@ -21,18 +22,18 @@ func (v *View) Exceptions() ([]ledger.Exception, error) {
 	}
 	overdrawn, overdrawnErr := v.overdrawn(balances)
 	misopened, misopenedErr := v.misopened(balances)
-	exceptions = slices.Concat(exceptions, overdrawn, misopened)
+	exceptions := slices.Concat(append(slices.Collect(maps.Values(raised)), overdrawn, misopened)...)
 	slices.SortFunc(exceptions, func(a, b ledger.Exception) int { return OldestFirst(&a, &b) })
 	return exceptions, cmp.Or(overdrawnErr, misopenedErr)
 }
 
-// Doubted returns the rows of the operations that raise an exception which a statement may settle.
-func (v *View) Doubted() ([]int64, error) {
+// Doubts returns, by their operation's row, the exceptions that a statement may settle.
+func (v *View) Doubts() (map[int64][]ledger.Exception, error) {
 	var codes []string
 	for _, doubt := range ledger.Doubts() {
 		codes = append(codes, doubt.Code)
 	}
-	return collect(v, scanOne[int64], "SELECT DISTINCT operation FROM exceptions WHERE problem IN (SELECT value FROM json_each(?))", jsonList(codes))
+	return v.storedExceptions("problem IN (SELECT value FROM json_each(?))", jsonList(codes))
 }
 
 // DaysWithLosses returns, in order, the days of a period on which records may have been lost from the log. No acceptance takes one away.
@@ -46,20 +47,22 @@ func (v *View) DaysWithLosses(days Period) ([]ledger.Day, error) {
 	return slices.Compact(lost), err
 }
 
-// ExceptionsOf returns the exceptions that the operations in those rows raise, accepted or not.
-func (v *View) ExceptionsOf(rows []int64) ([]ledger.Exception, error) {
-	return v.storedExceptions("operation IN (SELECT value FROM json_each(?))", jsonList(rows))
+// ExceptionsOf returns the exceptions that the operation in a row raises, accepted or not.
+func (v *View) ExceptionsOf(row int64) ([]ledger.Exception, error) {
+	raised, err := v.storedExceptions("operation = ?", row)
+	return raised[row], err
 }
 
-func (v *View) storedExceptions(condition string, args ...any) ([]ledger.Exception, error) {
+func (v *View) storedExceptions(condition string, args ...any) (map[int64][]ledger.Exception, error) {
 	openings, err := v.Openings()
 	if err != nil {
 		return nil, err
 	}
-	problems := ledger.Problems()
-	exceptions, err := collect(v, func(rows *sql.Rows) (e ledger.Exception, err error) {
+	var row int64
+	problems, raised := ledger.Problems(), map[int64][]ledger.Exception{}
+	for e, err := range each(v, func(rows *sql.Rows) (e ledger.Exception, err error) {
 		var wallet int64
-		if err = rows.Scan(&e.ID, &e.Code, &wallet, &e.Amount, &e.Reference, &e.Since, &e.Detail); err != nil {
+		if err = rows.Scan(&row, &e.ID, &e.Code, &wallet, &e.Amount, &e.Reference, &e.Since, &e.Detail); err != nil {
 			return e, err
 		}
 		known := slices.IndexFunc(problems, func(p ledger.Problem) bool { return p.Code == e.Code })
@@ -69,11 +72,15 @@ func (v *View) storedExceptions(condition string, args ...any) ([]ledger.Excepti
 		e.Problem = problems[known]
 		e.Wallet, err = v.Chart.wallet(wallet)
 		return e, err
-	}, "SELECT id, problem, wallet, amount, reference, since, detail FROM exceptions WHERE "+condition, args...)
-	return slices.DeleteFunc(exceptions, func(e ledger.Exception) bool {
-		opening := openings[e.Wallet]
-		return opening != nil && opening.Opening.Explains(e)
-	}), err
+	}, "SELECT operation, id, problem, wallet, amount, reference, since, detail FROM exceptions WHERE "+condition, args...) {
+		if err != nil {
+			return nil, err
+		}
+		if opening := openings[e.Wallet]; opening == nil || !opening.Opening.Explains(e) {
+			raised[row] = append(raised[row], e)
+		}
+	}
+	return raised, nil
 }
 
 // overdrawn raises an exception for each wallet that is below zero, since the day it last went there.

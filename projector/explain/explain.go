@@ -161,7 +161,7 @@ func (e Explainer) tellEntries(row int64) ([]Entry, error) {
 }
 
 func (e Explainer) tellExceptions(row int64, accepted books.Acceptances) ([]Exception, error) {
-	raised, err := e.View.ExceptionsOf([]int64{row})
+	raised, err := e.View.ExceptionsOf(row)
 	exceptions := []Exception{}
 	for _, exception := range raised {
 		exceptions = append(exceptions, Exception{exception, !accepted.Cover(&exception)})

@@ -44,7 +44,7 @@ func (r *run) noteDecisions() {
 // freeLines returns a free line for each key that has one.
 func (p *scopePool) freeLines(keys []schema.LineKey) (lines []int32) {
 	for _, key := range keys {
-		if i := slices.IndexFunc(p.named[key], func(l int32) bool { return p.lines[l].group == free }); i >= 0 && !slices.Contains(lines, p.named[key][i]) {
+		if i := slices.IndexFunc(p.named[key], func(l int32) bool { return p.lines[l].group == free }); i >= 0 {
 			lines = append(lines, p.named[key][i])
 		}
 	}
@@ -92,7 +92,8 @@ func (r *run) setAdoptionsAside(p *scopePool) (adoptions []adoption) {
 		}
 		switch items := slices.DeleteFunc(manualItems(key), func(i int32) bool { return p.items[i].Amount != amount }); {
 		case len(items) == 0:
-			joined, parts[key] = append(joined, key), append(parts[key], event.Lines()...)
+			added := slices.DeleteFunc(event.Lines(), func(line schema.LineKey) bool { return slices.Contains(parts[key], line) })
+			joined, parts[key] = append(joined, key), append(parts[key], added...)
 		case event.IsDifference():
 			// What is left of the line is for its own movement to match.
 			p.lines[lines[0]].Amount -= amount

@@ -100,7 +100,8 @@ func (n *neighbours) follow(names ...Name) {
 
 // addImport adds all of an import's lines, and shows each to visit.
 func (n *neighbours) addImport(imported *Import, visit func(*schema.Line)) error {
-	n.whole[imported] = true
+	p := n.poolOf(imported.scope)
+	n.whole[imported], p.copies = true, slices.Grow(p.copies, imported.Import.Lines)
 	for line, err := range n.View.Lines(imported.ID, books.Period{}) {
 		if err != nil {
 			return err

@@ -85,7 +85,11 @@ func (p *pool) set(lines, items []int32, state int32) {
 // sort puts the members in the one order that every run gives them, whichever others it has. Exceptions' ids depend on it.
 func (p *pool) sort() {
 	slices.SortFunc(p.lines, func(a, b Member) int { return compareLines(&a, &b) })
-	slices.SortFunc(p.items, func(a, b Member) int { return cmp.Compare(b.order, a.order) })
+	sortItems(p.items)
+}
+
+func sortItems(items []Member) {
+	slices.SortFunc(items, func(a, b Member) int { return cmp.Compare(b.order, a.order) })
 }
 
 // compareLines puts the newest import first, since it has a line's latest status and an order's latest amount.

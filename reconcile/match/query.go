@@ -84,7 +84,7 @@ func (s *Snapshot) FreeLines(scope *Scope, during ledger.Span) []Member {
 
 // FreeItems is FreeLines for items.
 func (s *Snapshot) FreeItems(scope *Scope, during ledger.Span) []Member {
-	return s.free(scope, during, freeItem, freeDebit)
+	return s.free(scope, during, freeItems...)
 }
 
 // FreeDebits is FreeItems for those with a lead.
@@ -98,7 +98,7 @@ type Unsettled struct {
 	Groups []*Group
 	// Lines are the free ones, oldest first within each list of those with one id. A bank's are left out: most have nothing to do with payouts.
 	Lines [][]Member
-	// Items are the free ones of the time covered, and perhaps others. A receipt is the widest shop's that covers it.
+	// Items are the free ones of the time covered that should have had a line, and perhaps uncovered ones. A receipt is the widest shop's that covers it.
 	Items []Member
 }
 
@@ -183,8 +183,8 @@ func (s *Snapshot) addAdoptions(scope *Scope, p *pool, adopted []*Group) (adopti
 
 // HasFreeItem reports whether a scope has one in a span.
 func (s *Snapshot) HasFreeItem(scope *Scope, during ledger.Span) bool {
-	return slices.Collect(each(s.store, scanOne[int], "SELECT 1 FROM groups WHERE class IN (?, ?) AND side = ? AND last BETWEEN ? AND ? LIMIT 1",
-		freeItem, freeDebit, scope.side(), int64(during.From), int64(during.To))) != nil
+	return slices.Collect(each(s.store, scanOne[int], "SELECT 1 FROM groups WHERE class IN (SELECT value FROM json_each(?)) AND side = ? AND last BETWEEN ? AND ? LIMIT 1",
+		list(freeItems), scope.side(), int64(during.From), int64(during.To))) != nil
 }
 
 // GroupsOf returns the groups that have an item of the operations in those rows.

@@ -22,9 +22,13 @@ const (
 	freeItem
 	// freeDebit is a free item that may have left the balance before its event.
 	freeDebit
+	// spareItem is a free item that raises nothing.
+	spareItem
 	// balanced is the first of several classes, one for each of the lengths.
 	balanced
 )
+
+var freeItems = []class{freeItem, freeDebit, spareItem}
 
 // lengths bound how long the groups of each balanced class last, so that those across an instant are a short range of an index.
 var lengths = [...]time.Duration{0, 10 * time.Minute, 24 * time.Hour, 8 * 24 * time.Hour, math.MaxInt64}
@@ -40,6 +44,8 @@ func classOf(g *Group) class {
 	switch {
 	case g.Verdict == Alone && len(g.Lines) > 0:
 		return freeLine
+	case g.Verdict == Alone && g.Items[0].Is(Optional|Repaid):
+		return spareItem
 	case g.Verdict == Alone && g.Items[0].leadHours > 0:
 		return freeDebit
 	case g.Verdict == Alone:
@@ -187,7 +193,7 @@ func (m *matching) unpack(g *Group, r *row) error {
 		g.Items = append(g.Items, item)
 		sound = sound && uint(item.Wallet-1) < uint(len(m.View.Chart.Wallets)) && int(item.movement) < len(m.movements)
 	}
-	if !sound || u.Finish() != nil || len(g.Lines)+len(g.Items) == 0 || scope == 0 && classOf(g) != freeItem {
+	if !sound || u.Finish() != nil || len(g.Lines)+len(g.Items) == 0 || scope == 0 && !slices.Contains(freeItems, classOf(g)) {
 		return m.View.Note(books.ErrAltered)
 	}
 	if scope > 0 {

@@ -201,9 +201,7 @@ func (r *run) addOutside(move *books.Move, item Member, wallet ledger.Wallet) {
 	}
 }
 
-// prepareItems puts items in their order, and marks those that were repaid.
-func (r *run) prepareItems(items []Member) {
-	slices.SortFunc(items, func(a, b Member) int { return cmp.Compare(b.order, a.order) })
+func (r *run) markRepaid(items []Member) {
 	for i := range items {
 		if r.repaid[items[i].Names[ProviderID]] >= items[i].Amount.Abs() {
 			items[i].Traits |= Repaid
@@ -227,10 +225,13 @@ func (r *run) matchByNames(reach map[int32]ledger.Spans) {
 		}
 	}
 	for scope, p := range r.pools {
-		if r.takeLines(p); scope.Subject == schema.Orders {
+		if scope.Subject == schema.Orders {
 			continue
 		}
-		r.prepareItems(p.items)
+		r.takeLines(p)
+		if p.sort(); scope == r.bank {
+			r.markRepaid(p.items)
+		}
 		adoptions := r.setAdoptionsAside(p)
 		r.applyMatches(p)
 		p.byNames()
@@ -245,10 +246,11 @@ func (r *run) matchByNames(reach map[int32]ledger.Spans) {
 		leave(scope.side(), p.lines, p.items)
 		p.pool = pool{}
 	}
-	r.prepareItems(r.receipts)
+	r.markRepaid(r.receipts)
 	leave(shops, nil, r.offer(r.receipts, func(shop *Scope, offered []Member) {
 		p := r.poolOf(shop)
 		p.items = offered
+		r.takeLines(p)
 		r.applyMatches(p)
 		p.byTotals()
 		r.addGroups(shop, &p.pool, false)
@@ -261,17 +263,16 @@ func (r *run) matchByNames(reach map[int32]ledger.Spans) {
 // offer lets each shop in turn match the receipts that it may take and those before it have left. It returns the rest.
 func (r *run) offer(receipts []Member, match func(shop *Scope, offered []Member)) []Member {
 	for _, shop := range r.shops {
-		var offered, others []Member
+		offered := 0
 		for i := range receipts {
 			if shop.Takes(r.WalletOf(&receipts[i])) {
-				offered = append(offered, receipts[i])
-			} else {
-				others = append(others, receipts[i])
+				receipts[offered], receipts[i] = receipts[i], receipts[offered]
+				offered++
 			}
 		}
-		slices.SortFunc(offered, func(a, b Member) int { return cmp.Compare(b.order, a.order) })
-		match(shop, offered)
-		receipts = append(others, slices.DeleteFunc(offered, func(item Member) bool { return item.group != free })...)
+		sortItems(receipts[:offered])
+		match(shop, receipts[:offered])
+		receipts = slices.DeleteFunc(receipts, func(item Member) bool { return item.group != free })
 	}
 	return receipts
 }

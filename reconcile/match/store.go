@@ -41,7 +41,7 @@ func openStore(ctx context.Context, path string) *store {
 	s := connect(ctx, disk.SQLiteURL(path, "_mutex=no&_cache_size=-65536&_busy_timeout=20&_synchronous=NORMAL"))
 	if s.err == nil && path != "" {
 		_ = os.Chmod(path, 0o600) // its folder is private already
-		s.exec("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864")
+		s.exec("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 67108864")
 	}
 	return s
 }

@@ -39,7 +39,7 @@ func (u *update) reopen() []row {
 	noteRows := func() {
 		for _, r := range added {
 			if r.byAmount {
-				note(r.side, r.amount, r.class != freeItem && r.class != freeDebit)
+				note(r.side, r.amount, !slices.Contains(freeItems, r.class))
 			}
 		}
 	}
@@ -56,7 +56,7 @@ func (u *update) reopen() []row {
 	noteRows()
 	load(each(u.store, scanRow, ofAmounts, amounts(true), list(append(balancedClasses(), open, freeLine))))
 	noteRows()
-	load(each(u.store, scanRow, ofAmounts, amounts(false), list([]class{freeItem, freeDebit})))
+	load(each(u.store, scanRow, ofAmounts, amounts(false), list(freeItems)))
 
 	var group Group
 	for _, r := range added {
