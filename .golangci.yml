@@ -23,6 +23,8 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+      check: [switch, map]
+      explicit-exhaustive-map: true
     misspell:
       mode: restricted # the console and the fixtures are partly in Portuguese
     nolintlint:

@@ -9,6 +9,9 @@ import (
 // ExceptionKind is the name by which scripts know a sort of exception.
 type ExceptionKind string
 
+// Words are a text in each of the console's languages.
+type Words struct{ English, Portuguese string }
+
 // Problem is the exact cause of an exception. One kind may have several.
 type Problem struct {
 	Kind ExceptionKind `json:"kind"`

@@ -9,11 +9,12 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 func (a *app) exportWorkbookCommand() *cobra.Command {
 	var scope reportScope
-	var language report.Language
+	var language text.Language
 	var output string
 	command := &cobra.Command{
 		Use:     "workbook [MONTH]",

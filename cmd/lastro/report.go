@@ -9,6 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/report"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -86,7 +87,7 @@ func (a *app) withReporter(command *cobra.Command, scope reportScope, use func(*
 	})
 }
 
-func languageFlag(command *cobra.Command, language *report.Language, of string) {
-	*language = report.Portuguese
+func languageFlag(command *cobra.Command, language *text.Language, of string) {
+	*language = text.Portuguese
 	textFlag(command, language, "language", "the `language` of "+of+": pt or en")
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -90,7 +91,7 @@ func TestNoTextBecomesADirectiveOrMergesWallets(t *testing.T) {
 func csvRows(t *testing.T, reporter *report.Reporter, codes export.Codes) (rows [][]string, unmapped []string) {
 	t.Helper()
 	var out bytes.Buffer
-	unmapped = must(export.CSV(&out, reporter, codes, sheet.CSV, export.Options{Language: report.Portuguese}))
+	unmapped = must(export.CSV(&out, reporter, codes, sheet.CSV, export.Options{Language: text.Portuguese}))
 	return must(csv.NewReader(&out).ReadAll()), unmapped
 }
 
@@ -152,7 +153,7 @@ func TestOFXIsReadBackLineForLine(t *testing.T) {
 	for _, wallet := range wallets {
 		reporter := c.reporter(report.Scope{Wallets: books.Selection(wallet), Period: afterward.Period})
 		var out bytes.Buffer
-		require.NoError(t, export.OFX(&out, reporter, export.Options{Language: report.Portuguese}))
+		require.NoError(t, export.OFX(&out, reporter, export.Options{Language: text.Portuguese}))
 		_, account, _ := strings.Cut(out.String(), "<ACCTID>")
 		accounts[account[:strings.IndexByte(account, '<')]] = true
 		file := must(statement.Read(out.Bytes(), statement.Options{Purpose: statement.ForWallet})).Statement

@@ -10,6 +10,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // Options say how to export.
@@ -18,7 +19,7 @@ type Options struct {
 	// Without it, consecutive periods can be loaded one after another.
 	BroughtForward bool
 	// Language is that of the narratives in CSV and OFX.
-	Language report.Language
+	Language text.Language
 	ShowCPFs bool
 }
 
@@ -128,7 +129,7 @@ func (n accountNames) appendPostings(named []posting, wallets books.Selection, p
 }
 
 // narrative begins with our own words, so no reader can take it for a formula.
-func (e *entry) narrative(language report.Language) string {
+func (e *entry) narrative(language text.Language) string {
 	text := language.Word(string(e.movement))
 	if e.providerID != "" {
 		text += " " + e.providerID

@@ -15,6 +15,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -81,7 +82,7 @@ func (im *Importer) Read(view *books.View, by decide.By, files Files) (imports [
 			return nil, err
 		}
 		read, err := statement.Read(data, options)
-		if errors.Is(err, statement.ErrNoWallet) {
+		if errors.Is(err, text.NamesNoWallet) {
 			return nil, reconcile.Invalid.Refuse("no_wallet", "%s: %v", file.Name, err)
 		} else if err != nil {
 			return nil, &FileError{file.Name, err}

@@ -5,11 +5,11 @@
 package overlap
 
 import (
-	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -66,21 +66,10 @@ type Question struct {
 	File          string
 }
 
-func (q *Question) Error() string {
-	return fmt.Sprintf("line %d (%s) may be line %d of %.80q (%s), which is already imported, and the days that both cover do not decide it. Lines in doubt: %d. "+
-		"Give --overlap same if they are the same movements, or --overlap separate if they are others",
-		q.Line.Number, Describe(&q.Line), q.Earlier.Number, q.File, Describe(&q.Earlier), q.Count)
-}
+func (q *Question) Error() string { return q.Unwrap().Error() }
 
-// Describe writes what a person would know a line by.
-func Describe(line *schema.Line) string {
-	text := fmt.Sprintf("%s, %s, %.80q", line.Day, line.Amount, line.Description)
-	for _, name := range line.Names() {
-		if name != "" {
-			return fmt.Sprintf("%s, id %.80s", text, name)
-		}
-	}
-	return text
+func (q *Question) Unwrap() error {
+	return text.OverlapUndecided(text.Line{Line: q.Line}, text.Line{Line: q.Earlier}, q.File, q.Count)
 }
 
 // mostDaysMoved is how far a bank may move a line: to the next business day, past a carnival.

@@ -17,9 +17,8 @@ type Definition struct {
 	// OfAClose is set if it needs a closed period, and Filtered if it heeds the scope's Filter.
 	OfAClose, Filtered bool
 
-	// Table is the key of its first table. Language.Word gives title for it, which names the worksheet and the console's link.
+	// Table is the key of its first table. Its word in the catalogue, reconcile/text, names the worksheet and the console's link.
 	Table  string
-	title  word
 	tables func(*Reporter) ([]sheet.Table, error)
 	// facts are any that it states besides those of every report.
 	facts func(*Reporter) []sheet.Fact
@@ -31,42 +30,42 @@ type Definition struct {
 // catalogue is in the workbook's order, which has the longest last.
 var catalogue = []Definition{{
 	Kind: "roll-forward", Summary: "Lead from each wallet's opening balance to its closing one",
-	Table: "roll_forward", title: word{"Roll-forward", "Movimentação"}, tables: (*Reporter).rollForwardTables,
+	Table: "roll_forward", tables: (*Reporter).rollForwardTables,
 }, {
 	Kind: "daily", Summary: "Show the roll-forward day by day",
-	Table: "daily", title: word{"Daily", "Por dia"}, tables: (*Reporter).dailyTables,
+	Table: "daily", tables: (*Reporter).dailyTables,
 }, {
 	Kind: "late", Summary: "List what was booked in a later month than its own",
-	Table: "late_items", title: word{"Late items", "Extemporâneos"}, tables: (*Reporter).lateTables,
+	Table: "late_items", tables: (*Reporter).lateTables,
 }, {
 	Kind: "trial-balance", Summary: "Show every account's opening, debits, credits and closing",
-	Table: "trial_balance", title: word{"Trial balance", "Balancete"}, tables: (*Reporter).trialBalanceTables,
+	Table: "trial_balance", tables: (*Reporter).trialBalanceTables,
 }, {
 	Kind: "fees", Summary: "Set the fees charged beside the contract's",
-	Table: "fees", title: word{"Fees", "Tarifas"}, tables: (*Reporter).feeTables,
+	Table: "fees", tables: (*Reporter).feeTables,
 }, {
 	Kind: "fee-differences", Summary: "List each fee that is not the contract's",
-	Table: "fee_differences", title: word{"Fee differences", "Tarifas divergentes"}, tables: (*Reporter).feeDifferenceTables,
+	Table: "fee_differences", tables: (*Reporter).feeDifferenceTables,
 	notInWorkbook: true, // the report of fees has this table too
 }, {
 	Kind: "splits", Summary: "Sum the shares of split payments by recipient",
-	Table: "splits", title: word{"Splits", "Splits"}, tables: (*Reporter).splitTables,
+	Table: "splits", tables: (*Reporter).splitTables,
 }, {
 	Kind: "holds", Summary: "List what was held at the period's end, and the disputes that ended",
-	Table: "holds", title: word{"Holds and disputes", "Bloqueios e disputas"}, tables: (*Reporter).holdTables,
+	Table: "holds", tables: (*Reporter).holdTables,
 }, {
 	Kind: "aging", Summary: "Sum the open exceptions and timing differences by age",
-	Table: "aging", title: word{"Aging", "Pendências por idade"}, tables: (*Reporter).agingTables, applies: (*Reporter).knowsAging,
+	Table: "aging", tables: (*Reporter).agingTables, applies: (*Reporter).knowsAging,
 }, {
 	Kind: "overridden", Summary: "List what was open when a month was closed, with who closed it and why", OfAClose: true,
-	Table: "overridden", title: word{"Open at the close", "Ressalvas do fechamento"}, tables: (*Reporter).overriddenTables, applies: (*Reporter).closeOverrode,
+	Table: "overridden", tables: (*Reporter).overriddenTables, applies: (*Reporter).closeOverrode,
 }, {
 	Kind: "compare", Summary: "Compare a closed month with the same month as known now", OfAClose: true,
-	Table: "changes", title: word{"Changes since the close", "Mudanças desde o fechamento"}, tables: (*Reporter).compareTables, facts: (*Reporter).compareFacts,
+	Table: "changes", tables: (*Reporter).compareTables, facts: (*Reporter).compareFacts,
 	notInWorkbook: true, // it changes after a close, and a closed month's workbook must not
 }, {
 	Kind: "items", Summary: "List gross, fee and net for each entry, with its ids", Filtered: true,
-	Table: "items", title: word{"Items", "Itens"}, tables: (*Reporter).itemTables,
+	Table: "items", tables: (*Reporter).itemTables,
 }}
 
 // Definitions lists every report.

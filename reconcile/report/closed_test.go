@@ -13,6 +13,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -21,14 +22,14 @@ var fixedByAClose = []report.Kind{
 	"fees", "fee-differences", "splits", "holds", "aging",
 }
 
-func workbook(reporter *report.Reporter, language report.Language) *bytes.Buffer {
+func workbook(reporter *report.Reporter, language text.Language) *bytes.Buffer {
 	var out bytes.Buffer
 	must(0, reporter.WriteWorkbook(&out, language, false))
 	return &out
 }
 
 func everything(reporter *report.Reporter) map[string]string {
-	all := map[string]string{"workbook": workbook(reporter, report.English).String()}
+	all := map[string]string{"workbook": workbook(reporter, text.English).String()}
 	for _, kind := range fixedByAClose {
 		for _, format := range sheet.Formats() {
 			all[string(kind)+" "+format] = written(reporter, kind, sheet.Format(format))
@@ -112,7 +113,7 @@ func TestLateItemsKeepTheirRealDateAndNameWhatTheyReverse(t *testing.T) {
 	assert.Equal(t, []string{"opening 98.00", "payment 49.00", "closing 147.00"}, rows(then, "roll-forward", "line", "net"))
 	_, err = then.Aging()
 	require.ErrorIs(t, err, report.ErrNoAging)
-	assert.NotContains(t, must(excelize.OpenReader(workbook(then, report.English))).GetSheetList(), "Aging")
+	assert.NotContains(t, must(excelize.OpenReader(workbook(then, text.English))).GetSheetList(), "Aging")
 }
 
 func TestTheWorkbookIsTranslatedAndAddsUp(t *testing.T) {
@@ -122,9 +123,9 @@ func TestTheWorkbookIsTranslatedAndAddsUp(t *testing.T) {
 	assert.Equal(t, []string{
 		"Sobre", "Movimentação", "Por dia", "Extemporâneos", "Balancete", "Tarifas", "Tarifas divergentes", "Splits",
 		"Bloqueios e disputas", "Pendências por idade", "Itens", "Cobertura dos extratos",
-	}, must(excelize.OpenReader(workbook(reporter, report.Portuguese))).GetSheetList())
+	}, must(excelize.OpenReader(workbook(reporter, text.Portuguese))).GetSheetList())
 
-	file := must(excelize.OpenReader(workbook(reporter, report.English)))
+	file := must(excelize.OpenReader(workbook(reporter, text.English)))
 	for _, name := range file.GetSheetList() {
 		for _, heading := range must(file.GetRows(name))[0] {
 			assert.Regexp(t, "^[A-Z][^_]*$", heading, "a heading of %s has no translation", name)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // Sheet returns a report for sheet.Write. Its rows may read the view as they are written.
@@ -25,12 +26,12 @@ func (r *Reporter) Sheet(kind Kind) (sheet.Report, error) {
 }
 
 // WriteWorkbook streams the month-end workbook.
-func (r *Reporter) WriteWorkbook(to io.Writer, language Language, showCPFs bool) error {
+func (r *Reporter) WriteWorkbook(to io.Writer, language text.Language, showCPFs bool) error {
 	report, err := r.combine(slices.DeleteFunc(r.Applicable(), func(d Definition) bool { return d.notInWorkbook })...)
 	if err != nil {
 		return err
 	}
-	return sheet.WriteWorkbook(to, report, sheet.WorkbookOptions{Word: language.Word, DateFormat: language.dateFormat(), ShowCPFs: showCPFs})
+	return sheet.WriteWorkbook(to, report, sheet.WorkbookOptions{Word: language.Word, DateFormat: language.Text("calendar.day_in_excel"), ShowCPFs: showCPFs})
 }
 
 // combine returns some reports' tables, with what every report states about itself.

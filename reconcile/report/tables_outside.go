@@ -59,7 +59,7 @@ func (r *Reporter) agingTables() ([]sheet.Table, error) {
 			if items.Timing {
 				nature = "timing"
 			}
-			return walletCells(items.Wallet, sheet.Term(nature), sheet.Term(items.Kind), sheet.Term(items.Age),
+			return walletCells(items.Wallet, sheet.Term(nature), sheet.Text(items.Kind), sheet.Term(items.Age),
 				sheet.Count(items.Count), sheet.Money(items.Amount), sheet.Instant(items.Oldest), sheet.Instant(aging.AsOf))
 		}),
 	}}, err

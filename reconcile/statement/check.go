@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -50,7 +51,7 @@ func (r *reading) settle(a *account) error {
 	if fault.row == 0 {
 		return nil
 	}
-	return r.disagree(fault.row, fault.stated.String(), "is the balance there, and the lines read make it %s", fault.computed)
+	return r.disagree(fault.row, fault.stated.String(), text.BalanceDisagrees(fault.computed))
 }
 
 // settleOpening takes a bank's "Saldo anterior" at either end of the file for what it says, though it has an id.
@@ -215,8 +216,7 @@ func (c *balanceCheck) endStretch(proved bool) {
 		}
 		label := c.account.doubtful[placeOf(line)]
 		if label == doubtfulBalance || label == openingBalance && line == &c.account.lines[0] && len(c.account.lines) > 1 {
-			c.undecided = refuse(line.Number, line.Description,
-				"may be a balance or a movement, and no other figure shows which; give --unpaid %.80q if it is a balance, or --paid %.80[1]q if not", line.Description)
+			c.undecided = refuse(line.Number, line.Description, text.BalanceOrMovement(line.Description))
 		}
 	}
 	c.stretch = c.stretch[:0]
@@ -239,5 +239,5 @@ func (t *tableReader) checkNet(r row, line *schema.Line) error {
 	}):
 		return nil // the export has other charges
 	}
-	return t.disagree(r.number, t.amountCell(r), "is not the gross, %s, less the fee, %s", gross, fee)
+	return t.disagree(r.number, t.amountCell(r), text.NetDisagrees(gross, fee))
 }

@@ -3,16 +3,13 @@ package statement
 import (
 	"bufio"
 	"cmp"
-	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
-
-var errNotCNABStatement = errors.New("this is a CNAB file of boletos or payments, not a statement; ask the bank for CNAB 240's statement (segment E), or export it as CSV, XLSX or OFX")
 
 const cnabWidth = 240
 
@@ -28,7 +25,7 @@ func (r cnabRecord) at(first, last int) string {
 }
 
 func (r cnabRecord) wrong(first, last int, what string) error {
-	return refuse(r.number, r.at(first, last), "in positions %d to %d is not %s; download the file again", first, last, what)
+	return refuse(r.number, r.at(first, last), text.BadCNABField(first, last, what))
 }
 
 // money reads eighteen digits of centavos.
@@ -72,18 +69,18 @@ type cnabReader struct {
 	ended          bool
 }
 
-func readCNAB(text text, options Options) (Result, error) {
+func readCNAB(file decoded, options Options) (Result, error) {
 	switch {
 	case options.Purpose == ForOrders:
-		return Result{}, errors.New("a CNAB file has no order references; import it as a bank file, and export the orders as CSV or XLSX")
+		return Result{}, text.CNABHasNoOrders
 	case options.EveryWallet:
-		return Result{}, ErrNoWallet
+		return Result{}, text.NamesNoWallet
 	}
-	c := &cnabReader{reading: newReading(options, Result{Format: CNAB}, string(CNAB), min(len(text.data)/cnabWidth, MaxLines))}
+	c := &cnabReader{reading: newReading(options, Result{Format: CNAB}, string(CNAB), min(len(file.data)/cnabWidth, MaxLines))}
 	if options.Purpose != ForBank {
 		c.result.LooksLike = ForBank
 	}
-	lines := bufio.NewScanner(text.open())
+	lines := bufio.NewScanner(file.open())
 	lines.Buffer(nil, maxRowBytes)
 	var record cnabRecord
 	for lines.Scan() {
@@ -97,11 +94,11 @@ func readCNAB(text text, options Options) (Result, error) {
 	}
 	switch {
 	case lines.Err() != nil:
-		return Result{}, fmt.Errorf("%w: line %d is longer than %d MiB", ErrTooLarge, record.number+1, maxRowBytes>>20)
+		return Result{}, text.LineTooLarge(record.number+1, maxRowBytes>>20)
 	case !c.ended:
-		return Result{}, errors.New("the CNAB file is cut short: it has no trailer; download it again")
+		return Result{}, text.CNABCutShort
 	case options.Only != "" && c.kept == "":
-		return Result{}, fmt.Errorf("the CNAB file has no account %q; check --only against its numbers, such as %q", options.Only, c.other)
+		return Result{}, text.NoSuchCNABAccount(options.Only, c.other)
 	}
 	c.form.Account = accountNumber(c.kept)
 	return c.finish()
@@ -131,7 +128,7 @@ func (c *cnabReader) readRecord(r cnabRecord) error {
 
 func (c *cnabReader) readBatchHeader(r cnabRecord) error {
 	if r.at(9, 9) != "E" {
-		return errNotCNABStatement
+		return text.NotCNABStatement
 	}
 	number := strings.TrimLeft(r.at(59, 70), "0 ")
 	account := number + "-" + cmp.Or(r.at(71, 71), r.at(72, 72))
@@ -143,9 +140,9 @@ func (c *cnabReader) readBatchHeader(r cnabRecord) error {
 		c.other = account
 		return nil
 	case c.kept != "" && c.kept != account:
-		return refuse(r.number, account, "is a second account, after %q; choose one with --only NUMBER", c.kept)
+		return refuse(r.number, account, text.SecondCNABAccount(c.kept))
 	case !isReais(r.at(171, 173)):
-		return refuse(r.number, r.at(171, 173), "is not BRL, the only currency read")
+		return refuse(r.number, r.at(171, 173), text.OtherCurrency)
 	}
 	day, opening, err := r.figure()
 	if c.kept, c.balance = account, opening; c.from == 0 || day < c.from {
@@ -198,15 +195,15 @@ func (c *cnabReader) readBatchTrailer(r cnabRecord) error {
 		c.account("").addBalance(balanceRow{label: closingBalance, row: r.number, day: day, amount: closing, apart: true})
 	}
 	if count, err := strconv.Atoi(r.at(171, 176)); err == nil && count != 0 && count != c.records {
-		return c.disagree(r.number, r.at(171, 176), "counts the batch's records, and there are %d", c.records)
+		return c.disagree(r.number, r.at(171, 176), text.CountDisagrees(c.records))
 	}
 	for side, first := range [...]int{177, 195} {
 		if sum, err := r.money(first); err == nil && sum != 0 && sum != c.available[side] && sum != c.all[side] {
-			return c.disagree(r.number, sum.String(), "is a total that the lines read do not give: %s came in and %s went out", c.available[1], c.available[0])
+			return c.disagree(r.number, sum.String(), text.TotalDisagrees(c.available[1], c.available[0]))
 		}
 	}
 	if closing != c.balance {
-		return c.disagree(r.number, closing.String(), "is the balance there, and the lines read make it %s", c.balance)
+		return c.disagree(r.number, closing.String(), text.BalanceDisagrees(c.balance))
 	}
 	return nil
 }

@@ -5,24 +5,25 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // readCSV reads the file with the first separator that shows a header.
-func readCSV(text text, head []byte, options Options) (Result, error) {
-	open, lineEnd := text.open, []byte("\n")
+func readCSV(file decoded, head []byte, options Options) (Result, error) {
+	open, lineEnd := file.open, []byte("\n")
 	if !bytes.Contains(head, lineEnd) && bytes.Contains(head, []byte("\r")) {
 		lineEnd = []byte("\r") // as Excel for Mac saves
-		open = func() io.Reader { return transform.NewReader(text.open(), runes.Map(returnToNewline)) }
+		open = func() io.Reader { return transform.NewReader(file.open(), runes.Map(returnToNewline)) }
 	}
-	size := bytes.Count(text.data, lineEnd) + 1
+	size := bytes.Count(file.data, lineEnd) + 1
 	if size > MaxLines+maxTitleRows {
-		return Result{}, errTooManyLines
+		return Result{}, text.TooManyLines(MaxLines)
 	}
 
 	var refusal error
@@ -64,7 +65,7 @@ func csvTable(open func() io.Reader, separator rune) table {
 			}
 			switch {
 			case allowance.N == 0:
-				err = fmt.Errorf("%w: the row at line %d is longer than %d MiB; look for a quote that is never closed", ErrTooLarge, number, maxRowBytes>>20)
+				err = text.RowTooLarge(number, maxRowBytes>>20)
 			case errors.Is(err, io.EOF):
 				return
 			}
@@ -85,7 +86,7 @@ func checkQuotes(number int, cells []string, separator rune) error {
 		}
 		for line := range strings.Lines(rest) {
 			if strings.ContainsRune(line, separator) && looksLikeMovement(line) {
-				return refuse(number, cell, "opens a quote that runs into the next rows; close or remove it")
+				return refuse(number, cell, text.UnclosedQuote)
 			}
 		}
 	}

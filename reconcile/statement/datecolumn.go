@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -73,9 +74,9 @@ func (t *tableReader) when(r row) (ledger.Day, ledger.Instant, error) {
 	switch {
 	case day != 0:
 	case d.order == "" && d.provenOrder() != "" && d.provenOrder() != t.dates.order && t.dates.provedBy != 0:
-		return 0, 0, refuse(r.number, cell, "has its day and month in another order than line %d; write both the same way", t.dates.provedBy)
+		return 0, 0, refuse(r.number, cell, text.MixedDateOrder(t.dates.provedBy))
 	default:
-		return 0, 0, refuse(r.number, cell, "is not a day between %d and %d; correct it, or check --date-order", firstYear, lastYear)
+		return 0, 0, refuse(r.number, cell, text.ImplausibleDay(firstYear, lastYear))
 	}
 
 	t.dates.timed = d.clock.sinceMidnight != 0
@@ -87,7 +88,7 @@ func (t *tableReader) timeOn(r row, day ledger.Day, c clock) (ledger.Day, ledger
 	if cell := t.time.in(r); !noFigure(cell) && c == (clock{}) {
 		var ok bool
 		if c, ok = t.table.scanClock(cell); !ok {
-			return 0, 0, refuse(r.number, cell, "in %s is not a time such as 14:05; correct it, or give --column time=none", t.time)
+			return 0, 0, refuse(r.number, cell, text.NotATime(t.time.label()))
 		}
 	}
 	if (t.date.utc || t.time != nil && t.time.utc) && c != (clock{}) {
@@ -144,8 +145,7 @@ func (t *tableReader) checkDateOrder() error {
 	if cmp.Or(t.options.DateOrder, t.options.usualDateOrder, dates.fallback) != "" || dates.order != "dmy" || dates.varied || len(dates.alike) < 3 {
 		return nil
 	}
-	return refuse(dates.first.number, dates.first.cells[0],
-		"starts with the same number as every other date, which may be a month or a year rather than a day; give --date-order dmy, mdy or ymd")
+	return refuse(dates.first.number, dates.first.cells[0], text.DateOrderUnknown)
 }
 
 // carriedDates follows a table that may write a date only on a day's first row.

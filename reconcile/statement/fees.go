@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -28,8 +29,7 @@ func (t *tableReader) settleFees() error {
 			case asGross > asNet:
 				line.Gross, line.Amount = ledger.Given(line.Amount.Abs()), line.Amount-line.Fee.Value
 			case asGross == asNet && line.Fee.Value != 0:
-				return refuse(line.Number, line.Amount.String(),
-					"in %s may be before or after its fee; give --column amount=%d if the fee is already taken out, or --column gross=%[2]d if not", t.amount, t.amount.index+1)
+				return refuse(line.Number, line.Amount.String(), text.GrossOrNet(t.amount.label()))
 			}
 		}
 	}

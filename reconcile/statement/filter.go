@@ -2,12 +2,12 @@ package statement
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // blankStatus is how --paid and --unpaid name an empty status.
@@ -30,11 +30,6 @@ type filter struct {
 	passedOver error
 }
 
-// ErrNoWallet refuses a file that was to name its wallets, and does not.
-var ErrNoWallet = errors.New("the file names no wallet; give --wallet")
-
-var errNothingToChoose = errors.New("the file has no column of wallets or accounts for --only to choose from; name it with --column wallet=NAME, or leave --only out")
-
 func newFilter(h header) filter {
 	options := h.options
 	f := filter{options: options, outcomes: vocabulary[outcome]{}, statuses: memo[outcome]{}, methods: memo[outcome]{}, wanted: cmp.Or(options.Only, options.Wallet)}
@@ -53,9 +48,9 @@ func (f *filter) use(h header) {
 func (f *filter) checkColumns() error {
 	switch {
 	case f.wallet == nil && f.options.EveryWallet:
-		return ErrNoWallet
+		return text.NamesNoWallet
 	case f.wallet == nil && f.options.Only != "":
-		return errNothingToChoose
+		return text.NothingToChoose
 	}
 	return nil
 }
@@ -110,7 +105,7 @@ func (f *filter) classify(word string) outcome {
 func (f *filter) exclude(r row, labelled bool) Reason {
 	if wallet := f.wallet.in(r); f.wallet != nil && f.wanted != "" && !strings.EqualFold(cmp.Or(wallet, f.options.defaultWallet()), f.wanted) {
 		if f.passedOver == nil {
-			f.passedOver = refuse(r.number, wallet, "in %s is not %q, and no row is; give --only with the file's name for it, or --column wallet=none", f.wallet, f.wanted)
+			f.passedOver = refuse(r.number, wallet, text.OnlyOtherWallets(f.wallet.label(), f.wanted))
 		}
 		return OtherWallet
 	}
@@ -118,7 +113,7 @@ func (f *filter) exclude(r row, labelled bool) Reason {
 		wanted := cmp.Or(f.options.Environment, ledger.Production)
 		if environment := environmentWords.meaning(cell); environment != "" && environment != wanted {
 			if f.passedOver == nil {
-				f.passedOver = refuse(r.number, cell, "in %s is not %s, and no row of this wallet is; check --environment", f.environment, wanted)
+				f.passedOver = refuse(r.number, cell, text.OnlyOtherEnvironment(f.environment.label(), wanted))
 			}
 			return OtherEnvironment
 		}
@@ -140,21 +135,21 @@ func (f *filter) admit(r row) error {
 	if wallet := f.wallet.in(r); f.wanted == "" && wallet != "" && !f.options.EveryWallet {
 		f.only = cmp.Or(f.only, wallet)
 		if !strings.EqualFold(wallet, f.only) {
-			return refuse(r.number, wallet, "in %s is a second account, after %.80q; choose one with --only NAME, or give --column wallet=none", f.wallet, f.only)
+			return refuse(r.number, wallet, text.SecondWallet(f.wallet.label(), f.only))
 		}
 	}
 	environment := f.environment.in(r)
 	switch {
 	case f.options.EveryWallet && f.wallet.in(r) == "" && f.options.defaultWallet() == "":
-		return refuse(r.number, "", "in %s does not say whose row it is; fill it in, or give --wallet", f.wallet)
+		return refuse(r.number, "", text.RowWithoutWallet(f.wallet.label()))
 	case environment != "" && environmentWords.meaning(environment) == "",
 		environment == "" && f.environment != nil && f.options.Environment == ledger.Sandbox:
-		return refuse(r.number, environment, "in %s is neither production nor sandbox; correct it, or give --column environment=none", f.environment)
+		return refuse(r.number, environment, text.UnknownEnvironment(f.environment.label()))
 	case !isReais(f.currency.in(r)):
-		return refuse(r.number, f.currency.in(r), "in %s is not BRL, the only currency read; remove the row", f.currency)
+		return refuse(r.number, f.currency.in(r), text.OtherCurrencyIn(f.currency.label()))
 	case f.outcomeOf(r) == unknownOutcome:
 		word := cmp.Or(f.status.in(r), blankStatus)
-		return refuse(r.number, f.status.in(r), "in %s does not say whether money moved; give --paid %.80q or --unpaid %.80[2]q", f.status, word)
+		return refuse(r.number, f.status.in(r), text.UnknownStatus(f.status.label(), word))
 	}
 	return nil
 }

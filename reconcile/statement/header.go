@@ -3,12 +3,13 @@ package statement
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // maxTitleRows is how far down a header is looked for, and maxColumns how wide a table may be.
@@ -325,7 +326,7 @@ func (h header) namesColumns() bool {
 func (h header) checkTwins() error {
 	for _, field := range Fields() {
 		if c := h.columns[field]; c != nil && c.twin && field != Description {
-			return refuse(h.row.number, c.name, "names two columns; choose one with --column %s=NUMBER", field)
+			return refuse(h.row.number, c.name, text.TwoColumns(string(field)))
 		}
 	}
 	return nil
@@ -347,10 +348,5 @@ func (h header) found() []Column {
 	return found
 }
 
-// String names a column in a message.
-func (c *column) String() string {
-	if c.name == "" {
-		return fmt.Sprintf("column %d", c.index+1)
-	}
-	return fmt.Sprintf("column %.40q", c.name)
-}
+// label names a column in a message.
+func (c *column) label() text.Column { return text.Column{Name: c.name, Number: c.index + 1} }

@@ -2,20 +2,19 @@ package statement
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
-var errNoTable = errors.New("this is an HTML or XML page with no table in it; export the statement as CSV, XLSX or OFX")
-
 // readHTML reads the tables of a page, which is what many banks save as .xls. Excel 2003's XML differs only in its tags.
-func readHTML(text text, options Options) (Result, error) {
+func readHTML(file decoded, options Options) (Result, error) {
 	t := table{rows: func(yield func(row, error) bool) {
-		if err := (&page{yield: yield}).read(text.open()); err != nil {
+		if err := (&page{yield: yield}).read(file.open()); err != nil {
 			yield(row{}, err)
 		}
 	}}
@@ -59,9 +58,9 @@ func (p *page) read(input io.Reader) error {
 		case kind == html.ErrorToken && errors.Is(tokens.Err(), io.EOF):
 			return p.end()
 		case kind == html.ErrorToken, p.bytes > maxRowBytes, len(p.cells) > maxColumns:
-			return fmt.Errorf("%w: row %d is longer than %d MiB, or has more than %d columns", ErrTooLarge, p.number+1, maxRowBytes>>20, maxColumns)
+			return text.PageRowTooLarge(p.number+1, maxRowBytes>>20, maxColumns)
 		case p.number > MaxLines+maxTitleRows:
-			return errTooManyLines
+			return text.TooManyLines(MaxLines)
 		case kind == html.TextToken && hidden == "":
 			text := tokens.Text()
 			p.text, p.bytes = append(p.text, text...), p.bytes+len(text)
@@ -185,9 +184,9 @@ func (p *page) endRow() {
 func (p *page) end() error {
 	switch {
 	case p.tables == 0:
-		return errNoTable
+		return text.NoTable
 	case p.open > 0:
-		return errors.New("the page is cut short: a table in it never ends; download it again")
+		return text.PageCutShort
 	}
 	p.endRow()
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // number is an amount as written, before its decimal mark is known.
@@ -167,9 +168,9 @@ func (t *tableReader) figure(c *column, r row) (figure ledger.Figure, sign ledge
 		figure.Value, err = parseMoney(cell, centavos)
 		n.sign = max(-1, min(0, figure.Value))
 	case !ok && roundedNumber.MatchString(cell):
-		return figure, 0, refuse(r.number, cell, "in %s is in scientific notation, which may have lost centavos; format the column with two decimals and save it again", c)
+		return figure, 0, refuse(r.number, cell, text.Scientific(c.label()))
 	case !ok:
-		return figure, 0, refuse(r.number, cell, "in %s is not an amount in reais; correct it, choose another column with --column, or give --ignore %d", c, c.index+1)
+		return figure, 0, refuse(r.number, cell, text.NotAnAmount(c.label()))
 	case ambiguous && centavos:
 		figure.Value, err = n.value(otherMark(n.digits[n.lastMark()]), centavos)
 	default:
@@ -179,7 +180,7 @@ func (t *tableReader) figure(c *column, r row) (figure ledger.Figure, sign ledge
 		figure.Value, err = n.value(cmp.Or(c.mark, '.'), centavos)
 	}
 	if err != nil {
-		return figure, 0, refuse(r.number, cell, "in %s is %v; correct it, or check --decimal and --centavos", c, err)
+		return figure, 0, refuse(r.number, cell, text.AmountOutOfRange(c.label(), err.Error()))
 	}
 	return ledger.Given(figure.Value), n.sign, nil
 }
@@ -197,12 +198,12 @@ func (t *tableReader) settleMark(c *column, r row, mark byte, ambiguous bool) er
 	case mark != 0 && c.mark == 0:
 		c.mark, c.markRow = mark, r.number
 	case mark != 0 && mark != c.mark && c.markRow == 0:
-		return refuse(r.number, cell, "in %s does not fit --decimal %s", c, t.options.Decimal)
+		return refuse(r.number, cell, text.NotChosenDecimal(c.label(), t.options.Decimal))
 	case mark != 0 && mark != c.mark:
-		return refuse(r.number, cell, "in %s has another decimal mark than line %d; write both the same way", c, c.markRow)
+		return refuse(r.number, cell, text.MixedDecimals(c.label(), c.markRow))
 	case ambiguous && c.mark == 0:
 		if c.mark, c.markRow = t.lookForMark(c); c.mark == 0 {
-			return refuse(r.number, cell, "in %s could have a thousands mark or a decimal one, and nothing in the file says which; give --decimal comma or --decimal point", c)
+			return refuse(r.number, cell, text.DecimalUnknown(c.label()))
 		}
 	}
 	return nil
@@ -255,5 +256,5 @@ func (t *tableReader) identifier(field Field, c *column, r row) (string, error) 
 	if exact, err := decimal.NewFromString(cell); err == nil && t.table.workbook && len(exact.String()) <= 15 {
 		return exact.String(), nil
 	}
-	return "", refuse(r.number, cell, "in %s is an id that a spreadsheet has rounded; import the file as it was downloaded, or give --column %s=none", c, field)
+	return "", refuse(r.number, cell, text.RoundedID(c.label(), string(field)))
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -42,30 +42,30 @@ type ofxReader struct {
 	ended            bool
 }
 
-func readOFX(text text, options Options) (Result, error) {
+func readOFX(file decoded, options Options) (Result, error) {
 	if options.Purpose == ForOrders {
-		return Result{}, errors.New("an OFX file has no order references; import it as a statement or a bank file, and export the orders as CSV or XLSX")
+		return Result{}, text.OFXHasNoOrders
 	}
 	if options.EveryWallet {
-		return Result{}, ErrNoWallet
+		return Result{}, text.NamesNoWallet
 	}
 	options = options.recalling(string(OFX))
-	size := bytes.Count(text.data, []byte("<STMTTRN>"))
+	size := bytes.Count(file.data, []byte("<STMTTRN>"))
 	if size > MaxLines {
-		return Result{}, errTooManyLines
+		return Result{}, text.TooManyLines(MaxLines)
 	}
 	o := &ofxReader{reading: newReading(options, Result{Format: OFX}, string(OFX), size)}
 	o.bankWording, o.form.Choices, o.result.Remembered = true, options.choices(), options.recalled
-	if err := o.readElements(text.open()); err != nil {
+	if err := o.readElements(file.open()); err != nil {
 		return Result{}, err
 	}
 	switch {
 	case o.failure.line != 0:
-		return Result{}, refuse(o.failure.line, cmp.Or(o.message.text, o.failure.text), "is the bank's report of an error, not a statement; download the file again")
+		return Result{}, refuse(o.failure.line, cmp.Or(o.message.text, o.failure.text), text.BankError)
 	case !o.ended:
-		return Result{}, errors.New("the OFX file is cut short: it has no </OFX>; download it again")
+		return Result{}, text.OFXCutShort
 	case options.Only != "" && o.kept == "":
-		return Result{}, fmt.Errorf("the OFX file has no account %q; check --only against its ACCTID, such as %.80q", options.Only, o.accountID)
+		return Result{}, text.NoSuchOFXAccount(options.Only, o.accountID)
 	}
 	if err := o.signDebits(); err != nil {
 		return Result{}, err
@@ -92,10 +92,10 @@ func (o *ofxReader) readElements(input io.Reader) error {
 			}
 		}
 		if kind == html.TextToken || kind == html.ErrorToken && !errors.Is(tokens.Err(), io.EOF) {
-			return fmt.Errorf("%w: line %d has a value longer than %d MiB", ErrTooLarge, start, maxRowBytes>>20)
+			return text.ValueTooLarge(start, maxRowBytes>>20)
 		}
 		if kind != html.ErrorToken && bytes.Count(raw, []byte("<")) > 1 {
-			return refuse(start, string(raw), "has a < that swallows the tags after it; write it as &lt;")
+			return refuse(start, string(raw), text.UnclosedTag)
 		}
 		value.text, content = oneLine(string(bytes.TrimSpace(content))), content[:0]
 		if err := o.readElement(tag, value); err != nil || kind == html.ErrorToken {
@@ -133,7 +133,7 @@ func (o *ofxReader) readElement(tag string, value ofxValue) error {
 		o.message = cmp.Or(o.message, value)
 	case "curdef":
 		if !isReais(value.text) {
-			return refuse(value.line, value.text, "is not BRL, the only currency read")
+			return refuse(value.line, value.text, text.OtherCurrency)
 		}
 	case "dtstart", "dtend":
 		o.readPeriod(tag, value)
@@ -152,7 +152,7 @@ func (o *ofxReader) readElement(tag string, value ofxValue) error {
 	}
 	switch {
 	case tag == "trnamt" && (group.tag == "" || target.line != 0):
-		return refuse(value.line, value.text, "is an amount with no <STMTTRN> of its own; download the file again")
+		return refuse(value.line, value.text, text.StrayAmount)
 	case target != nil && group.tag != "" && target.line == 0:
 		*target = value
 	}
@@ -164,7 +164,7 @@ func (o *ofxReader) readAccount(value ofxValue) error {
 		return nil
 	}
 	if o.kept = cmp.Or(o.kept, o.accountID); o.kept != o.accountID {
-		return refuse(value.line, value.text, "is a second account, after %.80q; choose one with --only ACCTID", o.kept)
+		return refuse(value.line, value.text, text.SecondOFXAccount(o.kept))
 	}
 	return nil
 }
@@ -234,10 +234,9 @@ func (o *ofxReader) readTransaction(group ofxGroup) error {
 	}
 	switch {
 	case err != nil:
-		return refuse(cmp.Or(group.amount.line, group.line), group.amount.text, "in TRNAMT is %v; download the file again", err)
+		return refuse(cmp.Or(group.amount.line, group.line), group.amount.text, text.BadOFXAmount(err.Error()))
 	case line.Day == 0:
-		return refuse(cmp.Or(group.posted.line, group.line), group.posted.text,
-			"in DTPOSTED is not a date such as 20260930 or 30/09/2026; correct it, check --date-order, or export the statement as CSV")
+		return refuse(cmp.Or(group.posted.line, group.line), group.posted.text, text.BadOFXDate)
 	}
 	line.EndToEndID = cmp.Or(endToEndIDIn(line.Description), endToEndIDIn(line.ID))
 	return o.add(o.account(""), &line, label)
@@ -257,7 +256,7 @@ func (o *ofxReader) signDebits() error {
 		case !signed:
 			line.Amount = -line.Amount
 		case readsAsDebit(line.Description, true):
-			return o.disagree(line.Number, line.Amount.String(), "is a debit by its type and its words, and has no minus sign, though other amounts do")
+			return o.disagree(line.Number, line.Amount.String(), text.UnsignedDebit)
 		}
 	}
 	return nil

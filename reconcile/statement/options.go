@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -118,7 +119,7 @@ func ParseColumns(pairs []string) (map[Field]string, error) {
 func checkColumns(columns map[Field]string) error {
 	for field, name := range columns {
 		if !slices.Contains(Fields(), field) || name == "" {
-			return fmt.Errorf("--column %s=%s: write FIELD=NAME, where FIELD is one of %v", field, name, Fields())
+			return text.BadColumn(string(field), name, fmt.Sprint(Fields()))
 		}
 	}
 	return nil
@@ -129,21 +130,21 @@ func (o Options) Check() error {
 	encoding, _ := charset.Lookup(o.Encoding)
 	switch {
 	case !slices.Contains([]Purpose{ForWallet, ForBank, ForOrders}, o.Purpose):
-		return fmt.Errorf("a file is imported as %s, %s or %s, not as %q", ForWallet, ForBank, ForOrders, o.Purpose)
+		return text.BadPurpose(string(o.Purpose))
 	case o.Decimal != "" && markNamed(o.Decimal) == 0:
-		return fmt.Errorf("--decimal is comma or point, not %q", o.Decimal)
+		return text.BadOption("decimal", "comma or point", o.Decimal)
 	case !slices.Contains([]string{"", "dmy", "mdy", "ymd"}, o.DateOrder):
-		return fmt.Errorf("--date-order is dmy, mdy or ymd, not %q", o.DateOrder)
+		return text.BadOption("date-order", "dmy, mdy or ymd", o.DateOrder)
 	case utf8.RuneCountInString(o.separators()) != 1 && o.Separator != "", strings.ContainsAny(o.Separator, "\"\r\n"):
-		return fmt.Errorf("--separator is one character or the word tab, not %q", o.Separator)
+		return text.BadOption("separator", "one character or the word tab", o.Separator)
 	case !slices.Contains([]string{"", FirstTable, AllTables}, o.Tables):
-		return fmt.Errorf("--tables is first or all, not %q", o.Tables)
+		return text.BadOption("tables", "first or all", o.Tables)
 	case !slices.Contains([]string{"", OnceAnOrder, SumItems}, o.Items):
-		return fmt.Errorf("--items is once or sum, not %q", o.Items)
+		return text.BadOption("items", "once or sum", o.Items)
 	case o.Encoding != "" && encoding == nil:
-		return fmt.Errorf("--encoding is a name such as utf-8 or windows-1252, not %q", o.Encoding)
+		return text.BadOption("encoding", "a name such as utf-8 or windows-1252", o.Encoding)
 	case o.To != 0 && o.From > o.To:
-		return fmt.Errorf("--from %s is after --to %s", o.From, o.To)
+		return text.FromAfterTo(o.From, o.To)
 	}
 	return checkColumns(o.Columns)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -111,8 +112,7 @@ func (t *tableReader) settleOrders() error {
 }
 
 func (t *tableReader) askAboutItems(line *schema.Line) error {
-	return refuse(line.Number, line.Reference,
-		"is an order on several rows, whose amounts may be its total or its items'; give --items once to count equal amounts once, or --items sum to add them up")
+	return refuse(line.Number, line.Reference, text.OrderOnSeveralRows)
 }
 
 // checkItems refuses a dated row with no amount, unless another row is its order.

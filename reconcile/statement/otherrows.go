@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -105,9 +106,9 @@ func (t *tableReader) readUndated(r row) error {
 		t.result.leaveOut(TotalRow, r.number)
 		return nil
 	case looksLikeMovement(whole) && !hasAmount && !inSummary:
-		return refuse(r.number, whole, "does not line up with the header; correct its separators or quotes")
+		return refuse(r.number, whole, text.Misaligned)
 	case dateStart.MatchString(cell), hasAmount && cell != "" && !inSummary:
-		return refuse(r.number, cell, "in %s is not a date such as 30/09/2026; correct it, or choose another with --column date=NAME", t.date)
+		return refuse(r.number, cell, text.NotADate(t.date.label()))
 	case hasAmount && !inSummary:
 		return t.noDate(r)
 	}
@@ -119,10 +120,9 @@ func (t *tableReader) readUndated(r row) error {
 
 func (t *tableReader) noDate(r row) error {
 	if t.options.Purpose == ForOrders && t.filter.status == nil && len(t.header.dates) > 1 {
-		return refuse(r.number, t.amountCell(r),
-			"has no day of payment in %s, and no status; give --unpaid blank if such orders are not paid, or --paid blank to go by their other date", t.date)
+		return refuse(r.number, t.amountCell(r), text.NoPaymentDay(t.date.label()))
 	}
-	return refuse(r.number, t.amountCell(r), "has no date in %s; fill it in, or choose another with --column date=NAME", t.date)
+	return refuse(r.number, t.amountCell(r), text.NoDate(t.date.label()))
 }
 
 // isBareTotal recognises a total with no label: nothing but figures, which add up the lines above.
@@ -158,6 +158,5 @@ func (t *tableReader) readWithoutAmount(r row, day ledger.Day) error {
 }
 
 func (t *tableReader) noAmount(r row) error {
-	return refuse(r.number, strings.Join(r.cells, " "), "has no amount in %s; fill it in, remove the row, or choose another with --column amount=NAME",
-		cmp.Or(t.amount, t.credit, t.debit, t.gross))
+	return refuse(r.number, strings.Join(r.cells, " "), text.NoAmount(cmp.Or(t.amount, t.credit, t.debit, t.gross).label()))
 }

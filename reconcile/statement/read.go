@@ -5,12 +5,11 @@ package statement
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"unicode/utf8"
 
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -24,18 +23,13 @@ const (
 	maxRowBytes = 1 << 20
 )
 
-// ErrTooLarge is wrapped by the refusal of a file that is past a limit.
-var ErrTooLarge = errors.New("the file is too large")
-
-var errTooManyLines = fmt.Errorf("%w: more than %d lines; export a shorter period", ErrTooLarge, MaxLines)
-
 // Read reads a whole file. The result does not refer to data.
 func Read(data []byte, options Options) (Result, error) {
 	if err := options.Check(); err != nil {
 		return Result{}, err
 	}
 	if len(data) > MaxBytes {
-		return Result{}, fmt.Errorf("%w: more than %d MiB; export a shorter period", ErrTooLarge, MaxBytes>>20)
+		return Result{}, text.FileTooLarge(MaxBytes >> 20)
 	}
 	return readByContent(data, options)
 }
@@ -51,55 +45,54 @@ var (
 )
 
 func readByContent(data []byte, options Options) (Result, error) {
-	const whatToDo = "export it as CSV, XLSX or OFX"
 	const strayNULs = 2 // a payer's text may carry one
 	switch {
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return readWorkbook(data, options)
 	case bytes.HasPrefix(data, []byte("\xD0\xCF\x11\xE0")):
-		return Result{}, errors.New("this is an old .xls file, or a workbook with a password; save it as .xlsx with no password, or as CSV")
+		return Result{}, text.OldWorkbook
 	case bytes.HasPrefix(data, []byte("%PDF")):
-		return Result{}, errors.New("this is a PDF; " + whatToDo)
+		return Result{}, text.IsPDF
 	}
 
-	text := textOf(data, options.Encoding)
-	head, _ := io.ReadAll(io.LimitReader(text.open(), 8<<10))
+	file := decode(data, options.Encoding)
+	head, _ := io.ReadAll(io.LimitReader(file.open(), 8<<10))
 	switch {
 	case len(bytes.TrimSpace(head)) == 0 && len(data) < 8<<10:
-		return Result{}, errors.New("the file is empty")
+		return Result{}, text.EmptyFile
 	case bytes.Count(head, []byte{0}) > strayNULs:
-		return Result{}, errors.New("this is not a text file; " + whatToDo + ", or give --encoding utf-16le if it is UTF-16")
+		return Result{}, text.NotText
 	case ofxStart.Match(head):
-		return readOFX(text, options)
+		return readOFX(file, options)
 	case jsonStart.Match(head):
-		return readJSON(text, options)
+		return readJSON(file, options)
 	case ofcStart.Match(head):
-		return Result{}, errors.New("this is an OFC file, the format of Money before 2000; " + whatToDo)
+		return Result{}, text.IsOFC
 	case markupStart.Match(head):
-		return readHTML(text, options)
+		return readHTML(file, options)
 	case cnabStart.Match(head):
-		return readCNAB(text, options)
+		return readCNAB(file, options)
 	case cnab400Start.Match(head):
-		return Result{}, errNotCNABStatement
+		return Result{}, text.NotCNABStatement
 	}
-	return readCSV(text, head, options)
+	return readCSV(file, head, options)
 }
 
-func readJSON(text text, options Options) (Result, error) {
+func readJSON(file decoded, options Options) (Result, error) {
 	reader, ok := options.Provider.(schema.StatementReader)
 	if !ok || options.Purpose != ForWallet {
-		return Result{}, errors.New("JSON is read only as a wallet's statement, from a source whose provider gives one; check --source, or export it as CSV")
+		return Result{}, text.UnexpectedJSON
 	}
 	switch {
 	case options.EveryWallet:
-		return Result{}, ErrNoWallet
+		return Result{}, text.NamesNoWallet
 	case options.Only != "":
-		return Result{}, errNothingToChoose
+		return Result{}, text.NothingToChoose
 	}
-	data := text.data
+	data := file.data
 	if !jsonStart.Match(data) || !utf8.Valid(data) { // JSON as the API gave it needs no copy
 		var err error
-		if data, err = io.ReadAll(text.open()); err != nil {
+		if data, err = io.ReadAll(file.open()); err != nil {
 			return Result{}, err
 		}
 	}
@@ -112,7 +105,7 @@ func readJSON(text text, options Options) (Result, error) {
 		first, last = &lines[0], &lines[len(lines)-1]
 	}
 	if statement.From, statement.To, err = settlePeriod(0, 0, first, last, options); first == nil && statement.From == 0 {
-		err = errNoLines
+		err = text.NoLines
 	}
 	if err != nil {
 		return Result{}, err

@@ -198,7 +198,7 @@ func TestLimits(t *testing.T) {
 		"OFX value":        []byte("<OFX><MEMO>" + strings.Repeat("a", 2*maxRowBytes)),
 	} {
 		_, err := Read(data, asBank)
-		assert.ErrorIs(t, err, ErrTooLarge, name)
+		assert.ErrorContains(t, err, "the file is too large", name)
 	}
 	_, err := Read([]byte(strings.Repeat("[", 1<<20)), asWallet)
 	assert.ErrorContains(t, err, "max depth")

@@ -2,11 +2,11 @@ package statement
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -81,7 +81,7 @@ func (r *reading) latestOf(main *account) *account {
 
 func (r *reading) add(to *account, line *schema.Line, doubt label) error {
 	if r.count++; r.count > MaxLines {
-		return errTooManyLines
+		return text.TooManyLines(MaxLines)
 	}
 	if doubt != noLabel {
 		if to.doubtful == nil {
@@ -119,19 +119,13 @@ func (r *reading) noteTime(c clock) bool {
 // calendarDays reports whether the file writes its days as midnights in UTC, each of which is the evening before in Brasília.
 func (r *reading) calendarDays() bool { return r.utcMidnights && !r.otherTimes }
 
-const forceAdvice = "; or give --force to import it as it is"
-
 // disagree refuses a file that contradicts its own reading, unless that is forced.
-func (r *reading) disagree(line int, value, cause string, args ...any) error {
-	fault := lineError(line, value, cause, args...)
+func (r *reading) disagree(line int, value string, cause text.Message) error {
+	fault := &LineError{line, value, cause}
 	if r.options.Force {
 		r.result.Disagreement, r.form.Forced = cmp.Or(r.result.Disagreement, fault), true
 		return nil
 	}
-	if !strings.Contains(cause, ";") {
-		fault.Detail += "; check the file and its columns"
-	}
-	fault.Detail += forceAdvice
 	return fault
 }
 
@@ -177,14 +171,12 @@ func (r *reading) finish() (Result, error) {
 	}
 	switch {
 	case r.options.EveryWallet && r.result.Wallets == nil:
-		return Result{}, ErrNoWallet
+		return Result{}, text.NamesNoWallet
 	case from == 0 && r.count == 0 && !r.filtered && r.result.Statement.Balances == nil:
-		return Result{}, errNoLines
+		return Result{}, text.NoLines
 	}
 	return r.result, nil
 }
-
-var errNoLines = errors.New("the file has no lines, so its period needs both --from and --to; give them if nothing moved, or else download it again")
 
 // withLatest adds the latest movements that the main list does not have.
 func (r *reading) withLatest(a *account) []schema.Line {
@@ -240,10 +232,10 @@ func settlePeriod(from, to ledger.Day, first, last *schema.Line, options Options
 	from, to = cmp.Or(options.From, from), cmp.Or(options.To, to)
 	if first != nil && (from != 0 || to != 0) {
 		if first.Day < options.From {
-			return 0, 0, refuse(first.Number, first.Day.String(), "is before --from %s; state the period that the whole file covers", options.From)
+			return 0, 0, refuse(first.Number, first.Day.String(), text.BeforePeriod(options.From))
 		}
 		if options.To != 0 && last.Day > options.To {
-			return 0, 0, refuse(last.Number, last.Day.String(), "is after --to %s; state the period that the whole file covers", options.To)
+			return 0, 0, refuse(last.Number, last.Day.String(), text.AfterPeriod(options.To))
 		}
 		from, to = min(cmp.Or(from, first.Day), first.Day), max(to, last.Day)
 	}
@@ -251,7 +243,7 @@ func settlePeriod(from, to ledger.Day, first, last *schema.Line, options Options
 	case from != 0 && from <= to:
 		return from, to, nil
 	case options.From != 0 || options.To != 0:
-		return 0, 0, errNoLines
+		return 0, 0, text.NoLines
 	}
 	return 0, 0, nil
 }

@@ -1,13 +1,11 @@
 package statement
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -127,40 +125,20 @@ func (r *Result) leaveOut(reason Reason, row int) {
 type LineError struct {
 	Line  int
 	Value string
-	// Detail continues a sentence that starts with the value, and ends with what to do.
-	Detail string
-	// Column and Amounts are those that Detail names, for a translation of it.
-	Column  string
-	Amounts []ledger.Money
+	Cause text.Message
 }
 
-func (e *LineError) Error() string {
-	return fmt.Sprintf("line %d: %.80q %s", e.Line, e.Value, e.Detail)
-}
+func (e *LineError) Error() string { return e.Unwrap().Error() }
+func (e *LineError) Unwrap() error { return text.AtLine(e.Line, e.Value, e.Cause) }
 
-func refuse(line int, value, cause string, args ...any) error {
-	return lineError(line, value, cause, args...)
-}
+func refuse(line int, value string, cause text.Message) error { return &LineError{line, value, cause} }
 
-func lineError(line int, value, cause string, args ...any) *LineError {
-	fault := &LineError{Line: line, Value: value, Detail: fmt.Sprintf(cause, args...)}
-	for _, arg := range args {
-		switch arg := arg.(type) {
-		case *column:
-			fault.Column = cmp.Or(arg.name, strconv.Itoa(arg.index+1))
-		case ledger.Money:
-			fault.Amounts = append(fault.Amounts, arg)
-		}
-	}
-	return fault
-}
-
-// firstFault keeps the first of several refusals, and formats no other.
+// firstFault keeps the first of several refusals.
 type firstFault struct{ err error }
 
-func (f *firstFault) note(line int, value, cause string, args ...any) {
+func (f *firstFault) note(line int, value string, cause text.Message) {
 	if f.err == nil {
-		f.err = refuse(line, value, cause, args...)
+		f.err = refuse(line, value, cause)
 	}
 }
 
@@ -179,19 +157,19 @@ type ColumnsError struct {
 	OtherLayout string `json:"-"`
 }
 
-func (e *ColumnsError) Error() string {
+func (e *ColumnsError) Error() string { return e.Unwrap().Error() }
+
+func (e *ColumnsError) Unwrap() error {
 	switch {
 	case e.OtherLayout != "":
-		return fmt.Sprintf("line %d is the header of an export from %s, which is another sort of file; check whether to import it as orders, bank or statement", e.HeaderRow, e.OtherLayout)
+		return text.OtherLayout(e.HeaderRow, e.OtherLayout)
 	case e.OnlyItems:
-		return fmt.Sprintf("line %d has a column for each item's price, and none for the order's total, which discounts and freight change; "+
-			"export the orders with their totals, or name that column with --column amount=NAME", e.HeaderRow)
+		return text.OnlyItems(e.HeaderRow)
 	}
 	var missing, flags []string
 	for _, field := range e.Missing {
 		missing = append(missing, string(field))
 		flags = append(flags, fmt.Sprintf("--column %s=NAME", field))
 	}
-	return fmt.Sprintf("no column for %s in line %d, %.40q; choose with %s (a name, or a number from 1), or give --separator if the columns run together",
-		strings.Join(missing, " or "), e.HeaderRow, e.Header[:min(len(e.Header), 30)], strings.Join(flags, " "))
+	return text.MissingColumns(missing, e.HeaderRow, e.Header[:min(len(e.Header), 30)], strings.Join(flags, " "))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -140,7 +141,7 @@ func (t *tableReader) inMovements(r row, day ledger.Day) (bool, error) {
 	note, otherAccount := s.note, s.otherAccount
 	s.footer, s.note, s.otherAccount = false, row{}, row{}
 	if otherAccount.cells != nil && otherAccount.number < s.headerAt && t.options.Purpose == ForBank {
-		return false, refuse(otherAccount.number, otherAccount.cells[0], "starts another account's statement; put each account in a file of its own")
+		return false, refuse(otherAccount.number, otherAccount.cells[0], text.AnotherStatement)
 	}
 	// Rows past the stated period, under words that are not known, may be scheduled.
 	if s.current <= mainList && note.cells != nil && t.count > 0 && t.to != 0 && day > t.to && t.options.Tables != AllTables {
@@ -156,8 +157,7 @@ func (t *tableReader) inMovements(r row, day ledger.Day) (bool, error) {
 		t.result.leaveOut(OtherTable, r.number)
 		return false, nil
 	}
-	return false, refuse(s.start.number, strings.Join(s.start.cells, " "),
-		"starts another table, and nothing says what its rows are; give --tables first to leave them out, or --tables all if they are movements too")
+	return false, refuse(s.start.number, strings.Join(s.start.cells, " "), text.AnotherTable)
 }
 
 // continuesBalance reports whether a row takes up the running balance of the last line.
@@ -187,12 +187,12 @@ func (t *tableReader) readScheduled(r row, day ledger.Day) {
 func (t *tableReader) checkSections() error {
 	first := t.sections.firstScheduled
 	if t.count == 0 && first.Day != 0 && first.Day <= cmp.Or(t.options.To, t.to) {
-		return refuse(first.Number, first.Day.String(), "is under a heading of scheduled movements, as is every other row, yet it is within the period; if it has happened, remove that heading")
+		return refuse(first.Number, first.Day.String(), text.AllScheduled)
 	}
 	if first.Day == 0 || !slices.ContainsFunc(t.accounts, func(a *account) bool { return a.repeats == nil && a.lastDay > first.Day }) {
 		return nil
 	}
-	return t.disagree(first.Number, first.Day.String(), "is under a heading of scheduled movements, so it is left out, yet later ones have happened")
+	return t.disagree(first.Number, first.Day.String(), text.ScheduledInPast)
 }
 
 // continueDescription takes a row with nothing but more of the description above it.

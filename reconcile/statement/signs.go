@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -79,18 +80,18 @@ func (t *tableReader) readMoney(r row, line *schema.Line) error {
 		line.Amount, err = t.readPair(r)
 	case t.options.Purpose == ForOrders:
 		if line.Amount = amount.Or(gross.Value); line.Amount < 0 {
-			err = refuse(r.number, t.amountCell(r), "is an order below zero; remove refunds from the file")
+			err = refuse(r.number, t.amountCell(r), text.NegativeOrder)
 		}
 	case amount.Given:
 		line.Amount, err = t.signed(r, amount.Value, sign)
 	case t.amount != nil:
-		err = refuse(r.number, t.gross.in(r), "has no amount beside it in %s; fill it in, or give --column amount=none", t.amount)
+		err = refuse(r.number, t.gross.in(r), text.NoNetAmount(t.amount.label()))
 	default:
 		line.Amount, err = t.signed(r, gross.Value, grossSign)
 		line.Amount -= line.Fee.Value
 		if sign := max(-1, min(1, fee.Value)); sign != 0 && t.balance == nil && err == nil {
 			if t.signs.feeSign = cmp.Or(t.signs.feeSign, sign); sign != t.signs.feeSign {
-				err = t.disagree(r.number, t.fee.in(r), "in %s has another sign than the fees above it, so it may have been given back; export the net amounts too", t.fee)
+				err = t.disagree(r.number, t.fee.in(r), text.FeeSign(t.fee.label()))
 			}
 		}
 	}
@@ -108,13 +109,11 @@ func (t *tableReader) readPair(r row) (ledger.Money, error) {
 	debit, _, debitErr := t.figure(t.debit, r)
 	if sign := max(-1, min(1, debit.Value)); sign != 0 {
 		if t.signs.debitSign = cmp.Or(t.signs.debitSign, sign); sign != t.signs.debitSign {
-			return 0, refuse(r.number, t.debit.in(r), "in %s has another sign than the debits above it; move it to the credits, or correct its sign", t.debit)
+			return 0, refuse(r.number, t.debit.in(r), text.DebitSign(t.debit.label()))
 		}
 	}
 	return credit.Value - debit.Value.Abs(), cmp.Or(creditErr, debitErr)
 }
-
-const teach = "; give --debit WORD for each word there that means money going out, or --column %s=none to go by the amounts' own signs"
 
 // signed applies the direction column, or a type column that holds directions.
 func (t *tableReader) signed(r row, amount, written ledger.Money) (ledger.Money, error) {
@@ -132,26 +131,25 @@ func (t *tableReader) signed(r row, amount, written ledger.Money) (ledger.Money,
 	if c == t.direction {
 		field = Direction
 	}
-	const mend = "; correct the file, or give --column %s=none to go by the amounts' own signs"
 	switch flow := t.flowOf(r); {
 	case flow == inward && written < 0, flow == outward && written > 0:
-		return 0, refuse(r.number, word, "in %s contradicts the amount's sign"+mend, c, field)
+		return 0, refuse(r.number, word, text.ContradictsSign(c.label(), string(field)))
 	case written != 0 || flow == inward:
 		s.credited = s.credited || flow == inward
 	case flow == outward:
 		if s.flipped.err == nil {
-			s.flipped.note(r.number, word, "in %s is beside a positive amount, though other amounts have a minus sign"+mend, c, field)
+			s.flipped.note(r.number, word, text.BesidePositive(c.label(), string(field)))
 		}
 		return -amount, nil
 	default:
 		if s.undirected.err == nil {
-			s.undirected.note(r.number, word, "in %s is neither a credit nor a debit, and the amount has no sign"+teach, c, field)
+			s.undirected.note(r.number, word, text.NoDirection(c.label(), string(field)))
 		}
 		if word != "" && len(s.kinds) < mostWords && !slices.ContainsFunc(s.kinds, func(kind row) bool { return kind.cells[0] == word }) {
 			s.kinds = append(s.kinds, row{r.number, []string{word}})
 		}
 		if s.doubted.err == nil && (flow == outwardKind || c == t.direction) {
-			s.doubted.note(r.number, word, "in %s may be money going out, but no amount has a minus sign"+teach, c, field)
+			s.doubted.note(r.number, word, text.MayBeDebit(c.label(), string(field)))
 		}
 	}
 	return amount, nil
@@ -163,14 +161,13 @@ func (t *tableReader) doubtWording(r row) {
 	isDebit := func(text string) bool {
 		return s.debitTexts.recall(text, func(text string) bool { return readsAsDebit(text, t.bankWording) })
 	}
-	const cause = "reads like money going out, but no amount has a minus sign; "
 	switch wording := t.wordingOf(r); {
 	case t.sections.debits != "":
-		s.doubted.note(r.number, t.sections.debits, cause+"put one before each amount under it, or give --column direction=none if all of it came in")
+		s.doubted.note(r.number, t.sections.debits, text.HeadingOfDebits)
 	case isDebit(t.kind.in(r)):
-		s.doubted.note(r.number, t.kind.in(r), cause+"give --debit WORD for each word in %s that means a debit, or --column direction=none if all of it came in", t.kind)
+		s.doubted.note(r.number, t.kind.in(r), text.TypeOfDebit(t.kind.label()))
 	case t.bankWording && isDebit(wording):
-		s.doubted.note(r.number, wording, cause+"name the column that says so with --column direction=NAME, or give --column direction=none if all of it came in")
+		s.doubted.note(r.number, wording, text.WordingOfDebit)
 	}
 }
 
@@ -190,7 +187,7 @@ func (t *tableReader) doubtKinds() error {
 		word := kind.cells[0]
 		isDebit := readsAsDebit(word, true) || paymentIsOurs && strings.HasPrefix(fold(word), "pagamento")
 		if hintOf(word) != cameIn && (s.credited && len(s.kinds) == 1 || received && isDebit) {
-			return refuse(kind.number, word, "in %s may be money going out, but no amount has a minus sign"+teach, t.kind, Type)
+			return refuse(kind.number, word, text.MayBeDebit(t.kind.label(), string(Type)))
 		}
 	}
 	return nil
@@ -256,8 +253,7 @@ func (a *account) opening() ledger.Money {
 }
 
 func needsSigns(oldest *schema.Line) error {
-	return refuse(oldest.Number, oldest.Amount.String(),
-		"has no sign; the running balance gives the others, but not the oldest line's: add a row \"Saldo anterior\", or name a debit/credit column with --column direction=NAME")
+	return refuse(oldest.Number, oldest.Amount.String(), text.OldestUnsigned)
 }
 
 // signByBalance signs a column of bare amounts, if the running balance moves by each of them.

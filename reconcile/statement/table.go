@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -193,8 +194,7 @@ func (t *tableReader) checkWidth(r row) error {
 	if filled(r.cells[named:]) == 0 && (separator != "," || len(r.cells) == t.width) {
 		return nil
 	}
-	return refuse(r.number, strings.Join(r.cells, separator),
-		"has %d cells where the header has %d; put quotes around a cell that holds %q, or check --separator", len(r.cells), named, separator)
+	return refuse(r.number, strings.Join(r.cells, separator), text.CellCount(len(r.cells), named, separator))
 }
 
 func filled(cells []string) (count int) {
@@ -233,7 +233,7 @@ func (t *tableReader) readIDs(r row, line *schema.Line) error {
 		}
 	}
 	if t.options.Purpose == ForOrders && line.Reference == "" {
-		return refuse(r.number, t.amountCell(r), "is an order with nothing in %s; fill it in, or choose another with --column reference=NAME", t.reference)
+		return refuse(r.number, t.amountCell(r), text.NoReference(t.reference.label()))
 	}
 	return cmp.Or(errs[:]...)
 }

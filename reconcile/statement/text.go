@@ -14,20 +14,20 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// text is a file's bytes, decoded anew on each reading so that they are never held twice.
-type text struct {
+// decoded is a file's bytes, decoded anew on each reading so that they are never held twice.
+type decoded struct {
 	data     []byte
 	encoding encoding.Encoding
 }
 
-func textOf(data []byte, label string) text {
+func decode(data []byte, label string) decoded {
 	// The library looks at one kilobyte, so it is shown the first that is not plain ASCII.
 	sample := data[max(0, bytes.IndexFunc(data, notASCII)):]
 	found, _, _ := charset.DetermineEncoding(sample, "text/plain; charset="+label)
-	return text{data: data, encoding: found}
+	return decoded{data: data, encoding: found}
 }
 
-func (t text) open() io.Reader {
+func (t decoded) open() io.Reader {
 	return transform.NewReader(bytes.NewReader(t.data), xunicode.BOMOverride(t.encoding.NewDecoder()))
 }
 

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // totalRow is a row that says it adds up others.
@@ -81,7 +82,7 @@ func (t *tableReader) checkTotals() error {
 			}
 			if !agrees {
 				since := cmp.Or(here.plus(above[i], -1), all)
-				return t.disagree(total.number, figure.String(), "is a total that the lines read do not give: %s came in and %s went out", since.in, since.out)
+				return t.disagree(total.number, figure.String(), text.TotalDisagrees(since.in, since.out))
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -203,15 +204,12 @@ func (t *tableReader) checkUnread() error {
 		var err error
 		switch {
 		case t.lacks(Status) && c.looksLikeStatus():
-			err = t.disagree(c.firstWord.number, c.firstWord.cells[0],
-				"in %s looks like a status, and some rows may not be paid; give --column status=%d, or --ignore %[2]d", &c.column, c.index+1)
+			err = t.disagree(c.firstWord.number, c.firstWord.cells[0], text.UnreadStatus(c.label()))
 		case t.options.Purpose == ForOrders:
 		case t.unsigned() && c.looksLikeSigns(t):
-			err = t.disagree(c.firstWord.number, c.firstWord.cells[0],
-				"in %s may say which amounts are debits, and none has a minus sign; give --column direction=%d and --debit WORD for a debit's word, or --ignore %[2]d", &c.column, c.index+1)
+			err = t.disagree(c.firstWord.number, c.firstWord.cells[0], text.UnreadDirection(c.label()))
 		case c.money > c.notMoney && !t.first.layout.MoreColumns && !t.isRedundant(c) && (!amountChosen || c.besideZero):
-			err = t.disagree(c.firstMoney.number, c.firstMoney.cells[0],
-				"in %s looks like money, and that column is not read; give --column FIELD=%d with amount, gross, fee, credit, debit or balance as FIELD, or --ignore %[2]d", &c.column, c.index+1)
+			err = t.disagree(c.firstMoney.number, c.firstMoney.cells[0], text.UnreadMoney(c.label()))
 		}
 		if err != nil {
 			return err

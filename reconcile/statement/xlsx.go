@@ -14,6 +14,8 @@ import (
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 const (
@@ -22,14 +24,10 @@ const (
 	maxXMLDepth       = 64
 )
 
-func damagedWorkbook(err error) error {
-	return fmt.Errorf("the workbook is damaged or cut short (%w); download it again, or save it as CSV", err)
-}
-
 func readWorkbook(data []byte, options Options) (Result, error) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		return Result{}, damagedWorkbook(err)
+		return Result{}, text.DamagedWorkbook(err.Error())
 	}
 	if err := checkParts(archive); err != nil {
 		return Result{}, err
@@ -39,7 +37,7 @@ func readWorkbook(data []byte, options Options) (Result, error) {
 		defer book.Close()
 	}
 	if err != nil {
-		return Result{}, damagedWorkbook(err)
+		return Result{}, text.DamagedWorkbook(err.Error())
 	}
 
 	// The library takes broken XML for the end of a sheet, which would lose rows in silence.
@@ -47,7 +45,7 @@ func readWorkbook(data []byte, options Options) (Result, error) {
 	check.Go(func() error { return checkSheets(archive) })
 	result, err := readSheet(book, options)
 	if damage := check.Wait(); damage != nil {
-		return Result{}, damagedWorkbook(damage)
+		return Result{}, text.DamagedWorkbook(damage.Error())
 	}
 	return result, err
 }
@@ -70,10 +68,9 @@ func checkParts(archive *zip.Reader) error {
 	}
 	switch {
 	case !isWorkbook:
-		return errors.New("this is a ZIP archive, or a document that is not an XLSX workbook; unpack it, or save it as XLSX or CSV")
+		return text.IsZIP
 	case all > MaxUnpackedBytes || small > maxSmallPartBytes:
-		return fmt.Errorf("%w: a workbook may unpack to %d MiB, of which %d MiB outside its cells; save it as CSV",
-			ErrTooLarge, MaxUnpackedBytes>>20, maxSmallPartBytes>>20)
+		return text.WorkbookTooLarge(MaxUnpackedBytes>>20, maxSmallPartBytes>>20)
 	}
 	return nil
 }
@@ -122,7 +119,7 @@ func readSheet(book *excelize.File, options Options) (Result, error) {
 	}
 	properties, err := book.GetWorkbookProps()
 	if err != nil {
-		return Result{}, damagedWorkbook(err)
+		return Result{}, text.DamagedWorkbook(err.Error())
 	}
 
 	var chosen table
@@ -140,7 +137,7 @@ func readSheet(book *excelize.File, options Options) (Result, error) {
 		case err != nil:
 			return Result{}, fmt.Errorf("sheet %q: %w", name, err)
 		case h.hasRows && chosenHeader.hasRows:
-			return Result{}, fmt.Errorf("sheets %q and %q could both be the one to import; choose with --sheet NAME", chosenName, name)
+			return Result{}, text.SeveralSheets(chosenName, name)
 		case !chosenHeader.hasRows:
 			chosen, chosenHeader, chosenName = t, h, name
 		}
@@ -170,7 +167,7 @@ func sheetNames(book *excelize.File, choice string) ([]string, error) {
 		return all[number-1 : number], nil
 	}
 	if choice != "" || len(visible) == 0 {
-		return nil, fmt.Errorf("--sheet must name one of the workbook's sheets, %.40q", all)
+		return nil, text.NoSuchSheet(all)
 	}
 	return visible, nil
 }
@@ -179,7 +176,7 @@ func sheetTable(book *excelize.File, name string) table {
 	rows := func(yield func(row, error) bool) {
 		sheet, err := book.Rows(name)
 		if err != nil {
-			yield(row{}, damagedWorkbook(err))
+			yield(row{}, text.DamagedWorkbook(err.Error()))
 			return
 		}
 		defer sheet.Close()
@@ -187,7 +184,7 @@ func sheetTable(book *excelize.File, name string) table {
 			var cells []string
 			cells, err = sheet.Columns(excelize.Options{RawCellValue: true})
 			if len(cells) > maxColumns {
-				yield(row{}, fmt.Errorf("%w: row %d has more than %d columns; delete those not needed", ErrTooLarge, number, maxColumns))
+				yield(row{}, text.TooManyColumns(number, maxColumns))
 				return
 			}
 			if r, filled := newRow(number, cells); err == nil && filled && !yield(r, nil) {
@@ -195,7 +192,7 @@ func sheetTable(book *excelize.File, name string) table {
 			}
 		}
 		if err = errors.Join(err, sheet.Error()); err != nil {
-			yield(row{}, damagedWorkbook(err))
+			yield(row{}, text.DamagedWorkbook(err.Error()))
 		}
 	}
 	return table{rows: rows, workbook: true}

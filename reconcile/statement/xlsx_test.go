@@ -132,11 +132,11 @@ func TestWhatAnArchiveUnpacksTo(t *testing.T) {
 		return buffer.Bytes()
 	}
 	_, err := Read(archive(map[string]uint64{"xl/workbook.xml": 1, "xl/worksheets/sheet1.xml": MaxUnpackedBytes}), asBank)
-	assert.ErrorIs(t, err, ErrTooLarge)
+	assert.ErrorContains(t, err, "the file is too large")
 	_, err = Read(archive(map[string]uint64{"xl/workbook.xml": maxSmallPartBytes + 1}), asBank)
-	assert.ErrorIs(t, err, ErrTooLarge)
+	assert.ErrorContains(t, err, "the file is too large")
 	_, err = Read(workbook(t, false, sheet{"A", [][]any{append(make([]any, maxColumns), "x")}}), asBank)
-	assert.ErrorIs(t, err, ErrTooLarge)
+	assert.ErrorContains(t, err, "the file is too large")
 	_, err = Read(archive(map[string]uint64{"extrato.csv": 1}), asBank)
 	assert.ErrorContains(t, err, "not an XLSX workbook")
 }

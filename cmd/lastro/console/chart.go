@@ -6,6 +6,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile/report"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // The chart's geometry. Heights are pixels; a day is dayWidth units wide, and the browser stretches the days to fit.
@@ -68,7 +69,7 @@ func (a axis) ticks(l *language) (ticks []tick) {
 		if value == 0 {
 			key = "chart.reais"
 		}
-		ticks = append(ticks, tick{a.y(value), l.text(key, strings.TrimSuffix(amount(value/unit*100), ",00")), value == 0})
+		ticks = append(ticks, tick{a.y(value), l.Text(key, strings.TrimSuffix(text.Amount(value/unit*100), ",00")), value == 0})
 	}
 	return ticks
 }

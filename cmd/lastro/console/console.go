@@ -25,7 +25,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-//go:embed templates static words
+//go:embed templates static
 var files embed.FS
 
 const (

@@ -10,6 +10,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
@@ -55,7 +56,7 @@ func (c *Console) workbook(r *request) (download, error) {
 	if err != nil {
 		return download{}, err
 	}
-	return c.prepare(r, reporter.FileName("")+".xlsx", workbookType, func(to io.Writer) error { return reporter.WriteWorkbook(to, r.language.report, false) })
+	return c.prepare(r, reporter.FileName("")+".xlsx", workbookType, func(to io.Writer) error { return reporter.WriteWorkbook(to, r.language.Language, false) })
 }
 
 // report writes CSV, for Brazilian Excel if the reader's language is Portuguese.
@@ -66,7 +67,7 @@ func (c *Console) report(r *request) (download, error) {
 		return download{}, err
 	}
 	options := sheet.Options{Format: sheet.CSV}
-	if r.language.report == report.Portuguese {
+	if r.language.Language == text.Portuguese {
 		options.Format = sheet.BrazilianCSV
 	}
 	return c.prepare(r, reporter.FileName(kind)+".csv", csvType+"; charset=utf-8", func(to io.Writer) error {

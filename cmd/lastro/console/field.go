@@ -25,7 +25,7 @@ type option struct{ Value, Label string }
 // Field returns a control of a type that HTML knows, or "money".
 func (p *page) Field(name, kind string) *field {
 	return &field{
-		Name: name, Label: p.language.text("field." + name), Type: kind, Value: p.Value(name),
+		Name: name, Label: p.language.Text("field." + name), Type: kind, Value: p.Value(name),
 		Wrong: p.Failure != nil && p.Failure.Field == name,
 	}
 }
@@ -34,19 +34,11 @@ func (p *page) Field(name, kind string) *field {
 func (p *page) Select(name, blank string, terms any) *field {
 	list := p.Field(name, "select")
 	if blank != "" {
-		list.Options = []option{{"", p.language.text(blank)}}
+		list.Options = []option{{"", p.language.Text(blank)}}
 	}
 	for _, term := range reflect.ValueOf(terms).Seq2() {
-		list.Options = append(list.Options, option{term.String(), p.language.term(term.String())})
-	}
-	return list
-}
-
-// Choose is Select for answers that mean something only in this field, and starts on none of them.
-func (p *page) Choose(name string, answers any) *field {
-	list := p.Select(name, "form.automatic", answers)
-	for i := 1; i < len(list.Options); i++ {
-		list.Options[i].Label = p.language.text("answer." + name + "_" + list.Options[i].Value)
+		// An answer is a term that means something only in this field.
+		list.Options = append(list.Options, option{term.String(), p.language.TextOr("answer."+name+"_"+term.String(), p.language.Term(term))})
 	}
 	return list
 }
@@ -105,7 +97,7 @@ func (p *page) Shops() *field {
 func (p *page) WalletFilter() *field {
 	list := p.Wallets("", "term.all_production")
 	if asked := p.Selection(); asked.Name == "" && asked != (ledger.Wallet{Environment: ledger.Production}) {
-		label := cmp.Or(asked.Source, p.language.text("exceptions.all")) + " · " + p.language.term(asked.Environment)
+		label := cmp.Or(asked.Source, p.language.Text("exceptions.all")) + " · " + p.language.Term(asked.Environment)
 		list.Options = append(list.Options, option{list.Value, label})
 	}
 	return list
@@ -137,7 +129,7 @@ func (p *page) ImportWalletFields() walletFields {
 	fields := p.WalletFields("")
 	for _, source := range fields.Source.Options {
 		every := ledger.Wallet{Source: source.Value, Environment: cmp.Or(p.console.Sources()[source.Value], ledger.Production)}
-		fields.List.Options = append(fields.List.Options, option{choiceOf(every), p.language.text("imports.every_wallet", source.Value)})
+		fields.List.Options = append(fields.List.Options, option{choiceOf(every), p.language.Text("imports.every_wallet", source.Value)})
 	}
 	return fields
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -142,7 +143,7 @@ func (c *Console) preview(r *request) (p preview, err error) {
 		if choose, is := errors.AsType[*statement.ColumnsError](err); is {
 			for _, row := range append(choose.Samples, choose.Header) {
 				for i := range row {
-					row[i] = excerpt(row[i])
+					row[i] = text.Excerpt(row[i])
 				}
 			}
 			p.Choose = &statement.ColumnsError{
@@ -170,18 +171,18 @@ func (p preview) ColumnFields(on *page) (fields []*field) {
 		found = p.Choose.Found
 	}
 	for _, name := range statement.Fields() {
-		f := on.Field("column_"+string(name), "text").Titled(on.language.text("column." + string(name)))
-		automatic := on.language.text("form.automatic")
+		f := on.Field("column_"+string(name), "text").Titled(on.language.Text("column." + string(name)))
+		automatic := on.language.Text("form.automatic")
 		if at := slices.IndexFunc(found, func(c statement.Column) bool { return c.Field == name }); at >= 0 {
 			automatic += " (" + shown(found[at].Name) + ")"
 		}
 		if f.Placeholder = automatic; p.Choose != nil {
-			f.Type, f.Options = "select", []option{{"", automatic}, {statement.NoColumn, on.language.text("preview.unread")}}
+			f.Type, f.Options = "select", []option{{"", automatic}, {statement.NoColumn, on.language.Text("preview.unread")}}
 			for i, title := range p.Choose.Header {
 				f.Options = append(f.Options, option{strconv.Itoa(i + 1), fmt.Sprintf("%d · %s", i+1, title)})
 			}
 			if f.Wrong = slices.Contains(p.Choose.Missing, name); f.Wrong {
-				f.Options[0].Label = on.language.text("form.choose")
+				f.Options[0].Label = on.language.Text("form.choose")
 			}
 		}
 		fields = append(fields, f)
@@ -196,10 +197,10 @@ func (p preview) Notices(on *page) (notices []string) {
 		for i, arg := range warning.Args {
 			if args[i] = shown(arg); warning.Code == "future_dates" && i == 1 {
 				day, _ := ledger.ParseDay(arg) // it is our own
-				args[i] = on.language.day(day)
+				args[i] = on.language.Day(day)
 			}
 		}
-		notice := on.language.text("warning."+warning.Code, args...)
+		notice := on.language.Text("warning."+warning.Code, args...)
 		if len(p.Files) > 1 {
 			notice = shown(warning.File) + ": " + notice
 		}

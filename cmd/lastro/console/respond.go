@@ -15,6 +15,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/report"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // refusal is a mistake that the console itself sees. Its code keys its words.
@@ -41,13 +42,13 @@ type refused struct {
 
 // explain returns an error's status and words. What went wrong inside goes only to the log.
 func (c *Console) explain(r *request, err error) (int, *failure) {
-	say := func(code string) *failure { return &failure{Code: code, Message: r.language.text("refusal." + code)} }
+	say := func(code string) *failure { return &failure{Code: code, Message: r.language.Text("refusal." + code)} }
 	if own, is := errors.AsType[*refusal](err); is {
 		told := say(own.code)
 		if told.Field = own.field; own.field != "" {
 			label := own.field
 			if r.medium == asPage {
-				label = r.language.wordOr("field."+label, label)
+				label = r.language.TextOr("field."+label, label)
 			}
 			told.Message = label + ": " + told.Message
 		}
@@ -56,17 +57,20 @@ func (c *Console) explain(r *request, err error) (int, *failure) {
 	if refused, is := errors.AsType[*reconcile.Refusal](err); is {
 		told := &failure{Code: refused.Code, Message: refused.Message}
 		if r.medium == asPage {
-			told.Message = r.language.wordOr("refusal."+refused.Code, refused.Message)
+			told.Message = r.language.TextOr("refusal."+refused.Code, refused.Message)
 		}
 		return map[reconcile.Ground]int{
 			reconcile.Invalid: http.StatusBadRequest, reconcile.NotFound: http.StatusNotFound, reconcile.Conflict: http.StatusConflict,
 		}[refused.Ground], told
 	}
-	if question, is := errors.AsType[*overlap.Question](err); is {
-		return http.StatusConflict, &failure{Code: "overlap_undecided", Message: r.language.question(question)}
-	}
 	if unread, is := errors.AsType[*importing.FileError](err); is {
-		return http.StatusUnprocessableEntity, &failure{Code: "unreadable_file", Message: r.language.fileError(unread.Err)}
+		message, worded := errors.AsType[text.Message](err)
+		if _, asks := errors.AsType[*overlap.Question](err); asks {
+			return http.StatusConflict, &failure{Code: message.Code, Message: r.language.Say(message)}
+		} else if !worded {
+			message = text.UnreadableFile(unread.Err.Error())
+		}
+		return http.StatusUnprocessableEntity, &failure{Code: "unreadable_file", Message: r.language.Say(message)}
 	}
 	switch _, unknownWallet := errors.AsType[*books.UnknownWalletError](err); {
 	case unknownWallet:

@@ -1,8 +1,7 @@
 package console
 
 import (
-	"io/fs"
-	"math"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,31 +14,24 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
-// sources returns the text of the files that match, tests left out.
-func sources(t *testing.T, patterns ...string) (all string) {
+// ownKeys returns what a pattern finds in this package's code and templates.
+func ownKeys(t *testing.T, prefix, pattern string) (keys []string) {
 	t.Helper()
-	for _, pattern := range patterns {
-		paths, err := filepath.Glob(pattern)
+	for _, glob := range []string{"*.go", "templates/*.html", "templates/shared/*.html"} {
+		paths, err := filepath.Glob(glob)
 		require.NoError(t, err)
-		require.NotEmpty(t, paths)
-		for _, path := range paths {
-			text, err := fs.ReadFile(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+			source, err := os.ReadFile(path)
 			require.NoError(t, err)
-			if !strings.HasSuffix(path, "_test.go") {
-				all += string(text)
+			for _, groups := range regexp.MustCompile(pattern).FindAllSubmatch(source, -1) {
+				keys = append(keys, prefix+string(groups[1]))
 			}
 		}
-	}
-	return all
-}
-
-func named(t *testing.T, text, prefix, pattern string) (keys []string) {
-	t.Helper()
-	for _, groups := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
-		keys = append(keys, prefix+groups[1])
 	}
 	require.NotEmpty(t, keys, pattern)
 	return keys
@@ -52,58 +44,74 @@ func prefixed[T ~string](prefix string, values []T) (keys []string) {
 	return keys
 }
 
-func TestBothLanguagesHaveEveryWord(t *testing.T) {
-	languages, err := loadLanguages()
-	require.NoError(t, err)
-	english, portuguese := languages[0], languages[1]
-	verbs := regexp.MustCompile(`%[a-z]`)
-	for key, words := range english.words {
-		assert.NotEmpty(t, words, key)
-		assert.NotEmpty(t, portuguese.words[key], key)
-		assert.Equal(t, verbs.FindAllString(words, -1), verbs.FindAllString(portuguese.words[key], -1), key)
-	}
+// every is prefixed for all of a type's constants. They come as a map's keys, which the linter holds to be complete.
+func every[T ~string](prefix string, values map[T]bool) []string {
+	return prefixed(prefix, slices.Collect(maps.Keys(values)))
+}
 
-	own, reconciling := sources(t, "*.go", "templates/*.html", "templates/shared/*.html"), sources(t, "../../../reconcile/*.go", "../../../reconcile/decide/*.go", "../../../reconcile/importing/*.go")
-	reader, rules := sources(t, "../../../reconcile/statement/*.go"), sources(t, "../../../ledger/*.go")
-	keys := slices.Concat(
-		named(t, own, "", `\b(?:t |text\()"(\w+\.\w+)"`),
-		named(t, own, "field.", `\.(?:Field|Select|Choose|Sources)[ (]"(\w+)"[ ,]`),
-		named(t, own, "refusal.", `(?:refuse\(http\.\w+, |refusing\(http\.\w+, |wrong\([\w"]+, |say\()"(\w+)"`),
-		named(t, reconciling, "refusal.", `\.Refuse\("(\w+)"`),
-		named(t, reconciling, "warning.", `\.warn\("(\w+)"`),
-		named(t, reconciling, "rule.", `\bRule = "(\w+)"`),
-		named(t, reader, "left_out.", `\bReason = "(\w+)"`),
+func TestTheCatalogueHasEveryWordThatThePagesAskFor(t *testing.T) {
+	for _, key := range slices.Concat(
+		ownKeys(t, "", `\b(?:t |Text\()"(\w+\.\w+)"`),
+		ownKeys(t, "field.", `\.(?:Field|Select|Sources)[ (]"(\w+)"[ ,]`),
 		prefixed("column.", statement.Fields()),
 		prefixed("kind.", decisionList{}.Kinds()), prefixed("done.", decisionList{}.Kinds()),
-	)
-	terms := slices.Concat(
-		named(t, own, "", `\bterm[ (]"(\w+)"`), named(t, reconciling, "", `\bLag = "(\w+)"`),
-		named(t, rules, "", `\b(?:Step|Kind|Cause|Movement) += "(\w+)"`), prefixed("", ledger.CounterAccounts()),
-	)
-	for _, problem := range slices.Concat(ledger.Problems(), reconcile.Problems()) {
-		keys = append(keys, "what."+problem.Code, "advice."+problem.Code, "term."+string(problem.Kind))
-		assert.NotContains(t, english.text("advice."+problem.Code), "`", "advice points at the page, not at a command")
+		every("rule.", rules), every("left_out.", reasons),
+	) {
+		assert.NotEmpty(t, text.Portuguese.TextOr(key, ""), "reconcile/text/words lacks %s", key)
 	}
-	for _, key := range keys {
-		assert.NotEmpty(t, english.words[key], "words/ lacks %s", key)
+	for _, term := range slices.Concat(
+		ownKeys(t, "", `\b[tT]erm[ (]"(\w+)"`), prefixed("", ledger.CounterAccounts()),
+		every("", lags), every("", kinds), every("", steps), every("", causes), every("", movements),
+	) {
+		assert.NotEqual(t, term, text.Portuguese.Term(term), "reconcile/text/words lacks term.%s", term)
 	}
-	for _, term := range terms {
-		assert.NotEqual(t, term, portuguese.term(term), "words/ lacks term.%s", term)
-	}
-	for key := range english.words {
-		if phrase, is := strings.CutPrefix(key, "file."); is {
-			assert.True(t, strings.Contains(reader, phrase), "the statement reader no longer says %q", phrase)
-		}
+	for _, definition := range report.Definitions() {
+		assert.NotEqual(t, definition.Table, text.Portuguese.Word(definition.Table))
 	}
 }
 
-func TestMoneyIsWrittenAsInBrazil(t *testing.T) {
-	for money, want := range map[ledger.Money]string{
-		0: "R$ 0,00", -5: "−R$ 0,05", 99999: "R$ 999,99", 123456: "R$ 1.234,56", -12345678: "−R$ 123.456,78",
-		math.MinInt64: "−R$ 92.233.720.368.547.758,08",
-	} {
-		assert.Equal(t, want, strings.ReplaceAll(reais(money), "\u00a0", " "))
-	}
+//exhaustive:enforce
+var rules = map[reconcile.Rule]bool{
+	reconcile.ByProviderID: true, reconcile.ByEndToEndID: true, reconcile.ByReference: true, reconcile.ByAmount: true, reconcile.ByHand: true,
+	reconcile.ByAdoption: true,
+}
+
+//exhaustive:enforce
+var reasons = map[statement.Reason]bool{
+	statement.BalanceRow: true, statement.TotalRow: true, statement.NoteRow: true, statement.UnpaidRow: true, statement.OtherWallet: true,
+	statement.OtherEnvironment: true, statement.ScheduledRow: true, statement.RepeatedRow: true, statement.OtherTable: true, statement.ItemRow: true,
+	statement.NotPix: true,
+}
+
+//exhaustive:enforce
+var lags = map[reconcile.Lag]bool{
+	reconcile.AcrossMidnight: true, reconcile.InFlight: true, reconcile.RefundPending: true,
+}
+
+//exhaustive:enforce
+var kinds = map[ledger.Kind]bool{
+	ledger.Payment: true, ledger.Deposit: true, ledger.Refund: true, ledger.Withdrawal: true, ledger.Reversal: true,
+	ledger.Dispute: true, ledger.Transfer: true, ledger.Correction: true, ledger.Restriction: true, ledger.Note: true,
+}
+
+//exhaustive:enforce
+var steps = map[ledger.Step]bool{
+	ledger.Created: true, ledger.Expired: true, ledger.Opened: true, ledger.Reminded: true, ledger.Completed: true,
+	ledger.Failed: true, ledger.Lost: true, ledger.Won: true, ledger.Cancelled: true, ledger.Closed: true,
+	ledger.Sent: true, ledger.Received: true, ledger.Blocked: true, ledger.Unblocked: true, ledger.Noted: true,
+	ledger.Unreadable: true, ledger.Unrecognised: true, ledger.Missing: true,
+}
+
+//exhaustive:enforce
+var causes = map[ledger.Cause]bool{
+	ledger.ForWithdrawal: true, ledger.ForMED: true, ledger.ForJudicial: true, ledger.ForAdministrative: true, ledger.ForOther: true,
+}
+
+//exhaustive:enforce
+var movements = map[ledger.Movement]bool{
+	ledger.OpeningAsserted: true, ledger.PaymentReceived: true, ledger.DepositReceived: true, ledger.RefundPaid: true, ledger.WithdrawalPaid: true,
+	ledger.WithdrawalReturn: true, ledger.TransferSent: true, ledger.TransferReceived: true, ledger.HoldPlaced: true, ledger.HoldReleased: true,
+	ledger.DisputeLost: true, ledger.Corrected: true,
 }
 
 func TestTypedAmounts(t *testing.T) {

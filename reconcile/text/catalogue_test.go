@@ -1,0 +1,107 @@
+package text
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// namesACommand finds what a page must not say, since its reader has forms and no flags.
+var namesACommand = regexp.MustCompile("`|--\\w")
+
+// used notes that a format wrote the argument in its place.
+type used struct{ written *bool }
+
+func (u used) Format(fmt.State, rune) { *u.written = true }
+
+func argumentsUsed(format string, count int) []bool {
+	written, args := make([]bool, count), make([]any, count)
+	for i := range args {
+		args[i] = used{&written[i]}
+	}
+	if strings.Contains(format, "%") {
+		_ = fmt.Sprintf(format, args...)
+	}
+	return written
+}
+
+func TestEveryMessageHasBothLanguagesAndFitsItsArguments(t *testing.T) {
+	for _, m := range catalogue {
+		for i, arg := range m.args {
+			if _, nested := arg.(Message); nested {
+				m.args[i] = EmptyFile
+			}
+		}
+		assert.NotEmpty(t, m.page.Portuguese, m.command)
+		assert.NotContains(t, m.Error(), "%!", m.Code)
+		for _, language := range []Language{English, Portuguese} {
+			assert.NotContains(t, language.Say(m), "%!", m.Code)
+			assert.NotRegexp(t, namesACommand, language.Say(m), m.Code)
+		}
+		if m.page.English != "" {
+			assert.Equal(t, argumentsUsed(m.page.English, len(m.args)), argumentsUsed(m.page.Portuguese, len(m.args)), m.command)
+		}
+	}
+}
+
+func TestEveryWordHasBothLanguages(t *testing.T) {
+	verbs := regexp.MustCompile(`%[a-z]`)
+	for section, pairs := range words() {
+		for name, pair := range pairs {
+			assert.NotContains(t, pair, "", "%s.%s", section, name)
+			assert.Equal(t, verbs.FindAllString(pair[0], -1), verbs.FindAllString(pair[1], -1), "%s.%s", section, name)
+		}
+	}
+}
+
+func TestEachReaderGetsTheArgumentsInTheirOwnForm(t *testing.T) {
+	for _, c := range []struct {
+		message                      Message
+		command, english, portuguese string
+	}{{
+		AtLine(7, "9,00", BalanceDisagrees(123456)),
+		`line 7: "9,00" is the balance there, and the lines read make it 1234.56;`,
+		"Line 7, “9,00”: this is the file's balance, and the lines read make it R$\u00a01.234,56.",
+		"Linha 7, “9,00”: este é o saldo do arquivo, mas as linhas lidas dão R$\u00a01.234,56.",
+	}, {
+		// Someone's text is never a format, a term or a phrase to translate.
+		AtLine(2, "%d too large", NotAnAmount(Column{"payment", 3})),
+		`line 2: "%d too large" in column "payment" is not an amount in reais; correct it, choose another column with --column, or give --ignore 3`,
+		"Line 2, column “payment”, “%d too large”: this is not an amount",
+		"Linha 2, coluna “payment”, “%d too large”: não é um valor",
+	}, {
+		FromAfterTo(ledger.Date(2026, 9, 30), ledger.Date(2026, 9, 1)),
+		"--from 2026-09-30 is after --to 2026-09-01", "From, 30 Sep 2026, is after", "De, 30/09/2026, é posterior",
+	}} {
+		assert.Contains(t, c.message.Error(), c.command)
+		assert.Contains(t, English.Say(c.message), c.english)
+		assert.Contains(t, Portuguese.Say(c.message), c.portuguese)
+	}
+}
+
+func TestACPFIsMaskedBeforeItsTextIsCut(t *testing.T) {
+	said := English.Say(AtLine(1, strings.Repeat("x", 69)+" 52998224725", Misaligned))
+	assert.NotContains(t, said, "5299822")
+}
+
+func TestAMessageIsKnownWhateverItsArguments(t *testing.T) {
+	err := fmt.Errorf("sheet: %w", TooManyLines(5))
+	assert.ErrorIs(t, err, TooManyLines(0))
+	assert.False(t, errors.Is(err, FileTooLarge(5)))
+}
+
+func TestMoneyIsWrittenAsInBrazil(t *testing.T) {
+	for money, want := range map[ledger.Money]string{
+		0: "R$ 0,00", -5: "−R$ 0,05", 99999: "R$ 999,99", 123456: "R$ 1.234,56", -12345678: "−R$ 123.456,78",
+		math.MinInt64: "−R$ 92.233.720.368.547.758,08",
+	} {
+		assert.Equal(t, want, strings.ReplaceAll(Reais(money), "\u00a0", " "))
+	}
+}

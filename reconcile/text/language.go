@@ -1,0 +1,111 @@
+package text
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
+
+// Language is that of a page or a workbook. It is a command-line flag's value.
+type Language string
+
+// The languages.
+const (
+	Portuguese Language = "pt"
+	English    Language = "en"
+)
+
+// MarshalText returns the language's code.
+func (l Language) MarshalText() ([]byte, error) { return []byte(l), nil }
+
+// UnmarshalText accepts a language's code, with or without a region.
+func (l *Language) UnmarshalText(code []byte) error {
+	base, _, _ := strings.Cut(strings.ToLower(string(code)), "-")
+	if *l = Language(base); *l != Portuguese && *l != English {
+		return fmt.Errorf("the languages are %s and %s", Portuguese, English)
+	}
+	return nil
+}
+
+// Pick returns the language's side of some words.
+func (l Language) Pick(words ledger.Words) string {
+	if l == Portuguese {
+		return words.Portuguese
+	}
+	return words.English
+}
+
+// Say words a message for the console.
+func (l Language) Say(m Message) string {
+	format := cmp.Or(l.Pick(m.page), sentence(m.command))
+	if !strings.Contains(format, "%") {
+		return format // fmt would complain of the arguments left over
+	}
+	args := make([]any, len(m.args))
+	for i, arg := range m.args {
+		args[i] = onPage{l, arg}
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+// sentence gives a command's words the capital and the full stop that a page's have.
+func sentence(format string) string {
+	if strings.HasSuffix(format, ".") {
+		return format
+	}
+	return strings.ToUpper(format[:1]) + format[1:] + "."
+}
+
+//go:embed words/pages.toml
+var pages string
+
+//go:embed words/terms.toml
+var terms string
+
+// words has words/ by section and key. It is read on first use, since most commands need none of it.
+var words = sync.OnceValue(func() map[string]map[string][2]string {
+	var sections map[string]map[string][2]string
+	if err := toml.Unmarshal([]byte(pages+terms), &sections); err != nil {
+		panic(err) // they are built in, so every test would have shown it
+	}
+	return sections
+})
+
+// TextOr returns the words of a key, or the fallback if there is no such key.
+func (l Language) TextOr(key, fallback string) string {
+	section, name, _ := strings.Cut(key, ".")
+	return cmp.Or(l.lookUp(section, name), fallback)
+}
+
+func (l Language) lookUp(section, name string) string {
+	pair := words()[section][name]
+	return l.Pick(page(pair[0], pair[1]))
+}
+
+// Text fills in the words of a key, such as "form.page". If the first argument is "1" and the key has a form for one, that is used.
+// A key that it does not know comes back as it is.
+func (l Language) Text(key string, args ...any) string {
+	format := l.TextOr(key, key)
+	if len(args) == 0 {
+		return format
+	}
+	if args[0] == "1" {
+		format = l.TextOr(key+"_one", format)
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+// Word names a column, a fact, a movement, a cause or a state. A name that it does not know comes back as it is.
+func (l Language) Word(name string) string { return cmp.Or(l.lookUp("term", name), name) }
+
+// Term is Word for a value of any type. It also names kinds of exception, which a workbook leaves as commands know them.
+func (l Language) Term(value any) string {
+	name := fmt.Sprint(value)
+	return l.Word(name)
+}
