@@ -195,3 +195,8 @@ func Direction(kind Kind, step Step) int {
 
 // IsReturnID reports whether an end-to-end id is that of money sent back. A payment's starts with E.
 func IsReturnID(endToEndID string) bool { return strings.HasPrefix(endToEndID, "D") }
+
+// Qualified is how a person names the operation where others share its id: KIND:ID, after its scope if it has one.
+func (k Key) Qualified() string {
+	return strings.TrimPrefix(k.Scope+":"+string(k.Kind)+":"+k.ID, ":")
+}

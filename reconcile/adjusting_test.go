@@ -123,7 +123,7 @@ func TestAMatchReplacesAnAdjustment(t *testing.T) {
 	h := newHarness(t)
 	correction := must(h.decisions.Correct(h.ctx, finance, reconcile.Correction{Wallet: principal, Amount: money("99"), At: at("09-10 12:00")}))
 	h.deliver(paid("09-10 12:00", "a", "100"))
-	pairing := decide.Pairing{Operations: []ledger.Key{must(decide.OperationNamed(h.view(), "a"))}, Replaces: []string{correction.ID}}
+	pairing := decide.Pairing{Operations: []string{"a"}, Replaces: []string{correction.ID}}
 	must(h.decisions.Match(h.ctx, finance, pairing))
 	assert.Equal(t, "99.00", h.balance(principal))
 	h.rebuilds()

@@ -92,11 +92,11 @@ func (r *Review) raiseAdoption(a *adoptedOperation) error {
 		return nil
 	}
 	key, wallet := a.first.Operation, a.first.Operation.Wallet(a.first.Wallet)
-	operation, err := OperationWithKey(r.View, key)
-	if err != nil {
+	found, err := r.View.WithKeys(key)
+	if len(found) == 0 {
 		return err
 	}
-	settled := ledger.Settle(operation, nil)
+	settled := found[0].Settled()
 	if !settled.Manual {
 		return nil // a webhook has replaced it
 	}

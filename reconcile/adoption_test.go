@@ -110,7 +110,7 @@ func TestAWebhookThatFitsSeveralAdoptionsAsksAPerson(t *testing.T) {
 	h.adoptAll()
 	h.deliver(paid("09-10 12:00", "a", "100"))
 	twice := h.finding(h.the("counted_twice").ID)
-	must(h.decisions.Match(h.ctx, finance, decide.Pairing{Lines: []schema.LineKey{twice.Lines[0].Key}, Operations: []ledger.Key{must(decide.OperationNamed(h.view(), "a"))}}))
+	must(h.decisions.Match(h.ctx, finance, decide.Pairing{Lines: []schema.LineKey{twice.Lines[0].Key}, Operations: []string{"a"}}))
 	assert.Equal(t, "198.00", h.balance(principal))
 	assert.Empty(t, h.kinds())
 }

@@ -204,11 +204,10 @@ func TestMatchingByHand(t *testing.T) {
 	h.deliver(paid("09-10 12:00", "a", "100"), paid("09-10 13:00", "b", "100"))
 	h.statement(plain, "09-10,Pix de um,99.00", "09-10,Pix de outro,99.00")
 	doubt := h.finding(h.only("ambiguous_match"))
-	b := must(decide.OperationNamed(h.view(), "payment:b"))
-	refused(t, "choose")(h.decisions.Match(h.ctx, finance, decide.Pairing{Exceptions: []string{doubt.ID}, Operations: []ledger.Key{b}}))
-	refused(t, "unknown_line")(h.decisions.Match(h.ctx, finance, decide.Pairing{Lines: []schema.LineKey{{1}}, Operations: []ledger.Key{b}}))
+	refused(t, "choose")(h.decisions.Match(h.ctx, finance, decide.Pairing{Exceptions: []string{doubt.ID}, Operations: []string{"payment:b"}}))
+	refused(t, "unknown_line")(h.decisions.Match(h.ctx, finance, decide.Pairing{Lines: []schema.LineKey{{1}}, Operations: []string{"payment:b"}}))
 
-	pairing := decide.Pairing{Lines: []schema.LineKey{doubt.Lines[0].Key}, Operations: []ledger.Key{b}}
+	pairing := decide.Pairing{Lines: []schema.LineKey{doubt.Lines[0].Key}, Operations: []string{"payment:b"}}
 	must(h.decisions.Match(h.ctx, finance, pairing))
 	refused(t, "already_matched")(h.decisions.Match(h.ctx, finance, pairing))
 	refused(t, "already_matched")(h.decisions.Match(h.ctx, finance, decide.Pairing{Lines: []schema.LineKey{doubt.Lines[1].Key}, Operations: pairing.Operations}))

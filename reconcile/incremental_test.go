@@ -121,7 +121,7 @@ func (c *crowd) step() (kind string, err error) {
 		found, candidates, findErr := c.reconciler.Find(c.view(), exception())
 		pairing := decide.Pairing{Exceptions: []string{found.ID}}
 		if len(candidates.Items) > 0 {
-			pairing.Operations = []ledger.Key{oneOf(c, candidates.Items...).Operation}
+			pairing.Operations = []string{oneOf(c, candidates.Items...).Operation.Qualified()}
 		} else if len(candidates.Lines) > 0 {
 			pairing.Lines = []schema.LineKey{oneOf(c, candidates.Lines...).Key}
 		}

@@ -79,12 +79,3 @@ func (rc *Reconciler) CheckSelection(view *books.View, selection books.Selection
 	}
 	return view.Check(selection)
 }
-
-// OperationWithKey returns an operation's active events. It has none if the books do not know it.
-func OperationWithKey(view *books.View, key ledger.Key) (ledger.Operation, error) {
-	found, err := view.Find(key.ID)
-	if i := slices.IndexFunc(found, func(o books.Operation) bool { return o.Key == key }); i >= 0 {
-		return found[i].Active(), nil
-	}
-	return ledger.Operation{Key: key}, err
-}

@@ -32,7 +32,7 @@ func TestAMatchNeedsALineThatGoesTheSameWay(t *testing.T) {
 	must(match(refund, debit))
 
 	bonus := must(h.decisions.Correct(h.ctx, finance, reconcile.Correction{Wallet: principal, Amount: money("99"), At: at("09-10 12:00")}))
-	refused(t, "other_way")(h.decisions.Match(h.ctx, finance, decide.Pairing{Operations: []ledger.Key{open[1].Items[0].Operation}, Replaces: []string{bonus.ID}}))
+	refused(t, "other_way")(h.decisions.Match(h.ctx, finance, decide.Pairing{Operations: []string{open[1].Items[0].Operation.Qualified()}, Replaces: []string{bonus.ID}}))
 }
 
 func TestAVoidTakesEveryCopyOfItsEvent(t *testing.T) {

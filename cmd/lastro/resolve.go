@@ -107,18 +107,7 @@ If the amounts differ, an amount_mismatch follows. A line that was adopted gives
 		Example: `  lastro resolve match 3f9a1c0be27d4a58 81be44d09c1f7e23 --reason "posted three days late"
   lastro resolve match --line 5d41402abc4b2a76b9719d911017c592 --operation pay_7Hq2 --reason "the payer's receipt"`,
 	}, func(ctx context.Context, w *workspace, by decide.By, ids []string) (decide.Decided, error) {
-		view, err := w.projector.View(ctx)
-		if err != nil {
-			return decide.Decided{}, err
-		}
-		defer view.Close()
-		for _, name := range operations {
-			key, err := decide.OperationNamed(view, name)
-			if err != nil {
-				return decide.Decided{}, err
-			}
-			pairing.Operations = append(pairing.Operations, key)
-		}
+		pairing.Operations = operations
 		pairing.Exceptions = ids
 		return a.decisions(w, *window).Match(ctx, by, pairing)
 	})

@@ -119,7 +119,7 @@ func (s *Service) checkManual(view *books.View, by By, wallet *ledger.Wallet, ki
 		return manual, reconcile.Invalid.Refuse("too_long", "an id or a reference may have %d bytes", schema.MaxTextBytes)
 	}
 	manual.Operation, manual.Wallet = keyIn(*wallet, provider, kind, id), wallet.Name
-	operation, err := reconcile.OperationWithKey(view, manual.Operation)
+	operation, err := operationWithKey(view, manual.Operation)
 	if err != nil {
 		return manual, err
 	}

@@ -14,17 +14,15 @@ import (
 // Decided is a decision with what it does. After a dry run it has no id or position.
 type Decided struct {
 	books.Decision
-	DryRun bool `json:"dry_run"`
-	// Balances are those that it changes, as the projector books it.
-	Balances []projector.Change `json:"balances"`
+	DryRun   bool               `json:"dry_run"`
+	Balances []projector.Change `json:"balances" doc:"Each balance that it changes"`
 	// LateOn is set where money of a closed month is booked on that day instead.
 	LateOn ledger.Day `json:"booked_late_on,omitempty"`
 	// Digest stands for all of this, for By.Seen.
-	Digest string `json:"digest"`
+	Digest string `json:"digest" doc:"To send back as seen"`
 
-	// Voided counts a void's deliveries. StillBooked are others of their operations, which keep money in the books.
-	Voided      int               `json:"disowned,omitempty"`
-	StillBooked []schema.Position `json:"still_booked,omitempty"`
+	Voided      int               `json:"disowned,omitempty" doc:"How many deliveries a void takes out of the books"`
+	StillBooked []schema.Position `json:"still_booked,omitempty" doc:"Other deliveries of their operations, which keep money in the books"`
 	// Closed are the balances that a close fixes, and Overridden is what it leaves open.
 	Closed     []ClosedBalance     `json:"closed_balances,omitempty"`
 	Overridden []schema.Overridden `json:"overridden,omitempty"`

@@ -95,7 +95,7 @@ func checkAdoptedHolds(view *books.View, event *MissingEvent, manual *schema.Man
 	if event.Kind != ledger.Dispute || manual.Step == ledger.Opened {
 		return nil
 	}
-	operation, err := reconcile.OperationWithKey(view, manual.Operation)
+	operation, err := operationWithKey(view, manual.Operation)
 	if err != nil || len(operation.Events) > 0 {
 		return err
 	}
@@ -136,16 +136,14 @@ func checkRepeat(operation ledger.Operation, manual *schema.ManualEvent) (comple
 // checkSequence refuses an outcome before its start, a start after its outcome, and a claim before its original.
 func checkSequence(view *books.View, operation ledger.Operation, manual *schema.ManualEvent) error {
 	key := operation.Key
-	if manual.Original != "" {
-		found, err := view.Find(manual.Original)
-		if err != nil {
-			return err
-		}
-		claim := ledger.Settled{Key: key, Result: ledger.Result{Names: ledger.Names{Original: manual.Original}}}
-		for i := range found {
-			if original := found[i].Settled(); claim.Claims(original) && original.Entries != nil && manual.At < original.Entries[0].At.Earliest() {
-				return reconcile.Conflict.Refuse("out_of_sequence", "%s %s is of %s, and nothing can be taken back before that", original.Kind, original.ID, original.Entries[0].At.Short())
-			}
+	claim := books.Operation{Operation: ledger.Operation{Key: key, Events: []ledger.Event{{Original: manual.Original}}}}
+	originals, _, err := view.Related([]books.Operation{claim})
+	if err != nil {
+		return err
+	}
+	for i := range originals {
+		if original := originals[i].Settled(); original.Entries != nil && manual.At < original.Entries[0].At.Earliest() {
+			return reconcile.Conflict.Refuse("out_of_sequence", "%s %s is of %s, and nothing can be taken back before that", original.Kind, original.ID, original.Entries[0].At.Short())
 		}
 	}
 	for _, e := range operation.Events {

@@ -20,7 +20,8 @@ type Pairing struct {
 	// Exceptions supply their lines if Lines is empty, and their operations if Operations is.
 	Exceptions []string         `json:"exceptions,omitempty"`
 	Lines      []schema.LineKey `json:"lines,omitempty"`
-	Operations []ledger.Key     `json:"operations,omitempty"`
+	// Operations are references, as books.View.Resolve reads them. Each must lead to one operation.
+	Operations []string `json:"operations,omitempty"`
 	// Replaces names adjustments that the operations make redundant. Adoptions of the lines need not be named.
 	Replaces []string `json:"replaces,omitempty"`
 }
@@ -29,20 +30,46 @@ type Pairing struct {
 // Any of the lines that was adopted gives way to the operations, so the money counts once.
 func (s *Service) Match(ctx context.Context, by By, pairing Pairing) (Decided, error) {
 	return s.Decide(ctx, schema.KindMatch, by, func(view *books.View, decided *Decided) error {
-		m := &schema.Match{Lines: pairing.Lines, Operations: pairing.Operations, Replaces: slices.Clone(pairing.Replaces)}
-		var err error
-		if len(pairing.Exceptions) > 0 {
+		keys, err := resolveEach(view, pairing.Operations)
+		m := &schema.Match{Lines: pairing.Lines, Operations: keys, Replaces: pairing.Replaces}
+		if err == nil && len(pairing.Exceptions) > 0 {
 			err = s.Reconciler.Review(view, func(r *reconcile.Review) error { return fillMatch(r, m, pairing.Exceptions) })
 		}
-		m.Lines, m.Operations, m.Replaces = list.Distinct(m.Lines), list.Distinct(m.Operations), list.Distinct(m.Replaces)
-		for _, step := range [...]func(*books.View, *schema.Match) error{checkMembers, placeMatch, replaceAdoptions} {
-			if err == nil {
-				err = step(view, m)
-			}
+		if err != nil {
+			return err
 		}
+		m.Lines, m.Operations, m.Replaces = list.Distinct(m.Lines), list.Distinct(m.Operations), list.Distinct(m.Replaces)
 		decided.Match = m
-		return err
+		operations, replaced, err := membersOf(view, m)
+		switch {
+		case err != nil:
+			return err
+		case len(m.Lines) == 0:
+			return checkReplacement(operations, replaced)
+		}
+		amounts, err := placeMatch(view, m)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(checkPairing(view, m, operations, total(amounts)), replaceAdoptions(view, m))
 	})
+}
+
+// resolveEach returns the one operation that each reference leads to.
+func resolveEach(view *books.View, references []string) (keys []ledger.Key, _ error) {
+	for _, reference := range references {
+		resolved, err := view.Resolve(reference)
+		switch best := resolved.Best; {
+		case err != nil:
+			return nil, err
+		case len(best) == 0:
+			return nil, reconcile.NotFound.Refuse("unknown_operation", "the books have no operation known as %.80q", reference)
+		case len(best) > 1:
+			return nil, reconcile.Conflict.Refuse("choose", "%d operations are known as %.80q; write KIND:ID or WALLET:KIND:ID, as in %s:%s", len(best), reference, best[0].Kind, best[0].ID)
+		}
+		keys = append(keys, resolved.Best[0].Key)
+	}
+	return keys, nil
 }
 
 // fillMatch takes from exceptions whichever side the person did not name.
@@ -80,40 +107,37 @@ func fillMatch(r *reconcile.Review, m *schema.Match, ids []string) error {
 	return nil
 }
 
-// checkMembers refuses operations that the books lack, and anything already matched by hand.
-func checkMembers(view *books.View, m *schema.Match) error {
+// membersOf returns a match's operations and the adjustments that it replaces. It refuses any that is not active.
+func membersOf(view *books.View, m *schema.Match) (operations []ledger.Operation, replaced []*books.Decision, _ error) {
 	if len(m.Lines)+len(m.Replaces) == 0 || len(m.Operations) == 0 && (len(m.Lines) < 2 || len(m.Replaces) > 0) {
-		return reconcile.Invalid.Refuse("nothing_to_match", "a match needs a line and an operation, or lines that cancel out")
+		return nil, nil, reconcile.Invalid.Refuse("nothing_to_match", "a match needs a line and an operation, or lines that cancel out")
 	}
 	for _, key := range m.Operations {
-		if operation, err := reconcile.OperationWithKey(view, key); err != nil || len(operation.Events) == 0 {
-			return cmp.Or(err, reconcile.NotFound.Refuse("unknown_operation", "the books have no %s %.80q", key.Kind, key.ID))
+		operation, err := operationWithKey(view, key)
+		if err != nil || len(operation.Events) == 0 {
+			return nil, nil, cmp.Or(err, reconcile.NotFound.Refuse("unknown_operation", "the books have no %s %.80q", key.Kind, key.ID))
 		}
+		operations = append(operations, operation)
 	}
 	for _, id := range m.Replaces {
-		replaced, err := DecisionWithID(view, id)
-		if err != nil {
-			return err
+		decision, err := DecisionWithID(view, id)
+		if err != nil || decision.Kind != schema.KindAdjust || decision.UndoneBy != "" {
+			return nil, nil, cmp.Or(err, reconcile.Conflict.Refuse("cannot_replace", "decision %s is not an adjustment that stands", id))
 		}
-		if replaced.Kind != schema.KindAdjust || replaced.UndoneBy != "" {
-			return reconcile.Conflict.Refuse("cannot_replace", "decision %s is not an adjustment that stands", id)
-		}
+		replaced = append(replaced, decision)
 	}
-	return nil
+	return operations, replaced, nil
 }
 
-// placeMatch finds the one statement, bank or shop whose lines a match names.
-func placeMatch(view *books.View, m *schema.Match) error {
-	if len(m.Lines) == 0 {
-		return checkReplacement(view, m)
-	}
+// placeMatch finds the one statement, bank or shop whose lines a match names, and returns their amounts.
+func placeMatch(view *books.View, m *schema.Match) ([]ledger.Money, error) {
 	imports, err := view.ActiveDecisions(schema.KindImport)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	lines, err := view.LinesKeyed(m.Lines)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	having := map[schema.Target]map[schema.LineKey]bool{}
 	for _, line := range lines {
@@ -132,34 +156,30 @@ func placeMatch(view *books.View, m *schema.Match) error {
 		}
 	}
 	if len(places) == 0 {
-		return reconcile.NotFound.Refuse("unknown_line", "no one wallet, bank or shop has all of those lines; `lastro resolve show` gives their keys")
+		return nil, reconcile.NotFound.Refuse("unknown_line", "no one wallet, bank or shop has all of those lines; `lastro resolve show` gives their keys")
 	}
 	if len(places) > 1 {
-		return reconcile.Conflict.Refuse("choose", "several statements have such lines; name the exception as well")
+		return nil, reconcile.Conflict.Refuse("choose", "several statements have such lines; name the exception as well")
 	}
 	m.Subject, m.Wallet = places[0].Subject, places[0].Wallet
 	amounts := map[schema.LineKey]ledger.Money{}
 	for _, line := range lines {
 		amounts[line.Key] = line.Amount
 	}
-	return checkPairing(view, m, slices.Collect(maps.Values(amounts)))
+	return slices.Collect(maps.Values(amounts)), nil
 }
 
-// checkPairing refuses operations that are spoken for, or that the lines' amounts cannot be about.
-func checkPairing(view *books.View, m *schema.Match, lines []ledger.Money) error {
+// checkPairing refuses operations that are spoken for, or that lines of that total cannot be about.
+func checkPairing(view *books.View, m *schema.Match, operations []ledger.Operation, outside ledger.Money) error {
 	matches, err := view.ActiveDecisions(schema.KindMatch)
 	if err != nil {
 		return err
 	}
-	place, outside := m.Target(), total(lines)
+	place := m.Target()
 	var ours ledger.Money
 	var contrary []ledger.Key
-	for _, key := range m.Operations {
-		operation, err := reconcile.OperationWithKey(view, key)
-		if err != nil {
-			return err
-		}
-		shown := shows(place, operation)
+	for _, operation := range operations {
+		key, shown := operation.Key, shows(place, operation)
 		spare := len(shown)
 		for _, other := range matches {
 			if other.Match.Target() == place && slices.Contains(other.Match.Operations, key) {
@@ -187,22 +207,14 @@ func checkPairing(view *books.View, m *schema.Match, lines []ledger.Money) error
 }
 
 // checkReplacement refuses, for a match with no line, operations that do not move money the way that the adjustments did.
-func checkReplacement(view *books.View, m *schema.Match) error {
-	for _, id := range m.Replaces {
-		replaced, err := DecisionWithID(view, id)
-		if err != nil {
-			return err
-		}
-		for _, key := range m.Operations {
-			operation, err := reconcile.OperationWithKey(view, key)
-			if err != nil {
-				return err
-			}
-			entries := ledger.Settle(operation, nil).Entries
-			if !slices.ContainsFunc(replaced.ManualEvents, func(s schema.ManualEvent) bool {
-				return s.Operation != key && cmp.Compare(s.Available(), 0) == cmp.Compare(ledger.AvailableIn(entries, s.Operation.Wallet(s.Wallet)), 0)
+func checkReplacement(operations []ledger.Operation, replaced []*books.Decision) error {
+	for _, decision := range replaced {
+		for _, operation := range operations {
+			key, entries := operation.Key, ledger.Settle(operation, nil).Entries
+			if !slices.ContainsFunc(decision.ManualEvents, func(s schema.ManualEvent) bool {
+				return s.Operation != key && cmp.Compare(s.Available(), 0) == cmp.Compare(ledger.AvailableIn(entries, s.InWallet()), 0)
 			}) {
-				return reconcile.Conflict.Refuse("other_way", "%s %s did not move money in the wallet, and the way, that decision %s did", key.Kind, key.ID, id)
+				return reconcile.Conflict.Refuse("other_way", "%s %s did not move money in the wallet, and the way, that decision %s did", key.Kind, key.ID, decision.ID)
 			}
 		}
 	}
@@ -249,7 +261,7 @@ func replaceAdoptions(view *books.View, m *schema.Match) error {
 			return reconcile.Conflict.Refuse("already_matched", "decision %s already matches one of those lines; undo it first", earlier.ID)
 		}
 		for _, manual := range earlier.ManualEvents {
-			if !lines[manual.Line] || manual.Operation.Wallet(manual.Wallet) != m.Wallet || manual.IsDifference() {
+			if !lines[manual.Line] || manual.InWallet() != m.Wallet || manual.IsDifference() {
 				continue
 			}
 			if len(m.Operations) == 0 || slices.Contains(m.Operations, manual.Operation) {
@@ -259,42 +271,4 @@ func replaceAdoptions(view *books.View, m *schema.Match) error {
 		}
 	}
 	return err
-}
-
-// OperationNamed returns the one operation with an id, or failing that with such an end-to-end id or reference.
-// Where several share it, KIND:NAME or WALLET:KIND:NAME picks one.
-func OperationNamed(view *books.View, text string) (ledger.Key, error) {
-	names := []string{text}
-	for i := range len(text) {
-		if text[i] == ':' { // a wallet or an id may have colons too
-			names = append(names, text[i+1:])
-		}
-	}
-	found, err := view.Find(names...)
-	if err != nil {
-		return ledger.Key{}, err
-	}
-	var keys []ledger.Key
-	for _, byID := range [...]bool{true, false} {
-		for _, operation := range found {
-			settled := operation.Settled()
-			names := []string{settled.EndToEndID, settled.Reference}
-			if byID {
-				names = []string{operation.ID}
-			}
-			if slices.ContainsFunc(names, func(name string) bool {
-				kinded := string(operation.Kind) + ":" + name
-				return name != "" && (text == name || text == kinded || text == settled.Result.Wallet.Name+":"+kinded)
-			}) {
-				keys = append(keys, operation.Key)
-			}
-		}
-		if len(keys) == 1 {
-			return keys[0], nil
-		}
-		if len(keys) > 1 {
-			return ledger.Key{}, reconcile.Conflict.Refuse("choose", "%d operations are known as %.80q; write KIND:ID or WALLET:KIND:ID, as in %s:%s", len(keys), text, keys[0].Kind, keys[0].ID)
-		}
-	}
-	return ledger.Key{}, reconcile.NotFound.Refuse("unknown_operation", "the books have no operation known as %.80q", text)
 }

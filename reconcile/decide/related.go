@@ -5,7 +5,6 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/internal/list"
 	"github.com/lastro-ledger/lastro/reconcile/narrative"
 	"github.com/lastro-ledger/lastro/schema"
@@ -14,9 +13,9 @@ import (
 // related finds the operations that a line may belong to, in the books or earlier in the decision being made.
 type related struct {
 	view *books.View
-	// changed has the operations with the manual events made so far, and named their keys by id and end-to-end id.
-	changed map[ledger.Key]ledger.Operation
-	named   map[string][]ledger.Key
+	// known has the operations read so far, with the manual events made since. Named has the changed ones by id and end-to-end id.
+	known map[ledger.Key]ledger.Operation
+	named map[string][]ledger.Key
 	// debits are the adopted ones that can fail, by what they took from a wallet. The books' are read on first use.
 	debits     map[ledger.Line][]ledger.Key
 	debitsRead bool
@@ -27,14 +26,14 @@ type related struct {
 
 func newRelated(view *books.View) *related {
 	return &related{
-		view: view, changed: map[ledger.Key]ledger.Operation{}, named: map[string][]ledger.Key{},
+		view: view, known: map[ledger.Key]ledger.Operation{}, named: map[string][]ledger.Key{},
 		debits: map[ledger.Line][]ledger.Key{}, transfers: map[ledger.Day][]ledger.Key{}, transfersRead: map[ledger.Day]bool{},
 	}
 }
 
 // note remembers an operation that has just gained a manual event.
 func (r *related) note(operation ledger.Operation, manual schema.ManualEvent) {
-	r.changed[operation.Key] = operation
+	r.known[operation.Key] = operation
 	for _, name := range []string{operation.ID, manual.EndToEndID} {
 		if name != "" {
 			r.named[name] = append(r.named[name], operation.Key)
@@ -47,16 +46,24 @@ func (r *related) note(operation ledger.Operation, manual schema.ManualEvent) {
 
 func (r *related) noteDebit(s *schema.ManualEvent) {
 	if narrative.CanFail(s.Operation.Kind) && ledger.Direction(s.Operation.Kind, s.Step) < 0 {
-		line := ledger.Line{Wallet: s.Operation.Wallet(s.Wallet), Amount: s.Amount.Value + s.Fee}
+		line := ledger.Line{Wallet: s.InWallet(), Amount: s.Amount.Value + s.Fee}
 		r.debits[line] = append(r.debits[line], s.Operation)
 	}
 }
 
+// keep saves reading an operation again, unless this decision has a later version of it.
+func (r *related) keep(operation ledger.Operation) ledger.Key {
+	if _, known := r.known[operation.Key]; !known {
+		r.known[operation.Key] = operation
+	}
+	return operation.Key
+}
+
 func (r *related) operation(key ledger.Key) (ledger.Operation, error) {
-	if operation, known := r.changed[key]; known {
+	if operation, known := r.known[key]; known {
 		return operation, nil
 	}
-	return reconcile.OperationWithKey(r.view, key)
+	return operationWithKey(r.view, key)
 }
 
 // operations returns those with the keys that have any event, each once.
@@ -81,7 +88,7 @@ func (r *related) namedBy(p *placed) ([]ledger.Operation, error) {
 	}
 	keys := slices.Concat(r.named[p.id], r.named[p.EndToEndID])
 	for _, operation := range found {
-		keys = append(keys, operation.Key)
+		keys = append(keys, r.keep(operation.Active()))
 	}
 	operations, err := r.operations(keys)
 	gives := func(name string) bool { return name != "" && (name == p.id || name == p.EndToEndID) }
@@ -93,7 +100,7 @@ func (r *related) namedBy(p *placed) ([]ledger.Operation, error) {
 // holding returns the wallet's withdrawals and disputes that may still await an outcome.
 func (r *related) holding(wallet ledger.Wallet) ([]ledger.Operation, error) {
 	var keys []ledger.Key
-	for key := range r.changed {
+	for key := range r.known {
 		if key.Kind == ledger.Dispute {
 			keys = append(keys, key)
 		}
@@ -102,7 +109,7 @@ func (r *related) holding(wallet ledger.Wallet) ([]ledger.Operation, error) {
 		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, operation.Key)
+		keys = append(keys, r.keep(operation.Active()))
 	}
 	return r.operations(slices.DeleteFunc(keys, func(key ledger.Key) bool { return key.Wallet(wallet.Name) != wallet }))
 }
@@ -135,13 +142,19 @@ func (r *related) transfersAround(middle ledger.Day) ([]ledger.Operation, error)
 				if err != nil {
 					return nil, err
 				}
-				if _, known := r.changed[entry.Operation]; !known {
-					r.changed[entry.Operation] = entry.Move().Operation
-				}
-				r.transfers[day] = append(r.transfers[day], entry.Operation)
+				r.transfers[day] = append(r.transfers[day], r.keep(entry.Move().Operation))
 			}
 		}
 		r.transfersRead[day], keys = true, append(keys, r.transfers[day]...)
 	}
 	return r.operations(keys)
+}
+
+// operationWithKey returns an operation's active events. It has none if the books do not know it.
+func operationWithKey(view *books.View, key ledger.Key) (ledger.Operation, error) {
+	found, err := view.WithKeys(key)
+	if len(found) == 0 {
+		return ledger.Operation{Key: key}, err
+	}
+	return found[0].Active(), err
 }

@@ -102,11 +102,11 @@ func (s *Service) voidCopies(ctx context.Context, view *books.View, decided *Dec
 
 // voidEvents adds the copies of some of an operation's events, and notes the deliveries that would still book its money.
 func (s *Service) voidEvents(ctx context.Context, view *books.View, key ledger.Key, named []ledger.Event, earlier *schema.Voids, decided *Decided) error {
-	found, err := view.Find(key.ID)
+	found, err := view.WithKeys(key)
 	if err != nil {
 		return err
 	}
-	positions, err := view.Deliveries(slices.DeleteFunc(found, func(o books.Operation) bool { return o.Key != key })...)
+	positions, err := view.Deliveries(found...)
 	if err != nil {
 		return err
 	}

@@ -180,7 +180,7 @@ func (a *adopter) otherLeg(way *schema.ManualEvent) (string, error) {
 	other, found := list.Only(transfers, func(o ledger.Operation) bool {
 		leg := &o.Events[0]
 		return legs[o.ID] == 1 && leg.Step != way.Step && leg.Amount == way.Amount &&
-			o.Environment == way.Operation.Environment && o.Wallet(leg.Wallet) != way.Operation.Wallet(way.Wallet)
+			o.Environment == way.Operation.Environment && o.Wallet(leg.Wallet) != way.InWallet()
 	})
 	if !found {
 		return way.Operation.ID, err

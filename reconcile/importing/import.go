@@ -62,11 +62,9 @@ type Imported struct {
 	Skipped int `json:"skipped"`
 	// Period is the days that it covers.
 	books.Period
-	Balances int `json:"balances"`
-	// Cancelled counts the orders that an earlier file had as paid, and this one does not.
-	Cancelled int `json:"cancelled"`
-	// Corrected counts the skipped lines that an earlier version misread, and this import mends.
-	Corrected int `json:"corrected"`
+	Balances  int `json:"balances"`
+	Cancelled int `json:"cancelled" doc:"Orders that were paid in an earlier file, and are not in this one"`
+	Corrected int `json:"corrected" doc:"Skipped lines that an earlier version misread, and this import mends"`
 	// In and Out add up all its lines.
 	In       ledger.Money `json:"in"`
 	Out      ledger.Money `json:"out"`

@@ -74,14 +74,6 @@ func (e exceptionDetail) Groups() []group {
 	return []group{{e.Sides, true, whole && !e.HasChoice()}, {Sides: e.Candidates}}
 }
 
-// NameOf returns the reference that books.View.Resolve reads as exactly this operation.
-func (exceptionDetail) NameOf(key ledger.Key) string {
-	if key.Scope != "" {
-		return key.Scope + ":" + string(key.Kind) + ":" + key.ID
-	}
-	return string(key.Kind) + ":" + key.ID
-}
-
 func (c *Console) exception(r *request) (detail exceptionDetail, err error) {
 	id := r.text("id")
 	if detail.Finding, detail.Candidates, err = c.reconciler.Find(r.view, id); err != nil {
@@ -131,12 +123,6 @@ func (c *Console) match(r *request) (decide.Decided, error) {
 		}
 		pairing.Lines = append(pairing.Lines, key)
 	}
-	for _, name := range r.list("operations") {
-		key, err := decide.OperationNamed(r.view, name)
-		if err != nil {
-			return decide.Decided{}, err
-		}
-		pairing.Operations = append(pairing.Operations, key)
-	}
+	pairing.Operations = r.list("operations")
 	return submit(r, c.Decisions.Match, pairing)
 }
