@@ -63,11 +63,13 @@ func (w *writer) exchange(ctx context.Context, bucket *bucket, o *operation, ste
 	if err := w.count(ctx, bucket, o, least, -left.Copies); err != nil {
 		return err
 	}
+	// Each event takes its turns along, so that the operation's past can still be told.
+	left.Turns = o.Arrivals[least].Turns
 	o.Events, o.Arrivals = slices.Delete(o.Events, least, least+1), slices.Delete(o.Arrivals, least, least+1)
 	at := sort.Search(len(o.Arrivals), func(i int) bool { return o.Arrivals[i].Position > arrival.Position })
-	o.Events, o.Arrivals = slices.Insert(o.Events, at, *best), slices.Insert(o.Arrivals, at, schema.Arrival{Position: arrival.Position})
+	o.Events, o.Arrivals = slices.Insert(o.Events, at, *best), slices.Insert(o.Arrivals, at, schema.Arrival{Position: arrival.Position, Turns: arrival.Turns})
 	return errors.Join(
-		w.writeSurplus(o, &leaving, schema.Arrival{Position: left.Position, Copies: left.Copies}),
+		w.writeSurplus(o, &leaving, left),
 		w.db.exec("DELETE FROM surplus WHERE operation = ? AND digest = ?", o.Row, sortable(best.Digest)),
 		w.count(ctx, bucket, o, at, arrival.Copies))
 }

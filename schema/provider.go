@@ -27,6 +27,8 @@ type Provider interface {
 	Read(payload Object, keyed *KeyedEvent) error
 	// Counterpart returns who paid or was paid. It is read on demand, so the books hold no personal data.
 	Counterpart(payload Object) Counterpart
+	// Metadata returns what the merchant attached to the operation, or an empty object. It too is read on demand.
+	Metadata(payload Object) Object
 	// Scope returns the ledger.Key scope of the provider's operations in a wallet.
 	Scope(wallet string) string
 	// DefaultWallet names the wallet that every account has, or is empty where only the provider knows the name.

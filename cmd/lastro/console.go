@@ -65,7 +65,7 @@ func (a *app) serveConsole(ctx context.Context, w *workspace, decisions *decide.
 	defer site.listener.Close()
 	current := w.currentConfig
 	server, err := console.New(console.Options{
-		Decisions: decisions, Credentials: a.credentials(), ScratchDir: a.dataDir, URL: site.url, Logger: a.logger,
+		Decisions: decisions, Feed: w.feed(), Credentials: a.credentials(), ScratchDir: a.dataDir, URL: site.url, Logger: a.logger,
 		Sources: func() map[string]ledger.Environment {
 			environments := map[string]ledger.Environment{}
 			for name, source := range current().Sources {

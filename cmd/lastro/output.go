@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -28,18 +29,26 @@ func printJSON[T any](a *app, result T) error {
 	if !a.output.ShowCPFs {
 		text = ledger.MaskCPFsInJSON(text)
 	}
-	// JSON escapes only ASCII's control codes, and a terminal obeys others too.
 	out := bufio.NewWriter(a.stdout)
-	for _, r := range string(text) + "\n" {
-		if r == '\n' || unicode.IsPrint(r) {
-			_, _ = out.WriteRune(r) // Flush reports it
+	writeJSONLine(out, text)
+	return out.Flush()
+}
+
+// writeJSONLine leaves any error for Flush to report. JSON escapes only ASCII's control codes, and a terminal obeys others too.
+func writeJSONLine(out *bufio.Writer, text []byte) {
+	written := 0
+	for i, r := range string(text) {
+		if r <= '~' || unicode.IsPrint(r) {
 			continue
 		}
+		_, _ = out.Write(text[written:i])
 		for _, unit := range utf16.AppendRune(nil, r) {
 			fmt.Fprintf(out, `\u%04x`, unit)
 		}
+		written = i + utf8.RuneLen(r)
 	}
-	return out.Flush()
+	_, _ = out.Write(text[written:])
+	_ = out.WriteByte('\n')
 }
 
 // repeatableOutput lets a command start again, and passes on only what it had not yet printed.

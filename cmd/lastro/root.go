@@ -52,6 +52,7 @@ Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
 		a.exceptionsCommand(),
 		a.reportCommand(),
 		a.exportCommand(),
+		a.feedCommand(),
 	)
 
 	group("Reconcile and close",

@@ -139,6 +139,11 @@ func (Provider) Counterpart(payload schema.Object) schema.Counterpart {
 	return schema.Counterpart{Name: data.Text("counterpartName"), Document: data.Text("counterpartDocument")}
 }
 
+// Metadata implements schema.Provider.
+func (Provider) Metadata(payload schema.Object) schema.Object {
+	return payload.Object("data").Object("metadata")
+}
+
 // Lags implements schema.Provider. A withdrawal is reserved for up to six hours before its one event.
 func (Provider) Lags(kind ledger.Kind) schema.Lags {
 	if kind == ledger.Withdrawal {

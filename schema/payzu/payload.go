@@ -223,6 +223,11 @@ func readRestriction(data schema.Object, event *ledger.Event) {
 // Counterpart implements schema.Provider. No documented payload names one.
 func (Provider) Counterpart(schema.Object) schema.Counterpart { return schema.Counterpart{} }
 
+// Metadata implements schema.Provider.
+func (Provider) Metadata(payload schema.Object) schema.Object {
+	return payload.Object("data").Object("metadata")
+}
+
 // Lags implements schema.Provider. A delivery that fails holds back the later ones for up to 18 hours.
 // A refund is debited when it is requested; that it settles within two days is assumed.
 func (Provider) Lags(kind ledger.Kind) schema.Lags {

@@ -41,6 +41,16 @@ func Counterpart(delivery *schema.Record) schema.Counterpart {
 	return provider.Counterpart(payload)
 }
 
+// Metadata returns a delivery's metadata as a JSON object that identifies no person, or nil if it has none.
+func Metadata(reader *schema.PayloadReader, delivery *schema.Record) []byte {
+	provider, unknown := Named(delivery.Provider)
+	payload, unreadable := reader.Parse(delivery.Body)
+	if unknown != nil || unreadable != nil {
+		return nil
+	}
+	return provider.Metadata(payload).Impersonal(provider.Counterpart(payload))
+}
+
 // Names returns every provider's name.
 func Names() []string {
 	names := make([]string, len(all))

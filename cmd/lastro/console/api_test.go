@@ -80,7 +80,7 @@ func (c contract) do(path, format string, args ...any) answer {
 func (c contract) readEverything() {
 	for _, path := range []string{
 		"/overview", "/wallet", "/items", "/holds", "/disputes", "/search?q=pix-2", "/search?q=pix-4", "/imports", "/reconciliation", "/exceptions",
-		"/adjustments", "/fees", "/settings", "/decisions", "/close", "/workbook", "/report?kind=items",
+		"/adjustments", "/fees", "/settings", "/decisions", "/close", "/workbook", "/report?kind=items", "/feed",
 	} {
 		c.read(path)
 	}

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/netutil"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/feed/producer"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/importing"
@@ -39,6 +41,7 @@ const (
 // Options are what a console works with.
 type Options struct {
 	Decisions   *decide.Service
+	Feed        *producer.Producer
 	Credentials access.Store
 	// Sources gives each configured source's own environment. Some may not have delivered yet.
 	Sources func() map[string]ledger.Environment
@@ -64,6 +67,10 @@ type Console struct {
 	sealer     sealer
 	// heavy lets one file be read or written at a time, which bounds their memory.
 	heavy *semaphore.Weighted
+	// waiting counts the requests that wait for the feed. They end with stopping, which endWaits cancels.
+	waiting  atomic.Int32
+	stopping context.Context
+	endWaits context.CancelFunc
 }
 
 // New returns a console.
@@ -81,6 +88,7 @@ func New(options Options) (*Console, error) {
 		reconciler: options.Decisions.Reconciler, importer: importing.New(options.Decisions),
 		pages: map[string]route{}, heavy: semaphore.NewWeighted(1), sealer: sealer,
 	}
+	c.stopping, c.endWaits = context.WithCancel(context.Background())
 	c.Handler = c.guard(c.mux())
 	return c, nil
 }
@@ -91,6 +99,7 @@ func (c *Console) Serve(ctx context.Context, listener net.Listener, certificate 
 		Handler: c, MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(c.Logger.Handler(), slog.LevelDebug),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 2 * time.Minute, IdleTimeout: time.Minute,
 	}
+	server.RegisterOnShutdown(c.endWaits)
 	listener = netutil.LimitListener(listener, maxConnections)
 	if certificate != nil {
 		listener = tls.NewListener(listener, &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return certificate() }})

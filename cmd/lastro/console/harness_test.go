@@ -26,6 +26,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/projector/feed/producer"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
@@ -59,6 +60,7 @@ func newSite(t *testing.T, settings ...func(*Options)) *site {
 				ProviderOf: func(source string) string { return map[string]string{"loja": "brazilpix"}[source] },
 			},
 		},
+		Feed:        producer.New(books, log),
 		Credentials: access.Store(filepath.Join(dir, "keys")), ScratchDir: dir, Logger: logger,
 		Sources: func() map[string]ledger.Environment { return map[string]ledger.Environment{"loja": ledger.Production} },
 		Secrets: func() []schema.Secret { return nil },

@@ -26,8 +26,8 @@ func (c *Console) specification(*request) (download, error) {
 	document := huma.OpenAPI{
 		OpenAPI: "3.1.0", Servers: []*huma.Server{{URL: apiPrefix}}, Security: []map[string][]string{{"token": {}}},
 		Info: &huma.Info{Title: "Lastro", Version: "1", Description: "What the console's pages read and do. " +
-			"Money is a string with two decimals. Days are those of Brasília. CPFs are masked everywhere but in /delivery. " +
-			"Every POST but that one needs a token with the role finance."},
+			"Money is a string with two decimals. Days are those of Brasília. CPFs are masked everywhere but in /delivery and /feed. " +
+			"Every POST but /delivery needs a token with the role finance."},
 		Components: &huma.Components{
 			Schemas:         types.Registry,
 			SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer", Description: "Made by `lastro token create`"}},

@@ -160,7 +160,9 @@ func (c *Console) writeJSON(r *request, status int, result any) {
 		c.fail(r, err)
 		return
 	}
-	if _, deliberate := result.(rawDelivery); !deliberate {
+	switch result.(type) {
+	case rawDelivery, feedPage:
+	default:
 		text = ledger.MaskCPFsInJSON(text)
 	}
 	r.write(status, jsonType, append(text, '\n'))

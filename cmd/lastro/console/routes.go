@@ -84,6 +84,9 @@ func (c *Console) routes() []route {
 		newRoute(http.MethodPost, "/delivery", "delivery", false, c.delivery).
 			as("showDelivery", "A delivery exactly as received, with CPFs unmasked. Any role may ask, and the server logs who did", position),
 		decides("/delivery/void", c.void).as("voidDelivery", "Void a delivery and every copy of its event, later ones too", position),
+		reads("/feed", "", c.feed).as("readFeed", "Each change to an operation, once and in order. References are whole, and no payer is named",
+			textParam("after", "The last cursor handled. The default is the start"), countParam("limit", "The most changes: 100 by default, and 1000 at most"),
+			countParam("wait", "How many seconds to wait if there is no change yet, up to 60")),
 
 		reads("/imports", "imports", c.imports).as("listImports", "Imports, newest first", pageParam),
 		newRoute(http.MethodPost, uploadPath, "", true, c.upload).
