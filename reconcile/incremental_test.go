@@ -44,17 +44,16 @@ func (c *crowd) when() string { return c.day() + oneOf(c, " 00:05", " 12:00", " 
 
 func (c *crowd) id(prefix string) string { return fmt.Sprint(prefix, c.IntN(7)) }
 
-func (c *crowd) sometimes(text string) string { return oneOf(c, "", text) }
 
 func (c *crowd) delivery() schema.Record {
 	gross := oneOf(c, "10", "10", "20", "50")
 	var names []string
-	for _, name := range []string{ref(c.id("o")), withE2E(c.id("e")), oneOf(c, `"subAccount":"filial"`, `"split":[{"subAccount":"filial","amount":4}]`)} {
+	for _, name := range []string{ref(c.id("o")), withE2E(c.id("e")), `"split":[{"subAccount":"filial","amount":4}]`} {
 		if c.IntN(3) == 0 {
 			names = append(names, name)
 		}
 	}
-	switch c.IntN(9) {
+	switch c.IntN(11) {
 	case 0:
 		return withdrew(c.when(), c.id("w"), gross)
 	case 1:
@@ -63,6 +62,13 @@ func (c *crowd) delivery() schema.Record {
 		return bp(c.when(), "payment_created", strings.Join(append(names, fmt.Sprintf(`"transactionId":%q,"amount":%s`, c.id("p"), gross)), ","))
 	case 3:
 		return pz(c.when(), "PAYMENT_PAID", fmt.Sprintf(`"paymentId":%q,"amount":%s00,"serviceFee":100`, c.id("p"), gross))
+	case 4:
+		step := oneOf(c, "created", "approved", "rejected")
+		return bp(c.when(), "balance_block_"+step, fmt.Sprintf(`"blockId":%q,"amount":%s,%s`, c.id("w"), gross, withE2E(c.id("e"))))
+	case 5:
+		record := paid(c.when(), c.id("f"), gross, names...)
+		record.Body = append([]byte(`{"subAccount":"filial",`), record.Body[1:]...)
+		return record
 	default:
 		return paid(c.when(), c.id("p"), gross, names...)
 	}
@@ -80,6 +86,10 @@ func (c *crowd) file() importing.Import {
 		file.Wallet, amounts = oneOf(c, ledger.Wallet{}, ledger.Wallet{Source: "loja"}, principal), []string{"10", "20", "50"}
 	}
 	hasIDs, hasTimes := c.IntN(3) > 0, c.IntN(2) == 0
+	file.Partial = file.Subject == schema.WalletStatement && c.IntN(5) == 0
+	if file.Subject == schema.Orders {
+		file.Statement.Unpaid = []schema.Line{{Reference: c.id("o")}}
+	}
 	for range 1 + c.IntN(6) {
 		when := at(c.when())
 		line := schema.Line{Day: when.Day(), Amount: money(oneOf(c, amounts...)), Description: oneOf(c, "Pix", "Saque", "Estorno")}
@@ -88,8 +98,10 @@ func (c *crowd) file() importing.Import {
 		}
 		if file.Subject == schema.Orders {
 			line.Reference = c.id("o")
+		} else if file.Partial {
+			line.OperationID, line.At = c.id(oneOf(c, "p", "w", "r")), when
 		} else if hasIDs {
-			*oneOf(c, &line.ID, &line.OperationID), line.EndToEndID = c.id(oneOf(c, "p", "p", "w", "r")), oneOf(c, "", "", e2e(c.id("e")))
+			*oneOf(c, &line.ID, &line.OperationID), line.EndToEndID = c.id(oneOf(c, "p", "p", "f", "w", "r")), oneOf(c, "", "", e2e(c.id("e")))
 		}
 		if file.Subject == schema.WalletStatement && c.IntN(4) == 0 {
 			file.Statement.Balances = append(file.Statement.Balances, schema.StatedBalance{At: oneOf(c, when, line.Day.End()), Available: line.Amount})
