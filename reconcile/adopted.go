@@ -100,9 +100,9 @@ func (r *Review) raiseAdoption(a *adoptedOperation) error {
 	if !settled.Manual {
 		return nil // a webhook has replaced it
 	}
-	problem, remedy, then := AdoptedApart, &Remedy{Undo: list.Distinct(a.decisions)}, " Then adopt the lines again."
+	problem, remedy, then := ledger.AdoptedApart, &Remedy{Undo: list.Distinct(a.decisions)}, " Then adopt the lines again."
 	if a.withdrawn != nil {
-		problem, remedy.Undo, then = AdoptedWithoutLine, list.Distinct(a.withdrawn), " Or import that statement again."
+		problem, remedy.Undo, then = ledger.AdoptedWithoutLine, list.Distinct(a.withdrawn), " Or import that statement again."
 	}
 	problem.Advice = remedy.advice() + then
 	r.raise(ledger.Between(a.first.At, ledger.Never), Finding{

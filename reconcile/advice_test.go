@@ -17,7 +17,6 @@ import (
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
-	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -32,11 +31,11 @@ type controller struct {
 // follow takes an exception's advice, and reports whether that was something to do now.
 func (c controller) follow(e *ledger.Exception) bool {
 	switch {
-	case e.Is(reconcile.LineNotBooked, reconcile.LineDiffers):
+	case e.Is(ledger.LineNotBooked, ledger.LineDiffers):
 		must(c.decisions.Adopt(c.ctx, finance, decide.Adoption{Exceptions: []string{e.ID}}))
-	case e.Is(reconcile.PayoutOverdue, reconcile.DisputeOpen, reconcile.HoldOverdue, reconcile.DeadlineNear):
+	case e.Is(ledger.PayoutOverdue, ledger.DisputeOpen, ledger.HoldOverdue, ledger.DeadlineNear):
 		c.supplyOutcome(e)
-	case e.Is(ledger.NoOriginal, ledger.BelowZero, ledger.SplitIncomplete, ledger.FiguresAssumed, ledger.PartialReturn, reconcile.OrderUnpaid):
+	case e.Is(ledger.NoOriginal, ledger.BelowZero, ledger.SplitIncomplete, ledger.FiguresAssumed, ledger.PartialReturn, ledger.OrderUnpaid):
 		return false // the advice is to import statements and adopt their lines, which have exceptions of their own
 	default:
 		require.Failf(c.t, "an exception that no lost webhook should cause", "%s", describe(*e))

@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"sort"
@@ -10,6 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -155,7 +155,7 @@ func (r *Review) compareBalances(c *comparison) error {
 // into it, never reached its running balance. It ends them at an instant and returns their sum, or zero.
 func (c *comparison) discount(suspects []*openGroup, excess ledger.Money, at ledger.Instant) ledger.Money {
 	suspects = slices.DeleteFunc(suspects, func(g *openGroup) bool { return g.ends != 0 })
-	choices := [][]*openGroup{suspects, slices.DeleteFunc(slices.Clone(suspects), func(g *openGroup) bool { return !g.difference.Is(NotOnStatement) })}
+	choices := [][]*openGroup{suspects, slices.DeleteFunc(slices.Clone(suspects), func(g *openGroup) bool { return !g.difference.Is(ledger.NotOnStatement) })}
 	for n := range suspects {
 		choices = append(choices, suspects[n:n+1])
 	}
@@ -214,17 +214,19 @@ func (r *Review) raiseBalances(c *comparison) error {
 		agreedAt = c.opening.Opening.At
 	}
 	raise := func(problem ledger.Problem, p *point, amount, provider, ours ledger.Money) *Difference {
-		return r.raise(ledger.Between(p.At, p.At), Finding{Sides: noSides(), Exception: ledger.Exception{
+		f := r.raise(ledger.Between(p.At, p.At), Finding{Sides: noSides(), Exception: ledger.Exception{
 			ID: ledger.DeriveID(problem.Code, c.Wallet.String(), p.At.String()), Problem: problem, Wallet: c.Wallet,
-			Amount: amount, Reference: c.Wallet.Name, Since: p.At, Detail: fmt.Sprintf("provider %s, books %s", provider, ours),
+			Amount: amount, Reference: c.Wallet.Name, Since: p.At,
 		}})
+		f.Describe(text.ProviderAndBooks(provider, ours))
+		return f
 	}
 	for n := range c.points {
 		p := &c.points[n]
 		if step := p.unexplained - last.unexplained; step != 0 && p.unexplained != 0 {
-			f := raise(BalanceDiffers, p, step, p.Available, p.ours)
+			f := raise(ledger.BalanceDiffers, p, step, p.Available, p.ours)
 			if explained := p.Available - p.ours - p.unexplained; explained != 0 {
-				f.Detail += fmt.Sprintf(", open items %s", explained)
+				f.Describe(text.WithOpenItems(text.ProviderAndBooks(p.Available, p.ours), explained))
 			}
 			if err := r.advise(f, c, n); err != nil {
 				return err
@@ -248,7 +250,7 @@ func (r *Review) raiseBalances(c *comparison) error {
 				}
 			}
 			if gap != heldGap && gap != 0 {
-				if f := raise(HeldDiffers, p, gap-heldGap, p.Held.Value, p.held); p.pulled() {
+				if f := raise(ledger.HeldDiffers, p, gap-heldGap, p.Held.Value, p.held); p.pulled() {
 					f.waitUntil(p.At.Add(WebhookDelay))
 				}
 			}

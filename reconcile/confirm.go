@@ -31,7 +31,7 @@ func (r *Review) confirm() error {
 	}
 	unbooked := map[reference]bool{}
 	for _, f := range r.Differences {
-		if f.Is(LineNotBooked) {
+		if f.Is(ledger.LineNotBooked) {
 			unbooked[reference{f.Wallet, f.Reference}] = true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -57,7 +58,8 @@ func (r *Review) raiseOwn() error {
 	for _, e := range exceptions {
 		// It must stand in the way of the month in which the money really moved.
 		if at, shown := r.shownAt[e.ID]; shown {
-			e.Since, e.Detail = min(e.Since, at), e.Detail+"; the statement has it at "+at.Short()
+			e.Since = min(e.Since, at)
+			e.Describe(text.OnStatementAt(e.Detail, at))
 		}
 		if !r.confirmed[e.ID] {
 			r.raise(ledger.Between(e.Since, ledger.Never), Finding{Exception: e, Sides: noSides()})
@@ -84,20 +86,21 @@ func (r *Review) raiseHolds() error {
 			return f
 		}
 		if settled.Kind == ledger.Withdrawal {
-			f := flag(PayoutOverdue, "")
+			f := flag(ledger.PayoutOverdue, "")
 			f.Amount, f.lag, f.dueAt = settled.Amount, InFlight, hold.Since.Add(payoutLimit)
 			continue
 		}
 		// A dispute is on the list from its first day, and comes back under a sterner flag although it was accepted.
 		overdue, due := r.now >= hold.Since.Add(holdLimit), settled.Deadline != 0 && r.now >= settled.Deadline.Add(-deadlineNotice)
 		if overdue {
-			flag(HoldOverdue, "")
+			flag(ledger.HoldOverdue, "")
 		}
 		if due {
-			flag(DeadlineNear, "due "+settled.Deadline.Time().Format("2006-01-02 15:04"))
+			// The id derives from this detail, so it is not the catalogue's to reword.
+			flag(ledger.DeadlineNear, "due "+settled.Deadline.Time().Format("2006-01-02 15:04")).Particulars = text.DueAt(settled.Deadline)
 		}
 		if !overdue && !due {
-			flag(DisputeOpen, "")
+			flag(ledger.DisputeOpen, "")
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // mostCandidates is how many lines or items Reconciler.Find offers.
@@ -37,7 +38,7 @@ func (rc *Reconciler) Find(view *books.View, id string) (finding Finding, candid
 // Find returns the differences with those ids, each once and oldest first. Those that are still a matter of timing count too.
 func (r *Review) Find(ids ...string) ([]*Difference, error) {
 	if len(ids) == 0 {
-		return nil, Invalid.Refuse("no_exception", "name an exception; `lastro exceptions` lists them")
+		return nil, Invalid.Refuse(text.NoException)
 	}
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
 	found := make([]*Difference, len(ids))
@@ -47,7 +48,7 @@ func (r *Review) Find(ids ...string) ([]*Difference, error) {
 		}
 	}
 	if i := slices.Index(found, nil); i >= 0 {
-		return nil, NotFound.Refuse("unknown_exception", "there is no exception %.80q: it may have cleared. `lastro exceptions` lists the open ones", ids[i])
+		return nil, NotFound.Refuse(text.UnknownException(ids[i]))
 	}
 	slices.SortStableFunc(found, func(a, b *Difference) int { return cmp.Compare(a.Since, b.Since) })
 	return found, r.Detail(found)
@@ -63,7 +64,7 @@ func (r *Review) candidates(f *Difference) *match.Group {
 		var offered []match.Member
 		for _, g := range r.comparisons[slices.IndexFunc(r.comparisons, func(c *comparison) bool { return c.Scope == scope })].groups {
 			for _, member := range side(g) {
-				if grouped[member.Key()] = true; near.Has(member.At) && (g.Verdict == match.Alone || g.Rule == match.ByAdoption && f.Is(NotOnStatement)) {
+				if grouped[member.Key()] = true; near.Has(member.At) && (g.Verdict == match.Alone || g.Rule == match.ByAdoption && f.Is(ledger.NotOnStatement)) {
 					offered = append(offered, member)
 				}
 			}

@@ -1,12 +1,12 @@
 package reconcile
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/fees"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // raiseFees raises each fee that is not the contract's.
@@ -25,11 +25,11 @@ func (r *Review) raiseFees() error {
 			item := Item{key, move.Operation.Names(), fee.Wallet, move.Movement, move.At, move.EffectOn(fee.Wallet).Available, false}
 			r.raise(ledger.Between(move.At, move.At), Finding{
 				Exception: ledger.Exception{
-					ID: ledger.DeriveID(FeeDiffers.Code, key.String()), Problem: FeeDiffers, Wallet: fee.Wallet, Amount: fee.Charged - fee.Due,
-					Reference: key.ID, Since: move.At, Detail: fmt.Sprintf("charged %s on %s, contract %s", fee.Charged, fee.Base, fee.Due),
+					ID: ledger.DeriveID(ledger.FeeDiffers.Code, key.String()), Problem: ledger.FeeDiffers, Wallet: fee.Wallet, Amount: fee.Charged - fee.Due,
+					Reference: key.ID, Since: move.At,
 				},
 				Sides: Sides{Lines: []books.Line{}, Items: []Item{item}},
-			})
+			}).Describe(text.FeeAndContract(fee.Charged, fee.Base, fee.Due))
 		}
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -34,13 +35,13 @@ func (r *Review) Obstacles(month ledger.Month) (obstacles Obstacles, err error) 
 	case err != nil:
 		return obstacles, err
 	case month <= 0:
-		return obstacles, Invalid.Refuse("no_month", "name the month, such as 2026-09")
+		return obstacles, Invalid.Refuse(text.NoMonth)
 	case month <= closed:
-		return obstacles, Conflict.Refuse("already_closed", "%s is already closed", month)
+		return obstacles, Conflict.Refuse(text.AlreadyClosed(month))
 	case r.now <= month.Last().End():
-		return obstacles, Conflict.Refuse("month_not_over", "%s has not ended", month)
+		return obstacles, Conflict.Refuse(text.MonthNotOver(month))
 	case next != 0 && next < month:
-		return obstacles, Conflict.Refuse("out_of_order", "months close in order: close %s first", next)
+		return obstacles, Conflict.Refuse(text.OutOfOrder(next))
 	}
 
 	// The period starts on the first open day, since quiet months before this one close with it.

@@ -8,6 +8,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -23,7 +24,7 @@ type periodView struct {
 func (r *Review) during(query Query) (*periodView, error) {
 	period := query.Period
 	if period.To != 0 && period.From > period.To {
-		return nil, Invalid.Refuse("bad_period", "the period ends on %s, before it starts on %s", period.To, period.From)
+		return nil, Invalid.Refuse(text.BackwardPeriod(period.To, period.From))
 	}
 	from := cmp.Or(period.From, r.firstOpen)
 	if period.To != 0 && period.To < from {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
@@ -64,7 +65,7 @@ func (rc *Reconciler) Provider(view *books.View, source string) (schema.Provider
 		name = rc.ProviderOf(source)
 	}
 	if name == "" {
-		return nil, NotFound.Refuse("unknown_source", "there is no source named %q; lastro.toml lists them", source)
+		return nil, NotFound.Refuse(text.UnknownSource(source))
 	}
 	return providers.Named(name)
 }

@@ -1,6 +1,6 @@
 package reconcile
 
-import "fmt"
+import "github.com/lastro-ledger/lastro/reconcile/text"
 
 // Ground is the broad reason for a refusal. It decides the exit code and the HTTP status.
 type Ground string
@@ -17,15 +17,9 @@ const (
 
 // Refusal is a mistake of the person who asked. No decision was recorded.
 type Refusal struct {
-	Ground Ground `json:"cause"`
-	// Code names the exact refusal, and keys its translations.
-	Code    string `json:"code"`
-	Message string `json:"message"`
+	Ground Ground
+	text.Message
 }
-
-func (r *Refusal) Error() string { return r.Message }
 
 // Refuse returns a Refusal on this ground.
-func (g Ground) Refuse(code, format string, args ...any) error {
-	return &Refusal{g, code, fmt.Sprintf(format, args...)}
-}
+func (g Ground) Refuse(why text.Message) error { return &Refusal{g, why} }

@@ -101,7 +101,7 @@ func TestShopsThatShareOrderNumbers(t *testing.T) {
 	h.deliver(paid("09-10 12:00", "a", "100", ref("1001")), other, paid("09-12 12:00", "c", "30", ref("7")), paid("09-13 12:00", "d", "40", ref("8")))
 	const header = "order,date,amount"
 	mixed := h.month(schema.Orders, ledger.Wallet{}, header, "1001,2026-09-11,250.00", "7,2026-09-12,30.00", "8,2026-09-13,40.00")
-	assert.True(t, new(h.the("ambiguous_match")).Is(reconcile.OrderInTwoWallets), "and no advice to refund it")
+	assert.True(t, new(h.the("ambiguous_match")).Is(ledger.OrderInTwoWallets), "and no advice to refund it")
 	must(h.decisions.Undo(h.ctx, finance, mixed.Decision))
 
 	h.month(schema.Orders, ledger.Wallet{Source: "loja"}, header, "1001,2026-09-10,100.00")

@@ -99,7 +99,7 @@ type Finding struct {
 }
 
 // CanAdopt reports whether decide.Service.Adopt takes the finding.
-func (f *Finding) CanAdopt() bool { return f.Is(LineNotBooked, LineDiffers) }
+func (f *Finding) CanAdopt() bool { return f.Is(ledger.LineNotBooked, ledger.LineDiffers) }
 
 // CanMatch reports whether decide.Service.Match takes the finding.
 func (f *Finding) CanMatch() bool { return f.Subject != "" }
@@ -192,5 +192,5 @@ type OpenItem struct {
 
 // HasChoice reports whether a person must say which of the finding's lines goes with which of its movements.
 func (f *Finding) HasChoice() bool {
-	return f.Is(SeveralFit) || f.Is(CountedTwice, PaidTwice) && len(f.Lines) > 1 && len(f.Items) > 2
+	return f.Is(ledger.SeveralFit) || f.Is(ledger.CountedTwice, ledger.PaidTwice) && len(f.Lines) > 1 && len(f.Items) > 2
 }

@@ -129,7 +129,7 @@ func TestEachPlantedDifferenceIsFoundAndNothingElse(t *testing.T) {
 		for _, f := range result.Exceptions {
 			found = append(found, fmt.Sprint(f.Kind, " ", f.Name, " ", f.Amount.Abs()))
 			references[found[len(found)-1]] = f.Reference
-			if f.Problem == reconcile.LineNotBooked {
+			if f.Problem == ledger.LineNotBooked {
 				adoptable = append(adoptable, f.ID)
 			}
 		}
@@ -166,7 +166,7 @@ func TestEachPlantedDifferenceIsFoundAndNothingElse(t *testing.T) {
 			h.deliver(recordOf(late))
 		}
 		for _, f := range h.september().Exceptions {
-			if f.Problem == reconcile.CountedTwice {
+			if f.Problem == ledger.CountedTwice {
 				must(h.decisions.Match(h.ctx, finance, decide.Pairing{Exceptions: []string{f.ID}}))
 			}
 		}

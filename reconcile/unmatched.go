@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/internal/list"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/reconcile/narrative"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -155,44 +155,47 @@ func (r *Review) describe(c *comparison, g *match.Group, sides Sides) *Differenc
 	}
 	if len(g.Items) > 0 {
 		item := &sides.Items[0]
-		f.Wallet, f.Reference, f.Amount, f.Detail = item.Wallet, item.Operation.ID, item.Amount, string(item.Movement)
+		f.Wallet, f.Reference, f.Amount = item.Wallet, item.Operation.ID, item.Amount
+		f.Describe(text.OfMovement(item.Movement))
 		if len(g.Lines) == 0 {
 			about = append(about, item.Operation.String(), string(item.Movement))
 		}
 		if c.Subject == schema.Orders && item.Reference != "" {
-			f.Reference, f.Detail = item.Reference, "payment "+item.Operation.ID
+			f.Reference = item.Reference
+			f.Describe(text.OfPayment(item.Operation.ID))
 		}
 	}
 
 	switch outside, ours := match.Sum(g.Lines), match.Sum(g.Items); {
 	case g.Verdict == match.Unequal:
-		f.Problem, f.Amount = c.problem(LineDiffers, BankDiffers, OrderDiffers), outside-ours
-		f.Detail = fmt.Sprintf("%s %s, books %s", c.Subject, outside, ours)
+		f.Problem, f.Amount = bySubject(c, ledger.LineDiffers, ledger.BankDiffers, ledger.OrderDiffers), outside-ours
+		f.Describe(bySubject(c, text.StatementAndBooks, text.BankAndBooks, text.OrderAndBooks)(outside, ours))
 	case g.Verdict == match.Ambiguous:
 		// The counts are part of the id, so that an acceptance lapses when more join them.
-		f.Problem, f.Detail = SeveralFit, fmt.Sprintf("of %s each: lines %d, in the books %d", f.Amount, len(g.Lines), len(g.Items))
+		f.Problem = ledger.SeveralFit
+		f.Describe(text.OfOneAmount(f.Amount, len(g.Lines), len(g.Items)))
 		about = append(about, strconv.Itoa(len(g.Lines)), strconv.Itoa(len(g.Items)))
 		c.assumeUncovered(g.Items, len(g.Items)-len(g.Lines))
 	case g.Rule == match.ByAdoption:
-		f.Problem, f.Amount, f.during.To = CountedTwice, outside, ledger.Never
+		f.Problem, f.Amount, f.during.To = ledger.CountedTwice, outside, ledger.Never
 	case g.Verdict != match.Alone:
-		f.Problem = PaidTwice
+		f.Problem = ledger.PaidTwice
 	case len(g.Items) > 0:
-		f.Problem = c.problem(NotOnStatement, PayoutNotAtBank, NoOrder)
+		f.Problem = bySubject(c, ledger.NotOnStatement, ledger.PayoutNotAtBank, ledger.NoOrder)
 	case c.Subject == schema.Orders:
-		f.Problem, f.Amount, f.Reference = OrderUnpaid, outside, cmp.Or(sides.Lines[0].Reference, f.Reference)
+		f.Problem, f.Amount, f.Reference = ledger.OrderUnpaid, outside, cmp.Or(sides.Lines[0].Reference, f.Reference)
 	default:
-		f.Problem, f.Amount = LineNotBooked, outside
+		f.Problem, f.Amount = ledger.LineNotBooked, outside
 		c.allowForPull(f, r.matches.ImportOf(&g.Lines[0]))
 		r.allowPendingRefund(f)
 	}
 	if f.ID = ledger.DeriveID(append(about, f.Code)...); g.Verdict == match.SurplusElsewhere {
-		f.Problem = OrderInTwoWallets
+		f.Problem = ledger.OrderInTwoWallets
 	}
 	return f
 }
 
-func (c *comparison) problem(statement, bank, orders ledger.Problem) ledger.Problem {
+func bySubject[T any](c *comparison, statement, bank, orders T) T {
 	switch c.Subject {
 	case schema.BankStatement:
 		return bank
@@ -261,7 +264,7 @@ func (c *comparison) cancelFailed() {
 
 // mayCancel reports whether a line that the books lack can be either half of a debit that failed.
 func (f *Difference) mayCancel() bool {
-	if !f.Is(LineNotBooked) || len(f.Lines) == 0 {
+	if !f.Is(ledger.LineNotBooked) || len(f.Lines) == 0 {
 		return false
 	}
 	line := &f.Lines[0].Line

@@ -163,10 +163,10 @@ func (q *quarter) undoOne() {
 func (q *quarter) listed() (names []string, gaps map[gap]string) {
 	gaps = map[gap]string{}
 	for _, e := range q.exceptions() {
-		if names = append(names, e.ID); e.Is(reconcile.DisputeOpen, reconcile.DeadlineNear, reconcile.HoldOverdue) {
+		if names = append(names, e.ID); e.Is(ledger.DisputeOpen, ledger.DeadlineNear, ledger.HoldOverdue) {
 			names[len(names)-1] = e.Reference
 		}
-		if e.Is(reconcile.LineNotBooked) && q.lost[e.Reference] != nil {
+		if e.Is(ledger.LineNotBooked) && q.lost[e.Reference] != nil {
 			gaps[gap{e.Wallet, e.Reference}] = e.ID
 		}
 	}

@@ -77,7 +77,7 @@ func (w *workspace) figures(ctx context.Context, reconciler *reconcile.Reconcile
 		return figures
 	}
 	figures.Exceptions = map[ledger.ExceptionKind]int{}
-	for _, problem := range append(ledger.Problems(), reconcile.Problems()...) {
+	for _, problem := range ledger.Problems() {
 		figures.Exceptions[problem.Kind] = 0
 	}
 	for _, exception := range exceptions {

@@ -9,6 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -24,7 +25,7 @@ func (s *Service) Accept(ctx context.Context, by By, ids ...string) (Decided, er
 			decided.Accepted = append(decided.Accepted, schema.Acceptance{Exception: f.ID, Amount: f.Amount, Since: f.Since.Day()})
 		}
 		if err == nil && len(remaining) == 0 {
-			err = reconcile.Conflict.Refuse("already_accepted", "exception %s is already accepted", ids[0])
+			err = reconcile.Conflict.Refuse(text.AlreadyAccepted(ids[0]))
 		}
 		return err
 	}))
@@ -39,7 +40,7 @@ func (s *Service) Reopen(ctx context.Context, by By, ids ...string) (Decided, er
 		}
 		for _, id := range ids {
 			if _, is := accepted[id]; !is {
-				return reconcile.Conflict.Refuse("not_accepted", "exception %.80q is not accepted; a match or an adoption is taken back with `lastro undo`", id)
+				return reconcile.Conflict.Refuse(text.NotAccepted(id))
 			}
 			decided.Accepted = append(decided.Accepted, schema.Acceptance{Exception: id, Reopens: true})
 		}

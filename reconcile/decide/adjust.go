@@ -8,6 +8,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -21,11 +22,11 @@ func (s *Service) SetOpeningBalance(ctx context.Context, by By, opening ledger.O
 		}
 		if opening.At <= 0 || opening.At > s.Reconciler.Now() {
 			// It would swallow every payment until then.
-			return reconcile.Invalid.Refuse("bad_time", "an opening balance is of a time that has passed; a date stands for its end, so for today give the time too")
+			return reconcile.Invalid.Refuse(text.OpeningInFuture)
 		}
 		openings, err := view.Openings()
 		if earlier := openings[opening.Wallet]; earlier != nil {
-			return reconcile.Conflict.Refuse("already_opened", "%s has an opening balance; undo decision %s to enter another", opening.Wallet, earlier.ID)
+			return reconcile.Conflict.Refuse(text.AlreadyOpened(opening.Wallet, earlier.ID))
 		}
 		opening.Holds = slices.Clone(opening.Holds)
 		for i := range opening.Holds {
@@ -37,7 +38,7 @@ func (s *Service) SetOpeningBalance(ctx context.Context, by By, opening ledger.O
 			repeated := slices.ContainsFunc(opening.Holds[:i], func(other ledger.OpenedHold) bool { return other.Operation == hold.Operation })
 			if hold.Operation.Kind != ledger.Withdrawal && (hold.Operation.Kind != ledger.Dispute || !slices.Contains(DisputeCauses(), hold.Cause)) ||
 				hold.Operation.ID == "" || hold.Amount <= 0 || repeated {
-				return reconcile.Invalid.Refuse("bad_hold", "each hold is a withdrawal or one of %v, with an id of its own and an amount above zero", DisputeCauses())
+				return reconcile.Invalid.Refuse(text.BadHold(DisputeCauses()))
 			}
 		}
 		decided.Opening = &opening
@@ -53,7 +54,7 @@ func DisputeCauses() []ledger.Cause {
 // checkTime allows any time up to the end of today, which is what today's date stands for.
 func (s *Service) checkTime(at ledger.Instant) error {
 	if at <= 0 || at > s.Reconciler.Now().Day().End() {
-		return reconcile.Invalid.Refuse("bad_time", "give a date or time that is not in the future")
+		return reconcile.Invalid.Refuse(text.InFuture)
 	}
 	return nil
 }
@@ -82,9 +83,9 @@ func (s *Service) Transfer(ctx context.Context, by By, transfer Transfer) (Decid
 		err := cmp.Or(sentErr, receivedErr)
 		switch {
 		case transfer.Amount <= 0 || transfer.Fee < 0:
-			err = reconcile.Invalid.Refuse("bad_amount", "a transfer's amount is above zero, and its fee is not negative")
+			err = reconcile.Invalid.Refuse(text.BadTransferAmount)
 		case err == nil && (transfer.From == transfer.To || transfer.From.Environment != transfer.To.Environment):
-			err = reconcile.Invalid.Refuse("bad_transfer", "a transfer is between two wallets of one environment")
+			err = reconcile.Invalid.Refuse(text.BadTransfer)
 		}
 		decided.ManualEvents = []schema.ManualEvent{sent, received}
 		return err
@@ -96,10 +97,10 @@ func (s *Service) Correct(ctx context.Context, by By, correction reconcile.Corre
 	return s.Decide(ctx, schema.KindAdjust, by, func(view *books.View, decided *Decided) error {
 		against := cmp.Or(correction.Against, ledger.Suspense)
 		if !slices.Contains(ledger.CounterAccounts(), against) {
-			return reconcile.Invalid.Refuse("bad_account", "a correction posts against one of %v", ledger.CounterAccounts())
+			return reconcile.Invalid.Refuse(text.BadAccount(ledger.CounterAccounts()))
 		}
 		if correction.Amount == 0 {
-			return reconcile.Invalid.Refuse("bad_amount", "give the amount: negative to take money out")
+			return reconcile.Invalid.Refuse(text.NoCorrection)
 		}
 		manual, err := s.checkManual(view, by, &correction.Wallet, ledger.Correction, decided.ID, schema.ManualEvent{
 			Step: ledger.Completed, At: correction.At, Amount: ledger.Given(correction.Amount), Against: against, Reference: correction.Reference,
@@ -116,7 +117,7 @@ func (s *Service) checkManual(view *books.View, by By, wallet *ledger.Wallet, ki
 		return manual, err
 	}
 	if max(len(id), len(manual.Original), len(manual.Reference)) > schema.MaxTextBytes {
-		return manual, reconcile.Invalid.Refuse("too_long", "an id or a reference may have %d bytes", schema.MaxTextBytes)
+		return manual, reconcile.Invalid.Refuse(text.IDTooLong(schema.MaxTextBytes))
 	}
 	manual.Operation, manual.Wallet = keyIn(*wallet, provider, kind, id), wallet.Name
 	operation, err := operationWithKey(view, manual.Operation)
@@ -139,7 +140,7 @@ func (s *Service) checkManual(view *books.View, by By, wallet *ledger.Wallet, ki
 	operation.Events = append(slices.Clone(operation.Events), manual.Event())
 	result := ledger.Settle(operation, nil)
 	if slices.EqualFunc(before.Entries, result.Entries, ledger.Entry.Equal) && (!before.Hold.Open || result.Hold.Open) && len(result.Exceptions) >= len(before.Exceptions) {
-		return manual, reconcile.Conflict.Refuse("no_effect", "that would change nothing in %s %s; check its amount and its state with `lastro explain`", kind, id)
+		return manual, reconcile.Conflict.Refuse(text.NoEffect(kind, id))
 	}
 	return manual, nil
 }
@@ -147,8 +148,7 @@ func (s *Service) checkManual(view *books.View, by By, wallet *ledger.Wallet, ki
 func checkAfterOpening(view *books.View, wallet ledger.Wallet, at ledger.Instant) error {
 	openings, err := view.Openings()
 	if opened := openings[wallet]; opened != nil && at <= opened.Opening.At {
-		return reconcile.Conflict.Refuse("before_opening", "the opening balance of %s at %s already includes that time; date this after it, or undo decision %s and enter the right opening balance",
-			wallet, opened.Opening.At.Short(), opened.ID)
+		return reconcile.Conflict.Refuse(text.BeforeOpening(wallet, opened.Opening.At, opened.ID))
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/fees"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/reconcile/narrative"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -39,14 +40,14 @@ func (s *Service) Adopt(ctx context.Context, by By, adoption Adoption) (Decided,
 			adoption.As = cmp.Or(adoption.As, ledger.Correction)
 		}
 		if adoption.As != "" && !slices.Contains(AdoptionKinds(), adoption.As) || adoption.Against != "" && adoption.As != ledger.Correction {
-			return reconcile.Invalid.Refuse("bad_kind", "a line is adopted as one of %v, and only a correction takes an account", AdoptionKinds())
+			return reconcile.Invalid.Refuse(text.BadAdoptionKind(AdoptionKinds()))
 		}
 		findings, err := r.Find(adoption.Exceptions...)
 		if err != nil {
 			return err
 		}
 		if i := slices.IndexFunc(findings, func(f *reconcile.Difference) bool { return !f.CanAdopt() || len(f.Lines) == 0 }); i >= 0 {
-			return reconcile.Conflict.Refuse("cannot_adopt", "exception %s is a %s, which has no statement line to adopt", findings[i].ID, findings[i].Kind)
+			return reconcile.Conflict.Refuse(text.CannotAdopt(findings[i].ID, findings[i].Kind))
 		}
 		if adoption.As == "" {
 			findings = withBlocks(r, findings)
@@ -73,12 +74,12 @@ func withBlocks(r *reconcile.Review, findings []*reconcile.Difference) []*reconc
 	}
 	chosen, ends := map[*reconcile.Difference]bool{}, map[dispute]ledger.Instant{}
 	for _, f := range findings {
-		if chosen[f] = true; f.Is(reconcile.LineNotBooked) && narrative.KindOf(&f.Lines[0].Line) == ledger.Dispute {
+		if chosen[f] = true; f.Is(ledger.LineNotBooked) && narrative.KindOf(&f.Lines[0].Line) == ledger.Dispute {
 			ends[dispute{f.Wallet, f.Reference}] = f.Since
 		}
 	}
 	findings = slices.DeleteFunc(slices.Clone(r.Differences), func(f *reconcile.Difference) bool {
-		return !chosen[f] && (!f.Is(reconcile.LineNotBooked) || f.Since > ends[dispute{f.Wallet, f.Reference}])
+		return !chosen[f] && (!f.Is(ledger.LineNotBooked) || f.Since > ends[dispute{f.Wallet, f.Reference}])
 	})
 	// Where times are equal, the review has the file's order.
 	slices.SortStableFunc(findings, func(a, b *reconcile.Difference) int { return cmp.Compare(a.Since, b.Since) })
@@ -117,7 +118,7 @@ func (s *Service) newAdopter(r *reconcile.Review, adoption Adoption, chosen []*r
 		adopting[f.ID] = true
 	}
 	for _, f := range r.Differences {
-		if line := (ledger.Line{Wallet: f.Wallet, Amount: f.Amount}); f.Is(reconcile.LineNotBooked) && !adopting[f.ID] {
+		if line := (ledger.Line{Wallet: f.Wallet, Amount: f.Amount}); f.Is(ledger.LineNotBooked) && !adopting[f.ID] {
 			a.rivals[line] = append(a.rivals[line], f)
 		}
 	}
@@ -162,7 +163,7 @@ func (a *adopter) adopt(f *reconcile.Difference) error {
 
 		var ways []schema.ManualEvent
 		amount := m.Amount
-		if f.Is(reconcile.LineDiffers) {
+		if f.Is(ledger.LineDiffers) {
 			amount = f.Amount
 			ways, err = a.differenceWays(p, f)
 		} else {
@@ -172,9 +173,9 @@ func (a *adopter) adopt(f *reconcile.Difference) error {
 			return err
 		}
 		if taken, err := a.take(ways, p.wallet, amount); err != nil || !taken {
-			return cmp.Or(err, reconcile.Conflict.Refuse("wrong_kind", "exception %s is of %s, which a %s cannot be", f.ID, amount, p.Kind))
+			return cmp.Or(err, reconcile.Conflict.Refuse(text.WrongKind(f.ID, amount, p.Kind)))
 		}
-		if f.Is(reconcile.LineDiffers) {
+		if f.Is(ledger.LineDiffers) {
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -39,9 +40,7 @@ func (s *Service) CloseMonth(ctx context.Context, by By, month ledger.Month) (De
 			OpenExceptions: len(obstacles.Exceptions), UncheckedDays: len(obstacles.Unchecked), Totals: []schema.ClosedTotal{},
 		}
 		if decided.Close, decided.Overridden = record, overridden(obstacles); decided.Overridden != nil && !by.hasReason() && !by.DryRun {
-			return reconcile.Conflict.Refuse("month_not_clean",
-				"%s is not reconciled (open exceptions: %d, unchecked days: %d); `lastro close %[1]s --dry-run` lists them. Resolve them, or give a reason to close it as it is",
-				month, record.OpenExceptions, record.UncheckedDays)
+			return reconcile.Conflict.Refuse(text.MonthNotClean(month, record.OpenExceptions, record.UncheckedDays))
 		}
 		closed, err := view.ClosedThrough()
 		if err != nil {

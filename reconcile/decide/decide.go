@@ -16,6 +16,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -67,11 +68,11 @@ func (b By) check(kind schema.Kind) error {
 	needsReason := !b.DryRun && !slices.Contains([]schema.Kind{schema.KindImport, schema.KindFees, schema.KindSettings, schema.KindClose}, kind)
 	switch {
 	case strings.TrimSpace(b.Author) == "":
-		return reconcile.Invalid.Refuse("no_author", "a decision needs an author")
+		return reconcile.Invalid.Refuse(text.NoAuthor)
 	case needsReason && !b.hasReason():
-		return reconcile.Invalid.Refuse("no_reason", "give a reason: it is recorded with the decision")
+		return reconcile.Invalid.Refuse(text.NoReason)
 	case len(b.Author) > MaxAuthorBytes || len(b.Reason) > MaxReasonBytes:
-		return reconcile.Invalid.Refuse("too_long", "an author may have %d bytes and a reason %d", MaxAuthorBytes, MaxReasonBytes)
+		return reconcile.Invalid.Refuse(text.AuthorTooLong(MaxAuthorBytes, MaxReasonBytes))
 	}
 	return nil
 }
@@ -111,7 +112,7 @@ func (s *Service) Decide(ctx context.Context, kind schema.Kind, by By, draft Dra
 			time.Sleep(rand.N(time.Duration(min(tries, 50)) * time.Millisecond)) // so that rivals fall out of step
 			continue
 		case errors.Is(err, schema.ErrStale):
-			return Decided{}, reconcile.Conflict.Refuse("overtaken", "other decisions were recorded first %d times in a row, and this one was not recorded; try again when they are done", tries)
+			return Decided{}, reconcile.Conflict.Refuse(text.Overtaken(tries))
 		case err != nil:
 			return Decided{}, err
 		case decided.DryRun:
@@ -167,7 +168,7 @@ func (s *Service) attempt(ctx context.Context, view *books.View, by By, draft Dr
 		*decided = shown
 		return err
 	case by.Seen != "" && by.Seen != shown.Digest:
-		return reconcile.Conflict.Refuse("preview_outdated", "the books have changed since the preview, and the decision would now do something else; look again")
+		return reconcile.Conflict.Refuse(text.PreviewOutdated)
 	}
 	if decided.Lapsed != nil {
 		if records, err = decided.records(); err != nil {
@@ -196,7 +197,7 @@ func (b By) earlier(view *books.View) (*books.Decision, error) {
 	case i < 0:
 		return nil, err
 	case decisions[i].Retry != b.Retry:
-		return nil, reconcile.Conflict.Refuse("key_reused", "that key recorded decision %s, from another request; a new decision needs a new key", decisions[i].ID)
+		return nil, reconcile.Conflict.Refuse(text.KeyReused(decisions[i].ID))
 	}
 	return &decisions[i], nil
 }
@@ -240,7 +241,7 @@ func (s *Service) checkWindow(view *books.View, by By) error {
 	}
 	settings, err := view.Settings()
 	if err == nil && settings.Window != s.Reconciler.Window {
-		err = reconcile.Conflict.Refuse("other_window", "decisions go by the ledger's window, which is %d; change it first with `lastro settings set --window %d`", settings.Window, s.Reconciler.Window)
+		err = reconcile.Conflict.Refuse(text.OtherWindow(settings.Window, s.Reconciler.Window))
 	}
 	return err
 }
@@ -249,7 +250,7 @@ func (s *Service) checkWindow(view *books.View, by By) error {
 func (d *Decided) records() ([]schema.Record, error) {
 	record, err := d.Record(d.Kind, d.ID, d.Author, d.At)
 	if err != nil {
-		return nil, reconcile.Invalid.Refuse("malformed", "%v", err)
+		return nil, reconcile.Invalid.Refuse(text.Malformed(err.Error()))
 	}
 	for i := range d.parts {
 		d.parts[i].Author, d.parts[i].At = d.Author, d.At
@@ -261,7 +262,7 @@ func (d *Decided) records() ([]schema.Record, error) {
 func (s *Service) Configure(ctx context.Context, by By, settings schema.Settings) (Decided, error) {
 	return s.Decide(ctx, schema.KindSettings, by, func(_ *books.View, decided *Decided) error {
 		if err := settings.Check(); err != nil {
-			return reconcile.Invalid.Refuse("bad_window", "%v", err)
+			return reconcile.Invalid.Refuse(text.BadWindow(err.Error()))
 		}
 		decided.Settings = &settings
 		return nil
@@ -274,7 +275,7 @@ func DecisionWithID(view *books.View, id string) (*books.Decision, error) {
 	if i := slices.IndexFunc(decisions, func(d books.Decision) bool { return d.ID == id }); i >= 0 {
 		return &decisions[i], nil
 	}
-	return nil, cmp.Or(err, reconcile.NotFound.Refuse("unknown_decision", "there is no decision %.80q; `lastro decisions` lists them", id))
+	return nil, cmp.Or(err, reconcile.NotFound.Refuse(text.UnknownDecision(id)))
 }
 
 func keyIn(wallet ledger.Wallet, provider schema.Provider, kind ledger.Kind, id string) ledger.Key {

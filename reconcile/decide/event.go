@@ -8,6 +8,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -54,11 +55,11 @@ func (s *Service) BookEvent(ctx context.Context, by By, event MissingEvent) (Dec
 		steps := StepsOf(event.Kind)
 		switch {
 		case len(steps) == 0 || event.ID == "" || event.Step != "" && !slices.Contains(steps, event.Step):
-			return reconcile.Invalid.Refuse("bad_event", "give the provider's id, the operation's kind and a step that it can take; a %s has %v", event.Kind, steps)
+			return reconcile.Invalid.Refuse(text.BadEvent(event.Kind, steps))
 		case event.Amount.Value < 0 || event.Fee.Value < 0:
-			return reconcile.Invalid.Refuse("bad_amount", "give the amount and the fee without a sign: the kind says which way they go")
+			return reconcile.Invalid.Refuse(text.SignedAmount)
 		case event.Amount.Given && event.Fee.Value > event.Amount.Value:
-			return reconcile.Invalid.Refuse("fee_above_amount", "the fee, %s, is more than the amount, %s", event.Fee, event.Amount)
+			return reconcile.Invalid.Refuse(text.FeeAboveAmount(event.Fee.Value, event.Amount.Value))
 		}
 		manual := schema.ManualEvent{
 			Step: cmp.Or(event.Step, steps[0]), At: event.At, Amount: event.Amount, Fee: event.Fee.Value, NoFee: !event.Fee.Given,
@@ -84,7 +85,7 @@ func (s *Service) checkShares(view *books.View, by By, event *MissingEvent) erro
 		}
 		sameAccount := provider.Scope(recipient.Name) == provider.Scope(event.Wallet.Name)
 		if left -= share.Amount; event.Kind != ledger.Payment || !sameAccount || share.Wallet == event.Wallet.Name || share.Amount <= 0 || left < 0 {
-			return reconcile.Invalid.Refuse("bad_share", "a share is of a payment, goes to another wallet of its account, and is above zero; together they take no more than the amount less the fee")
+			return reconcile.Invalid.Refuse(text.BadShare)
 		}
 	}
 	return nil
@@ -106,8 +107,7 @@ func checkAdoptedHolds(view *books.View, event *MissingEvent, manual *schema.Man
 		var line schema.LineKey
 		if held := other.Settled(); held.Kind == ledger.Dispute && held.Hold.Wallet == event.Wallet && held.Hold.Amount >= event.Amount.Value &&
 			line.UnmarshalText([]byte(held.ID)) == nil && held.Manual {
-			return reconcile.Conflict.Refuse("hold_adopted", "the books have no dispute %.80q, but they have an open hold of %s that was adopted with no id. "+
-				"To end that one, give %s as the id. If this is another, supply its step open first", event.ID, held.Hold.Amount, held.ID)
+			return reconcile.Conflict.Refuse(text.HoldAdopted(event.ID, held.Hold.Amount, held.ID))
 		}
 	}
 	return nil
@@ -124,11 +124,11 @@ func checkRepeat(operation ledger.Operation, manual *schema.ManualEvent) (comple
 		case e.Lacks():
 			completes = true
 		default:
-			return false, reconcile.Conflict.Refuse("already_booked", "%s %s is already %s in the books", operation.Kind, operation.ID, manual.Step)
+			return false, reconcile.Conflict.Refuse(text.AlreadyBooked(operation.Kind, operation.ID, manual.Step))
 		}
 	}
 	if adopted && !completes && !manual.Amount.Given && ledger.Direction(operation.Kind, manual.Step) != 0 {
-		return false, reconcile.Invalid.Refuse("bad_amount", "this takes the place of an adopted line, so give the whole amount")
+		return false, reconcile.Invalid.Refuse(text.NotWholeAmount)
 	}
 	return completes, nil
 }
@@ -143,16 +143,16 @@ func checkSequence(view *books.View, operation ledger.Operation, manual *schema.
 	}
 	for i := range originals {
 		if original := originals[i].Settled(); original.Entries != nil && manual.At < original.Entries[0].At.Earliest() {
-			return reconcile.Conflict.Refuse("out_of_sequence", "%s %s is of %s, and nothing can be taken back before that", original.Kind, original.ID, original.Entries[0].At.Short())
+			return reconcile.Conflict.Refuse(text.BeforeOriginal(original.Kind, original.ID, original.Entries[0].At))
 		}
 	}
 	for _, e := range operation.Events {
 		switch isOutcome := e.Step != ledger.Opened && e.Step != ledger.Reminded; {
 		case e.Assumed&ledger.AssumedTime != 0:
 		case e.Step == ledger.Opened && manual.Step != ledger.Opened && manual.At < e.At.Earliest():
-			return reconcile.Conflict.Refuse("out_of_sequence", "%s %s began at %s, and cannot end before that", key.Kind, key.ID, e.At.Short())
+			return reconcile.Conflict.Refuse(text.EndsBeforeStart(key.Kind, key.ID, e.At))
 		case isOutcome && manual.Step == ledger.Opened && e.At < manual.At.Earliest():
-			return reconcile.Conflict.Refuse("out_of_sequence", "%s %s ended at %s, and cannot begin after that", key.Kind, key.ID, e.At.Short())
+			return reconcile.Conflict.Refuse(text.StartsAfterEnd(key.Kind, key.ID, e.At))
 		case isOutcome && manual.Step == ledger.Opened:
 			manual.At = min(manual.At, e.At)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -21,13 +22,13 @@ func (s *Service) SetFees(ctx context.Context, by By, schedule schema.FeeSchedul
 		amounts := []ledger.Money{schedule.Fixed, schedule.Floor.Value, schedule.Cap}
 		switch {
 		case !slices.Contains(FeeKinds(), schedule.Kind):
-			err = reconcile.Invalid.Refuse("bad_kind", "a schedule prices one of %v, not %q", FeeKinds(), schedule.Kind)
+			err = reconcile.Invalid.Refuse(text.BadFeeKind(FeeKinds(), schedule.Kind))
 		case schedule.From <= 0:
-			err = reconcile.Invalid.Refuse("no_day", "give the day from which the schedule holds")
+			err = reconcile.Invalid.Refuse(text.NoFirstDay)
 		case slices.Min(amounts) < 0 || slices.Max(amounts) > ledger.MaxAmount || schedule.Rate < 0 || schedule.Rate > ledger.WholeRate:
-			err = reconcile.Invalid.Refuse("bad_amount", "no part of a fee may be negative, nor its percentage above 100")
+			err = reconcile.Invalid.Refuse(text.BadFee)
 		case schedule.Cap != 0 && schedule.Cap < schedule.Floor.Value:
-			err = reconcile.Invalid.Refuse("bad_amount", "the cap is below the floor")
+			err = reconcile.Invalid.Refuse(text.CapBelowFloor)
 		default:
 			_, err = s.Reconciler.Provider(view, schedule.Source)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/internal/list"
 	"github.com/lastro-ledger/lastro/reconcile/match"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -63,9 +64,9 @@ func resolveEach(view *books.View, references []string) (keys []ledger.Key, _ er
 		case err != nil:
 			return nil, err
 		case len(best) == 0:
-			return nil, reconcile.NotFound.Refuse("unknown_operation", "the books have no operation known as %.80q", reference)
+			return nil, reconcile.NotFound.Refuse(text.UnknownOperation(reference))
 		case len(best) > 1:
-			return nil, reconcile.Conflict.Refuse("choose", "%d operations are known as %.80q; write KIND:ID or WALLET:KIND:ID, as in %s:%s", len(best), reference, best[0].Kind, best[0].ID)
+			return nil, reconcile.Conflict.Refuse(text.SeveralOperations(len(best), reference, best[0].Kind, best[0].ID))
 		}
 		keys = append(keys, resolved.Best[0].Key)
 	}
@@ -82,7 +83,7 @@ func fillMatch(r *reconcile.Review, m *schema.Match, ids []string) error {
 	var lineCount, itemCount int
 	for _, f := range findings {
 		if !f.CanMatch() || f.Group.Scope != findings[0].Group.Scope {
-			return reconcile.Conflict.Refuse("cannot_match", "exception %s has no line or movement to match with the others", f.ID)
+			return reconcile.Conflict.Refuse(text.NothingInException(f.ID))
 		}
 		m.Subject, m.Wallet = f.Group.Scope.Subject, f.Group.Scope.Wallet
 		sides, err := r.Sides(math.MaxInt, f.Group)
@@ -93,7 +94,7 @@ func fillMatch(r *reconcile.Review, m *schema.Match, ids []string) error {
 			m.Lines = append(m.Lines, sides[0].Lines[i].Key)
 		}
 		for _, item := range sides[0].Items {
-			if takeOperations && (!f.Is(reconcile.CountedTwice) || !item.Manual) {
+			if takeOperations && (!f.Is(ledger.CountedTwice) || !item.Manual) {
 				m.Operations = append(m.Operations, item.Operation)
 			}
 		}
@@ -102,7 +103,7 @@ func fillMatch(r *reconcile.Review, m *schema.Match, ids []string) error {
 		}
 	}
 	if lineCount != itemCount && (takeLines || takeOperations) {
-		return reconcile.Conflict.Refuse("choose", "that would pair %d lines with %d operations; say which line is which operation's", lineCount, itemCount)
+		return reconcile.Conflict.Refuse(text.SeveralPairs(lineCount, itemCount))
 	}
 	return nil
 }
@@ -110,19 +111,19 @@ func fillMatch(r *reconcile.Review, m *schema.Match, ids []string) error {
 // membersOf returns a match's operations and the adjustments that it replaces. It refuses any that is not active.
 func membersOf(view *books.View, m *schema.Match) (operations []ledger.Operation, replaced []*books.Decision, _ error) {
 	if len(m.Lines)+len(m.Replaces) == 0 || len(m.Operations) == 0 && (len(m.Lines) < 2 || len(m.Replaces) > 0) {
-		return nil, nil, reconcile.Invalid.Refuse("nothing_to_match", "a match needs a line and an operation, or lines that cancel out")
+		return nil, nil, reconcile.Invalid.Refuse(text.NothingToMatch)
 	}
 	for _, key := range m.Operations {
 		operation, err := operationWithKey(view, key)
 		if err != nil || len(operation.Events) == 0 {
-			return nil, nil, cmp.Or(err, reconcile.NotFound.Refuse("unknown_operation", "the books have no %s %.80q", key.Kind, key.ID))
+			return nil, nil, cmp.Or(err, reconcile.NotFound.Refuse(text.UnknownKey(key.Kind, key.ID)))
 		}
 		operations = append(operations, operation)
 	}
 	for _, id := range m.Replaces {
 		decision, err := DecisionWithID(view, id)
 		if err != nil || decision.Kind != schema.KindAdjust || decision.UndoneBy != "" {
-			return nil, nil, cmp.Or(err, reconcile.Conflict.Refuse("cannot_replace", "decision %s is not an adjustment that stands", id))
+			return nil, nil, cmp.Or(err, reconcile.Conflict.Refuse(text.CannotReplace(id)))
 		}
 		replaced = append(replaced, decision)
 	}
@@ -156,10 +157,10 @@ func placeMatch(view *books.View, m *schema.Match) ([]ledger.Money, error) {
 		}
 	}
 	if len(places) == 0 {
-		return nil, reconcile.NotFound.Refuse("unknown_line", "no one wallet, bank or shop has all of those lines; `lastro resolve show` gives their keys")
+		return nil, reconcile.NotFound.Refuse(text.UnknownLine)
 	}
 	if len(places) > 1 {
-		return nil, reconcile.Conflict.Refuse("choose", "several statements have such lines; name the exception as well")
+		return nil, reconcile.Conflict.Refuse(text.SeveralStatements)
 	}
 	m.Subject, m.Wallet = places[0].Subject, places[0].Wallet
 	amounts := map[schema.LineKey]ledger.Money{}
@@ -184,12 +185,12 @@ func checkPairing(view *books.View, m *schema.Match, operations []ledger.Operati
 		for _, other := range matches {
 			if other.Match.Target() == place && slices.Contains(other.Match.Operations, key) {
 				if spare--; spare == 0 {
-					return reconcile.Conflict.Refuse("already_matched", "decision %s already matches %s %s; undo it first", other.ID, key.Kind, key.ID)
+					return reconcile.Conflict.Refuse(text.OperationMatched(other.ID, key.Kind, key.ID))
 				}
 			}
 		}
 		if spare <= 0 {
-			return reconcile.Conflict.Refuse("cannot_match", "%s %s moved no money that those lines could show", key.Kind, key.ID)
+			return reconcile.Conflict.Refuse(text.NothingMoved(key.Kind, key.ID))
 		}
 		if ours += total(shown); !slices.ContainsFunc(shown, func(amount ledger.Money) bool { return cmp.Compare(amount, 0) == cmp.Compare(outside, 0) }) {
 			contrary = append(contrary, key)
@@ -199,9 +200,9 @@ func checkPairing(view *books.View, m *schema.Match, operations []ledger.Operati
 	switch {
 	case ours == outside:
 	case len(m.Operations) == 0:
-		return reconcile.Conflict.Refuse("not_cancelling", "those lines add up to %s, so they do not cancel out; name the operation that they show", outside)
+		return reconcile.Conflict.Refuse(text.NotCancelling(outside))
 	case contrary != nil:
-		return reconcile.Conflict.Refuse("other_way", "%s %s moved money the other way than lines of %s", contrary[0].Kind, contrary[0].ID, outside)
+		return reconcile.Conflict.Refuse(text.OtherWay(contrary[0].Kind, contrary[0].ID, outside))
 	}
 	return nil
 }
@@ -214,7 +215,7 @@ func checkReplacement(operations []ledger.Operation, replaced []*books.Decision)
 			if !slices.ContainsFunc(decision.ManualEvents, func(s schema.ManualEvent) bool {
 				return s.Operation != key && cmp.Compare(s.Available(), 0) == cmp.Compare(ledger.AvailableIn(entries, s.InWallet()), 0)
 			}) {
-				return reconcile.Conflict.Refuse("other_way", "%s %s did not move money in the wallet, and the way, that decision %s did", key.Kind, key.ID, decision.ID)
+				return reconcile.Conflict.Refuse(text.UnlikeAdjustment(key.Kind, key.ID, decision.ID))
 			}
 		}
 	}
@@ -258,14 +259,14 @@ func replaceAdoptions(view *books.View, m *schema.Match) error {
 		}
 		if other := earlier.Match; other != nil && other.Subject == m.Subject && other.Wallet == m.Wallet &&
 			slices.ContainsFunc(other.Lines, func(key schema.LineKey) bool { return lines[key] }) {
-			return reconcile.Conflict.Refuse("already_matched", "decision %s already matches one of those lines; undo it first", earlier.ID)
+			return reconcile.Conflict.Refuse(text.LineMatched(earlier.ID))
 		}
 		for _, manual := range earlier.ManualEvents {
 			if !lines[manual.Line] || manual.InWallet() != m.Wallet || manual.IsDifference() {
 				continue
 			}
 			if len(m.Operations) == 0 || slices.Contains(m.Operations, manual.Operation) {
-				return reconcile.Conflict.Refuse("already_matched", "decision %s adopted one of those lines; undo it first", earlier.ID)
+				return reconcile.Conflict.Refuse(text.LineAdopted(earlier.ID))
 			}
 			m.Replaces = list.Distinct(append(m.Replaces, earlier.ID))
 		}

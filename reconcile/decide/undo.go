@@ -7,6 +7,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -31,8 +32,7 @@ func (s *Service) undo(ctx context.Context, by By, id string, withDependents boo
 		}
 		decided.Undoes = id
 		if decided.UndoesAlso, err = Dependents(view, undone); err == nil && decided.UndoesAlso != nil && !withDependents {
-			err = reconcile.Conflict.Refuse("has_dependents", "these decisions adopted or matched lines of import %s: %s. Undo them first, or add --with-dependents",
-				id, strings.Join(decided.UndoesAlso, " "))
+			err = reconcile.Conflict.Refuse(text.HasDependents(id, strings.Join(decided.UndoesAlso, " ")))
 		}
 		return err
 	})
@@ -42,22 +42,21 @@ func (s *Service) undo(ctx context.Context, by By, id string, withDependents boo
 func CheckUndo(view *books.View, decision *books.Decision) error {
 	switch {
 	case decision.UndoneBy != "":
-		return reconcile.Conflict.Refuse("already_undone", "decision %s was already undone, by %s", decision.ID, decision.UndoneBy)
+		return reconcile.Conflict.Refuse(text.AlreadyUndone(decision.ID, decision.UndoneBy))
 	case !decision.CanBeUndone():
-		return reconcile.Conflict.Refuse("undo_is_final", "an undo cannot be undone; make the decision again")
+		return reconcile.Conflict.Refuse(text.UndoIsFinal)
 	case decision.Close == nil:
 		return nil
 	}
 	latest, err := view.ClosedThrough()
 	if err == nil && latest != decision.Close.Month {
-		return reconcile.Conflict.Refuse("close_not_latest", "only the latest close can be undone, which is that of %s", latest)
+		return reconcile.Conflict.Refuse(text.CloseNotLatest(latest))
 	}
 	for late, err := range view.Recorded(decision.Close).MadeLate() {
 		if err != nil {
 			return err
 		}
-		return reconcile.Conflict.Refuse("close_is_final", "%s stays closed: %s %s has been booked late because of it. `lastro report late --month %s` lists all such",
-			latest, late.Operation.Kind, late.Operation.ID, latest+1)
+		return reconcile.Conflict.Refuse(text.CloseIsFinal(latest, late.Operation.Kind, late.Operation.ID, latest+1))
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/internal/list"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
@@ -23,14 +24,14 @@ func (s *Service) Void(ctx context.Context, by By, asked schema.Void) (Decided, 
 		decided.Void = &void
 		switch {
 		case (void.SecretID == "") == (len(void.Positions) == 0), void.SecretID == "" && (void.Source != "" || void.From != 0 || void.To != 0):
-			return reconcile.Invalid.Refuse("bad_void", "name deliveries either by position, or by secret and time")
+			return reconcile.Invalid.Refuse(text.BadVoid)
 		case void.SecretID == "":
 			err = s.voidCopies(ctx, view, decided)
 		default:
 			err = s.voidBySecret(ctx, view, decided)
 		}
 		if err == nil && decided.Voided == 0 {
-			err = reconcile.NotFound.Refuse("nothing_to_void", "that names no delivery that still stands; `lastro explain` shows each one's position and secret")
+			err = reconcile.NotFound.Refuse(text.NothingToVoid)
 		}
 		return err
 	})
@@ -51,7 +52,7 @@ func (s *Service) voidBySecret(ctx context.Context, view *books.View, decided *D
 		void.To = s.Reconciler.Now()
 	}
 	if void.From == 0 || void.From > void.To {
-		return reconcile.Invalid.Refuse("bad_period", "say from when the secret is not to be trusted, and end after that")
+		return reconcile.Invalid.Refuse(text.NoVoidPeriod)
 	}
 	earlier, err := activeVoids(view)
 	if err != nil {
@@ -76,7 +77,7 @@ func (s *Service) voidCopies(ctx context.Context, view *books.View, decided *Dec
 	for _, position := range decided.Void.Positions {
 		record, err := schema.ReadRecord(ctx, s.Log, position)
 		if errors.Is(err, schema.ErrNoRecord) || err == nil && (record.Kind != schema.KindDelivery || position > view.Position) {
-			return reconcile.NotFound.Refuse("unknown_delivery", "the log has no delivery at position %s", position)
+			return reconcile.NotFound.Refuse(text.UnknownDelivery(position.String()))
 		}
 		if err != nil {
 			return err

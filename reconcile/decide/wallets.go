@@ -8,6 +8,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -17,9 +18,9 @@ func (s *Service) CheckWallet(view *books.View, by By, wallet *ledger.Wallet) (s
 	wallet.Environment = cmp.Or(wallet.Environment, ledger.Production)
 	switch {
 	case wallet.Source == "" || wallet.Name == "":
-		return nil, reconcile.Invalid.Refuse("no_wallet", "name the source and the wallet")
+		return nil, reconcile.Invalid.Refuse(text.NoWallet)
 	case wallet.Environment != ledger.Production && wallet.Environment != ledger.Sandbox:
-		return nil, reconcile.Invalid.Refuse("bad_environment", "the environment is production or sandbox, not %q", wallet.Environment)
+		return nil, reconcile.Invalid.Refuse(text.BadEnvironment(string(wallet.Environment)))
 	}
 	provider, err := s.Reconciler.Provider(view, wallet.Source)
 	if err != nil || view.Knows(*wallet) {
@@ -35,12 +36,11 @@ func (s *Service) CheckWallet(view *books.View, by By, wallet *ledger.Wallet) (s
 	switch {
 	case slices.Contains(known, wallet.Name):
 	case twin >= 0:
-		err = reconcile.NotFound.Refuse("wallet_misspelt", "source %s has no wallet %.80q; it has %q", wallet.Source, wallet.Name, known[twin])
+		err = reconcile.NotFound.Refuse(text.WalletMisspelt(wallet.Source, wallet.Name, known[twin]))
 	case len(wallet.Name) > schema.MaxTextBytes || wallet.Name != strings.TrimSpace(ledger.Printable(wallet.Name)):
-		err = reconcile.Invalid.Refuse("bad_wallet", "%.80q cannot be a wallet's name: give the provider's own", wallet.Name)
+		err = reconcile.Invalid.Refuse(text.BadWallet(wallet.Name))
 	case !by.NewWallet:
-		err = reconcile.NotFound.Refuse("wallet_not_new", "source %s has no wallet %.80q in %s; it has %q. If the provider does call one that, add --new-wallet",
-			wallet.Source, wallet.Name, wallet.Environment, known[:min(len(known), mostListed)])
+		err = reconcile.NotFound.Refuse(text.WalletNotNew(wallet.Source, wallet.Name, wallet.Environment, known[:min(len(known), mostListed)]))
 	}
 	return provider, err
 }

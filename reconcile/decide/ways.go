@@ -10,6 +10,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/internal/list"
 	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/reconcile/narrative"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -40,8 +41,7 @@ func (a *adopter) ways(p *placed, chosen bool) (ways []schema.ManualEvent, err e
 	switch p.Kind = cmp.Or(p.Kind, p.likelyKind(named)); {
 	case p.Kind == ledger.Dispute && p.Amount >= 0 || p.Amount == 0 && p.PassedOn == 0:
 		if ways == nil {
-			err = reconcile.Conflict.Refuse("hold_not_open", "no open hold fits the line of %s on %s. Import and adopt the line that opened it, or list the hold "+
-				"in the wallet's opening balance. If it gives back only part of one, supply the outcome with `lastro adjust event`", p.Amount, p.Day)
+			err = reconcile.Conflict.Refuse(text.HoldNotOpen(p.Amount, p.Day))
 		}
 		return ways, err
 	case p.Kind != ledger.Correction:
@@ -139,7 +139,7 @@ func (p *placed) paidElsewhere(key ledger.Key, named []ledger.Operation) (bool, 
 			continue
 		}
 		if paid.Manual && slices.ContainsFunc(operation.Events, func(e ledger.Event) bool { return e.Manual && !e.Part }) {
-			return true, reconcile.Conflict.Refuse("entered_whole", "payment %s was entered without this wallet's share; undo that decision first: `lastro explain %[1]s` shows it", key.ID)
+			return true, reconcile.Conflict.Refuse(text.EnteredWhole(key.ID))
 		}
 		return true, nil
 	}

@@ -53,7 +53,7 @@ func (im *Importer) Read(view *books.View, by decide.By, files Files) (imports [
 	model := Import{Subject: files.Subject, Wallet: files.Wallet, Account: files.Account, Overlap: files.Overlap}
 	options := files.Options
 	if !slices.Contains([]overlap.Answer{"", overlap.Same, overlap.Separate}, files.Overlap) {
-		return nil, reconcile.Invalid.Refuse("bad_overlap", "--overlap is same or separate, not %.80q", files.Overlap)
+		return nil, reconcile.Invalid.Refuse(text.BadOverlap(string(files.Overlap)))
 	}
 	options.Purpose = statement.Purpose(files.Subject)
 	options.EveryWallet = files.Subject == schema.WalletStatement && files.Wallet.Source != "" && files.Wallet.Name == "" && options.Only == ""
@@ -83,7 +83,7 @@ func (im *Importer) Read(view *books.View, by decide.By, files Files) (imports [
 		}
 		read, err := statement.Read(data, options)
 		if errors.Is(err, text.NamesNoWallet) {
-			return nil, reconcile.Invalid.Refuse("no_wallet", "%s: %v", file.Name, err)
+			return nil, reconcile.Invalid.Refuse(text.FileRefused(file.Name, text.NamesNoWallet))
 		} else if err != nil {
 			return nil, &FileError{file.Name, err}
 		}
@@ -97,7 +97,7 @@ func (im *Importer) Read(view *books.View, by decide.By, files Files) (imports [
 			imports, lines = append(imports, model), lines+len(part.Lines)
 		}
 		if lines > schema.MaxStatementLines {
-			return nil, reconcile.Invalid.Refuse("too_many", "files given at once may have %d lines in all; give fewer", schema.MaxStatementLines)
+			return nil, reconcile.Invalid.Refuse(text.FilesTooLong(schema.MaxStatementLines))
 		}
 	}
 	if options.EveryWallet {

@@ -14,6 +14,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -207,12 +208,12 @@ func (im *Importer) checkTarget(view *books.View, by decide.By, file *Import) (r
 		_, err = im.decisions.CheckWallet(view, by, &record.Wallet)
 	case schema.BankStatement:
 		if record.Account = strings.TrimSpace(file.Account); record.Account == "" || len(record.Account) > schema.MaxTextBytes {
-			err = reconcile.Invalid.Refuse("no_account", "name the bank account, in up to %d bytes", schema.MaxTextBytes)
+			err = reconcile.Invalid.Refuse(text.NoAccount(schema.MaxTextBytes))
 		}
 	case schema.Orders:
 		record.Wallet, err = im.checkShop(view, by, file.Wallet)
 	default:
-		err = reconcile.Invalid.Refuse("bad_subject", "a file is a statement, bank or orders, not %q", file.Subject)
+		err = reconcile.Invalid.Refuse(text.BadSubject(string(file.Subject)))
 	}
 	return record, err
 }
@@ -230,19 +231,19 @@ func (im *Importer) describe(view *books.View, by decide.By, file *Import) (*pen
 		return nil, err
 	}
 	if len(statement.Lines) > schema.MaxStatementLines {
-		return nil, reconcile.Invalid.Refuse("too_many", "an import may have %d lines; take a shorter period", schema.MaxStatementLines)
+		return nil, reconcile.Invalid.Refuse(text.ImportTooLong(schema.MaxStatementLines))
 	}
 	for i := range statement.Lines {
 		line := &statement.Lines[i]
 		if line.Day <= 0 || line.Amount.Abs() > ledger.MaxAmount || file.Partial && line.OperationID == "" {
-			return nil, reconcile.Invalid.Refuse("bad_line", "line %d lacks a date, an amount within the limit, or a partial line's id", line.Number)
+			return nil, reconcile.Invalid.Refuse(text.BadLine(line.Number))
 		}
 		lineDays = widened(lineDays, line.Day)
 	}
 	if !file.Partial {
 		from, to := cmp.Or(statement.From, lineDays.From), cmp.Or(statement.To, lineDays.To)
 		if (from == 0) != (to == 0) || from > to {
-			return nil, reconcile.Invalid.Refuse("bad_period", "give both the first and the last day that the file covers, in that order")
+			return nil, reconcile.Invalid.Refuse(text.NoPeriod)
 		}
 		record.From, record.To = from, to
 	}

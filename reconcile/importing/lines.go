@@ -14,6 +14,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -103,7 +104,7 @@ func (im *Importer) appendLines(ctx context.Context, author string, imports ...k
 			line = schema.KeyedLine{Key: each.keys[i], Line: each.lines[i]}
 			err := encoder.Encode(&line)
 			if body.Len() > schema.MaxDeliveryBytes {
-				err = reconcile.Invalid.Refuse("line_too_long", "line %d is too long to be a statement's", line.Number)
+				err = reconcile.Invalid.Refuse(text.LineTooLong(line.Number))
 			}
 			if err == nil && (body.Len() >= chunkBytes || i == len(each.lines)-1) {
 				chunks = append(chunks, schema.Record{Kind: schema.KindLines, ID: each.id, Author: author, At: at, Body: bytes.Clone(body.Bytes())})

@@ -2,16 +2,15 @@ package importing
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -20,8 +19,8 @@ type Warning struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
 	File    string `json:"file"`
-	// Args are the message's particulars, in order, for a translation of it.
-	Args []string `json:"-"`
+	// Why is Message, for a page to word.
+	Why text.Message `json:"-"`
 }
 
 const mostWarnings = 100
@@ -35,13 +34,9 @@ type fileCheck struct {
 	warnings []Warning
 }
 
-func (c *fileCheck) warn(code, format string, args ...string) {
-	values := make([]any, len(args))
-	for i, arg := range args {
-		values[i] = arg
-	}
-	if !slices.ContainsFunc(c.warnings, func(w Warning) bool { return w.Code == code }) {
-		c.warnings = append(c.warnings, Warning{code, fmt.Sprintf(format, values...), c.record.File, args})
+func (c *fileCheck) warn(why text.Message) {
+	if !slices.ContainsFunc(c.warnings, func(w Warning) bool { return w.Code == why.Code }) {
+		c.warnings = append(c.warnings, Warning{why.Code, why.String(), c.record.File, why})
 	}
 }
 
@@ -52,19 +47,19 @@ func (im *Importer) warningsOf(view *books.View, file *Import, checked *pending,
 	}
 	if today := im.reconciler.Now().Day(); checked.lineDays.To > today {
 		first := file.Statement.Lines[slices.IndexFunc(file.Statement.Lines, func(line schema.Line) bool { return line.Day > today })]
-		c.warn("future_dates", "line %s is dated %s, in the future; check --date-order, and whether the file has scheduled movements", strconv.Itoa(first.Number), first.Day.String())
+		c.warn(text.FutureDates(first.Number, first.Day))
 	}
 	if fault := read.Disagreement; fault != nil {
-		c.warn("forced", "the file disagrees with its own reading at line %s, %q, and is taken as it is", strconv.Itoa(fault.Line), fmt.Sprintf("%.80s", fault.Value))
+		c.warn(text.Forced(fault.Line, fault.Value))
 	}
 	if read.OtherMethods != nil {
-		c.warn("other_methods", "orders paid by %s are expected as Pix; give --unpaid WORD for any that is not", fmt.Sprintf("%.200s", strings.Join(read.OtherMethods, ", ")))
+		c.warn(text.OtherMethods(strings.Join(read.OtherMethods, ", ")))
 	}
 	if outcome.Misread != "" {
-		c.warn("misread_before", "an earlier version misread this file, in import %s; once this one is recorded, withdraw that with `lastro undo`", outcome.Misread)
+		c.warn(text.MisreadBefore(outcome.Misread))
 	}
 	if outcome.Separated != 0 {
-		c.warn("taken_as_separate", "line %s has the day and amount of one that is already in, in other words, and is taken for another movement; if it is the same, give --overlap same", strconv.Itoa(outcome.Separated))
+		c.warn(text.TakenAsSeparate(outcome.Separated))
 	}
 	c.warnOfSort(read.LooksLike)
 	if file.named {
@@ -78,16 +73,16 @@ func (im *Importer) warningsOf(view *books.View, file *Import, checked *pending,
 func (c *fileCheck) warnOfSort(sort statement.Purpose) {
 	switch sort {
 	case statement.ForOrders:
-		c.warn("like_orders", "this looks like a shop's orders, which `import orders` reads")
+		c.warn(text.LikeOrders)
 	case statement.ForBank:
-		c.warn("like_bank", "this looks like a bank's statement, which `import bank` reads")
+		c.warn(text.LikeBank)
 	case statement.ForWallet:
-		c.warn("like_statement", "this looks like a wallet's statement, which `import statement` reads")
+		c.warn(text.LikeStatement)
 	}
 }
 
 func (c *fileCheck) warnOfOwner(owner string) {
-	c.warn("other_owner", "this looks like the file of %s", owner)
+	c.warn(text.OtherOwner(owner))
 }
 
 func ownerOf(i *schema.Import) string {
@@ -121,7 +116,7 @@ func (c *fileCheck) compareWithImports() error {
 			numberOwner = ownerOf(other)
 		}
 		if other.Account != c.record.Account && strings.EqualFold(other.Account, c.record.Account) {
-			c.warn("account_case", "account %q differs from %q only in letter case, and counts as another account", c.record.Account, other.Account)
+			c.warn(text.AccountCase(c.record.Account, other.Account))
 		}
 		if !ours && (other.Subject == schema.Orders) == ofOrders && other.Lines > 0 && other.From <= c.record.To && c.record.From <= other.To {
 			alike = append(alike, &imports[i])
@@ -131,7 +126,7 @@ func (c *fileCheck) compareWithImports() error {
 	switch {
 	case ofOrders, ownNumber == form.Account:
 	case ownNumber != "":
-		c.warn("other_number", "the file is of account number %s, and earlier ones of %s were of %s", form.Account, ownerOf(c.record), ownNumber)
+		c.warn(text.OtherNumber(form.Account, ownerOf(c.record), ownNumber))
 	case numberOwner != "" && c.record.Subject == schema.BankStatement:
 		c.warnOfOwner(numberOwner)
 	}
@@ -161,7 +156,7 @@ func (c *fileCheck) compareLines(imports []*books.Decision) error {
 			}
 		}
 		if found > len(sample)/2 && c.record.Subject == schema.Orders {
-			c.warn("other_orders", "these orders are already in, by import %s, as paid through something else, so each would be expected twice; withdraw that with `lastro undo`", other.ID)
+			c.warn(text.OtherOrders(other.ID))
 		} else if found > len(sample)/2 {
 			c.warnOfOwner(ownerOf(other.Import))
 		}

@@ -49,12 +49,12 @@ func (j *job) listOpenItems(ctx context.Context) (leftOut, err error) {
 	}
 	asked := map[string]bool{}
 	for _, f := range open.Exceptions {
-		if f.Is(reconcile.LineNotBooked) && len(f.Lines) > 0 {
+		if f.Is(ledger.LineNotBooked) && len(f.Lines) > 0 {
 			asked[f.Lines[0].Reference] = true
 		}
 	}
 	for _, f := range open.Exceptions {
-		if !looksUp || !f.Is(reconcile.OrderUnpaid) || f.Source != "" && f.Source != j.Name {
+		if !looksUp || !f.Is(ledger.OrderUnpaid) || f.Source != "" && f.Source != j.Name {
 			continue
 		}
 		name := f.Reference // all that is kept of an order past reconcile.MostDetailed

@@ -13,7 +13,7 @@ import (
 // argument is what a message may be told. A string is someone's own text or an id, and is never translated.
 type argument interface {
 	string | []string | int | ledger.Money | ledger.Day | ledger.Month | ledger.Instant | ledger.Wallet | Column | Fields | Line | Message |
-		ledger.Kind | []ledger.Kind | ledger.Step | []ledger.Step | ledger.Movement | ledger.Environment | []ledger.Cause | []ledger.Account
+		ledger.Kind | []ledger.Kind | ledger.Step | []ledger.Step | ledger.Movement | ledger.Environment | ledger.ExceptionKind | []ledger.Cause | []ledger.Account
 }
 
 // Column is a column of a file. %s names it, and %d is its number.
@@ -52,14 +52,6 @@ func (l Line) Format(to fmt.State, verb rune) {
 	if name := cmp.Or(l.Names()...); name != "" {
 		fmt.Fprintf(to, ", id %.80s", name)
 	}
-}
-
-// TimeArgument writes an instant as commands take it: a date stands for its end.
-func TimeArgument(at ledger.Instant) string {
-	if at == at.Day().End() {
-		return at.Day().String()
-	}
-	return at.String()
 }
 
 // onPage is an argument as a language writes it.

@@ -1,7 +1,7 @@
 package text
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -43,10 +43,25 @@ func TestEveryMessageHasBothLanguagesAndFitsItsArguments(t *testing.T) {
 		assert.NotContains(t, m.Error(), "%!", m.Code)
 		for _, language := range []Language{English, Portuguese} {
 			assert.NotContains(t, language.Say(m), "%!", m.Code)
-			assert.NotRegexp(t, namesACommand, language.Say(m), m.Code)
+			if m != UnknownHost { // only whoever runs the server can mend that
+				assert.NotRegexp(t, namesACommand, language.Say(m), m.Code)
+			}
 		}
 		if m.page.English != "" {
-			assert.Equal(t, argumentsUsed(m.page.English, len(m.args)), argumentsUsed(m.page.Portuguese, len(m.args)), m.command)
+			assert.Equal(t, argumentsUsed(m.page.English, m.arity), argumentsUsed(m.page.Portuguese, m.arity), m.command)
+		}
+	}
+}
+
+func TestEveryProblemHasItsOwnCodeAndBothLanguages(t *testing.T) {
+	codes, names := map[string]bool{}, map[ledger.ExceptionKind]ledger.Words{}
+	for _, problem := range ledger.Problems() {
+		assert.False(t, codes[problem.Code], "%s is declared twice", problem.Code)
+		assert.Equal(t, cmp.Or(names[problem.Kind], problem.Page.Kind), problem.Page.Kind, "%s has two names", problem.Kind)
+		codes[problem.Code], names[problem.Kind] = true, problem.Page.Kind
+		for _, words := range []ledger.Words{problem.Page.Kind, problem.Page.What, problem.Page.Advice} {
+			assert.NotContains(t, []string{problem.Advice, words.English, words.Portuguese}, "", problem.Code)
+			assert.NotRegexp(t, namesACommand, words.English+words.Portuguese, problem.Code)
 		}
 	}
 }
@@ -79,6 +94,12 @@ func TestEachReaderGetsTheArgumentsInTheirOwnForm(t *testing.T) {
 	}, {
 		FromAfterTo(ledger.Date(2026, 9, 30), ledger.Date(2026, 9, 1)),
 		"--from 2026-09-30 is after --to 2026-09-01", "From, 30 Sep 2026, is after", "De, 30/09/2026, é posterior",
+	}, {
+		EndsBeforeStart(ledger.Withdrawal, "w-1", ledger.Date(2026, 9, 30).End()),
+		"withdrawal w-1 began at 2026-09-30, and", "Withdrawal w-1 began at 30 Sep 2026 23:59, and", "w-1 começou em 30/09/2026 23:59 e",
+	}, {
+		BadEvent(ledger.Refund, []ledger.Step{ledger.Completed, ledger.Failed}),
+		"a refund has [completed failed]", "For Refund, that is one of: Completed, Failed.", "Para Devolução, as situações são: Concluído, Falhou.",
 	}} {
 		assert.Contains(t, c.message.Error(), c.command)
 		assert.Contains(t, English.Say(c.message), c.english)
@@ -89,12 +110,6 @@ func TestEachReaderGetsTheArgumentsInTheirOwnForm(t *testing.T) {
 func TestACPFIsMaskedBeforeItsTextIsCut(t *testing.T) {
 	said := English.Say(AtLine(1, strings.Repeat("x", 69)+" 52998224725", Misaligned))
 	assert.NotContains(t, said, "5299822")
-}
-
-func TestAMessageIsKnownWhateverItsArguments(t *testing.T) {
-	err := fmt.Errorf("sheet: %w", TooManyLines(5))
-	assert.ErrorIs(t, err, TooManyLines(0))
-	assert.False(t, errors.Is(err, FileTooLarge(5)))
 }
 
 func TestMoneyIsWrittenAsInBrazil(t *testing.T) {

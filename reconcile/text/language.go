@@ -47,8 +47,8 @@ func (l Language) Say(m Message) string {
 	if !strings.Contains(format, "%") {
 		return format // fmt would complain of the arguments left over
 	}
-	args := make([]any, len(m.args))
-	for i, arg := range m.args {
+	args := m.args[:m.arity]
+	for i, arg := range args {
 		args[i] = onPage{l, arg}
 	}
 	return fmt.Sprintf(format, args...)
@@ -107,5 +107,10 @@ func (l Language) Word(name string) string { return cmp.Or(l.lookUp("term", name
 // Term is Word for a value of any type. It also names kinds of exception, which a workbook leaves as commands know them.
 func (l Language) Term(value any) string {
 	name := fmt.Sprint(value)
+	for _, problem := range ledger.Problems() {
+		if string(problem.Kind) == name {
+			return l.Pick(problem.Page.Kind)
+		}
+	}
 	return l.Word(name)
 }

@@ -7,7 +7,6 @@ package text
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 )
@@ -15,8 +14,11 @@ import (
 // Message is something to tell a person, not yet in any language. As an error it reads as commands print it.
 type Message struct {
 	*declaration
-	args []any
+	args arguments
 }
+
+// arguments are an array, so that exceptions, which hold messages, can be compared.
+type arguments [4]any
 
 // A declaration's texts are formats for fmt. One that leaves an argument out numbers the others, as in %[2]s.
 type declaration struct {
@@ -25,22 +27,19 @@ type declaration struct {
 	// command is for the command line, and may name flags. page is for the console, and names its fields instead.
 	command string
 	page    ledger.Words
+	arity   int
 }
 
-func (m Message) Error() string {
-	args := slices.Clone(m.args)
+func (m Message) Error() string { return m.String() }
+
+func (m Message) String() string {
+	args := m.args[:m.arity]
 	for i, arg := range args {
 		if at, is := arg.(ledger.Instant); is {
-			args[i] = TimeArgument(at)
+			args[i] = at.Short()
 		}
 	}
 	return fmt.Sprintf(m.command, args...)
-}
-
-// Is reports whether the target is the same message, whatever its arguments.
-func (m Message) Is(target error) bool {
-	other, is := target.(Message)
-	return is && other.declaration == m.declaration
 }
 
 // page words a message for the console.
@@ -55,8 +54,10 @@ func pt(portuguese string) ledger.Words { return page("", portuguese) }
 var catalogue []Message
 
 func declare(code, command string, page ledger.Words, blanks ...any) *declaration {
-	d := &declaration{code, command, page}
-	catalogue = append(catalogue, Message{d, blanks})
+	d := &declaration{code, command, page, len(blanks)}
+	blank := Message{declaration: d}
+	copy(blank.args[:], blanks)
+	catalogue = append(catalogue, blank)
 	return d
 }
 
@@ -67,20 +68,20 @@ func say(code, command string, page ledger.Words) Message {
 
 func say1[A argument](code, command string, page ledger.Words) func(A) Message {
 	d := declare(code, command, page, *new(A))
-	return func(a A) Message { return Message{d, []any{a}} }
+	return func(a A) Message { return Message{d, arguments{a}} }
 }
 
 func say2[A, B argument](code, command string, page ledger.Words) func(A, B) Message {
 	d := declare(code, command, page, *new(A), *new(B))
-	return func(a A, b B) Message { return Message{d, []any{a, b}} }
+	return func(a A, b B) Message { return Message{d, arguments{a, b}} }
 }
 
 func say3[A, B, C argument](code, command string, page ledger.Words) func(A, B, C) Message {
 	d := declare(code, command, page, *new(A), *new(B), *new(C))
-	return func(a A, b B, c C) Message { return Message{d, []any{a, b, c}} }
+	return func(a A, b B, c C) Message { return Message{d, arguments{a, b, c}} }
 }
 
 func say4[A, B, C, D argument](code, command string, page ledger.Words) func(A, B, C, D) Message {
 	d := declare(code, command, page, *new(A), *new(B), *new(C), *new(D))
-	return func(a A, b B, c C, last D) Message { return Message{d, []any{a, b, c, last}} }
+	return func(a A, b B, c C, last D) Message { return Message{d, arguments{a, b, c, last}} }
 }

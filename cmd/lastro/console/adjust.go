@@ -7,6 +7,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -49,7 +50,7 @@ func (c *Console) opening(r *request) (decide.Decided, error) {
 	opening := ledger.Opening{Wallet: ledger.Wallet(r.wallets("")), At: r.when(), Available: r.figure("available").Value}
 	ids, causes, amounts := r.column("hold_ids"), r.column("hold_causes"), r.column("hold_amounts")
 	if len(ids) != len(causes) || len(ids) != len(amounts) {
-		r.wrong("hold_ids", "uneven_lists")
+		r.wrong("hold_ids", text.UnevenLists)
 		ids = nil
 	}
 	for i, id := range ids {
@@ -78,7 +79,7 @@ func (c *Console) event(r *request) (decide.Decided, error) {
 	var shares []ledger.Share
 	wallets, amounts := r.column("share_wallets"), r.column("share_amounts")
 	if len(wallets) != len(amounts) {
-		r.wrong("share_wallets", "uneven_shares")
+		r.wrong("share_wallets", text.UnevenShares)
 		wallets = nil
 	}
 	for i, wallet := range wallets {

@@ -9,6 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -97,7 +98,7 @@ func withIDs(record func(context.Context, decide.By, ...string) (decide.Decided,
 func (r *request) chosen() []string {
 	ids := r.list("exceptions")
 	if len(ids) == 0 {
-		r.mistake = cmp.Or(r.mistake, refuse(http.StatusBadRequest, "no_exception"))
+		r.mistake = cmp.Or(r.mistake, refuse(http.StatusBadRequest, text.NoneTicked))
 	}
 	return ids
 }
@@ -116,10 +117,10 @@ func (c *Console) adopt(r *request) (decide.Decided, error) {
 
 func (c *Console) match(r *request) (decide.Decided, error) {
 	pairing := decide.Pairing{Exceptions: r.list("exceptions"), Replaces: r.list("replaces")}
-	for _, text := range r.list("lines") {
+	for _, typed := range r.list("lines") {
 		var key schema.LineKey
-		if key.UnmarshalText([]byte(text)) != nil {
-			r.wrong("lines", "bad_value")
+		if key.UnmarshalText([]byte(typed)) != nil {
+			r.wrong("lines", text.BadValue)
 		}
 		pairing.Lines = append(pairing.Lines, key)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lastro-ledger/lastro/projector/feed"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // maxWaiting leaves most of the console's connections for people.
@@ -18,18 +19,18 @@ type feedPage struct{ feed.Page }
 func (c *Console) feed(r *request) (feedPage, error) {
 	asked := feed.Request{After: feed.Cursor(r.text("after")), Limit: r.count("limit"), Wait: time.Duration(r.count("wait")) * time.Second}
 	if r.medium == asPage {
-		return feedPage{}, refuse(http.StatusNotFound, "no_such_page")
+		return feedPage{}, refuse(http.StatusNotFound, text.NoSuchPage)
 	} else if err := r.check(); err != nil {
 		return feedPage{}, err
 	}
 	page, err := c.readFeed(r, asked)
 	switch {
 	case errors.Is(err, feed.ErrBadCursor):
-		err = &refusal{status: http.StatusBadRequest, code: feed.ErrBadCursor.Code, field: "after"}
+		err = &refusal{status: http.StatusBadRequest, Message: text.BadCursor, field: "after"}
 	case errors.Is(err, feed.ErrOtherLog):
-		err = refuse(http.StatusConflict, "other_log")
+		err = refuse(http.StatusConflict, text.OtherLog)
 	case errors.Is(err, feed.ErrPastChanged):
-		err = refuse(http.StatusConflict, "past_changed")
+		err = refuse(http.StatusConflict, text.PastChanged)
 	}
 	return feedPage{page}, err
 }
@@ -42,7 +43,7 @@ func (c *Console) readFeed(r *request, asked feed.Request) (feed.Page, error) {
 	defer c.waiting.Add(-1)
 	if c.waiting.Add(1) > maxWaiting {
 		r.writer.Header().Set("Retry-After", "5")
-		return feed.Page{}, refuse(http.StatusTooManyRequests, "too_many_waiting")
+		return feed.Page{}, refuse(http.StatusTooManyRequests, text.TooManyWaiting)
 	}
 	r.release() // a snapshot held for a minute would keep the books' write-ahead log growing
 	ctx, cancel := context.WithCancel(r.ctx)

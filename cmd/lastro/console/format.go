@@ -16,10 +16,8 @@ import (
 
 func (l *language) functions() template.FuncMap {
 	return template.FuncMap{
-		"t": l.Text, "term": l.Term, "account": l.account, "detail": l.detail,
-		"what":   func(code string) string { return l.Text("what." + code) },
-		"advice": func(code string) string { return l.Text("advice." + code) },
-		"day":    l.Day, "shortDay": l.shortDay, "month": l.Month, "instant": l.Instant, "period": l.period, "ago": l.ago,
+		"t": l.Text, "term": l.Term, "account": l.account, "say": l.Say, "pick": l.Pick, "detail": l.Detail,
+		"day": l.Day, "shortDay": l.shortDay, "month": l.Month, "instant": l.Instant, "period": l.period, "ago": l.ago,
 		"reais": text.Reais, "amount": text.Amount, "shown": shown, "link": link,
 		"count":   func(number any) string { return text.Grouped(fmt.Sprint(number)) },
 		"add":     func(a, b int) int { return a + b },

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/console/access"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 const contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; " +
@@ -15,13 +16,13 @@ const contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; 
 
 // guard sets the headers that every answer has, and turns away requests that another site made.
 func (c *Console) guard(next http.Handler) http.Handler {
-	refusing := func(status int, code string) http.HandlerFunc {
+	refusing := func(status int, why text.Message) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
-			c.fail(c.newRequest(w, r, medium(strings.HasPrefix(r.URL.Path, "/api/"))), refuse(status, code))
+			c.fail(c.newRequest(w, r, medium(strings.HasPrefix(r.URL.Path, "/api/"))), refuse(status, why))
 		}
 	}
 	sameOrigin := http.NewCrossOriginProtection()
-	sameOrigin.SetDenyHandler(refusing(http.StatusForbidden, "cross_origin"))
+	sameOrigin.SetDenyHandler(refusing(http.StatusForbidden, text.CrossOrigin))
 	next = sameOrigin.Handler(next)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -34,7 +35,7 @@ func (c *Console) guard(next http.Handler) http.Handler {
 		if c.answersTo(r) || strings.HasPrefix(r.URL.Path, "/static/") {
 			next.ServeHTTP(w, r)
 		} else {
-			refusing(http.StatusMisdirectedRequest, "unknown_host")(w, r)
+			refusing(http.StatusMisdirectedRequest, text.UnknownHost)(w, r)
 		}
 	})
 }

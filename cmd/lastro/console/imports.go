@@ -190,25 +190,6 @@ func (p preview) ColumnFields(on *page) (fields []*field) {
 	return fields
 }
 
-// Notices returns the warnings in the reader's words.
-func (p preview) Notices(on *page) (notices []string) {
-	for _, warning := range p.Warnings {
-		args := make([]any, len(warning.Args))
-		for i, arg := range warning.Args {
-			if args[i] = shown(arg); warning.Code == "future_dates" && i == 1 {
-				day, _ := ledger.ParseDay(arg) // it is our own
-				args[i] = on.language.Day(day)
-			}
-		}
-		notice := on.language.Text("warning."+warning.Code, args...)
-		if len(p.Files) > 1 {
-			notice = shown(warning.File) + ": " + notice
-		}
-		notices = append(notices, notice)
-	}
-	return notices
-}
-
 // SomeImports returns as many as a page lists.
 func (p preview) SomeImports() []importedFile { return p.Imports[:min(len(p.Imports), pageSize)] }
 

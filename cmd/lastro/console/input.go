@@ -13,6 +13,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // input reads typed fields, and keeps the first mistake so that a handler checks once.
@@ -31,14 +32,14 @@ func newInput(values url.Values, form medium) input {
 func (in *input) check() error {
 	for name := range in.values {
 		if in.medium == asAPI && !in.read[name] {
-			in.wrong(name, "unknown_field")
+			in.wrong(name, text.UnknownField)
 		}
 	}
 	return in.mistake
 }
 
-func (in *input) wrong(name, code string) {
-	in.mistake = cmp.Or(in.mistake, error(&refusal{status: http.StatusBadRequest, code: code, field: name}))
+func (in *input) wrong(name string, why text.Message) {
+	in.mistake = cmp.Or(in.mistake, error(&refusal{why, http.StatusBadRequest, name}))
 }
 
 // column returns every value of a field, blank ones too, so that the fields of repeated rows line up.
@@ -58,7 +59,7 @@ func (in *input) list(name string) []string {
 func (in *input) text(name string) string {
 	values := in.list(name)
 	if len(values) > 1 {
-		in.wrong(name, "bad_value")
+		in.wrong(name, text.BadValue)
 	}
 	return cmp.Or(values...)
 }
@@ -66,7 +67,7 @@ func (in *input) text(name string) string {
 func (in *input) need(names ...string) {
 	for _, name := range names {
 		if len(in.list(name)) == 0 {
-			in.wrong(name, "missing_field")
+			in.wrong(name, text.MissingField)
 		}
 	}
 }
@@ -76,8 +77,8 @@ func parsed[T any, P interface {
 	*T
 	encoding.TextUnmarshaler
 }](in *input, name string) (value T) {
-	if text := in.text(name); text != "" && P(&value).UnmarshalText([]byte(text)) != nil {
-		in.wrong(name, "bad_value")
+	if typed := in.text(name); typed != "" && P(&value).UnmarshalText([]byte(typed)) != nil {
+		in.wrong(name, text.BadValue)
 	}
 	return value
 }
@@ -86,7 +87,7 @@ func parsed[T any, P interface {
 func (in *input) flag(name string) bool {
 	values := in.list(name)
 	if slices.ContainsFunc(values, func(value string) bool { return value != "true" && value != "false" }) {
-		in.wrong(name, "bad_value")
+		in.wrong(name, text.BadValue)
 	}
 	return slices.Contains(values, "true")
 }
@@ -94,7 +95,7 @@ func (in *input) flag(name string) bool {
 func (in *input) count(name string) int {
 	number, err := strconv.ParseUint(cmp.Or(in.text(name), "0"), 10, 31)
 	if err != nil {
-		in.wrong(name, "bad_value")
+		in.wrong(name, text.BadValue)
 		return 0
 	}
 	return int(number)
@@ -102,13 +103,13 @@ func (in *input) count(name string) int {
 
 func (in *input) figure(name string) ledger.Figure { return in.amount(name, in.text(name)) }
 
-func (in *input) amount(name, text string) ledger.Figure {
-	if text == "" {
+func (in *input) amount(name, typed string) ledger.Figure {
+	if typed == "" {
 		return ledger.Figure{}
 	}
-	amount, err := statement.ParseTyped(text)
+	amount, err := statement.ParseTyped(typed)
 	if err != nil {
-		in.wrong(name, "bad_money")
+		in.wrong(name, text.BadMoney)
 	}
 	return ledger.Given(amount)
 }
@@ -116,21 +117,21 @@ func (in *input) amount(name, text string) ledger.Figure {
 func (in *input) rate(name string) ledger.Rate {
 	rate, err := ledger.ParsePercent(cmp.Or(in.text(name), "0"))
 	if err != nil {
-		in.wrong(name, "bad_percent")
+		in.wrong(name, text.BadPercent)
 	}
 	return rate
 }
 
 // instant reads RFC 3339, a date (its end), or Brasília's date and time as a browser sends them.
-func (in *input) instant(name, text string) ledger.Instant {
+func (in *input) instant(name, typed string) ledger.Instant {
 	for _, layout := range []string{"2006-01-02T15:04", "2006-01-02T15:04:05"} {
-		if local, err := time.ParseInLocation(layout, text, ledger.Brasilia); err == nil {
+		if local, err := time.ParseInLocation(layout, typed, ledger.Brasilia); err == nil {
 			return ledger.InstantOf(local)
 		}
 	}
-	at, err := ledger.ParseInstant(text)
+	at, err := ledger.ParseInstant(typed)
 	if err != nil {
-		in.wrong(name, "bad_value")
+		in.wrong(name, text.BadValue)
 	}
 	return at
 }
@@ -143,7 +144,7 @@ func (in *input) when() ledger.Instant {
 func (in *input) period() books.Period {
 	period := books.Period{From: parsed[ledger.Day](in, "from"), To: parsed[ledger.Day](in, "to")}
 	if period.To != 0 && period.To < period.From {
-		in.wrong("to", "backward_period")
+		in.wrong("to", text.EndsBeforeItStarts)
 	}
 	return period
 }

@@ -2,19 +2,15 @@ package console
 
 import (
 	"errors"
-	"fmt"
 	"html/template"
 	"io/fs"
 	"net/http"
 	"path"
-	"regexp"
 	"strings"
-	"time"
 
 	tags "golang.org/x/text/language"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
@@ -54,30 +50,4 @@ func (l *language) account(account ledger.Account) string {
 		return l.Term("held") + " · " + l.Term(account.Cause())
 	}
 	return l.Term(account)
-}
-
-var plainAmount = regexp.MustCompile(`-?\d+\.\d\d`)
-
-// detail puts an exception's particulars in the reader's words, where they are Lastro's own and not a sender's.
-func (l *language) detail(e ledger.Exception) string {
-	var args []any
-	for _, written := range plainAmount.FindAllString(e.Detail, -1) {
-		var amount ledger.Money
-		if amount.UnmarshalText([]byte(written)) == nil {
-			args = append(args, text.Reais(amount))
-		}
-	}
-	if words := l.TextOr(fmt.Sprintf("detail.%s_%d", e.Code, len(args)), ""); words != "" {
-		return fmt.Sprintf(words, args...)
-	}
-	first, rest, _ := strings.Cut(e.Detail, " ")
-	switch {
-	case e.Is(reconcile.NotOnStatement, reconcile.PayoutNotAtBank, reconcile.CountedTwice, reconcile.NoOrder, reconcile.PaidTwice, reconcile.OrderInTwoWallets):
-		return shown(l.Term(first) + " " + rest) // it starts with a movement
-	case e.Is(reconcile.DeadlineNear):
-		if due, err := time.ParseInLocation("2006-01-02 15:04", rest, ledger.Brasilia); err == nil {
-			return l.Term("deadline") + " " + l.Instant(ledger.InstantOf(due))
-		}
-	}
-	return shown(e.Detail)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // mux leaves only the sign-in page and its stylesheet open to strangers.
@@ -18,7 +19,7 @@ func (c *Console) mux() *http.ServeMux {
 		mux.Handle(route.method+" "+route.path, c.serve(route, asPage))
 		mux.Handle(route.method+" "+apiPrefix+route.path, c.serve(route, asAPI))
 	}
-	missing := reads("", "", func(*request) (none, error) { return none{}, refuse(http.StatusNotFound, "no_such_page") })
+	missing := reads("", "", func(*request) (none, error) { return none{}, refuse(http.StatusNotFound, text.NoSuchPage) })
 	mux.Handle("/", c.serve(missing, asPage))
 	mux.Handle("/api/", c.serve(missing, asAPI))
 	mux.Handle("GET /{$}", c.serve(c.pages["/overview"], asPage))
@@ -64,7 +65,7 @@ func (c *Console) run(route route, r *request) (result any, err error) {
 		return nil, err
 	}
 	if route.changes && !r.Who.MayDecide() {
-		return nil, refuse(http.StatusForbidden, "read_only")
+		return nil, refuse(http.StatusForbidden, text.ReadOnly)
 	}
 	if route.changes || route.template == "" {
 		r.allowTime()

@@ -7,6 +7,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // param is a field that a route takes, in its query or its body. It is both checked and documented from here.
@@ -63,7 +64,7 @@ func (in *input) expect(declared params) error {
 			in.need(p.name)
 		}
 		if p.words != nil && in.text(p.name) != "" && !slices.Contains(p.words, in.text(p.name)) {
-			in.wrong(p.name, "bad_value")
+			in.wrong(p.name, text.BadValue)
 		}
 	}
 	return in.mistake

@@ -16,6 +16,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -64,7 +65,7 @@ func (r *request) allowTime() {
 func (r *request) readBody() error {
 	body, err := io.ReadAll(http.MaxBytesReader(r.writer, r.http.Body, maxFormBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refuse(http.StatusRequestEntityTooLarge, "form_too_large")
+		return refuse(http.StatusRequestEntityTooLarge, text.FormTooLarge)
 	}
 	if err == nil && r.medium == asAPI {
 		r.values, err = jsonFields(body)
@@ -72,7 +73,7 @@ func (r *request) readBody() error {
 		r.values, err = url.ParseQuery(string(body))
 	}
 	if err != nil {
-		return refuse(http.StatusBadRequest, "bad_body")
+		return refuse(http.StatusBadRequest, text.BadBody)
 	}
 	r.values = r.console.sealer.openAll(r.values)
 	return nil

@@ -18,15 +18,14 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
-// refusal is a mistake that the console itself sees. Its code keys its words.
+// refusal is a mistake that the console itself sees.
 type refusal struct {
-	status      int
-	code, field string
+	text.Message
+	status int
+	field  string
 }
 
-func refuse(status int, code string) error { return &refusal{status: status, code: code} }
-
-func (r *refusal) Error() string { return r.code }
+func refuse(status int, why text.Message) error { return &refusal{Message: why, status: status} }
 
 // failure is an error as a person or a program is told it.
 type failure struct {
@@ -42,9 +41,9 @@ type refused struct {
 
 // explain returns an error's status and words. What went wrong inside goes only to the log.
 func (c *Console) explain(r *request, err error) (int, *failure) {
-	say := func(code string) *failure { return &failure{Code: code, Message: r.language.Text("refusal." + code)} }
+	say := func(m text.Message) *failure { return &failure{Code: m.Code, Message: r.language.Say(m)} }
 	if own, is := errors.AsType[*refusal](err); is {
-		told := say(own.code)
+		told := say(own.Message)
 		if told.Field = own.field; own.field != "" {
 			label := own.field
 			if r.medium == asPage {
@@ -55,9 +54,9 @@ func (c *Console) explain(r *request, err error) (int, *failure) {
 		return own.status, told
 	}
 	if refused, is := errors.AsType[*reconcile.Refusal](err); is {
-		told := &failure{Code: refused.Code, Message: refused.Message}
-		if r.medium == asPage {
-			told.Message = r.language.TextOr("refusal."+refused.Code, refused.Message)
+		told := say(refused.Message)
+		if r.medium == asAPI {
+			told.Message = refused.Error() // a program has no forms to be pointed at
 		}
 		return map[reconcile.Ground]int{
 			reconcile.Invalid: http.StatusBadRequest, reconcile.NotFound: http.StatusNotFound, reconcile.Conflict: http.StatusConflict,
@@ -66,7 +65,7 @@ func (c *Console) explain(r *request, err error) (int, *failure) {
 	if unread, is := errors.AsType[*importing.FileError](err); is {
 		message, worded := errors.AsType[text.Message](err)
 		if _, asks := errors.AsType[*overlap.Question](err); asks {
-			return http.StatusConflict, &failure{Code: message.Code, Message: r.language.Say(message)}
+			return http.StatusConflict, say(message)
 		} else if !worded {
 			message = text.UnreadableFile(unread.Err.Error())
 		}
@@ -74,22 +73,22 @@ func (c *Console) explain(r *request, err error) (int, *failure) {
 	}
 	switch _, unknownWallet := errors.AsType[*books.UnknownWalletError](err); {
 	case unknownWallet:
-		return http.StatusNotFound, say("unknown_wallet")
+		return http.StatusNotFound, say(text.UnknownWallet)
 	case errors.Is(err, report.ErrNotClosed), errors.Is(err, report.ErrNoAging):
-		return http.StatusConflict, say("needs_close")
+		return http.StatusConflict, say(text.NeedsClose)
 	case errors.Is(err, access.ErrStranger) && r.medium == asAPI:
 		r.writer.Header().Set("WWW-Authenticate", "Bearer")
-		return http.StatusUnauthorized, say("bad_token")
+		return http.StatusUnauthorized, say(text.BadToken)
 	case errors.Is(err, access.ErrStranger):
-		return http.StatusUnauthorized, say("bad_password")
+		return http.StatusUnauthorized, say(text.BadPassword)
 	case errors.Is(err, access.ErrTooManyAttempts):
 		r.writer.Header().Set("Retry-After", "60")
-		return http.StatusTooManyRequests, say("too_many_attempts")
+		return http.StatusTooManyRequests, say(text.TooManyAttempts)
 	}
 	if r.ctx.Err() == nil {
 		c.Logger.Error("a console request failed", "path", r.http.URL.Path, "error", err)
 	}
-	return http.StatusInternalServerError, say("internal")
+	return http.StatusInternalServerError, say(text.Internal)
 }
 
 func (c *Console) fail(r *request, err error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/explain"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -25,7 +26,7 @@ func (c *Console) operation(r *request) (reconcile.Story, error) {
 		Kind: ledger.Kind(r.text("kind")), ID: r.text("id"), Scope: r.text("scope"),
 	})
 	if errors.Is(err, explain.ErrNotFound) {
-		err = refuse(http.StatusNotFound, "unknown_operation")
+		err = refuse(http.StatusNotFound, text.NoSuchOperation)
 	}
 	if err != nil {
 		return reconcile.Story{}, err
@@ -63,7 +64,7 @@ func (c *Console) delivery(r *request) (rawDelivery, error) {
 		}
 	}
 	if err == nil || errors.Is(err, explain.ErrNotFound) {
-		err = refuse(http.StatusNotFound, "unknown_delivery")
+		err = refuse(http.StatusNotFound, text.NoSuchDelivery)
 	}
 	return rawDelivery{}, err
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/lastro-ledger/lastro/reconcile/importing"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
@@ -76,7 +77,7 @@ func (u *uploads) find(id, owner string) (*upload, error) {
 	return nil, errUnknownUpload
 }
 
-var errUnknownUpload = refuse(http.StatusNotFound, "unknown_upload")
+var errUnknownUpload = refuse(http.StatusNotFound, text.UnknownUpload)
 
 // add appends a file to the upload.
 func (u *upload) add(name string, content io.Reader) error {
@@ -109,9 +110,9 @@ func (c *Console) upload(r *request) (*upload, error) {
 	_, ourFault := errors.AsType[*os.PathError](err)
 	switch {
 	case tooLarge:
-		err = refuse(http.StatusRequestEntityTooLarge, "upload_too_large")
+		err = refuse(http.StatusRequestEntityTooLarge, text.UploadTooLarge)
 	case !ourFault && (err != nil || received.Name == ""):
-		err = refuse(http.StatusBadRequest, "no_file")
+		err = refuse(http.StatusBadRequest, text.NoFile)
 	case err == nil:
 		err = r.check()
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/report"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -59,7 +60,7 @@ func (r *request) rewind(knownAt string) (*books.View, error) {
 		position, err = r.view.ParsePosition(r.instant("known_at", knownAt).String())
 	}
 	if position > r.view.Position {
-		r.wrong("known_at", "bad_value")
+		r.wrong("known_at", text.BadValue)
 	}
 	if err = cmp.Or(r.mistake, err); err != nil {
 		return nil, err
