@@ -4,35 +4,11 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 )
-
-// The kinds of decision. Each fills one part of a Decision; adopt and adjust both fill ManualEvents.
-const (
-	KindImport   Kind = "import"
-	KindAccept   Kind = "accept"
-	KindMatch    Kind = "match"
-	KindAdopt    Kind = "adopt"
-	KindAdjust   Kind = "adjust"
-	KindOpening  Kind = "opening"
-	KindVoid     Kind = "void"
-	KindFees     Kind = "fees"
-	KindClose    Kind = "close"
-	KindUndo     Kind = "undo"
-	KindSettings Kind = "settings"
-)
-
-// DecisionKinds lists the kinds of decision.
-func DecisionKinds() []Kind {
-	return []Kind{KindImport, KindAccept, KindMatch, KindAdopt, KindAdjust, KindOpening, KindVoid, KindFees, KindSettings, KindClose, KindUndo}
-}
-
-// IsDecision reports whether this version knows the kind as a decision's.
-func (k Kind) IsDecision() bool { return slices.Contains(DecisionKinds(), k) }
 
 // Decision is the body of a person's record.
 type Decision struct {
@@ -109,68 +85,6 @@ func ParseDecision(kind Kind, body []byte) (Decision, error) {
 		return Decision{}, fmt.Errorf("the decision cannot be read: %w", err)
 	}
 	return decision, decision.validate(kind)
-}
-
-// parts lists the kinds whose part the decision has. A valid one has only its own.
-func (d *Decision) parts() (kinds []Kind) {
-	for kind, present := range map[Kind]bool{
-		KindImport: d.Import != nil, KindAccept: d.Accepted != nil, KindMatch: d.Match != nil, KindAdjust: d.ManualEvents != nil,
-		KindOpening: d.Opening != nil, KindVoid: d.Void != nil, KindFees: d.Fees != nil, KindClose: d.Close != nil, KindUndo: d.Undoes != "",
-		KindSettings: d.Settings != nil,
-	} {
-		if present {
-			kinds = append(kinds, kind)
-		}
-	}
-	return kinds
-}
-
-func (d *Decision) validate(kind Kind) error {
-	part := kind
-	if kind == KindAdopt {
-		part = KindAdjust
-	}
-	if !slices.Equal(d.parts(), []Kind{part}) {
-		return fmt.Errorf("the body is not that of a decision of kind %q", kind)
-	}
-	if d.Void != nil && (!slices.IsSorted(d.Void.Positions) || len(slices.Compact(slices.Clone(d.Void.Positions))) < len(d.Void.Positions)) {
-		return errors.New("a void must list each position once, in order")
-	}
-	if d.Settings != nil {
-		return d.Settings.Check()
-	}
-	var amounts []ledger.Money
-	for _, manual := range d.ManualEvents {
-		if manual.At == 0 || manual.Wallet == "" || manual.Operation.ID == "" {
-			return errors.New("an adjustment needs a wallet, a time and an operation")
-		}
-		if manual.Operation.Kind == ledger.Correction && !slices.Contains(ledger.CounterAccounts(), manual.Against) {
-			return fmt.Errorf("%q is not an account that a correction can post against", manual.Against)
-		}
-		if len(manual.Shares) > MaxShares {
-			return fmt.Errorf("a payment may have %d shares", MaxShares)
-		}
-		if a := manual.Awaits; a != nil && (a.From <= 0 || a.To.Day()-a.From.Day() > maxAwaitedDays) {
-			return fmt.Errorf("an adopted line may await a webhook of %d days at most", maxAwaitedDays)
-		}
-		amounts = append(amounts, manual.Amount.Value, manual.Fee, manual.Net.Value, manual.Settled.Value)
-		for _, share := range manual.Shares {
-			amounts = append(amounts, share.Amount)
-		}
-	}
-	if d.Opening != nil {
-		if d.Opening.At == 0 || d.Opening.Wallet.Name == "" {
-			return errors.New("an opening balance needs a wallet and a time")
-		}
-		amounts = append(amounts, d.Opening.Available)
-		for _, hold := range d.Opening.Holds {
-			amounts = append(amounts, hold.Amount)
-		}
-	}
-	if slices.ContainsFunc(amounts, func(amount ledger.Money) bool { return amount > ledger.MaxAmount || amount < -ledger.MaxAmount }) {
-		return fmt.Errorf("an amount is %w", ledger.ErrTooLarge)
-	}
-	return nil
 }
 
 // Events returns the events that the decision with that id adds to operations.

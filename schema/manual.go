@@ -1,6 +1,9 @@
 package schema
 
 import (
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -94,4 +97,25 @@ func (s *ManualEvent) InWallet() ledger.Wallet { return s.Operation.Wallet(s.Wal
 func (s *ManualEvent) Available() ledger.Money {
 	alone := ledger.Operation{Key: s.Operation, Events: []ledger.Event{s.Event()}}
 	return ledger.AvailableIn(ledger.Settle(alone, nil).Entries, s.InWallet())
+}
+
+func checkManualEvents(events []ManualEvent) error {
+	var amounts []ledger.Money
+	for _, e := range events {
+		switch {
+		case e.At == 0 || e.Wallet == "" || e.Operation.ID == "":
+			return errors.New("an adjustment needs a wallet, a time and an operation")
+		case e.Operation.Kind == ledger.Correction && !slices.Contains(ledger.CounterAccounts(), e.Against):
+			return fmt.Errorf("%q is not an account that a correction can post against", e.Against)
+		case len(e.Shares) > MaxShares:
+			return fmt.Errorf("a payment may have %d shares", MaxShares)
+		case e.Awaits != nil && (e.Awaits.From <= 0 || e.Awaits.To.Day()-e.Awaits.From.Day() > maxAwaitedDays):
+			return fmt.Errorf("an adopted line may await a webhook of %d days at most", maxAwaitedDays)
+		}
+		amounts = append(amounts, e.Amount.Value, e.Fee, e.Net.Value, e.Settled.Value)
+		for _, share := range e.Shares {
+			amounts = append(amounts, share.Amount)
+		}
+	}
+	return checkAmounts(amounts...)
 }

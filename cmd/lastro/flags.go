@@ -68,3 +68,18 @@ func authorFlag(command *cobra.Command, author *string) {
 	}
 	command.Flags().StringVar(author, "author", name, "the `name` to record (or LASTRO_AUTHOR)")
 }
+
+func required(command *cobra.Command, flags ...string) {
+	for _, name := range flags {
+		_ = command.MarkFlagRequired(name) // it fails only for a flag that does not exist
+	}
+}
+
+// windowFlag adds --window, for commands that match.
+func windowFlag(command *cobra.Command, days *uint8) {
+	command.Flags().Uint8Var(days, "window", 0, "for a look, other business `days` than lastro settings has for how late a line may be dated")
+}
+
+func newWalletFlag(command *cobra.Command, isNew *bool) {
+	command.Flags().BoolVar(isNew, "new-wallet", false, "add the wallet, which no webhook or pull has named")
+}

@@ -2,16 +2,11 @@ package main
 
 import (
 	"errors"
-	"fmt"
-
-	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
-	"github.com/lastro-ledger/lastro/reconcile/statement"
 )
 
 // reconciler returns one for the workspace. A window of zero is the logged one.
@@ -58,44 +53,4 @@ func asUsage(err error) error {
 	default:
 		return usageError{err}
 	}
-}
-
-// windowFlag adds --window, for commands that match.
-func windowFlag(command *cobra.Command, days *uint8) {
-	command.Flags().Uint8Var(days, "window", 0, "for a look, other business `days` than lastro settings has for how late a line may be dated")
-}
-
-// oneWalletFlags adds the flags that name exactly one wallet.
-func oneWalletFlags(command *cobra.Command, wallet *ledger.Wallet) {
-	walletFlags(command, (*books.Selection)(wallet))
-	required(command, "source", "wallet")
-}
-
-func required(command *cobra.Command, flags ...string) {
-	for _, name := range flags {
-		_ = command.MarkFlagRequired(name) // it fails only for a flag that does not exist
-	}
-}
-
-func parseTyped(text string) (ledger.Money, error) {
-	amount, err := statement.ParseTyped(text)
-	if errors.Is(err, ledger.ErrNotANumber) {
-		err = fmt.Errorf("%q is not an amount such as 1499.20 or 1.499,20", text)
-	}
-	return amount, err
-}
-
-func moneyFlag(command *cobra.Command, amount *ledger.Money, name, usage string) {
-	command.Flags().Func(name, usage, func(text string) (err error) {
-		*amount, err = parseTyped(text)
-		return err
-	})
-}
-
-func figureFlag(command *cobra.Command, figure *ledger.Figure, name, usage string) {
-	command.Flags().Func(name, usage, func(text string) error {
-		amount, err := parseTyped(text)
-		*figure = ledger.Given(amount)
-		return err
-	})
 }

@@ -37,14 +37,10 @@ func (c *closing) days() books.Period {
 // mustShow reports, from its header alone, whether a record's body must be in the file.
 // Were any of these withheld, money could be left out of the month and no auditor could tell.
 func (c *closing) mustShow(record *schema.StoredRecord) bool {
-	switch record.Kind {
-	case schema.KindDelivery:
+	if record.Kind == schema.KindDelivery {
 		return record.Position <= c.Close.Position && c.days().Has(record.At.Day())
-	case schema.KindLines, schema.KindImport, schema.KindAccept, schema.KindFees:
-		return false
-	default:
-		return true
 	}
+	return record.Kind != schema.KindLines && !record.Kind.Traits().Private
 }
 
 // restatements returns the rows of the notes that carry a change of rules out of earlier closes.

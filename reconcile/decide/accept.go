@@ -53,8 +53,7 @@ func (s *Service) Reopen(ctx context.Context, by By, ids ...string) (Decided, er
 
 // watchAcceptances notes those that have already lapsed, and returns the rest.
 func (s *Service) watchAcceptances(view *books.View, decided *Decided) (map[string]bool, error) {
-	kinds := []schema.Kind{schema.KindUndo, schema.KindVoid, schema.KindOpening, schema.KindFees, schema.KindSettings}
-	if decided.DryRun || !slices.Contains(kinds, decided.Kind) {
+	if decided.DryRun || !decided.Kind.Traits().LapsesAcceptances {
 		return nil, nil
 	}
 	accepted, err := view.Accepted()

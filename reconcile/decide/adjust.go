@@ -61,14 +61,14 @@ func (s *Service) checkTime(at ledger.Instant) error {
 
 // Transfer is money moved between two of our wallets.
 type Transfer struct {
-	From ledger.Wallet `json:"from"`
-	To   ledger.Wallet `json:"to"`
+	From ledger.Wallet
+	To   ledger.Wallet
 	// Amount reaches To. From also pays Fee.
-	Amount ledger.Money   `json:"amount"`
-	Fee    ledger.Money   `json:"fee"`
-	At     ledger.Instant `json:"at"`
+	Amount ledger.Money
+	Fee    ledger.Money
+	At     ledger.Instant
 	// ID is the provider's, if it has one. A webhook with that id then replaces the adjustment.
-	ID string `json:"id,omitempty"`
+	ID string
 }
 
 // Transfer books a transfer that no webhook announced.

@@ -18,11 +18,11 @@ import (
 // Adoption brings statement lines into the books.
 type Adoption struct {
 	// Exceptions are lines missing in the books, or lines whose difference from the books is to be booked.
-	Exceptions []string `json:"exceptions"`
+	Exceptions []string
 	// As is the kind of operation, one of AdoptionKinds. By default the line's own words decide.
-	As ledger.Kind `json:"as,omitempty"`
+	As ledger.Kind
 	// Against books the lines as corrections against one of ledger.CounterAccounts.
-	Against ledger.Account `json:"against,omitempty"`
+	Against ledger.Account
 }
 
 // AdoptionKinds lists what a line can be adopted as.

@@ -40,7 +40,7 @@ type Service struct {
 	Patience time.Duration
 }
 
-// By says who decides, why, and on what terms. Only imports, fee schedules, settings and clean closes need no reason.
+// By says who decides, why, and how. See schema.Traits for the kinds that need no reason.
 type By struct {
 	Author string
 	Reason string
@@ -65,7 +65,7 @@ const (
 func (b By) hasReason() bool { return strings.TrimSpace(b.Reason) != "" }
 
 func (b By) check(kind schema.Kind) error {
-	needsReason := !b.DryRun && !slices.Contains([]schema.Kind{schema.KindImport, schema.KindFees, schema.KindSettings, schema.KindClose}, kind)
+	needsReason := !b.DryRun && !kind.Traits().ReasonOptional
 	switch {
 	case strings.TrimSpace(b.Author) == "":
 		return reconcile.Invalid.Refuse(text.NoAuthor)

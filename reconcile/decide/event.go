@@ -14,22 +14,22 @@ import (
 
 // MissingEvent is an event whose webhook never came or left something out, as the provider's dashboard shows it.
 type MissingEvent struct {
-	Wallet ledger.Wallet `json:"wallet"`
-	Kind   ledger.Kind   `json:"kind"`
+	Wallet ledger.Wallet
+	Kind   ledger.Kind
 	// ID is the provider's id for the operation.
-	ID string `json:"id"`
+	ID string
 	// Step is one of StepsOf the kind. The default is the first.
-	Step ledger.Step    `json:"step"`
-	At   ledger.Instant `json:"at"`
+	Step ledger.Step
+	At   ledger.Instant
 	// Amount includes Fee where money comes in, and excludes it where money goes out.
 	// The outcome of a hold needs none; for a lost dispute it is what was paid, if that is not the hold.
-	Amount ledger.Figure `json:"amount"`
-	Fee    ledger.Figure `json:"fee"`
+	Amount ledger.Figure
+	Fee    ledger.Figure
 	// Shares are what a payment's split sent to other wallets of the source.
-	Shares []ledger.Share `json:"shares,omitempty"`
+	Shares []ledger.Share
 	// Original is the id of what a refund, reversal or dispute takes from.
-	Original  string `json:"original,omitempty"`
-	Reference string `json:"reference,omitempty"`
+	Original  string
+	Reference string
 }
 
 // StepsOf lists the steps that a person can supply for a kind of operation.

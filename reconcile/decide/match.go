@@ -19,12 +19,12 @@ import (
 // Pairing is a person's word that lines and operations are the same money.
 type Pairing struct {
 	// Exceptions supply their lines if Lines is empty, and their operations if Operations is.
-	Exceptions []string         `json:"exceptions,omitempty"`
-	Lines      []schema.LineKey `json:"lines,omitempty"`
+	Exceptions []string
+	Lines      []schema.LineKey
 	// Operations are references, as books.View.Resolve reads them. Each must lead to one operation.
-	Operations []string `json:"operations,omitempty"`
+	Operations []string
 	// Replaces names adjustments that the operations make redundant. Adoptions of the lines need not be named.
-	Replaces []string `json:"replaces,omitempty"`
+	Replaces []string
 }
 
 // Match records a match by hand. If the amounts differ, an amount_mismatch follows.

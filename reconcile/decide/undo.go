@@ -13,15 +13,21 @@ import (
 
 // Undo takes back an earlier decision. It refuses an import whose lines were adopted or matched, and names those decisions.
 func (s *Service) Undo(ctx context.Context, by By, id string) (Decided, error) {
-	return s.undo(ctx, by, id, false)
+	return s.undo(ctx, by, undoing{id: id})
 }
 
 // UndoWithDependents is Undo, but takes back with an import the decisions that rest on it.
 func (s *Service) UndoWithDependents(ctx context.Context, by By, id string) (Decided, error) {
-	return s.undo(ctx, by, id, true)
+	return s.undo(ctx, by, undoing{id, true})
 }
 
-func (s *Service) undo(ctx context.Context, by By, id string, withDependents bool) (Decided, error) {
+type undoing struct {
+	id             string
+	withDependents bool
+}
+
+func (s *Service) undo(ctx context.Context, by By, asked undoing) (Decided, error) {
+	id := asked.id
 	return s.Decide(ctx, schema.KindUndo, by, func(view *books.View, decided *Decided) error {
 		undone, err := DecisionWithID(view, id)
 		if err != nil {
@@ -31,7 +37,7 @@ func (s *Service) undo(ctx context.Context, by By, id string, withDependents boo
 			return err
 		}
 		decided.Undoes = id
-		if decided.UndoesAlso, err = Dependents(view, undone); err == nil && decided.UndoesAlso != nil && !withDependents {
+		if decided.UndoesAlso, err = Dependents(view, undone); err == nil && decided.UndoesAlso != nil && !asked.withDependents {
 			err = reconcile.Conflict.Refuse(text.HasDependents(id, strings.Join(decided.UndoesAlso, " ")))
 		}
 		return err

@@ -100,13 +100,6 @@ func (c *Console) decision(r *request) (detail decisionDetail, err error) {
 	return detail, err
 }
 
-func (c *Console) undo(r *request) (decide.Decided, error) {
-	if r.flag("with_dependents") {
-		return submit(r, c.Decisions.UndoWithDependents, r.text("id"))
-	}
-	return submit(r, c.Decisions.Undo, r.text("id"))
-}
-
 // confirmation is a dry run, as the page that asks whether to record it.
 type confirmation struct{ decide.Decided }
 

@@ -2,15 +2,11 @@ package console
 
 import (
 	"cmp"
-	"context"
-	"net/http"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
-	"github.com/lastro-ledger/lastro/reconcile/text"
-	"github.com/lastro-ledger/lastro/schema"
 )
 
 type exceptionList struct {
@@ -86,44 +82,4 @@ func (c *Console) exception(r *request) (detail exceptionDetail, err error) {
 	}
 	detail.Accepted, detail.Adoptable, detail.Matchable = accepted.Cover(&detail.Exception), detail.CanAdopt(), detail.CanMatch()
 	return detail, err
-}
-
-// withIDs suits a method that takes any number of ids to submit.
-func withIDs(record func(context.Context, decide.By, ...string) (decide.Decided, error)) func(context.Context, decide.By, []string) (decide.Decided, error) {
-	return func(ctx context.Context, by decide.By, ids []string) (decide.Decided, error) {
-		return record(ctx, by, ids...)
-	}
-}
-
-func (r *request) chosen() []string {
-	ids := r.list("exceptions")
-	if len(ids) == 0 {
-		r.mistake = cmp.Or(r.mistake, refuse(http.StatusBadRequest, text.NoneTicked))
-	}
-	return ids
-}
-
-func (c *Console) accept(r *request) (decide.Decided, error) {
-	return submit(r, withIDs(c.Decisions.Accept), r.chosen())
-}
-
-func (c *Console) reopen(r *request) (decide.Decided, error) {
-	return submit(r, withIDs(c.Decisions.Reopen), r.chosen())
-}
-
-func (c *Console) adopt(r *request) (decide.Decided, error) {
-	return submit(r, c.Decisions.Adopt, decide.Adoption{Exceptions: r.chosen(), As: ledger.Kind(r.text("as")), Against: ledger.Account(r.text("against"))})
-}
-
-func (c *Console) match(r *request) (decide.Decided, error) {
-	pairing := decide.Pairing{Exceptions: r.list("exceptions"), Replaces: r.list("replaces")}
-	for _, typed := range r.list("lines") {
-		var key schema.LineKey
-		if key.UnmarshalText([]byte(typed)) != nil {
-			r.wrong("lines", text.BadValue)
-		}
-		pairing.Lines = append(pairing.Lines, key)
-	}
-	pairing.Operations = r.list("operations")
-	return submit(r, c.Decisions.Match, pairing)
 }

@@ -114,14 +114,6 @@ func (in *input) amount(name, typed string) ledger.Figure {
 	return ledger.Given(amount)
 }
 
-func (in *input) rate(name string) ledger.Rate {
-	rate, err := ledger.ParsePercent(cmp.Or(in.text(name), "0"))
-	if err != nil {
-		in.wrong(name, text.BadPercent)
-	}
-	return rate
-}
-
 // instant reads RFC 3339, a date (its end), or Brasília's date and time as a browser sends them.
 func (in *input) instant(name, typed string) ledger.Instant {
 	for _, layout := range []string{"2006-01-02T15:04", "2006-01-02T15:04:05"} {

@@ -85,7 +85,6 @@ func environmentParam(prefix string) params {
 // The fields that several routes share.
 var (
 	anyWallets   = walletParams("", false)
-	oneWallet    = walletParams("", true)
 	pageParam    = countParam("page", "From 1. A page has 100 rows")
 	periodParams = slices.Concat(dayParam("from", "The first day"), dayParam("to", "The last day, inclusive"))
 	scopeParams  = slices.Concat(anyWallets, periodParams, textParam("known_at", "A log position, a time or a date: use only what the log held then"))

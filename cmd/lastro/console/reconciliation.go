@@ -8,7 +8,6 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
-	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -88,8 +87,4 @@ func (c *Console) closing(r *request) (state closing, err error) {
 	state.Closed, err = decisionRows(r.view, schema.KindClose)
 	state.Closed = slices.DeleteFunc(state.Closed, func(row decisionRow) bool { return row.UndoneBy != "" })
 	return state, err
-}
-
-func (c *Console) close(r *request) (decide.Decided, error) {
-	return submit(r, c.Decisions.CloseMonth, parsed[ledger.Month](&r.input, "month"))
 }

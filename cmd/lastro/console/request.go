@@ -139,12 +139,3 @@ func (r *request) by() decide.By {
 	}
 	return by
 }
-
-// submit passes what was read to the service, unless any field was wrong.
-func submit[T any](r *request, record func(context.Context, decide.By, T) (decide.Decided, error), what T) (decide.Decided, error) {
-	by := r.by()
-	if err := r.check(); err != nil {
-		return decide.Decided{}, err
-	}
-	return record(r.ctx, by, what)
-}

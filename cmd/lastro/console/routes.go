@@ -65,8 +65,7 @@ func (r route) answer(visit *request) (any, error) {
 
 func (c *Console) routes() []route {
 	id, position := required(textParam("id", "")), required(textParam("position", ""))
-	exceptions := params{{name: "exceptions", about: "Their ids", form: listForm, required: true, apiOnly: true}}
-	return []route{
+	return append([]route{
 		reads("/overview", "overview", c.overview).
 			as("getOverview", "Balances, the last 30 days with movement, open exceptions by kind, and each source's last delivery"),
 		reads("/wallet", "wallet", c.wallet).
@@ -83,7 +82,6 @@ func (c *Console) routes() []route {
 		// A POST, so that no link, preview or crawler can show personal data.
 		newRoute(http.MethodPost, "/delivery", "delivery", false, c.delivery).
 			as("showDelivery", "A delivery exactly as received, with CPFs unmasked. Any role may ask, and the server logs who did", position),
-		decides("/delivery/void", c.void).as("voidDelivery", "Void a delivery and every copy of its event, later ones too", position),
 		reads("/feed", "", c.feed).as("readFeed", "Each change to an operation, once and in order. References are whole, and no payer is named",
 			textParam("after", "The last cursor handled. The default is the start"), countParam("limit", "The most changes: 100 by default, and 1000 at most"),
 			countParam("wait", "How many seconds to wait if there is no change yet, up to 60")),
@@ -102,48 +100,17 @@ func (c *Console) routes() []route {
 			textParam("kind", ""), textParam("min_amount", "Without its sign"), countParam("min_days", ""),
 			wordParam("sort", "", exceptionList{}.Orders()...), pageParam),
 		reads("/exception", "exception", c.exception).as("getException", "One exception, open or accepted, with what it might be matched with", id),
-		decides("/exceptions/accept", c.accept).as("accept", "Accept exceptions for as long as their causes last and their amounts do not grow", exceptions),
-		decides("/exceptions/match", c.match).as("match", "Say that lines and operations are the same money",
-			listParam("exceptions", "They supply whichever side is not named"), listParam("lines", "Lines' keys"),
-			listParam("operations", "Each an id, KIND:ID or WALLET:KIND:ID"), listParam("replaces", "Adjustments that the operations make redundant")),
-		decides("/exceptions/adopt", c.adopt).as("adopt", "Book statement lines",
-			exceptions, textParam("as", "The kind of operation. By default the line decides"), textParam("against", "The account, for a correction")),
-		decides("/exceptions/reopen", c.reopen).as("reopen", "Take acceptances back", exceptions),
 
 		reads("/adjustments", "adjustments", c.adjustments).as("listAdjustments", "Adjustments, opening balances and voids, newest first", pageParam),
-		decides("/adjustments/opening", c.opening).as("enterOpening", "Assert what a wallet held at an instant",
-			required(textParam("available", "")), oneWallet, whenParams,
-			listParam("hold_ids", "With hold_causes and hold_amounts, one item for each open hold"),
-			listParam("hold_causes", "withdrawal, med, judicial, administrative or other"), listParam("hold_amounts", "")),
-		decides("/adjustments/transfer", c.transfer).as("transfer", "Book a transfer between two wallets",
-			required(textParam("amount", "")), oneWallet, walletParams("to_", true), whenParams,
-			textParam("fee", "Paid by the sender, on top"), textParam("id", "The provider's, if it has one")),
-		decides("/adjustments/correction", c.correction).as("correct", "Move a wallet's available balance against an account",
-			required(textParam("amount", "Negative takes money out")), oneWallet, whenParams,
-			textParam("against", "The default is clearing:suspense"), textParam("reference", "")),
-		decides("/adjustments/event", c.event).as("supplyEvent", "Book an event whose webhook never came",
-			required(textParam("kind", ""), textParam("id", "The provider's")), oneWallet, whenParams, textParam("step", ""),
-			textParam("amount", "With the fee where money comes in, without it where money goes out"), textParam("fee", ""),
-			listParam("share_wallets", "With share_amounts, one item for each wallet that a split pays"), listParam("share_amounts", ""),
-			textParam("original", ""), textParam("reference", "")),
 		reads("/fees", "fees", c.fees).as("listFees", "The fee schedules that stand"),
-		decides("/fees", c.setFees).as("setFees", "Record what the contract charges from a day on",
-			required(textParam("source", ""), textParam("kind", ""), dayParam("from", "")), textParam("fixed", ""),
-			textParam("percent", "Up to four decimals, with a point or a comma, such as 0.995"), textParam("floor", ""), textParam("cap", "Zero means no cap")),
 		reads("/settings", "settings", c.settings).as("getSettings", "What reconciliation goes by"),
-		decides("/settings", c.setSettings).as("setSettings", "Record what reconciliation goes by from now on",
-			required(textParam("window", "Business days, from 1 to 20"))),
 
 		reads("/decisions", "decisions", c.decisions).as("listDecisions", "Every decision, newest first", wordParam("kind", "", schema.DecisionKinds()...), pageParam),
 		reads("/decision", "decision", c.decision).as("getDecision", "One decision in full", id, countParam("page", "Of what a close overrode")),
-		decides("/decision/undo", c.undo).as("undo", "Undo a decision or the latest close, or withdraw an import",
-			id, flagParam("with_dependents", "Undo with an import what was adopted or matched from it. Without this, such an import is refused")),
 
 		reads("/close", "close", c.closing).as("getClosing", "The month to close next, what stands in its way, and the closes so far"),
-		decides("/close", c.close).as("close", "Close a month. It needs a reason while exceptions are open or days unchecked",
-			required(textParam("month", "Such as 2026-09"))),
 		downloads("/workbook", workbookType, c.workbook).as("downloadWorkbook", "The month-end workbook, in the language of Accept-Language", scopeParams),
 		downloads("/report", csvType, c.report).as("downloadReport", "One report as CSV; in Portuguese, as Brazilian Excel reads it",
 			required(wordParam("kind", "", report.Kinds()...)), scopeParams, itemParams),
-	}
+	}, c.actionRoutes()...)
 }

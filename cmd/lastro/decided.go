@@ -1,11 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/report"
@@ -13,33 +13,24 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// decider makes one decision from a command's arguments.
-type decider func(ctx context.Context, w *workspace, by decide.By, args []string) (decide.Decided, error)
-
-// deciding makes a command that records one decision, or tries it out, and prints what it does.
-func (a *app) deciding(command *cobra.Command, run decider) *cobra.Command {
-	var by decide.By
-	authorFlag(command, &by.Author)
-	command.Flags().StringVar(&by.Reason, "reason", "", "`why`, for whoever reads the log later")
-	command.Flags().BoolVar(&by.DryRun, "dry-run", false, "show each balance before and after, and record nothing")
-	command.RunE = func(command *cobra.Command, args []string) error {
-		return a.withWorkspace(command.Context(), visiting, func(w *workspace) error {
-			decided, err := run(command.Context(), w, by, args)
-			if err != nil {
-				return asUsage(err)
-			}
-			if err = a.print(a.decidedReport(&decided)); err != nil || !by.DryRun {
-				return err
-			}
-			fmt.Fprintln(a.stderr, "This was a dry run. Nothing was recorded.")
-			if decided.Overridden != nil && strings.TrimSpace(by.Reason) == "" {
-				fmt.Fprintln(a.stderr, "The close would be refused: resolve what is open, or give a --reason.")
-				return errDifferences
-			}
-			return nil
-		})
+// printDecided prints what a decision did, or would do, and what to watch for.
+func (a *app) printDecided(decided *decide.Decided) error {
+	if decided.Void != nil && !decided.DryRun {
+		fmt.Fprintf(a.stderr, "Deliveries disowned: %d\n", decided.Voided)
 	}
-	return command
+	if decided.StillBooked != nil {
+		fmt.Fprintf(a.stderr, "Other deliveries keep money of the same operation in the books. If they are wrong too, void them: %s\n",
+			strings.Trim(fmt.Sprint(decided.StillBooked), "[]"))
+	}
+	if err := a.print(a.decidedReport(decided)); err != nil || !decided.DryRun {
+		return err
+	}
+	fmt.Fprintln(a.stderr, "This was a dry run. Nothing was recorded.")
+	if decided.Overridden != nil && decided.Reason == "" {
+		fmt.Fprintln(a.stderr, "The close would be refused: resolve what is open, or give a --reason.")
+		return errDifferences
+	}
+	return nil
 }
 
 func (a *app) decidedReport(decided *decide.Decided) sheet.Report {
@@ -50,7 +41,7 @@ func (a *app) decidedReport(decided *decide.Decided) sheet.Report {
 	result := sheet.Report{Facts: []sheet.Fact{
 		{Key: "decision", Value: id},
 		{Key: "kind", Value: sheet.Text(decided.Kind)},
-		{Key: "what", Value: sheet.Text(summary(&decided.Decision))},
+		{Key: "what", Value: sheet.Text(decided.Kind.Summarise(&decided.Decision.Decision))},
 		{Key: "position", Value: position},
 	}}
 	if decided.LateOn != 0 {
@@ -87,4 +78,30 @@ func decidedTables(decided *decide.Decided) []sheet.Table {
 				sheet.Money(b.Before.Available), sheet.Money(b.Before.Held), sheet.Money(b.After.Available), sheet.Money(b.After.Held))
 		}),
 	}, report.OverriddenTable(overridden, &decided.Decision)}
+}
+
+// confirmClose shows what a close would override and asks. It returns the digest of what was shown.
+func (a *app) confirmClose(ctx context.Context, request decide.Request, decisions *decide.Service, by decide.By) (string, error) {
+	by.DryRun = true
+	tried, err := request.Submit(ctx, decisions, by)
+	if err != nil || tried.Overridden == nil {
+		return tried.Digest, err
+	}
+	if err := sheet.Write(a.stderr, sheet.Report{Tables: decidedTables(&tried)}, sheet.Options{ShowCPFs: a.output.ShowCPFs}); err != nil {
+		return "", err
+	}
+	fmt.Fprintf(a.stderr, "\nClose %s with these open? [y/N] ", tried.Close.Month)
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // no answer is a no
+		answer <- strings.ToLower(strings.TrimSpace(line))
+	}()
+	select {
+	case word := <-answer:
+		if slices.Contains([]string{"y", "yes", "s", "sim"}, word) {
+			return tried.Digest, nil
+		}
+	case <-ctx.Done():
+	}
+	return "", fmt.Errorf("%s was not closed", tried.Close.Month)
 }

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+)
+
+// actionCommands returns the commands of the actions that start with a word.
+func (a *app) actionCommands(word string) (commands []*cobra.Command) {
+	for _, action := range decide.Actions() {
+		if words := strings.Fields(action.Command); words[0] == word {
+			commands = append(commands, a.actionCommand(words[len(words)-1], action))
+		}
+	}
+	return commands
+}
+
+// actionCommand makes a command that records one decision, or tries it out, and prints what it does.
+func (a *app) actionCommand(name string, action decide.Action) *cobra.Command {
+	command := &cobra.Command{Use: name, Short: action.Summary, Long: action.Help, Example: action.Example, Args: cobra.NoArgs}
+	flags, request, form := command.Flags(), action.New(), commandForm{command: command}
+	for _, field := range request.Fields {
+		form.add(field)
+	}
+	var by decide.By
+	var window uint8
+	var yes bool
+	authorFlag(command, &by.Author)
+	flags.StringVar(&by.Reason, "reason", "", "`why`, for whoever reads the log later")
+	flags.BoolVar(&by.DryRun, "dry-run", false, "show each balance before and after, and record nothing")
+	if form.wallets != nil {
+		newWalletFlag(command, &by.NewWallet)
+	}
+	if action.Matches {
+		windowFlag(command, &window)
+	}
+	if action.Overrides {
+		flags.BoolVarP(&yes, "yes", "y", false, "on a terminal, do not ask before overriding what is open")
+	}
+	if action.OneFlagOf != nil {
+		command.MarkFlagsOneRequired(action.OneFlagOf...)
+	}
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if err := form.complete(args); err != nil {
+			return usageError{err}
+		}
+		return a.withWorkspace(command.Context(), visiting, func(w *workspace) (err error) {
+			for _, wallet := range form.wallets {
+				*wallet = w.inSource(*wallet)
+			}
+			ctx, decisions := command.Context(), a.decisions(w, window)
+			if action.Overrides && !yes && !by.DryRun && by.Reason != "" && isTerminal(a.stdin) {
+				if by.Seen, err = a.confirmClose(ctx, request, decisions, by); err != nil {
+					return asUsage(err)
+				}
+			}
+			decided, err := request.Submit(ctx, decisions, by)
+			if err != nil {
+				return asUsage(err)
+			}
+			return a.printDecided(&decided)
+		})
+	}
+	return command
+}
+
+// commandForm gives a command an action's fields, as flags and arguments.
+type commandForm struct {
+	command   *cobra.Command
+	arguments []decide.Field
+	wallets   []*ledger.Wallet
+}
+
+func (f *commandForm) add(field decide.Field) {
+	flags, name := f.command.Flags(), cmp.Or(field.Flag, strings.ReplaceAll(field.Name, "_", "-"))
+	switch {
+	case field.APIOnly:
+		return
+	case field.Argument != "":
+		f.addArgument(field)
+		return
+	case field.Type == decide.Wallet:
+		f.addWallet(field)
+	case field.Type == decide.Time:
+		textFlag(f.command, field.At, name, "the `time`: RFC 3339, or a date for its end")
+	case field.Type == decide.Switch:
+		flags.BoolFunc(name, field.About, field.Set)
+	case field.Type == decide.List:
+		flags.Func(name, field.About+"; may be repeated", field.Set)
+	case field.Type == decide.Rows:
+		flags.Func(name, field.About+"; may be repeated", func(typed string) error { return addRow(field, typed) })
+	default:
+		flags.Func(name, field.About, field.Set)
+	}
+	if field.Required {
+		required(f.command, name)
+	}
+}
+
+// addArgument takes a list only as the last argument.
+func (f *commandForm) addArgument(field decide.Field) {
+	use, count := field.Argument, len(f.arguments)+1
+	switch f.arguments = append(f.arguments, field); {
+	case field.Type != decide.List:
+		f.command.Args = cobra.ExactArgs(count)
+	case field.Required:
+		use, f.command.Args = use+"...", cobra.MinimumNArgs(count)
+	default:
+		use, f.command.Args = "["+use+"...]", cobra.MinimumNArgs(count-1)
+	}
+	f.command.Use += " " + use
+}
+
+// addWallet gives only the first wallet an environment, and a source that is required.
+func (f *commandForm) addWallet(field decide.Field) {
+	flags, wallet := f.command.Flags(), field.Wallet
+	flags.StringVar(&wallet.Name, field.Flag, "", field.About)
+	if f.wallets = append(f.wallets, wallet); len(f.wallets) > 1 {
+		flags.StringVar(&wallet.Source, field.Flag+"-source", "", "that wallet's `source`, if it is another")
+		return
+	}
+	flags.StringVar(&wallet.Source, "source", "", "the source's `name`")
+	textFlag(f.command, &wallet.Environment, "environment", "`production` or sandbox")
+	required(f.command, "source")
+}
+
+// complete sets the arguments, and puts every wallet where the first is unless it says otherwise.
+func (f *commandForm) complete(args []string) error {
+	for _, wallet := range f.wallets {
+		wallet.Source, wallet.Environment = cmp.Or(wallet.Source, f.wallets[0].Source), f.wallets[0].Environment
+	}
+	for i, arg := range args {
+		if err := f.arguments[min(i, len(f.arguments)-1)].Set(arg); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addRow reads cells with colons between them. The one before the amount may have colons of its own.
+func addRow(field decide.Field, typed string) error {
+	last, count := strings.LastIndex(typed, ":"), len(field.Columns)-1
+	cells := strings.SplitN(typed[:max(last, 0)], ":", count)
+	if last < 1 || len(cells) < count {
+		return fmt.Errorf("write %s", strings.Split(field.About, "`")[1])
+	}
+	amount, err := decide.ParseAmount(typed[last+1:])
+	field.AddRow(cells, amount)
+	return err
+}

@@ -1,0 +1,104 @@
+package console
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
+	"github.com/lastro-ledger/lastro/reconcile/text"
+)
+
+// actionRoutes returns a route for each action that package decide declares.
+func (c *Console) actionRoutes() (routes []route) {
+	for _, action := range decide.Actions() {
+		var takes []params
+		for _, field := range routeFields(action.New()) {
+			takes = append(takes, paramsOf(field))
+		}
+		routes = append(routes, decides(action.Path, func(r *request) (decide.Decided, error) {
+			request, by := action.New(), r.by()
+			for _, field := range routeFields(request) {
+				r.fill(field)
+			}
+			if err := r.check(); err != nil {
+				return decide.Decided{}, err
+			}
+			return request.Submit(r.ctx, c.Decisions, by)
+		}).as(action.ID, action.Summary, takes...))
+	}
+	return routes
+}
+
+func routeFields(request decide.Request) []decide.Field {
+	return slices.DeleteFunc(request.Fields, func(field decide.Field) bool { return field.CommandOnly })
+}
+
+func paramsOf(field decide.Field) (all params) {
+	about := strings.ReplaceAll(field.About, "`", "")
+	switch field.Type {
+	case decide.Wallet:
+		return walletParams(field.Name, true)
+	case decide.Time:
+		return whenParams
+	case decide.Rows:
+		for _, column := range field.Columns {
+			all = append(all, listParam(column, "One item in each of "+strings.Join(field.Columns, ", ")+" gives "+about)...)
+		}
+		return all
+	default:
+		form := map[decide.FieldType]paramForm{decide.Day: dayForm, decide.Switch: flagForm, decide.List: listForm}[field.Type]
+		// A page's list is its ticked boxes, for which fill has a better message.
+		return params{{name: field.Name, about: strings.ToUpper(about[:1]) + about[1:], form: form, required: field.Required, apiOnly: form == listForm}}
+	}
+}
+
+// fill sets a field from the request, or notes what is wrong with it.
+func (r *request) fill(field decide.Field) {
+	var values []string
+	switch field.Type {
+	case decide.Wallet:
+		*field.Wallet = ledger.Wallet(r.wallets(field.Name))
+	case decide.Time:
+		*field.At = r.when()
+	case decide.Rows:
+		r.fillRows(field)
+	case decide.Switch:
+		values = []string{strconv.FormatBool(r.flag(field.Name))}
+	case decide.List:
+		if values = r.list(field.Name); field.Required && len(values) == 0 {
+			r.mistake = cmp.Or(r.mistake, refuse(http.StatusBadRequest, text.NoneTicked))
+		}
+	default:
+		values = []string{r.text(field.Name)}
+	}
+	for _, value := range values {
+		if value != "" && field.Set(value) != nil {
+			r.wrong(field.Name, field.Mistake)
+		}
+	}
+}
+
+// fillRows passes over the rows of a form that were left blank.
+func (r *request) fillRows(field decide.Field) {
+	last := len(field.Columns) - 1
+	rows := make([][]string, len(r.column(field.Columns[last])))
+	for _, name := range field.Columns {
+		column := r.column(name)
+		if len(column) != len(rows) {
+			r.wrong(field.Columns[last-1], field.Mistake)
+			return
+		}
+		for i, cell := range column {
+			rows[i] = append(rows[i], cell)
+		}
+	}
+	for _, cells := range rows {
+		if cells[last-1] != "" || cells[last] != "" {
+			field.AddRow(cells[:last], r.amount(field.Columns[last], cells[last]).Value)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package decide
+
+import (
+	"context"
+	"encoding"
+	"errors"
+	"fmt"
+
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/statement"
+	"github.com/lastro-ledger/lastro/reconcile/text"
+)
+
+// Request is an action being filled in: set its fields, then submit it.
+type Request struct {
+	Fields []Field
+	Submit func(context.Context, *Service, By) (Decided, error)
+}
+
+// request makes the Request of a method that takes one value, which the fields fill in.
+func request[T any](method func(*Service, context.Context, By, T) (Decided, error), fieldsOf func(*T) []Field) func() Request {
+	return func() Request {
+		var value T
+		return Request{fieldsOf(&value), func(ctx context.Context, s *Service, by By) (Decided, error) { return method(s, ctx, by, value) }}
+	}
+}
+
+// FieldType says how a field is typed, and which of Field's targets it has.
+type FieldType int
+
+// The types. Those up to List have Set.
+const (
+	Text FieldType = iota
+	Day
+	Switch
+	List
+	// Time has At.
+	Time
+	// Wallet has Wallet, and stands for a source, a name and an environment. The field's Name is their prefix.
+	Wallet
+	// Rows has Columns and AddRow. A command takes a row as one flag, with colons between its cells.
+	Rows
+)
+
+// Field is one thing that a person gives for an action: a flag or an argument of its command, and a field of its route.
+type Field struct {
+	Type FieldType
+	// Name is the API's. The flag has dashes for its underscores, unless Flag names it. Argument makes it a positional one instead.
+	Name, Flag, Argument string
+	// About is its help. A word in backquotes stands for the flag's value.
+	About                          string
+	Required, CommandOnly, APIOnly bool
+	// Mistake is what the console says of a value that Set refuses, or of columns of different lengths.
+	Mistake text.Message
+
+	// Set is called with each value that is given.
+	Set    func(string) error
+	At     *ledger.Instant
+	Wallet *ledger.Wallet
+	// Columns are the API's names for a row's cells. The last is an amount, and the one before it says whose.
+	Columns []string
+	AddRow  func(cells []string, amount ledger.Money)
+}
+
+func (f Field) required() Field                { f.Required = true; return f }
+func (f Field) flag(name string) Field         { f.Flag = name; return f }
+func (f Field) argument(name string) Field     { f.Argument = name; return f }
+func (f Field) commandOnly() Field             { f.CommandOnly = true; return f }
+func (f Field) mistake(why text.Message) Field { f.Mistake = why; return f }
+func (f Field) apiOnly() Field                 { f.APIOnly = true; return f }
+
+func field[T any](form FieldType, name, about string, into *T, parse func(string) (T, error)) Field {
+	return Field{Type: form, Name: name, About: about, Mistake: text.BadValue, Set: func(typed string) (err error) {
+		*into, err = parse(typed)
+		return err
+	}}
+}
+
+func textField[T ~string](name, about string, into *T) Field {
+	return field(Text, name, about, into, asText[T])
+}
+
+func moneyField(name, about string, into *ledger.Money) Field {
+	return field(Text, name, about, into, ParseAmount).mistake(text.BadMoney)
+}
+
+// figureField is for an amount where none differs from zero.
+func figureField(name, about string, into *ledger.Figure) Field {
+	return field(Text, name, about, into, func(typed string) (ledger.Figure, error) {
+		amount, err := ParseAmount(typed)
+		return ledger.Given(amount), err
+	}).mistake(text.BadMoney)
+}
+
+func listField[T any](name, about string, into *[]T, parse func(string) (T, error)) Field {
+	return field(List, name, about, into, func(typed string) ([]T, error) {
+		item, err := parse(typed)
+		return append(*into, item), err
+	})
+}
+
+func timeField(into *ledger.Instant) Field {
+	return Field{Type: Time, Name: "at", At: into, Required: true}
+}
+
+func walletField(into *ledger.Wallet) Field {
+	return Field{Type: Wallet, Flag: "wallet", About: "the wallet's `name`: a sub-account, principal, or an account id", Wallet: into, Required: true}
+}
+
+func asText[T ~string](typed string) (T, error) { return T(typed), nil }
+
+func unmarshal[T any, P interface {
+	*T
+	encoding.TextUnmarshaler
+}](typed string) (value T, err error) {
+	err = P(&value).UnmarshalText([]byte(typed))
+	return value, err
+}
+
+// ParseAmount reads an amount as a person types it.
+func ParseAmount(typed string) (ledger.Money, error) {
+	amount, err := statement.ParseTyped(typed)
+	if errors.Is(err, ledger.ErrNotANumber) {
+		err = fmt.Errorf("%q is not an amount such as 1499.20 or 1.499,20", typed)
+	}
+	return amount, err
+}
