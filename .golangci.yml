@@ -23,8 +23,7 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
-      check: [switch, map]
-      explicit-exhaustive-map: true
+      check: [switch, mapliteral]
     misspell:
       mode: restricted # the console and the fixtures are partly in Portuguese
     nolintlint:
@@ -33,6 +32,11 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Only the test of the console's words needs its maps to have every constant.
+      - linters: [exhaustive]
+        text: map
+        path-except: console/words_test\.go
 
 formatters:
   enable:

@@ -77,15 +77,11 @@ var words = sync.OnceValue(func() map[string]map[string][2]string {
 	return sections
 })
 
-// TextOr returns the words of a key, or the fallback if there is no such key.
+// TextOr returns the words of a key, such as "field.source", or else the term of that name, or else the fallback.
 func (l Language) TextOr(key, fallback string) string {
 	section, name, _ := strings.Cut(key, ".")
-	return cmp.Or(l.lookUp(section, name), fallback)
-}
-
-func (l Language) lookUp(section, name string) string {
-	pair := words()[section][name]
-	return l.Pick(page(pair[0], pair[1]))
+	pair := cmp.Or(words()[section][name], words()["term"][name])
+	return cmp.Or(l.Pick(page(pair[0], pair[1])), fallback)
 }
 
 // Text fills in the words of a key, such as "form.page". If the first argument is "1" and the key has a form for one, that is used.
@@ -102,7 +98,7 @@ func (l Language) Text(key string, args ...any) string {
 }
 
 // Word names a column, a fact, a movement, a cause or a state. A name that it does not know comes back as it is.
-func (l Language) Word(name string) string { return cmp.Or(l.lookUp("term", name), name) }
+func (l Language) Word(name string) string { return l.TextOr("term."+name, name) }
 
 // Term is Word for a value of any type. It also names kinds of exception, which a workbook leaves as commands know them.
 func (l Language) Term(value any) string {

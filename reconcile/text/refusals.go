@@ -2,9 +2,7 @@ package text
 
 import "github.com/lastro-ledger/lastro/ledger"
 
-// Why a decision or a question is refused. The codes are those of the API.
-
-// Of any decision.
+// Refusals of any decision or question. The codes in this file are those of the API.
 var (
 	NoAuthor      = say("no_author", "a decision needs an author", pt("Toda decisão precisa de um autor."))
 	NoReason      = say("no_reason", "give a reason: it is recorded with the decision", pt("Informe a justificativa: ela fica registrada com a decisão."))
@@ -28,7 +26,7 @@ var (
 	BackwardPeriod = say2[ledger.Day, ledger.Day]("bad_period", "the period ends on %s, before it starts on %s", pt("O período termina em %s, antes de começar em %s."))
 )
 
-// Of the wallet that it names.
+// Refusals of the wallet that it names.
 var (
 	NoWallet       = say("no_wallet", "name the source and the wallet", page("Choose the wallet.", "Selecione a carteira."))
 	BadEnvironment = say1[string]("bad_environment", "the environment is production or sandbox, not %q", pt("O ambiente é produção ou sandbox, e não %q."))
@@ -40,7 +38,7 @@ var (
 		page("That source has no such wallet. Choose one from the list, or tick that it is new.", "Essa origem não tem essa carteira. Escolha uma da lista ou marque que ela é nova."))
 )
 
-// Of an import.
+// Refusals of an import.
 var (
 	FileRefused = say2[string, Message]("no_wallet", "%s: %s", page("Choose the wallet.", "Selecione a carteira."))
 	NoAccount   = say1[int]("no_account", "name the bank account, in up to %d bytes", page("Give the bank account a short name.", "Dê um nome curto à conta bancária."))
@@ -57,7 +55,7 @@ var (
 		pt("Informe o primeiro e o último dia que o arquivo cobre, nessa ordem."))
 )
 
-// Of an acceptance or an adoption.
+// Refusals of an acceptance or an adoption.
 var (
 	AlreadyAccepted = say1[string]("already_accepted", "exception %s is already accepted", pt("A pendência %s já foi aceita."))
 	NotAccepted     = say1[string]("not_accepted", "exception %.80q is not accepted; a match or an adoption is taken back with `lastro undo`",
@@ -75,7 +73,7 @@ var (
 		page("That payment was entered without this wallet's share. Undo that first, under Decisions.", "Esse pagamento foi lançado sem a parte desta carteira. Desfaça isso antes, no Histórico."))
 )
 
-// Of a match.
+// Refusals of a match.
 var (
 	NothingInException = say1[string]("cannot_match", "exception %s has no line or movement to match with the others",
 		pt("A pendência %s não tem linha nem movimento para conciliar com as demais."))
@@ -104,7 +102,7 @@ var (
 		pt("A operação %[2]s não movimentou dinheiro na mesma carteira e no mesmo sentido que a decisão %s."))
 )
 
-// Of an opening balance or an adjustment.
+// Refusals of an opening balance or an adjustment.
 var (
 	OpeningInFuture = say("bad_time", "an opening balance is of a time that has passed; a date stands for its end, so for today give the time too",
 		pt("O saldo implantado é de um momento que já passou. Uma data vale pelo fim do dia; para hoje, informe também a hora."))
@@ -126,7 +124,7 @@ var (
 		page("That would change nothing. Check the operation's amount and state.", "Isso não mudaria nada. Confira o valor e a situação da operação."))
 )
 
-// Of an event entered by hand.
+// Refusals of an event entered by hand.
 var (
 	BadEvent = say2[ledger.Kind, []ledger.Step]("bad_event", "give the provider's id, the operation's kind and a step that it can take; a %s has %s",
 		page("Give the provider's id, the kind of operation and what happened. For %s, that is one of: %s.", "Informe o ID no provedor, o tipo de operação e a situação. Para %s, as situações são: %s."))
@@ -148,7 +146,7 @@ var (
 		pt("A operação %[2]s terminou em %s e não pode começar depois disso."))
 )
 
-// Of a fee schedule.
+// Refusals of a fee schedule.
 var (
 	BadFeeKind    = say2[[]ledger.Kind, ledger.Kind]("bad_kind", "a schedule prices one of %s, not %q", page("Choose a kind from the list.", "Escolha um tipo da lista."))
 	NoFirstDay    = say("no_day", "give the day from which the schedule holds", pt("Informe o início da vigência."))
@@ -156,7 +154,7 @@ var (
 	CapBelowFloor = say("bad_amount", "the cap is below the floor", pt("O máximo é menor que o mínimo."))
 )
 
-// Of a void.
+// Refusals of a void.
 var (
 	BadVoid       = say("bad_void", "name deliveries either by position, or by secret and time", page("Say which delivery to disown.", "Informe qual webhook anular."))
 	NothingToVoid = say("nothing_to_void", "that names no delivery that still stands; `lastro explain` shows each one's position and secret",
@@ -166,7 +164,7 @@ var (
 	UnknownDelivery = say1[string]("unknown_delivery", "the log has no delivery at position %s", pt("Não há webhook na posição %s do log."))
 )
 
-// Of a close.
+// Refusals of a close.
 var (
 	NoMonth       = say("no_month", "name the month, such as 2026-09", page("Say which month.", "Informe o mês."))
 	AlreadyClosed = say1[ledger.Month]("already_closed", "%s is already closed", pt("O mês de %s já está fechado."))
@@ -176,7 +174,7 @@ var (
 		page("The month is not reconciled. Clear what is open, or give a reason.", "O mês não está conciliado. Resolva o que está pendente ou justifique."))
 )
 
-// Of an undo.
+// Refusals of an undo.
 var (
 	HasDependents = say2[string, string]("has_dependents", "these decisions adopted or matched lines of import %s: %s. Undo them first, or add --with-dependents",
 		page("Lines of this import were adopted or matched. Undo those decisions with it, or before it.", "Há linhas deste arquivo lançadas ou conciliadas. Desfaça essas decisões junto com ele, ou antes."))

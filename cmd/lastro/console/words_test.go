@@ -70,31 +70,26 @@ func TestTheCatalogueHasEveryWordThatThePagesAskFor(t *testing.T) {
 	}
 }
 
-//exhaustive:enforce
 var rules = map[reconcile.Rule]bool{
 	reconcile.ByProviderID: true, reconcile.ByEndToEndID: true, reconcile.ByReference: true, reconcile.ByAmount: true, reconcile.ByHand: true,
 	reconcile.ByAdoption: true,
 }
 
-//exhaustive:enforce
 var reasons = map[statement.Reason]bool{
 	statement.BalanceRow: true, statement.TotalRow: true, statement.NoteRow: true, statement.UnpaidRow: true, statement.OtherWallet: true,
 	statement.OtherEnvironment: true, statement.ScheduledRow: true, statement.RepeatedRow: true, statement.OtherTable: true, statement.ItemRow: true,
 	statement.NotPix: true,
 }
 
-//exhaustive:enforce
 var lags = map[reconcile.Lag]bool{
 	reconcile.AcrossMidnight: true, reconcile.InFlight: true, reconcile.RefundPending: true,
 }
 
-//exhaustive:enforce
 var kinds = map[ledger.Kind]bool{
 	ledger.Payment: true, ledger.Deposit: true, ledger.Refund: true, ledger.Withdrawal: true, ledger.Reversal: true,
 	ledger.Dispute: true, ledger.Transfer: true, ledger.Correction: true, ledger.Restriction: true, ledger.Note: true,
 }
 
-//exhaustive:enforce
 var steps = map[ledger.Step]bool{
 	ledger.Created: true, ledger.Expired: true, ledger.Opened: true, ledger.Reminded: true, ledger.Completed: true,
 	ledger.Failed: true, ledger.Lost: true, ledger.Won: true, ledger.Cancelled: true, ledger.Closed: true,
@@ -102,12 +97,10 @@ var steps = map[ledger.Step]bool{
 	ledger.Unreadable: true, ledger.Unrecognised: true, ledger.Missing: true,
 }
 
-//exhaustive:enforce
 var causes = map[ledger.Cause]bool{
 	ledger.ForWithdrawal: true, ledger.ForMED: true, ledger.ForJudicial: true, ledger.ForAdministrative: true, ledger.ForOther: true,
 }
 
-//exhaustive:enforce
 var movements = map[ledger.Movement]bool{
 	ledger.OpeningAsserted: true, ledger.PaymentReceived: true, ledger.DepositReceived: true, ledger.RefundPaid: true, ledger.WithdrawalPaid: true,
 	ledger.WithdrawalReturn: true, ledger.TransferSent: true, ledger.TransferReceived: true, ledger.HoldPlaced: true, ledger.HoldReleased: true,
