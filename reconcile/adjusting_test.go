@@ -34,7 +34,7 @@ func TestAnOpeningBalance(t *testing.T) {
 	assert.True(t, new(h.reconcile(days("08-01", "09-30"))).Clean(), "what it includes is neither missing nor unchecked")
 	assert.Equal(t, september, must(reconcile.NextToClose(h.view())))
 
-	must(h.decisions.Undo(h.ctx, finance, opened.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: opened.ID}))
 	assert.Equal(t, "-150.00", h.balance(principal))
 	opening.Holds = nil
 	must(h.decisions.SetOpeningBalance(h.ctx, finance, opening))
@@ -56,7 +56,7 @@ func TestAnOpeningBalanceThatLeavesOutAHold(t *testing.T) {
 	assert.Equal(t, "130.00 held -30.00", h.balance(principal))
 	assert.Equal(t, rows{"conflict"}, h.kinds())
 
-	must(h.decisions.Undo(h.ctx, finance, opened.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: opened.ID}))
 	opening.Holds = []ledger.OpenedHold{{Operation: ledger.Key{Kind: ledger.Dispute, ID: "blk"}, Amount: money("30")}}
 	must(h.decisions.SetOpeningBalance(h.ctx, finance, opening))
 	assert.Equal(t, "130.00", h.balance(principal))
@@ -87,7 +87,7 @@ func TestTransfersAndCorrections(t *testing.T) {
 	h.statement(running, "09-10,Pix,500.00,a,500.00", "09-14,Transferência,-300.00,tr-77,200.00")
 	h.month(schema.WalletStatement, filial, running, "09-14,Transferência,300.00,tr-77,300.00", "09-20,Pix,5.00,b,304.90")
 	assert.Equal(t, "matched 3; missing_in_books 5.00", outline(h.september()), "a correction needs no line, and counts towards the balance")
-	must(h.decisions.Undo(h.ctx, finance, moved.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: moved.ID}))
 	assert.Equal(t, "500.00", h.balance(principal))
 
 	h.adoptAll()
@@ -149,9 +149,9 @@ func TestVoids(t *testing.T) {
 	bySecret := must(void(schema.Void{SecretID: "s1", From: day("09-10").Start(), To: day("09-12").End()}))
 	h.deliver(paid("09-12 12:00", "spooled", "5001"))
 	assert.Equal(t, "30.00", h.balance(principal))
-	must(h.decisions.Undo(h.ctx, finance, byPosition.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: byPosition.ID}))
 	assert.Equal(t, "30.00", h.balance(principal), "the other void still covers it")
-	must(h.decisions.Undo(h.ctx, finance, bySecret.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: bySecret.ID}))
 	assert.Equal(t, "6130.00", h.balance(principal))
 	h.rebuilds()
 }
@@ -186,7 +186,7 @@ func TestClosing(t *testing.T) {
 	closed := must(racing.CloseMonth(h.ctx, noReason, september))
 	assert.Equal(t, "root at "+closed.Close.Position.String(), closed.Close.Checkpoint)
 	refused(t, "already_closed")(h.decisions.CloseMonth(h.ctx, finance, september))
-	refused(t, "close_is_final")(h.decisions.Undo(h.ctx, finance, closed.ID))
+	refused(t, "close_is_final")(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: closed.ID}))
 
 	h.deliver(paid("09-20 12:00", "lost", "50"))
 	_, err := h.decisions.Void(h.ctx, finance, schema.Void{Positions: []schema.Position{test}})

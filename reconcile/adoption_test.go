@@ -130,7 +130,7 @@ func TestOtherMoneyReplacesNoAdoption(t *testing.T) {
 			h.statement(plain+",reference", "09-10,Pix,99.00,PED-1")
 			adopted := h.adoptAll()
 			h.deliver(other)
-			assert.NotEmpty(t, must(h.decisions.Undo(h.ctx, finance, adopted.ID)).Balances, "the adoption still stood")
+			assert.NotEmpty(t, must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: adopted.ID})).Balances, "the adoption still stood")
 		})
 	}
 }
@@ -232,13 +232,13 @@ func TestAnImportIsNotWithdrawnFromUnderItsDecisions(t *testing.T) {
 	adopted := must(h.decisions.Adopt(h.ctx, finance, decide.Adoption{Exceptions: []string{open[0].ID}}))
 	matched := must(h.decisions.Match(h.ctx, finance, decide.Pairing{Exceptions: []string{open[1].ID, open[2].ID}}))
 
-	_, err := h.decisions.Undo(h.ctx, finance, imported.Decision)
+	_, err := h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: imported.Decision})
 	assert.ErrorContains(t, err, matched.ID+" "+adopted.ID)
 	overlap := h.statement(plain, "09-10,Pix,49.00", "09-11,Pix,1.00")
-	undo := must(h.decisions.UndoWithDependents(h.ctx, finance, imported.Decision))
+	undo := must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: imported.Decision, WithDependents: true}))
 	assert.Equal(t, []string{adopted.ID}, undo.UndoesAlso, "another import has the matched line")
 	assert.Equal(t, "49.00", h.balance(principal))
-	refused(t, "has_dependents")(h.decisions.Undo(h.ctx, finance, overlap.Decision))
+	refused(t, "has_dependents")(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: overlap.Decision}))
 	h.rebuilds()
 }
 
@@ -258,7 +258,7 @@ func TestTheAdviceOnABalanceClosesItsGap(t *testing.T) {
 	opened := must(h.decisions.SetOpeningBalance(h.ctx, finance, wrong))
 	remedy := h.finding(h.the("balance_mismatch").ID).Remedy
 	assert.Equal(t, &reconcile.Remedy{Undo: []string{opened.ID}, Opening: open[0].Remedy.Opening}, remedy)
-	must(h.decisions.Undo(h.ctx, finance, opened.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: opened.ID}))
 	must(h.decisions.SetOpeningBalance(h.ctx, finance, *remedy.Opening))
 	assert.Empty(t, h.kinds())
 }
@@ -312,7 +312,7 @@ func TestAnEventEnteredUnderTheProvidersIDReplacesLinesThatHadNone(t *testing.T)
 	outcome := decide.MissingEvent{Wallet: principal, Kind: ledger.Dispute, ID: "m", Step: ledger.Lost, At: at("09-15 12:00"), Amount: ledger.Given(5_00)}
 	_, err := h.decisions.BookEvent(h.ctx, finance, outcome)
 	assert.ErrorContains(t, err, "give "+h.the("hold_overdue").Reference+" as the id")
-	must(h.decisions.Undo(h.ctx, finance, supplied.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: supplied.ID}))
 	assert.Equal(t, adopted, h.trialBalance())
 	h.rebuilds()
 }

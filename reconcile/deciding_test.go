@@ -30,13 +30,13 @@ func TestImportsAddNothingTwiceAndCanBeWithdrawn(t *testing.T) {
 	assert.Equal(t, importing.Imported{File: "file.csv", Wallet: principal, Skipped: 3, In: money("40"), Period: original.Period}, again)
 	assert.Equal(t, end, must(h.log.End(h.ctx)), "a repeated file appends nothing")
 	assert.NotEmpty(t, h.month(schema.WalletStatement, filial, first...).Decision, "another wallet's lines are its own")
-	must(h.decisions.Undo(h.ctx, finance, must(h.view().Decisions())[1].ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: must(h.view().Decisions())[1].ID}))
 
 	overlap := h.statement(plain, "09-11,Pix,20.00", "09-12,Pix,30.00")
 	assert.Equal(t, [2]int{1, 1}, [2]int{overlap.Added, overlap.Skipped})
 	before := h.september().Exceptions
 	require.Len(t, before, 4)
-	must(h.decisions.Undo(h.ctx, finance, original.Decision))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: original.Decision}))
 	after := h.september().Exceptions
 	require.Len(t, after, 2)
 	assert.Equal(t, before[2].ID, after[0].ID, "the other import still has the shared line")
@@ -84,10 +84,10 @@ func TestAcceptAndReopen(t *testing.T) {
 	must(h.decisions.Reopen(h.ctx, finance, exceptions[1].ID))
 	assert.Equal(t, rows{"missing_in_books"}, h.kinds())
 	refused(t, "not_accepted")(h.decisions.Reopen(h.ctx, finance, exceptions[1].ID))
-	undo := must(h.decisions.Undo(h.ctx, finance, accepted.ID))
+	undo := must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: accepted.ID}))
 	assert.Len(t, h.kinds(), 2)
-	refused(t, "already_undone")(h.decisions.Undo(h.ctx, finance, accepted.ID))
-	refused(t, "undo_is_final")(h.decisions.Undo(h.ctx, finance, undo.ID))
+	refused(t, "already_undone")(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: accepted.ID}))
+	refused(t, "undo_is_final")(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: undo.ID}))
 	h.rebuilds()
 }
 
@@ -125,7 +125,7 @@ func TestAnAdoptedLineCountsOnce(t *testing.T) {
 			assert.Equal(t, c.balance, h.balance(principal))
 			assert.Equal(t, 1, h.september().Matched)
 			assert.Subset(t, append(others, "orphan"), h.kinds(), "no person is needed")
-			must(h.decisions.Undo(h.ctx, finance, adopted.ID))
+			must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: adopted.ID}))
 			assert.Equal(t, c.balance, h.balance(principal), "the webhook stands by itself")
 			h.rebuilds()
 		})
@@ -157,7 +157,7 @@ func TestAdoptingWhatIsBesidesABookedOperation(t *testing.T) {
 
 	_, err := h.decisions.Void(h.ctx, finance, schema.Void{Positions: []schema.Position{delivered}})
 	require.NoError(t, err)
-	must(h.decisions.Undo(h.ctx, finance, adopted.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: adopted.ID}))
 	assert.Equal(t, "0.00", h.balance(principal))
 	h.rebuilds()
 }

@@ -113,7 +113,7 @@ func TestChoicesAreRememberedByHeader(t *testing.T) {
 
 	changed := must(bank("a", schema.Choices{Columns: map[schema.Field]string{statement.Amount: "3"}}, "Quando;Quanto;Líq", "11/02/2026;700;690"))
 	assert.Equal(t, money("6.90"), changed.In)
-	must(h.decisions.Undo(h.ctx, finance, changed.Decision))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: changed.Decision}))
 	assert.Equal(t, money("7"), must(bank("a", schema.Choices{}, "Quando;Quanto;Líq", "11/02/2026;700;690")).In)
 
 	_, err := bank("a", schema.Choices{}, "Quando;Quanto", "09/02/2026;700")

@@ -44,7 +44,6 @@ func (c *crowd) when() string { return c.day() + oneOf(c, " 00:05", " 12:00", " 
 
 func (c *crowd) id(prefix string) string { return fmt.Sprint(prefix, c.IntN(7)) }
 
-
 func (c *crowd) delivery() schema.Record {
 	gross := oneOf(c, "10", "10", "20", "50")
 	var names []string
@@ -140,7 +139,7 @@ func (c *crowd) step() (kind string, err error) {
 		_, err = c.decisions.Match(c.ctx, finance, pairing)
 		err = cmp.Or(findErr, err)
 	case "undo":
-		_, err = c.decisions.UndoWithDependents(c.ctx, finance, oneOf(c, append(slices.Clone(must(c.view().Decisions())), books.Decision{})...).ID)
+		_, err = c.decisions.Undo(c.ctx, finance, decide.Undoing{ID: oneOf(c, append(slices.Clone(must(c.view().Decisions())), books.Decision{})...).ID, WithDependents: true})
 	case "void":
 		_, err = c.decisions.Void(c.ctx, finance, schema.Void{Positions: []schema.Position{oneOf(c, c.delivered...)}})
 	default:

@@ -236,7 +236,7 @@ func TestAWeekendThatEndsAStatement(t *testing.T) {
 	monday := h.statement(plain, "09-14,Pix,19.00")
 	assert.Equal(t, "matched 2; missing_in_statement 29.00", outline(h.september()))
 
-	must(h.decisions.Undo(h.ctx, finance, monday.Decision))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: monday.Decision}))
 	h.statement(plain, "09-12,Pix,19.00")
 	assert.Equal(t, "matched 2; missing_in_statement 29.00", outline(h.september()), "this provider dates lines on Saturdays")
 }
@@ -308,11 +308,21 @@ func TestFeeSchedules(t *testing.T) {
 	h.deliver(charged("09-04 12:00", "100", "9"), charged("09-06 12:00", "150", "1.48"), charged("09-07 12:00", "150", "1.49"),
 		charged("09-08 12:00", "150", "1.52"), charged("09-09 12:00", "10", "0.5"), charged("09-10 12:00", "9000", "5"), charged("09-21 12:00", "100", "0.99"))
 	assert.Equal(t, "matched 0; fee_mismatch 0.03; fee_mismatch -1.01", outline(h.september()))
-	must(h.decisions.Undo(h.ctx, finance, later.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: later.ID}))
 	assert.Equal(t, "matched 0; fee_mismatch 0.03", outline(h.september()))
 
 	schedule.Rate = ledger.WholeRate + 1
 	refused(t, "bad_amount")(h.decisions.SetFees(h.ctx, finance, schedule))
+}
+
+func TestAnOperationThatItsProviderDoesNotChargeForIsNotPriced(t *testing.T) {
+	h := newHarness(t)
+	must(h.decisions.SetFees(h.ctx, finance, schema.FeeSchedule{Source: "zu", Kind: ledger.Refund, From: day("09-01"), Fixed: 1_00}))
+	h.deliver(pz("09-10 12:00", "PAYMENT_PAID", `"paymentId":"a","amount":5000,"serviceFee":0`),
+		pz("09-10 13:00", "PAYMENT_PAID", `"paymentId":"b","amount":5000,"serviceFee":0`),
+		pz("09-11 12:00", "PAYMENT_REFUNDED", `"paymentId":"a","amount":5000`),
+		pz("09-11 13:00", "REFUND_COMPLETED", `"refundId":"r","paymentId":"b","amount":2000,"serviceFee":30`))
+	assert.Equal(t, "matched 0; fee_mismatch -0.70", outline(h.september()), "the bank's refund is free, and ours is not")
 }
 
 func TestAgesAreJudgedNowWhateverThePeriod(t *testing.T) {

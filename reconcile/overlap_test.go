@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/overlap"
 	"github.com/lastro-ledger/lastro/schema"
@@ -54,7 +55,7 @@ func TestALaterFileWithIDsSettlesTwins(t *testing.T) {
 	h.only("ambiguous_match")
 	assert.Equal(t, 2, h.statement(withID, "09-10,Pix,99.00,pay-1", "09-10,Pix,99.00,pay-2").Skipped)
 	assert.Equal(t, "matched 2", outline(h.september()))
-	must(h.decisions.Undo(h.ctx, finance, first.Decision))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: first.Decision}))
 	assert.Equal(t, "matched 2", outline(h.september()))
 	h.rebuilds()
 }
@@ -117,7 +118,7 @@ func TestTheDaysInCommonDecideAnOverlap(t *testing.T) {
 				var question *overlap.Question
 				require.ErrorAs(t, err, &question)
 				apart := must(second(overlap.Separate))
-				must(h.decisions.Undo(h.ctx, finance, apart.Decision))
+				must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: apart.Decision}))
 				assert.Equal(t, apart.Added-question.Count, must(second(overlap.Same)).Added)
 			}
 			if c.added != asked {
@@ -139,7 +140,7 @@ func TestAnAnswerIsOnlyForWhatWasInDoubt(t *testing.T) {
 	bank("", "2026-09-20,Pix Ana,5.00,")
 	reworded := bank("", "2026-09-20,Pix Rui,5.00,")
 	require.Equal(t, "taken_as_separate", reworded.Warnings[0].Code)
-	must(h.decisions.Undo(h.ctx, finance, reworded.Decision))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: reworded.Decision}))
 	assert.Zero(t, bank(overlap.Same, "2026-09-20,Pix Rui,5.00,").Added)
 }
 

@@ -44,7 +44,7 @@ func TestAVoidTakesEveryCopyOfItsEvent(t *testing.T) {
 	assert.Equal(t, 2, void.Voided)
 	h.deliver(payment("09-10 12:00"), payment("09-11 03:00"))
 	assert.Equal(t, "0.00", h.balance(conta), "nor does a later copy bring it back")
-	must(h.decisions.Undo(h.ctx, finance, void.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: void.ID}))
 	assert.Equal(t, "90.00", h.balance(conta))
 
 	created := h.deliver(pz("09-12 12:00", "WITHDRAW_CREATED", `"withdrawId":"w","amount":1000,"serviceFee":0`))
@@ -74,22 +74,22 @@ func TestWalletsAreNotMadeByMistake(t *testing.T) {
 	assert.NoError(t, h.reconciler.CheckSelection(h.view(), books.Selection(principal)))
 
 	added, imported := must(correct(finance, "loja", "filial")), h.importing(schema.WalletStatement, filial, plain, "09-10,Pix,1.00")
-	must(h.decisions.Undo(h.ctx, finance, added.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: added.ID}))
 	assert.Equal(t, rows{"filial"}, names())
-	must(h.decisions.Undo(h.ctx, finance, imported.Decision))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: imported.Decision}))
 	assert.Empty(t, names())
 	refused(t, "wallet_not_new")(correct(careful, "loja", "filial"))
 
 	south := paid("09-10 12:00", "a", "100")
 	south.Body = bytes.Replace(south.Body, []byte(`{`), []byte(`{"subAccount":"Loja Sul: 2",`), 1)
 	h.deliver(south)
-	must(h.decisions.Undo(h.ctx, finance, must(correct(careful, "loja", "Loja Sul: 2")).ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: must(correct(careful, "loja", "Loja Sul: 2")).ID}))
 	must(correct(careful, "loja", "principal"))
 
 	// A closed month keeps the wallet that has its money.
 	kept := must(correct(finance, "loja", "filial"))
 	must(h.decisions.CloseMonth(h.ctx, finance, september))
-	must(h.decisions.Undo(h.ctx, finance, kept.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: kept.ID}))
 	assert.Equal(t, rows{"Loja Sul: 2", "filial", "principal"}, names())
 	h.rebuilds()
 }
@@ -102,7 +102,7 @@ func TestShopsThatShareOrderNumbers(t *testing.T) {
 	const header = "order,date,amount"
 	mixed := h.month(schema.Orders, ledger.Wallet{}, header, "1001,2026-09-11,250.00", "7,2026-09-12,30.00", "8,2026-09-13,40.00")
 	assert.True(t, new(h.the("ambiguous_match")).Is(ledger.OrderInTwoWallets), "and no advice to refund it")
-	must(h.decisions.Undo(h.ctx, finance, mixed.Decision))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: mixed.Decision}))
 
 	h.month(schema.Orders, ledger.Wallet{Source: "loja"}, header, "1001,2026-09-10,100.00")
 	h.month(schema.Orders, ledger.Wallet{Source: "outra"}, header, "1001,2026-09-11,250.00")
@@ -170,7 +170,9 @@ func TestADryRunShowsWhatIsThenBookedAndRecordsNothing(t *testing.T) {
 		func(by decide.By) (decide.Decided, error) {
 			return h.decisions.Void(h.ctx, by, schema.Void{Positions: []schema.Position{forged}})
 		},
-		func(by decide.By) (decide.Decided, error) { return h.decisions.Undo(h.ctx, by, last.ID) },
+		func(by decide.By) (decide.Decided, error) {
+			return h.decisions.Undo(h.ctx, by, decide.Undoing{ID: last.ID})
+		},
 		func(by decide.By) (decide.Decided, error) {
 			return h.decisions.Transfer(h.ctx, by, decide.Transfer{From: principal, To: filial, Amount: 5_00, Fee: 10, At: at("10-01 12:00")})
 		},

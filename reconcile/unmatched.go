@@ -217,14 +217,14 @@ func (c *comparison) assumeUncovered(items []match.Member, spare int) {
 
 // allowPendingRefund gives a refund's line time for its webhook, where the provider debits refunds on request.
 func (r *Review) allowPendingRefund(f *Difference) {
-	line, lead := &f.Lines[0], r.lags(f.Source, ledger.Refund).Debit
-	if lead == 0 || f.Amount > 0 || narrative.KindOf(&line.Line) != ledger.Refund {
+	line, lags := &f.Lines[0], r.lags(f.Source, ledger.Refund)
+	if lags.Debit == 0 || f.Amount > 0 || narrative.KindOf(&line.Line) != ledger.Refund {
 		return
 	}
 	if !narrative.IsSettled(line.Status) {
-		lead = narrative.PendingFor
+		lags.Debit = max(lags.Debit, lags.Pending)
 	}
-	f.lag, f.dueAt = RefundPending, f.during.From.Add(lead)
+	f.lag, f.dueAt = RefundPending, f.during.From.Add(lags.Debit)
 }
 
 // cancelFailed joins the line of a failed debit that no webhook announced with the line that
@@ -244,7 +244,7 @@ func (c *comparison) cancelFailed() {
 	pair := func(out, back *openGroup) bool {
 		first, second := out.difference, back.difference
 		debit, credit := &first.Lines[0].Line, &second.Lines[0].Line
-		return !cancelled[out] && !cancelled[back] && ledger.Between(first.Since, first.Since.Add(narrative.PendingFor)).Has(second.Since) &&
+		return !cancelled[out] && !cancelled[back] && ledger.Between(first.Since, first.Since.Add(narrative.FailsWithin)).Has(second.Since) &&
 			!narrative.NamedApart(debit, credit) && narrative.Undoes(credit, narrative.KindOf(debit), debit.Fee.Value)
 	}
 	for _, amount := range slices.Sorted(maps.Keys(credits)) {

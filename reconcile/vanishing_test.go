@@ -140,7 +140,7 @@ func (q *quarter) closeNext() {
 
 func (q *quarter) undoClose() {
 	if last := len(q.closes) - 1; last >= 0 {
-		_, err := q.decisions.Undo(q.ctx, finance, q.closes[last])
+		_, err := q.decisions.Undo(q.ctx, finance, decide.Undoing{ID: q.closes[last]})
 		if refusal, refused := errors.AsType[*reconcile.Refusal](err); !refused || refusal.Code != "close_is_final" {
 			require.NoError(q.t, err)
 			q.closes = q.closes[:last]
@@ -152,7 +152,7 @@ func (q *quarter) undoClose() {
 func (q *quarter) undoOne() {
 	kind := []schema.Kind{schema.KindImport, schema.KindAdopt, schema.KindAccept}[q.random.IntN(3)]
 	if decision, found := pick(q.random, must(q.view().ActiveDecisions(kind))); found {
-		undo := must(q.decisions.UndoWithDependents(q.ctx, finance, decision.ID))
+		undo := must(q.decisions.Undo(q.ctx, finance, decide.Undoing{ID: decision.ID, WithDependents: true}))
 		maps.DeleteFunc(q.imported, func(_ statementOf, id string) bool { return id == decision.ID })
 		maps.DeleteFunc(q.adopted, func(_ gap, id string) bool { return slices.Contains(undo.Undone(), id) })
 		maps.DeleteFunc(q.accepted, func(_ gap, id string) bool { return id == decision.ID })
@@ -294,7 +294,7 @@ func TestTheWindowIsALoggedSetting(t *testing.T) {
 	set := must(h.decisions.Configure(h.ctx, finance, schema.Settings{Window: 3}))
 	assert.Empty(t, h.kinds())
 	assert.Zero(t, must(look.CloseMonth(h.ctx, decide.By{Author: "finance"}, september)).Close.OpenExceptions)
-	must(h.decisions.Undo(h.ctx, finance, set.ID))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: set.ID}))
 	assert.Len(t, h.kinds(), 2)
 }
 
@@ -302,14 +302,14 @@ func TestUndoingAClose(t *testing.T) {
 	h := newHarness(t)
 	h.deliver(paid("08-10 12:00", "a", "101"), paid("09-10 12:00", "b", "21"))
 	august, closed := must(h.decisions.CloseMonth(h.ctx, finance, september-1)), must(h.decisions.CloseMonth(h.ctx, finance, september))
-	refused(t, "close_not_latest")(h.decisions.Undo(h.ctx, finance, august.ID))
-	refused(t, "no_reason")(h.decisions.Undo(h.ctx, decide.By{Author: "finance"}, closed.ID))
+	refused(t, "close_not_latest")(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: august.ID}))
+	refused(t, "no_reason")(h.decisions.Undo(h.ctx, decide.By{Author: "finance"}, decide.Undoing{ID: closed.ID}))
 	h.deliver(paid("10-01 12:00", "on time", "11"))
 
 	// A late delivery overtakes the undo, and is booked in its own month after all.
 	racing := *h.decisions
 	racing.Log = gatedLog{h.log, func() { h.deliver(paid("09-20 12:00", "overtaking", "31")) }}
-	must(racing.Undo(h.ctx, finance, closed.ID))
+	must(racing.Undo(h.ctx, finance, decide.Undoing{ID: closed.ID}))
 	assert.Equal(t, september-1, must(h.view().ClosedThrough()))
 	assert.Empty(t, must(books.Collect(h.view().Entries(books.EntryFilter{LateOnly: true, Active: true}))))
 
@@ -317,7 +317,7 @@ func TestUndoingAClose(t *testing.T) {
 	assert.Equal(t, money("150"), again.Closed[0].After.Available)
 	assert.Len(t, must(h.view().Decisions()), 4, "all stay in the history")
 	h.deliver(paid("08-20 12:00", "late", "6"))
-	refused(t, "close_is_final")(h.decisions.Undo(h.ctx, finance, again.ID))
+	refused(t, "close_is_final")(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: again.ID}))
 	h.rebuilds()
 }
 
@@ -330,7 +330,7 @@ func TestAClosedDayThatLosesItsStatementIsUnchecked(t *testing.T) {
 	must(h.decisions.CloseMonth(h.ctx, noReason, september))
 	require.Empty(t, h.reconcile(reconcile.Query{}).Unchecked, "August's close answered for its own day")
 
-	must(h.decisions.Undo(h.ctx, finance, imported.Decision))
+	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: imported.Decision}))
 	assert.Equal(t, []reconcile.WalletDay{{Wallet: principal, Day: day("09-10")}}, h.reconcile(reconcile.Query{}).Unchecked)
 	refused(t, "month_not_clean")(h.decisions.CloseMonth(h.ctx, noReason, september+1))
 	must(h.decisions.CloseMonth(h.ctx, finance, september+1))

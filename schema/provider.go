@@ -35,12 +35,16 @@ type Provider interface {
 	DefaultWallet() string
 	// Lags says how far an operation's event can be from its line on the statement.
 	Lags(kind ledger.Kind) Lags
+	// IsFree reports whether the provider charges nothing for an operation, whatever the contract says of its kind.
+	IsFree(operation ledger.Operation) bool
 }
 
 // Lags are how much later than its statement line an event can be timed.
 type Lags struct {
 	// Debit is how long before the operation ends its money may leave the available balance.
 	Debit time.Duration
+	// Pending replaces Debit while the line's status says that the operation has not ended. It is zero if no line says so.
+	Pending time.Duration
 	// Queue is how long a webhook may wait its turn, where it is timed when it is sent.
 	Queue time.Duration
 }

@@ -178,10 +178,10 @@ The latest close can be undone too, until something is booked late because of it
 
 Nothing is erased: the undo is a new record, and money that it moves is reversed by new entries.`,
 	Example: `  lastro undo 7c0e5b1d9a3f2468 --reason "it was the other wallet's file"`,
-	New: request((*Service).undo, func(u *undoing) []Field {
+	New: request((*Service).Undo, func(u *Undoing) []Field {
 		return []Field{
-			textField("id", "the decision's id", &u.id).required().argument("DECISION"),
-			field(Switch, "with_dependents", "with an import, also take back the adoptions and matches of its lines", &u.withDependents, strconv.ParseBool),
+			textField("id", "the decision's id", &u.ID).required().argument("DECISION"),
+			field(Switch, "with_dependents", "with an import, also take back the adoptions and matches of its lines", &u.WithDependents, strconv.ParseBool),
 		}
 	}),
 }, {

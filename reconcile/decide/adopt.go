@@ -125,7 +125,7 @@ func (s *Service) newAdopter(r *reconcile.Review, adoption Adoption, chosen []*r
 	return a, cmp.Or(contractErr, err)
 }
 
-// placed is a movement with where it is to be booked.
+// placed is a movement, with the wallet and the id under which it is to be booked.
 type placed struct {
 	narrative.Movement
 	wallet   ledger.Wallet

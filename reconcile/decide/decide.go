@@ -86,7 +86,7 @@ func (b By) begin(kind schema.Kind, id string) Decided {
 // Draft fills in a decision that fits a view. It runs again if another decision is recorded first.
 type Draft func(view *books.View, decided *Decided) error
 
-// reviewing makes a draft of one that rests on the view's differences.
+// reviewing makes a Draft of a function that needs the view's differences.
 func (s *Service) reviewing(fill func(*reconcile.Review, *Decided) error) Draft {
 	return func(view *books.View, decided *Decided) error {
 		return s.Reconciler.Review(view, func(r *reconcile.Review) error { return fill(r, decided) })
@@ -131,6 +131,7 @@ func (s *Service) Decide(ctx context.Context, kind schema.Kind, by By, draft Dra
 	}
 }
 
+// attempt drafts a decision on one view, tries it out if anything depends on its effect, and appends it.
 func (s *Service) attempt(ctx context.Context, view *books.View, by By, draft Draft, decided *Decided) error {
 	if earlier, err := by.earlier(view); err != nil || earlier != nil {
 		if earlier != nil {

@@ -16,7 +16,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Pairing is a person's word that lines and operations are the same money.
+// Pairing is a person's statement that lines and operations are the same money.
 type Pairing struct {
 	// Exceptions supply their lines if Lines is empty, and their operations if Operations is.
 	Exceptions []string
@@ -170,7 +170,7 @@ func placeMatch(view *books.View, m *schema.Match) ([]ledger.Money, error) {
 	return slices.Collect(maps.Values(amounts)), nil
 }
 
-// checkPairing refuses operations that are spoken for, or that lines of that total cannot be about.
+// checkPairing refuses operations that another match already has, or that lines of that total cannot be about.
 func checkPairing(view *books.View, m *schema.Match, operations []ledger.Operation, outside ledger.Money) error {
 	matches, err := view.ActiveDecisions(schema.KindMatch)
 	if err != nil {

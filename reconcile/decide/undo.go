@@ -11,34 +11,26 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// Undo takes back an earlier decision. It refuses an import whose lines were adopted or matched, and names those decisions.
-func (s *Service) Undo(ctx context.Context, by By, id string) (Decided, error) {
-	return s.undo(ctx, by, undoing{id: id})
+// Undoing names a decision to take back.
+type Undoing struct {
+	ID string
+	// WithDependents takes back, with an import, the adoptions and matches of its lines. Without it such an import is refused.
+	WithDependents bool
 }
 
-// UndoWithDependents is Undo, but takes back with an import the decisions that rest on it.
-func (s *Service) UndoWithDependents(ctx context.Context, by By, id string) (Decided, error) {
-	return s.undo(ctx, by, undoing{id, true})
-}
-
-type undoing struct {
-	id             string
-	withDependents bool
-}
-
-func (s *Service) undo(ctx context.Context, by By, asked undoing) (Decided, error) {
-	id := asked.id
+// Undo takes back an earlier decision.
+func (s *Service) Undo(ctx context.Context, by By, asked Undoing) (Decided, error) {
 	return s.Decide(ctx, schema.KindUndo, by, func(view *books.View, decided *Decided) error {
-		undone, err := DecisionWithID(view, id)
+		undone, err := DecisionWithID(view, asked.ID)
 		if err != nil {
 			return err
 		}
 		if err = CheckUndo(view, undone); err != nil {
 			return err
 		}
-		decided.Undoes = id
-		if decided.UndoesAlso, err = Dependents(view, undone); err == nil && decided.UndoesAlso != nil && !asked.withDependents {
-			err = reconcile.Conflict.Refuse(text.HasDependents(id, strings.Join(decided.UndoesAlso, " ")))
+		decided.Undoes = undone.ID
+		if decided.UndoesAlso, err = Dependents(view, undone); err == nil && decided.UndoesAlso != nil && !asked.WithDependents {
+			err = reconcile.Conflict.Refuse(text.HasDependents(undone.ID, strings.Join(decided.UndoesAlso, " ")))
 		}
 		return err
 	})
@@ -108,7 +100,7 @@ func Dependents(view *books.View, imported *books.Decision) (ids []string, err e
 	return ids, nil
 }
 
-// linesNamedBy returns the target's lines that a decision adopts or matches, if it stands.
+// linesNamedBy returns the target's lines that a decision adopts or matches, if it is active.
 func linesNamedBy(t schema.Target, d *books.Decision) (keys []schema.LineKey) {
 	if d.UndoneBy != "" {
 		return nil

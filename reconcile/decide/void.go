@@ -82,8 +82,8 @@ func (s *Service) voidCopies(ctx context.Context, view *books.View, decided *Dec
 		if err != nil {
 			return err
 		}
-		fact := providers.Read(new(schema.PayloadReader), &record.Record)
-		keys, named[fact.Key] = append(keys, fact.Key), append(named[fact.Key], fact.Event)
+		keyed := providers.Read(new(schema.PayloadReader), &record.Record)
+		keys, named[keyed.Key] = append(keys, keyed.Key), append(named[keyed.Key], keyed.Event)
 	}
 	earlier, err := activeVoids(view)
 	if err != nil {
@@ -119,15 +119,15 @@ func (s *Service) voidEvents(ctx context.Context, view *books.View, key ledger.K
 		if err != nil {
 			return err
 		}
-		fact := providers.Read(new(schema.PayloadReader), &record.Record)
+		keyed := providers.Read(new(schema.PayloadReader), &record.Record)
 		switch {
-		case earlier.Cover(&record, &fact):
-		case slices.ContainsFunc(named, func(e ledger.Event) bool { return e.Repeats(&fact.Event) }):
+		case earlier.Cover(&record, &keyed):
+		case slices.ContainsFunc(named, func(e ledger.Event) bool { return e.Repeats(&keyed.Event) }):
 			decided.Voided++
 			void.Positions = append(void.Positions, position)
-			void.Events = append(void.Events, schema.VoidedEvent{Operation: key, Fingerprint: fact.Event.Fingerprint()})
+			void.Events = append(void.Events, schema.VoidedEvent{Operation: key, Fingerprint: keyed.Event.Fingerprint()})
 		default:
-			rest.Events, others = append(rest.Events, fact.Event), append(others, position)
+			rest.Events, others = append(rest.Events, keyed.Event), append(others, position)
 		}
 	}
 	if len(ledger.Settle(rest, nil).Entries) > 0 {

@@ -200,8 +200,8 @@ func (a *adopter) charges(p *placed) bool {
 // where that could as well be the webhook of another line, which is not being adopted.
 func (a *adopter) awaited(p *placed, kind ledger.Kind) *schema.Awaited {
 	lags := p.provider.Lags(kind)
-	if kind == ledger.Refund && lags.Debit > 0 && p.Status != "" && !narrative.IsSettled(p.Status) {
-		lags.Debit = narrative.PendingFor
+	if lags.Pending > 0 && p.Status != "" && !narrative.IsSettled(p.Status) {
+		lags.Debit = lags.Pending
 	}
 	wait := match.EventLag + lags.Debit + lags.Queue
 	awaited := &schema.Awaited{From: a.calendar.WindowStart(p.Day).Start(), To: p.base.At.Add(wait), Amount: p.Amount}
@@ -288,7 +288,7 @@ func (a *adopter) failures(p *placed) ([]schema.ManualEvent, error) {
 		}
 		sameID := !p.trusted || p.id == "" || p.id == o.ID || p.id == settled.Original
 		return settled.Manual && settled.State != ledger.Failed && sameID && !narrative.NamedApart(&p.Line, &schema.Line{EndToEndID: settled.EndToEndID}) &&
-			settled.At <= p.base.At && p.base.At <= settled.At.Add(narrative.PendingFor)
+			settled.At <= p.base.At && p.base.At <= settled.At.Add(narrative.FailsWithin)
 	})
 	if !found {
 		return nil, err

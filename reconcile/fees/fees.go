@@ -8,19 +8,31 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
-// Contract is the fee schedules that stand, the latest start first.
-type Contract []schema.FeeSchedule
+// Contract is the active fee schedules, the latest start first.
+type Contract []term
+
+// term is a schedule with its source's provider.
+type term struct {
+	*schema.FeeSchedule
+	// provider is nil until the source has delivered.
+	provider schema.Provider
+}
 
 // ContractOf returns the schedules that a view knows.
 func ContractOf(view *books.View) (Contract, error) {
 	decisions, err := view.FeeSchedules()
+	sources, sourcesErr := view.Sources()
 	contract := make(Contract, len(decisions))
 	for i, decision := range decisions {
-		contract[i] = *decision.Fees
+		contract[i].FeeSchedule = decision.Fees
+		if n := slices.IndexFunc(sources, func(s books.Source) bool { return s.Name == decision.Fees.Source }); n >= 0 {
+			contract[i].provider, _ = providers.Named(sources[n].Provider) // one that this version lacks books nothing to price
+		}
 	}
-	return contract, err
+	return contract, cmp.Or(err, sourcesErr)
 }
 
 // Since returns the first day of a contract that has any schedule.
@@ -30,7 +42,7 @@ func (c Contract) Since() ledger.Day { return c[len(c)-1].From }
 func (c Contract) On(source string, kind ledger.Kind, day ledger.Day) *schema.FeeSchedule {
 	for i := range c {
 		if c[i].From <= day && c[i].Kind == kind && c[i].Source == source {
-			return &c[i]
+			return c[i].FeeSchedule
 		}
 	}
 	return nil
@@ -58,11 +70,7 @@ func (c Contract) Price(move *books.Move) (Fee, bool) {
 	fee.Charged = -move.EffectOn(fee.Wallet).Fee
 
 	switch move.Movement {
-	case ledger.PaymentReceived, ledger.DepositReceived, ledger.WithdrawalPaid, ledger.TransferSent:
-	case ledger.RefundPaid:
-		if operation.ID == operation.Names().Original {
-			return fee, false // the payer's bank took the payment back, which costs nothing
-		}
+	case ledger.PaymentReceived, ledger.DepositReceived, ledger.WithdrawalPaid, ledger.TransferSent, ledger.RefundPaid:
 	default:
 		if operation.Kind != ledger.Dispute || fee.Charged == 0 {
 			return fee, false // not every dispute is charged for
@@ -81,9 +89,14 @@ func (c Contract) Price(move *books.Move) (Fee, bool) {
 		}
 	}
 	schedule := c.On(operation.Source, operation.Kind, charged.Day())
-	if schedule == nil || !given {
+	if schedule == nil || !given || c.isFree(operation) {
 		return fee, false
 	}
 	fee.Due, fee.Schedule = schedule.Due(fee.Base, fee.Charged), schedule
 	return fee, true
+}
+
+func (c Contract) isFree(operation *ledger.Operation) bool {
+	i := slices.IndexFunc(c, func(s term) bool { return s.Source == operation.Source && s.provider != nil })
+	return i >= 0 && c[i].provider.IsFree(*operation)
 }

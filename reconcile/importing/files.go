@@ -147,7 +147,7 @@ func (im *Importer) PreviewAll(view *books.View, by decide.By, files []Import) (
 	return results, err
 }
 
-// plan also returns each import that is to be recorded, and nil for one that adds nothing.
+// plan is PreviewAll, and also returns each import that is to be recorded, and nil for one that adds nothing.
 func (im *Importer) plan(view *books.View, by decide.By, files []Import) ([]Imported, []*pending, error) {
 	active, err := view.ActiveDecisions(schema.KindImport)
 	if err != nil {
@@ -175,7 +175,7 @@ func (im *Importer) plan(view *books.View, by decide.By, files []Import) ([]Impo
 	return results, planned, nil
 }
 
-// ImportAll records each import as a decision of its own, or none if any would be refused. It lets go of their lines.
+// ImportAll records each import as a decision of its own, or none if any would be refused. It clears their lines, to free the memory.
 // If the log fails part of the way, it returns what was recorded with the error.
 func (im *Importer) ImportAll(ctx context.Context, by decide.By, files []Import) (results []Imported, err error) {
 	if by.DryRun || len(files) > 1 {

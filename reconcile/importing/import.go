@@ -79,7 +79,7 @@ type pending struct {
 	record   *schema.Import
 	keys     []schema.LineKey
 	lineDays books.Period
-	// first is what comparing it came to while its lines were at hand.
+	// first is the result of the first comparison. A retry builds on it, since by then the lines have been freed.
 	first *Imported
 	// cancelled has a line for each order that is no longer paid. Reverts is set if one goes back to what an older file said.
 	cancelled []schema.Line
@@ -133,7 +133,7 @@ func (im *Importer) compare(view *books.View, checked *pending, file *Import, im
 	var knownChoices schema.Choices
 	earlier := make([]overlap.Earlier, len(imports))
 	for i, e := range imports {
-		if during, ok := e.Import.Covers(e.at); ok {
+		if during, ok := e.Covers(e.at); ok {
 			knownDays = knownDays.With(books.DaysOf(during).Span())
 		}
 		for _, balance := range e.Balances {

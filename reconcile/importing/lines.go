@@ -18,7 +18,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// earlierImport is an import that stands, or one that is to be recorded first.
+// earlierImport is an active import, or one that is to be recorded first.
 type earlierImport struct {
 	overlap.Earlier
 	at ledger.Instant
@@ -45,7 +45,7 @@ type keyedLines struct {
 	keys  []schema.LineKey
 }
 
-// toLog has the lines that another import has too, so that either import can be withdrawn.
+// toLog returns the lines to record. It includes those that another import has, so that either import can be withdrawn.
 func (p *pending) toLog(file *Import, id string) keyedLines {
 	if p.cancelled == nil {
 		return keyedLines{id, file.Statement.Lines, p.keys}

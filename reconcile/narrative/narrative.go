@@ -15,8 +15,8 @@ import (
 const (
 	// OneMovement is how far apart a statement may time the lines of one movement.
 	OneMovement = time.Minute
-	// PendingFor is how long a refund may stay requested before its line is missing in the books.
-	PendingFor = 30 * 24 * time.Hour
+	// FailsWithin is how long after a debit its money may come back because it failed.
+	FailsWithin = 30 * 24 * time.Hour
 )
 
 func hasStem(text, stems string) bool {
@@ -26,6 +26,7 @@ func hasStem(text, stems string) bool {
 	})
 }
 
+// These are plain English and Portuguese, or Pix's own terms, so they hold for any provider's file.
 const (
 	refundWords     = "refund reembols estorn devolu devolv"
 	feeWords        = "fee tarifa taxa mensalidade"
@@ -44,7 +45,7 @@ func Mentions(line *schema.Line, stems string) bool {
 }
 
 // GivesBack reports whether a credit may be the return of a debit that failed.
-// A provider may word that like the transfer itself, but not like one that came in.
+// A transfer's credit may be one unless it says that it was received.
 func GivesBack(line *schema.Line) bool {
 	return Mentions(line, refundWords+" "+failureWords) || KindOf(line) == ledger.Transfer && !Mentions(line, "receb receiv")
 }

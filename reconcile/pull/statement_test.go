@@ -13,6 +13,7 @@ import (
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/pull"
 	"github.com/lastro-ledger/lastro/schema"
@@ -96,7 +97,7 @@ func TestTodayIsCoveredOnlyUpToTheFetch(t *testing.T) {
 	assert.Equal(t, []int{1, 0}, []int{second.Added, second.Skipped}, "only the new line is logged")
 	assert.True(t, new(w.reconciled()).Clean())
 
-	must(w.decisions.Undo(t.Context(), finance, second.Decision))
+	must(w.decisions.Undo(t.Context(), finance, decide.Undoing{ID: second.Decision}))
 	assert.Empty(t, w.state())
 	assert.Equal(t, 1, w.pull().Added, "a withdrawn pull is fetched again")
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/importing"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
@@ -76,10 +77,10 @@ func TestAClosedMonthNeverChanges(t *testing.T) {
 		{"a deadline", func() { r.deliver(pz("09-22", "INFRACTION_DEADLINE", `"protocol":"held","hoursRemaining":48`)) }},
 		{"a withdrawal's outcome", func() { r.deliver(pz("09-30", "WITHDRAW_COMPLETED", `"withdrawId":"w"`)) }},
 		{"a void", func() { r.void(payment, dispute, empty) }},
-		{"an undone void", func() { must(r.decisions.Undo(r.Context(), finance, disowned.ID)) }},
-		{"an undone schedule", func() { must(r.decisions.Undo(r.Context(), finance, fees.ID)) }},
+		{"an undone void", func() { must(r.decisions.Undo(r.Context(), finance, decide.Undoing{ID: disowned.ID})) }},
+		{"an undone schedule", func() { must(r.decisions.Undo(r.Context(), finance, decide.Undoing{ID: fees.ID})) }},
 		{"an import", func() { r.importStatement(principal, "09-16", "09-30") }},
-		{"a withdrawn import", func() { must(r.decisions.Undo(r.Context(), finance, statement)) }},
+		{"a withdrawn import", func() { must(r.decisions.Undo(r.Context(), finance, decide.Undoing{ID: statement})) }},
 		{"the next close", func() { r.close(october) }},
 		{"a rebuild", func() { must(r.projector.Rebuild(r.Context())) }},
 	} {

@@ -152,6 +152,9 @@ func (Provider) Lags(kind ledger.Kind) schema.Lags {
 	return schema.Lags{}
 }
 
+// IsFree implements schema.Provider.
+func (Provider) IsFree(ledger.Operation) bool { return false }
+
 // DefaultWallet implements schema.Provider.
 func (Provider) DefaultWallet() string { return mainWallet }
 

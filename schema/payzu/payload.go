@@ -229,13 +229,18 @@ func (Provider) Metadata(payload schema.Object) schema.Object {
 }
 
 // Lags implements schema.Provider. A delivery that fails holds back the later ones for up to 18 hours.
-// A refund is debited when it is requested; that it settles within two days is assumed.
+// A refund is debited when it is requested; that it settles within two days, or a month if its line is still pending, is assumed.
 func (Provider) Lags(kind ledger.Kind) schema.Lags {
 	lags := schema.Lags{Queue: 18 * time.Hour}
 	if kind == ledger.Refund {
-		lags.Debit = 48 * time.Hour
+		lags.Debit, lags.Pending = 48*time.Hour, 30*24*time.Hour
 	}
 	return lags
+}
+
+// IsFree implements schema.Provider. A refund under its payment's own id is the payer's bank taking the payment back.
+func (Provider) IsFree(operation ledger.Operation) bool {
+	return operation.Kind == ledger.Refund && operation.ID == operation.Names().Original
 }
 
 // DefaultWallet implements schema.Provider. A wallet is named by its account's id.

@@ -11,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -104,13 +103,6 @@ func (c *Console) Serve(ctx context.Context, listener net.Listener, certificate 
 	if certificate != nil {
 		listener = tls.NewListener(listener, &tls.Config{GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return certificate() }})
 	}
-	ctx, stop := context.WithCancel(ctx)
-	var matching sync.WaitGroup
-	defer matching.Wait()
-	defer stop()
-	if credentials, _ := c.Credentials.Read(); len(credentials.Users)+len(credentials.Tokens) > 0 { // a request reports the error
-		matching.Go(func() { c.matchAhead(ctx) })
-	}
 	served := make(chan error, 1)
 	go func() { served <- server.Serve(listener) }()
 	select {
@@ -121,13 +113,5 @@ func (c *Console) Serve(ctx context.Context, listener net.Listener, certificate 
 		defer cancel()
 		_ = server.Shutdown(grace) // Close ends what is left
 		return server.Close()
-	}
-}
-
-// matchAhead fills the stored matches, so that no page has to. Whatever goes wrong, the next page meets and reports.
-func (c *Console) matchAhead(ctx context.Context) {
-	if view, err := c.reconciler.Books.View(ctx); err == nil {
-		defer view.Close()
-		_, _ = c.reconciler.Exceptions(view)
 	}
 }

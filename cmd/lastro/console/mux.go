@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 
 	"github.com/lastro-ledger/lastro/projector/books"
@@ -91,4 +92,13 @@ func (c *Console) runOnBooks(route route, r *request) (_ any, err error) {
 		return nil, err
 	}
 	return route.answer(r)
+}
+
+// matchAhead matches what a decision has changed while its request still has time, so that the next page need not.
+// Whatever goes wrong, that page meets and reports.
+func (c *Console) matchAhead(ctx context.Context) {
+	_ = c.reconciler.WithView(ctx, func(view *books.View) error {
+		_, err := c.reconciler.Exceptions(view)
+		return err
+	})
 }
