@@ -46,7 +46,7 @@ func paramsOf(field decide.Field) (all params) {
 		return whenParams
 	case decide.Rows:
 		for _, column := range field.Columns {
-			all = append(all, listParam(column, "One item in each of "+strings.Join(field.Columns, ", ")+" gives "+about)...)
+			all = append(all, listParam(column, "The lists "+strings.Join(field.Columns, ", ")+" have one item each for every row. A row is "+about)...)
 		}
 		return all
 	default:
