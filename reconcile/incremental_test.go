@@ -95,11 +95,12 @@ func (c *crowd) file() importing.Import {
 		if hasTimes {
 			line.At = when
 		}
-		if file.Subject == schema.Orders {
+		switch {
+		case file.Subject == schema.Orders:
 			line.Reference = c.id("o")
-		} else if file.Partial {
+		case file.Partial:
 			line.OperationID, line.At = c.id(oneOf(c, "p", "w", "r")), when
-		} else if hasIDs {
+		case hasIDs:
 			*oneOf(c, &line.ID, &line.OperationID), line.EndToEndID = c.id(oneOf(c, "p", "p", "f", "w", "r")), oneOf(c, "", "", e2e(c.id("e")))
 		}
 		if file.Subject == schema.WalletStatement && c.IntN(4) == 0 {

@@ -63,7 +63,7 @@ func (r *Review) Result(query Query) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	result.Timing = append(timing, across...)
+	result.Timing = append(slices.Clip(timing), across...)
 	slices.SortStableFunc(result.Timing, func(a, b Timing) int { return cmp.Compare(a.Since, b.Since) })
 	if result.Coverage, err = period.coverage(); err != nil {
 		return result, err

@@ -19,7 +19,7 @@ import (
 func Verify(ctx context.Context, dir string) (differences []string, compared bool, err error) {
 	path, _ := books.Current(dir)
 	if _, err := os.Stat(path + fileSuffix); err != nil {
-		return nil, false, nil //nolint:nilerr // there are none
+		return nil, false, nil
 	}
 	stored, storedBooks := connect(ctx, disk.InspectURL(path+fileSuffix)), connect(ctx, disk.InspectURL(path))
 	defer stored.close()
