@@ -71,23 +71,17 @@ func (w *writer) bucketOf(ctx context.Context, keyed *schema.KeyedEvent) (*bucke
 }
 
 // load fills the empty buckets with those hashes from the books.
-func (w *writer) load(ctx context.Context, hashes []uint32) error {
+func (w *writer) load(ctx context.Context, hashes []uint32) (err error) {
 	var rows []int64
 	if w.index != nil {
 		rows = w.index.operations(hashes)
+	} else if len(hashes) > 0 {
+		rows, err = w.view(ctx).HashedRows(hashes)
 	}
-	if len(hashes) == 0 || w.index != nil && len(rows) == 0 {
-		return nil
-	}
-	view, err := w.view(ctx)
-	if err == nil && w.index == nil {
-		rows, err = view.HashedRows(hashes)
-	}
-	if err != nil {
+	if len(rows) == 0 {
 		return err
 	}
-	stored, err := view.Operations(rows)
-
+	stored, err := w.view(ctx).Operations(rows)
 	// A hash also finds operations by their other names, and those may be in memory already.
 	loaded := map[*bucket]bool{}
 	for _, found := range stored {

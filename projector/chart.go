@@ -2,24 +2,13 @@ package projector
 
 import (
 	"context"
+	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 )
 
-// chart numbers wallets and accounts in the order in which the log first names them.
-type chart struct {
-	*books.Chart
-	accountIDs map[ledger.Account]int64
-}
-
-func newChart(stored *books.Chart) chart {
-	c := chart{stored, map[ledger.Account]int64{}}
-	for i, account := range stored.Accounts {
-		c.accountIDs[account] = int64(i + 1)
-	}
-	return c
-}
+// The chart numbers wallets and accounts in the order in which the log first names them.
 
 func (w *writer) walletID(wallet ledger.Wallet) int64 {
 	id := w.chart.ID(wallet)
@@ -54,10 +43,7 @@ func (w *writer) dropWallets(ctx context.Context, undone *books.Decision) error 
 	if len(unnamed) == 0 {
 		return nil
 	}
-	view, err := w.currentView(ctx)
-	if err != nil {
-		return err
-	}
+	view := w.currentView(ctx)
 	for wallet := range unnamed {
 		id := w.walletID(wallet)
 		hasFigures, err := view.HasFigures(id)
@@ -80,12 +66,11 @@ func (w *writer) scopeID(o *operation) int64 {
 }
 
 func (w *writer) accountID(account ledger.Account) int64 {
-	id, known := w.chart.accountIDs[account]
-	if !known {
-		w.chart.Accounts = append(w.chart.Accounts, account)
-		id = int64(len(w.chart.Accounts))
-		w.chart.accountIDs[account] = id
-		w.rows.accounts.add(id, string(account))
+	if i := slices.Index(w.chart.Accounts, account); i >= 0 {
+		return int64(i + 1)
 	}
+	w.chart.Accounts = append(w.chart.Accounts, account)
+	id := int64(len(w.chart.Accounts))
+	w.rows.accounts.add(id, string(account))
 	return id
 }

@@ -39,19 +39,12 @@ func (w *writer) touchedTargets(view books.WriterView) ([]string, error) {
 
 // checkClaims sets the exceptions of the claims that name the targets which list gives, and of the originals that those name.
 func (w *writer) checkClaims(ctx context.Context, list func(books.WriterView) ([]string, error)) error {
-	view, err := w.view(ctx)
-	if err != nil {
-		return err
-	}
+	view := w.view(ctx)
 	allTargets, err := list(view)
 	if err != nil {
 		return err
 	}
 	for targets := range slices.Chunk(allTargets, targetsPerCheck) {
-		view, err := w.view(ctx)
-		if err != nil {
-			return err
-		}
 		originals, claims, err := view.OriginalsAndClaims(targets)
 		if err != nil {
 			return err
@@ -71,9 +64,7 @@ func (w *writer) checkClaims(ctx context.Context, list func(books.WriterView) ([
 		for _, o := range originals {
 			w.setExceptions(o.Row, true, relations.CheckOriginal(settled[o.Row]))
 		}
-		if err := w.flush(); err != nil {
-			return err
-		}
+		w.flush()
 	}
 	return nil
 }

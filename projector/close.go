@@ -18,11 +18,7 @@ func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
 	w.active.add(d)
 
 	// Deliveries can reach the log between the taking of the figures and the close's own record.
-	view, err := w.currentView(ctx)
-	if err != nil {
-		return err
-	}
-	stragglers, err := view.EntriesAfter(d.Close.Position)
+	stragglers, err := w.currentView(ctx).EntriesAfter(d.Close.Position)
 	if err != nil {
 		return err
 	}
@@ -42,10 +38,7 @@ func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
 // restate carries out of a close's days whatever still differs from its figures. That comes from
 // a change in the rules since the month was closed, or from records that were lost.
 func (w *writer) restate(ctx context.Context, d *books.Decision, booked books.Period) error {
-	view, err := w.currentView(ctx)
-	if err != nil {
-		return err
-	}
+	view := w.currentView(ctx)
 	if whole, err := view.HasParts(d.Close.Lists); !whole {
 		return cmp.Or(err, errPartLost)
 	}
@@ -57,10 +50,7 @@ func (w *writer) restate(ctx context.Context, d *books.Decision, booked books.Pe
 }
 
 func (w *writer) restateDay(ctx context.Context, d *books.Decision, day ledger.Day, wasOpen bool) error {
-	view, err := w.view(ctx)
-	if err != nil {
-		return err
-	}
+	view := w.view(ctx)
 	recorded, err := books.Collect(view.Recorded(d.Close).Totals(books.Period{From: day, To: day}))
 	var computed []schema.ClosedTotal
 	if err == nil && wasOpen {
@@ -82,11 +72,7 @@ func (w *writer) restateDay(ctx context.Context, d *books.Decision, day ledger.D
 // reopenMonth books again, on the days that are now open, whatever an undone close had made late. A command refuses
 // to undo such a close, but a delivery can overtake the undo, and new rules can make late what was not.
 func (w *writer) reopenMonth(ctx context.Context, undone *schema.Close) error {
-	view, err := w.currentView(ctx)
-	if err != nil {
-		return err
-	}
-	late, err := books.Collect(view.Recorded(undone).MadeLate())
+	late, err := books.Collect(w.currentView(ctx).Recorded(undone).MadeLate())
 	for _, entry := range late {
 		w.rebook(entry.OperationRow, entry.Entry, entry.Reversal, entry.Booked)
 	}

@@ -5,12 +5,11 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/mattn/go-sqlite3"
 
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // mode is a database's driver options.
@@ -50,12 +49,14 @@ func (t *table) add(values ...driver.Value) {
 }
 
 // database is the projector's one connection. It writes in the background while the next batch is applied.
+// The error of a write stays: nothing more is written, and every later query and statement returns it.
 type database struct {
 	pool       *sql.DB
 	conn       *sql.Conn
 	statements map[preparedKey]driver.Stmt
 	// writing delivers the outcome of the write in flight, if there is one.
 	writing chan error
+	failed  error
 }
 
 type preparedKey struct {
@@ -84,11 +85,19 @@ func (d *database) close() error {
 }
 
 // wait blocks until the connection is free.
-func (d *database) wait() (err error) {
+func (d *database) wait() error {
 	if d.writing != nil {
-		err, d.writing = <-d.writing, nil
+		d.failed, d.writing = <-d.writing, nil
 	}
-	return err
+	return d.failed
+}
+
+// QueryContext implements sqlite.Querier. A query sees all the rows that write was given.
+func (d *database) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if err := d.wait(); err != nil {
+		return nil, err
+	}
+	return d.conn.QueryContext(ctx, query, args...)
 }
 
 func (d *database) exec(statement string, args ...any) error {
@@ -100,13 +109,14 @@ func (d *database) exec(statement string, args ...any) error {
 }
 
 // write empties the tables and starts writing their rows, in order.
-func (d *database) write(tables ...*table) error {
-	if err := d.wait(); err != nil {
-		return err
-	}
+func (d *database) write(tables ...*table) {
+	err := d.wait()
 	taken := make([]table, len(tables))
 	for i, t := range tables {
 		taken[i], t.values, t.spare = *t, t.spare[:0], t.values
+	}
+	if err != nil {
+		return
 	}
 	done := make(chan error, 1)
 	d.writing = done
@@ -119,7 +129,6 @@ func (d *database) write(tables ...*table) error {
 			return err
 		})
 	}()
-	return nil
 }
 
 // insert uses only powers of two of rows, so a few prepared statements serve every batch.
@@ -148,22 +157,15 @@ func (d *database) insert(conn driver.Conn, t table) error {
 func (d *database) prepare(conn driver.Conn, t table, rows int) (statement driver.Stmt, err error) {
 	key := preparedKey{t.statement, rows}
 	if statement = d.statements[key]; statement == nil {
-		row := "(?" + strings.Repeat(",?", t.columns-1) + ")"
-		text := strings.Replace(t.statement, "ROWS", "VALUES "+row+strings.Repeat(","+row, rows-1), 1)
-		if statement, err = conn.Prepare(text); err == nil {
+		if statement, err = conn.Prepare(sqlite.WithRows(t.statement, rows, t.columns)); err == nil {
 			d.statements[key] = statement
 		}
 	}
 	return statement, err
 }
 
-func hasCode(err error, codes ...sqlite3.ErrNo) bool {
-	failure, isSQLite := errors.AsType[sqlite3.Error](err)
-	return isSQLite && slices.Contains(codes, failure.Code)
-}
-
 // isUnusable reports whether books failed to open in a way that only a rebuild mends.
 func isUnusable(err error) bool {
 	return errors.Is(err, books.ErrNone) || errors.Is(err, books.ErrOtherVersion) || errors.Is(err, sql.ErrNoRows) ||
-		books.IsDamage(err) || hasCode(err, sqlite3.ErrCantOpen, sqlite3.ErrError)
+		books.IsDamage(err) || sqlite.HasCode(err, sqlite3.ErrCantOpen, sqlite3.ErrError)
 }

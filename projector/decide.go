@@ -206,14 +206,13 @@ func (w *writer) voidedSpans(ctx context.Context, void *schema.Void) (spans [][2
 		if err != nil {
 			return nil, err
 		}
-		view, err := w.currentView(ctx)
-		if o := bucket.find(event.Operation); err == nil && o != nil {
-			var delivered []schema.Position
-			delivered, err = view.Deliveries(o.Operation)
+		view := w.currentView(ctx)
+		if o := bucket.find(event.Operation); o != nil {
+			delivered, err := view.Deliveries(o.Operation)
+			if err != nil {
+				return nil, err
+			}
 			positions = append(positions, delivered...)
-		}
-		if err != nil {
-			return nil, err
 		}
 	}
 	slices.Sort(positions)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // maxRecentNames keeps the small names table to a few hundred pages.
@@ -63,27 +64,20 @@ func addSorted(to *table, keys *[]int64) {
 }
 
 // writeIndex moves a build's names into the books.
-func (w *writer) writeIndex() error {
+func (w *writer) writeIndex() {
 	buckets := w.index.keys
 	w.index = nil
 	names := table{statement: "INSERT OR IGNORE INTO names ROWS"}
 	for i := range buckets {
 		addSorted(&names, &buckets[i])
 		buckets[i] = nil
-		if err := w.db.write(&names); err != nil {
-			return err
-		}
+		w.db.write(&names)
 	}
-	return nil
 }
 
 // settleRecentNames empties the small names table into the large one once it is full.
 func (w *writer) settleRecentNames(ctx context.Context) error {
-	if err := w.db.wait(); err != nil {
-		return err
-	}
-	var count int
-	if err := w.db.conn.QueryRowContext(ctx, "SELECT count(*) FROM recent_names").Scan(&count); err != nil || count < maxRecentNames {
+	if count, err := sqlite.One[int](ctx, w.db, "SELECT count(*) FROM recent_names"); err != nil || count < maxRecentNames {
 		return err
 	}
 	return w.db.exec("INSERT OR IGNORE INTO names SELECT key FROM recent_names; DELETE FROM recent_names")

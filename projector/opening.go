@@ -32,10 +32,7 @@ func (w *writer) open(ctx context.Context, d *books.Decision) error {
 	}
 	wallet, day := w.walletID(opening.Wallet), opening.At.Day()
 	w.nameWallet(wallet, false)
-	view, err := w.currentView(ctx)
-	if err != nil {
-		return err
-	}
+	view := w.currentView(ctx)
 	// It includes the balance at the day's end, less what came later that day.
 	included, err := view.AccountBalances(books.Selection(opening.Wallet), day.End())
 	if errors.Is(err, ledger.ErrOverflow) {
@@ -65,10 +62,7 @@ func (w *writer) unopen(ctx context.Context, d *books.Decision) error {
 	if err != nil {
 		return err
 	}
-	view, err := w.currentView(ctx)
-	if err != nil {
-		return err
-	}
+	view := w.currentView(ctx)
 	totals, err := books.Collect(view.EachTotal(books.Selection(d.Opening.Wallet), books.Period{}))
 	if errors.Is(err, ledger.ErrOverflow) {
 		return w.refuseDecision(ctx, d, err)

@@ -29,11 +29,7 @@ func (w *writer) wholeBody(ctx context.Context, record *schema.Record) ([]byte, 
 	if !split {
 		return record.Body, nil
 	}
-	view, err := w.currentView(ctx)
-	if err != nil {
-		return nil, err
-	}
-	pieces, err := view.Parts(parts.ID, schema.KindPart)
+	pieces, err := w.currentView(ctx).Parts(parts.ID, schema.KindPart)
 	if len(pieces) != parts.Count {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/disk"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 const (
@@ -86,7 +87,7 @@ func (p *Projector) View(ctx context.Context) (*books.View, error) {
 		view, path, err := p.reach(ctx, end)
 		// New books are made outside the turn, so that those who wait for them can still be cancelled.
 		switch {
-		case errors.Is(err, errHeld) || isBusy(err):
+		case errors.Is(err, errHeld) || sqlite.IsBusy(err):
 			err = p.leaveBehind(ctx, path, err)
 		case errors.Is(err, errNeedsBuild) && (!built || !books.IsDamage(err)):
 			built, err = true, p.buildIfNeeded(ctx)
@@ -167,7 +168,7 @@ func (p *Projector) advance(ctx context.Context, end uint64) (*books.View, error
 	switch {
 	case err == nil || p.replaced(p.books.Path):
 		return nil, ctx.Err()
-	case isBusy(err):
+	case sqlite.IsBusy(err):
 		return nil, cmp.Or(ctx.Err(), p.awaitWriter(&p.waiter))
 	case books.IsDamage(p.books.Note(err)):
 		return nil, p.dropWriter() // the next look calls for a rebuild

@@ -12,6 +12,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Each new event has its operation settled again, so an operation keeps only so many deliveries of one step.
@@ -76,11 +77,7 @@ func (w *writer) exchange(ctx context.Context, bucket *bucket, o *operation, ste
 
 // readSurplus returns the first of an operation's surplus events that a condition picks, or nil.
 func (w *writer) readSurplus(ctx context.Context, condition string, args ...any) (*ledger.Event, schema.Arrival, error) {
-	var packed []byte
-	err := w.db.wait()
-	if err == nil {
-		err = w.db.conn.QueryRowContext(ctx, "SELECT event FROM surplus WHERE operation = ? AND "+condition+" LIMIT 1", args...).Scan(&packed)
-	}
+	packed, err := sqlite.One[[]byte](ctx, w.db, "SELECT event FROM surplus WHERE operation = ? AND "+condition+" LIMIT 1", args...)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, schema.Arrival{}, nil
 	} else if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/disk"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Try lends the books as they would be with one more decision, whose position is the view's, and then forgets it. The records are
@@ -47,7 +48,7 @@ func (p *Projector) Try(ctx context.Context, records []schema.Record, lastDecisi
 func (p *Projector) beginTry(ctx context.Context, w *writer) error {
 	for waiter := new(disk.Waiter); ; {
 		err := w.db.exec(livePragmas + "BEGIN IMMEDIATE")
-		if !isBusy(err) {
+		if !sqlite.IsBusy(err) {
 			return err
 		}
 		if err := cmp.Or(ctx.Err(), p.awaitWriter(waiter)); err != nil {
@@ -70,15 +71,9 @@ func (w *writer) try(ctx context.Context, records []schema.Record, lastDecision 
 			return err
 		}
 	}
-	if err := w.flushAll(); err != nil {
+	w.flushAll()
+	if err := cmp.Or(w.checkClaims(ctx, w.touchedTargets), w.db.wait()); err != nil {
 		return err
 	}
-	if err := w.checkClaims(ctx, w.touchedTargets); err != nil {
-		return err
-	}
-	view, err := w.view(ctx)
-	if err != nil {
-		return err
-	}
-	return look(view.View)
+	return look(w.view(ctx).View)
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/mattn/go-sqlite3"
 
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema/disk"
@@ -25,8 +24,6 @@ const (
 
 // errHeld means that a process which is not running has the books' write lock.
 var errHeld = errors.New("is suspended as it writes the books")
-
-func isBusy(err error) bool { return hasCode(err, sqlite3.ErrBusy, sqlite3.ErrProtocol) }
 
 // awaitWriter notes one more try that found the books locked, and fails once their writer has stopped beating.
 func (p *Projector) awaitWriter(waiter *disk.Waiter) error {

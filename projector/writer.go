@@ -1,6 +1,7 @@
 package projector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/disk"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // commitRecords bounds a live transaction, and so how long readers wait for their turn.
@@ -35,7 +37,7 @@ type state struct {
 	// The last ids given out.
 	lastOperation, lastEntry, lastLine int64
 
-	chart chart
+	chart *books.Chart
 	cache cache
 	// index is set while building from nothing, when names are kept in memory and written last.
 	index       *nameIndex
@@ -106,9 +108,7 @@ func (w *writer) build(ctx context.Context, end uint64) error {
 	if err := w.replay(ctx, end, math.MaxInt); err != nil {
 		return err
 	}
-	if err := w.writeIndex(); err != nil {
-		return err
-	}
+	w.writeIndex()
 	if err := w.checkClaims(ctx, books.WriterView.AllTargets); err != nil {
 		return err
 	}
@@ -138,19 +138,20 @@ func (w *writer) advance(ctx context.Context, end uint64) error {
 
 // restore reads the state from the books, unless this writer was the last to change them.
 func (w *writer) restore(ctx context.Context) error {
-	view, err := w.view(ctx)
-	if err != nil || w.tally != nil && view.Position == w.position {
-		return err
+	position, err := sqlite.One[schema.Position](ctx, w.db, "SELECT position FROM progress")
+	if err == nil && w.tally != nil && position == w.position {
+		return nil
 	}
-	if view.View, err = books.Over(ctx, w.db.conn); err != nil {
+	view, err := books.Over(ctx, w.db) // which meets any such error again
+	if err != nil {
 		return err
 	}
 	w.state = state{
 		position: view.Position, lastDecision: view.LastDecision,
-		chart: newChart(view.Chart), cache: cache{buckets: map[uint32]*bucket{}},
+		chart: view.Chart, cache: cache{buckets: map[uint32]*bucket{}},
 		tally: books.Tally{}, openingDays: openingDays{}, sources: map[string]*books.Source{},
 	}
-	w.active, err = readActiveDecisions(view.View)
+	w.active, err = readActiveDecisions(view)
 	return errors.Join(err, w.db.conn.QueryRowContext(ctx, `SELECT
 		(SELECT ifnull(max(id), 0) FROM operations), (SELECT ifnull(max(id), 0) FROM entries), (SELECT ifnull(max(id), 0) FROM lines)`,
 	).Scan(&w.lastOperation, &w.lastEntry, &w.lastLine))
@@ -162,8 +163,8 @@ func (w *writer) replay(ctx context.Context, end uint64, enough int) error {
 		return nil
 	}
 	for batch := range decode(ctx, w.log, w.position.Sequence()+1, end) {
-		if batch.err != nil {
-			return batch.err
+		if err := cmp.Or(w.db.failed, batch.err); err != nil {
+			return err
 		}
 		for _, frame := range batch.frames {
 			w.rows.frames.add(int64(frame.Sequence), int64(frame.Appended), int64(frame.Records), frame.Digest)
@@ -183,14 +184,15 @@ func (w *writer) replay(ctx context.Context, end uint64, enough int) error {
 			break
 		}
 	}
-	return w.flushAll()
+	w.flushAll()
+	return nil
 }
 
 // flushAll is flush with the names that it leaves to gather.
-func (w *writer) flushAll() error {
+func (w *writer) flushAll() {
 	addSorted(&w.rows.names, &w.recentNames)
 	addSorted(&w.rows.lineNames, &w.lineNames)
-	return w.flush()
+	w.flush()
 }
 
 // applyNext applies a run of deliveries, or else one record of a person's, and returns how many items that was.
@@ -209,7 +211,8 @@ func (w *writer) applyNext(ctx context.Context, items []item) (int, error) {
 		return 1, w.addLines(ctx, record)
 	case kind.IsPart():
 		w.addPart(record.ID, &record.Record)
-		return 1, w.flush()
+		w.flush()
+		return 1, nil
 	case kind == schema.KindLoss:
 		return 1, w.noteLoss(ctx, &record.StoredRecord)
 	case kind.IsDecision():
@@ -230,9 +233,7 @@ func (w *writer) inBatch(ctx context.Context, items []item, apply func(context.C
 		w.cache.evict()
 		addSorted(&w.rows.names, &w.recentNames)
 	}
-	if err := w.flush(); err != nil {
-		return err
-	}
+	w.flush()
 	for i := range items {
 		if err := apply(ctx, &items[i]); err != nil {
 			return err
@@ -274,11 +275,12 @@ func (w *writer) addLines(ctx context.Context, chunk *item) error {
 			}
 		}
 	}
-	return w.flush()
+	w.flush()
+	return nil
 }
 
 // flush starts writing all that has been gathered.
-func (w *writer) flush() error {
+func (w *writer) flush() {
 	r := &w.rows
 	w.addChangedOperations()
 	for key, sum := range w.tally {
@@ -291,23 +293,18 @@ func (w *writer) flush() error {
 	clear(w.tally)
 	clear(w.sources)
 	r.progress.add(int64(w.position), int64(w.lastDecision))
-	return w.db.write(&r.progress, &r.frames, &r.sources, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
+	w.db.write(&r.progress, &r.frames, &r.sources, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
 		&r.names, &r.entries, &r.unbookedChanges, &r.totals, &r.monthlyTotals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.parts, &r.lines, &r.lineNames)
 }
 
-// view reads the rows flushed so far.
-func (w *writer) view(ctx context.Context) (books.WriterView, error) {
-	if err := w.db.wait(); err != nil {
-		return books.WriterView{}, err
-	}
-	return books.ForWriter(ctx, w.db.conn, w.chart.Chart)
+// view reads the rows flushed so far. Its position and last entry may be ahead of them.
+func (w *writer) view(ctx context.Context) books.WriterView {
+	return books.ForWriter(ctx, w.db, w.chart, w.position, w.lastDecision, w.lastEntry)
 }
 
 // currentView reads everything applied so far.
-func (w *writer) currentView(ctx context.Context) (books.WriterView, error) {
-	if err := w.flush(); err != nil {
-		return books.WriterView{}, err
-	}
+func (w *writer) currentView(ctx context.Context) books.WriterView {
+	w.flush()
 	return w.view(ctx)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Acceptances has the acceptances that stand, by their exception's id.
@@ -77,7 +78,7 @@ func (v *View) recoveredSince(balance Balance, position schema.Position) (bool, 
 		return false, err
 	}
 	posting := fmt.Sprintf("[%d,%d,", v.Chart.ID(balance.Wallet), slices.Index(v.Chart.Accounts, ledger.Available)+1)
-	changes := each(v, scanOne[ledger.Money], `
+	changes := each(v, sqlite.Value[ledger.Money], `
 		SELECT sum(p.value ->> 2) FROM entries e, json_each(e.postings) p
 		WHERE e.id > ?1 AND e.id <= ?2 AND instr(e.postings, ?3) AND instr(p.value, ?3)
 		GROUP BY e.position ORDER BY e.position DESC`, then.lastEntry, v.lastEntry, posting)

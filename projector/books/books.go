@@ -16,6 +16,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/disk"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // pointerFile names the database in service. Replacing it switches every process to rebuilt books at once.
@@ -116,12 +117,12 @@ func ReadSummary(ctx context.Context, path string) (summary Summary, err error) 
 }
 
 // SummaryOf is ReadSummary through an open transaction.
-func SummaryOf(ctx context.Context, querier Querier) (summary Summary, err error) {
-	view := View{ctx: ctx, sql: querier, shared: new(shared)}
-	if err = view.row("SELECT position FROM progress").Scan(&summary.Position); err != nil {
+func SummaryOf(ctx context.Context, querier sqlite.Querier) (summary Summary, err error) {
+	view := &View{ctx: ctx, sql: querier, shared: new(shared)}
+	if summary.Position, err = one[schema.Position](view, "SELECT position FROM progress"); err != nil {
 		return summary, err
 	}
-	summary.Balances, err = collect(&view, func(rows *sql.Rows) (p ledger.Posting, err error) {
+	summary.Balances, err = collect(view, func(rows *sql.Rows) (p ledger.Posting, err error) {
 		err = rows.Scan(&p.Wallet.Source, &p.Wallet.Environment, &p.Wallet.Name, &p.Account, &p.Amount)
 		return p, err
 	}, "SELECT source, environment, wallet, account, amount FROM account_balances")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // ChangeMark is a place in the order of changes. Within one record, the operations for which it booked something
@@ -25,14 +26,6 @@ type Change struct {
 	// Operation is as it is now, with every event that has ever counted; see Operation.At.
 	Operation *Operation
 	Entries   []BookedEntry
-}
-
-// BookedEntry is an entry with how it was booked; see Entry.
-type BookedEntry struct {
-	ledger.Entry
-	Booked   ledger.Day
-	Reversal bool
-	id       int64
 }
 
 // settling names a change.
@@ -75,7 +68,7 @@ func (v *View) Changes(after ChangeMark, count int) (changes []Change, reached C
 		}
 		switch booked := entries[row.settling]; {
 		case operations[row.operation] == nil:
-			return nil, after, v.shared.noted(ErrAltered)
+			return nil, after, v.Note(ErrAltered)
 		case booked == nil || booked[0].id == row.entry:
 			changes = append(changes, Change{reached, operations[row.operation], booked})
 		}
@@ -104,24 +97,16 @@ func (v *View) changeRows(after ChangeMark, count int) ([]changeRow, error) {
 // entriesBetween returns what the records from one position to another booked for some operations, in the order made.
 func (v *View) entriesBetween(operations []int64, from, to schema.Position) (map[settling][]BookedEntry, error) {
 	entries := make(map[settling][]BookedEntry, len(operations))
-	var id, operation, position, at, booked int64
-	var movement, postings string
-	var reversal bool
-	var raw []RawPosting
-	_, err := collect(v, func(rows *sql.Rows) (_ struct{}, err error) {
-		if err = rows.Scan(&id, &operation, &position, &at, &booked, &movement, &reversal, &postings); err == nil {
-			raw, err = parsePostings(raw[:0], postings)
-		}
-		entry := ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: make([]ledger.Posting, len(raw))}
-		for i := 0; i < len(raw) && err == nil; i++ {
-			entry.Postings[i], err = v.Chart.posting(raw[i])
+	var operation, position int64
+	for entry, err := range each(v, v.bookedScanner(&operation, &position), "SELECT "+entryColumns+`, operation, position FROM entries e
+		WHERE operation IN (SELECT value FROM json_each(?)) AND position BETWEEN ? AND ? ORDER BY operation, id`, sqlite.List(operations), from, to) {
+		if err != nil {
+			return nil, err
 		}
 		key := settling{schema.Position(position), operation}
-		entries[key] = append(entries[key], BookedEntry{entry, ledger.Day(booked), reversal, id})
-		return
-	}, `SELECT id, operation, position, at, booked, movement, reversal, postings FROM entries
-		WHERE operation IN (SELECT value FROM json_each(?)) AND position BETWEEN ? AND ? ORDER BY operation, id`, jsonList(operations), from, to)
-	return entries, err
+		entries[key] = append(entries[key], entry)
+	}
+	return entries, nil
 }
 
 // wholeOperations returns operations by row, each with the events that counted once and are now in its surplus.
@@ -138,13 +123,13 @@ func (v *View) wholeOperations(rows []int64) (map[int64]*Operation, error) {
 }
 
 func (v *View) addDisplaced(o *Operation) error {
-	for packed, err := range each(v, scanOne[[]byte], "SELECT event FROM surplus WHERE operation = ?", o.Row) {
+	for packed, err := range each(v, sqlite.Value[[]byte], "SELECT event FROM surplus WHERE operation = ?", o.Row) {
 		if err != nil {
 			return err
 		}
 		events, arrivals, err := schema.UnpackEvents(packed)
 		if err != nil || len(events) != 1 {
-			return v.shared.noted(ErrAltered)
+			return v.Note(ErrAltered)
 		}
 		if arrival := arrivals[0]; arrival.Turns != nil {
 			arrival.Copies = 0 // whatever copies it has, it does not count now
@@ -185,18 +170,6 @@ func (o *Operation) LastCounted(position schema.Position) Operation {
 		}
 		position = turned - 1
 	}
-}
-
-// FramesAt returns the frames with those sequences.
-func (v *View) FramesAt(sequences []int64) (map[uint64]Frame, error) {
-	frames := map[uint64]Frame{}
-	_, err := collect(v, func(rows *sql.Rows) (_ struct{}, err error) {
-		var frame Frame
-		err = rows.Scan(&frame.Sequence, &frame.Appended, &frame.Records, &frame.Digest)
-		frames[frame.Sequence] = frame
-		return
-	}, "SELECT sequence, appended, records, digest FROM frames WHERE sequence IN (SELECT value FROM json_each(?))", jsonList(sequences))
-	return frames, err
 }
 
 // Losses returns the notes of records lost from the log, oldest first.

@@ -36,12 +36,8 @@ func (v *View) knows(wallet ChartedWallet) bool {
 }
 
 // readChart reads only the wallets that have changed since the chart that the views last shared.
-func (v *View) readChart() (*Chart, error) {
-	var changed schema.Position
-	var accounts int
-	if err := v.row("SELECT (SELECT ifnull(max(changed), 0) FROM wallets), (SELECT count(*) FROM accounts)").Scan(&changed, &accounts); err != nil {
-		return nil, err
-	}
+// It is given the position of the last change to a wallet, and the number of accounts.
+func (v *View) readChart(changed schema.Position, accounts int) (*Chart, error) {
 	known := v.shared.chart.Load()
 	if known != nil && known.changed == changed && len(known.Accounts) == accounts {
 		return known, nil
@@ -65,7 +61,7 @@ func (v *View) readChart() (*Chart, error) {
 		return
 	}, "SELECT id, source, environment, name, position, delivered, gone FROM wallets WHERE changed > ? ORDER BY id", after)
 	if err == nil {
-		chart.Accounts, err = collect(v, scanOne[ledger.Account], "SELECT name FROM accounts ORDER BY id")
+		chart.Accounts, err = column[ledger.Account](v, "SELECT name FROM accounts ORDER BY id")
 	}
 	if err == nil {
 		v.shared.chart.Store(chart)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // ClosedThrough returns the latest closed month, or zero.
@@ -78,7 +79,7 @@ func listed[T schema.AgedItems | schema.Overridden](c RecordedClose, kind schema
 
 // Days returns, in order, the days of a period for which the books have figures, or the close recorded some.
 func (c RecordedClose) Days(booked Period) ([]ledger.Day, error) {
-	return collect(c.view, scanOne[ledger.Day], daysOfTotals(booked)+`
+	return column[ledger.Day](c.view, daysOfTotals(booked)+`
 		SELECT pair >> 32 FROM days WHERE pair NOT NULL UNION SELECT day FROM parts WHERE list = ? AND kind = ? ORDER BY 1`,
 		c.record.Lists.ID, schema.KindTotals)
 }
@@ -87,7 +88,7 @@ func (c RecordedClose) Days(booked Period) ([]ledger.Day, error) {
 func (c RecordedClose) Totals(days Period) iter.Seq2[schema.ClosedTotal, error] {
 	return func(yield func(schema.ClosedTotal, error) bool) {
 		var totals []schema.ClosedTotal
-		for body, err := range each(c.view, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? AND day BETWEEN ? AND ? ORDER BY day, id",
+		for body, err := range each(c.view, sqlite.Value[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? AND day BETWEEN ? AND ? ORDER BY day, id",
 			c.record.Lists.ID, schema.KindTotals, days.From, days.last()) {
 			if err == nil {
 				totals, err = schema.UnpackTotals(totals[:0], body)

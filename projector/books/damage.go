@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 	"github.com/mattn/go-sqlite3"
 )
 
@@ -12,8 +13,7 @@ var ErrAltered = errors.New("the books are damaged or were edited; run `lastro v
 
 // IsDamage reports whether an error says that the books' file is not as it was written.
 func IsDamage(err error) bool {
-	failure, _ := errors.AsType[sqlite3.Error](err)
-	return failure.Code == sqlite3.ErrCorrupt || failure.Code == sqlite3.ErrNotADB || errors.Is(err, ErrAltered)
+	return sqlite.HasCode(err, sqlite3.ErrCorrupt, sqlite3.ErrNotADB) || errors.Is(err, ErrAltered)
 }
 
 // shared is what the views of one database have in common.

@@ -1,18 +1,28 @@
 package books
 
 import (
-	"cmp"
 	"database/sql"
 	"iter"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
+
+// BookedEntry is an entry with how it was booked.
+type BookedEntry struct {
+	ledger.Entry
+	// Booked is its own day, or the first open one if its month was closed by then.
+	Booked ledger.Day
+	// Reversal marks an entry that cancels an earlier one; see View.Reverses.
+	Reversal bool
+	id       int64
+}
 
 // Entry is an entry as the books keep it.
 type Entry struct {
-	ledger.Entry
+	BookedEntry
 	Operation ledger.Key
 	ledger.Names
 	// OperationRow finds the operation in this view. It means nothing in other books.
@@ -21,18 +31,13 @@ type Entry struct {
 	// Position and Known say when the books learnt of it.
 	Position schema.Position
 	Known    ledger.Instant
-	// Booked is its own day, or the first open one if its month was closed by then.
-	Booked ledger.Day
-	// Reversal marks an entry that cancels an earlier one; see View.Reverses.
-	Reversal bool
 
-	row    int64
 	active ledger.Operation
 	twins  int // earlier entries that are the same in every way
 }
 
 // Move returns the entry with the events of its operation that stand.
-func (e *Entry) Move() Move { return Move{e.Entry, e.Booked, e.OperationRow, e.row, e.active} }
+func (e *Entry) Move() Move { return Move{e.Entry, e.Booked, e.OperationRow, e.id, e.active} }
 
 // Late reports whether the entry is booked in a later month than its own.
 func (e *Entry) Late() bool { return e.Booked != e.At.Day() }
@@ -75,7 +80,7 @@ type EntryFilter struct {
 }
 
 const selectEntries = `
-SELECT e.id, e.position, f.appended, e.at, e.booked, e.movement, e.reversal, e.postings, ` + operationColumns + `
+SELECT ` + entryColumns + `, ` + operationColumns + `, e.position, f.appended
 FROM entries e CROSS JOIN operations o ON o.id = e.operation CROSS JOIN frames f ON f.sequence = e.position >> 16
 WHERE `
 
@@ -88,7 +93,7 @@ func (v *View) Entries(filter EntryFilter) iter.Seq2[Entry, error] {
 			return filter.refine(each(v, v.entryScanner(), query, append(scopeArgs, args...)...), yield)
 		}
 		if filter.Operations != nil {
-			list("e.operation IN (SELECT value FROM json_each(?))", jsonList(filter.Operations))
+			list("e.operation IN (SELECT value FROM json_each(?))", sqlite.List(filter.Operations))
 			return
 		}
 		days, err := v.activeDays(filter)
@@ -121,7 +126,7 @@ func (v *View) Reverses(reversal *Entry) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if entry.row < reversal.row && entry.Equal(cancelled) {
+		if entry.id < reversal.id && entry.Equal(cancelled) {
 			id = entry.ID()
 		}
 	}
@@ -131,7 +136,7 @@ func (v *View) Reverses(reversal *Entry) (string, error) {
 // activeDays asks the totals which days are worth reading, so a rare movement or a quiet wallet is quick to list.
 func (v *View) activeDays(filter EntryFilter) ([]ledger.Day, error) {
 	booked := Period{From: max(filter.Booked.From, filter.Days.From), To: filter.Booked.To}
-	return collect(v, scanOne[ledger.Day], `SELECT DISTINCT day FROM `+v.totalsOf(filter.Wallets, booked)+`
+	return column[ledger.Day](v, `SELECT DISTINCT day FROM `+v.totalsOf(filter.Wallets, booked)+`
 		WHERE day BETWEEN ? AND ? AND ? IN ('', movement) AND NOT (? AND booked = day) ORDER BY day`,
 		filter.Days.From, filter.Days.last(), filter.Movement, filter.LateOnly)
 }
@@ -197,32 +202,21 @@ func (f *EntryFilter) extend(run []Entry, entry Entry) []Entry {
 }
 
 func (v *View) entryScanner() func(*sql.Rows) (Entry, error) {
-	var id, position, known, at, booked int64
-	var movement, postings string
-	var reversal bool
+	var position, known int64
 	var stored storedOperation
-	var raw []RawPosting
-	columns := append([]any{&id, &position, &known, &at, &booked, &movement, &reversal, &postings}, stored.columns()...)
-
-	return func(rows *sql.Rows) (entry Entry, err error) {
-		if err = rows.Scan(columns...); err != nil {
-			return entry, err
+	scan := v.bookedScanner(append(stored.columns(), &position, &known)...)
+	return func(rows *sql.Rows) (Entry, error) {
+		booked, err := scan(rows)
+		if err != nil {
+			return Entry{}, err
 		}
-		operation, operationErr := v.operation(&stored)
-		if raw, err = parsePostings(raw[:0], postings); cmp.Or(err, operationErr) != nil {
-			return entry, cmp.Or(err, operationErr)
-		}
-		entry = Entry{
-			Entry:     ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: make([]ledger.Posting, len(raw))},
-			Operation: operation.Key, Names: operation.Names(), OperationRow: operation.Row,
-			Position: schema.Position(position), Known: ledger.Instant(known), Booked: ledger.Day(booked), Reversal: reversal, row: id,
-			active: operation.Active(),
+		operation, err := v.operation(&stored)
+		entry := Entry{
+			BookedEntry: booked, Operation: operation.Key, Names: operation.Names(), OperationRow: operation.Row,
+			Position: schema.Position(position), Known: ledger.Instant(known), active: operation.Active(),
 		}
 		if events := len(entry.active.Events); 0 < events && events < len(operation.Events) {
 			entry.Names = entry.active.Names() // a voided delivery's names must not hide the real one's
-		}
-		for i := 0; i < len(raw) && err == nil; i++ {
-			entry.Postings[i], err = v.Chart.posting(raw[i])
 		}
 		return entry, err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Exceptions returns what is odd in the books now, accepted or not, oldest first. It leaves out what
@@ -33,13 +34,13 @@ func (v *View) Doubts() (map[int64][]ledger.Exception, error) {
 	for _, doubt := range ledger.Doubts() {
 		codes = append(codes, doubt.Code)
 	}
-	return v.storedExceptions("problem IN (SELECT value FROM json_each(?))", jsonList(codes))
+	return v.storedExceptions("problem IN (SELECT value FROM json_each(?))", sqlite.List(codes))
 }
 
 // DaysWithLosses returns, in order, the days of a period on which records may have been lost from the log. No acceptance takes one away.
 func (v *View) DaysWithLosses(days Period) ([]ledger.Day, error) {
 	from, to := days.instants()
-	times, err := collect(v, scanOne[ledger.Instant], "SELECT since FROM exceptions WHERE problem = ? AND since BETWEEN ? AND ? ORDER BY since", ledger.RecordsLost.Code, from, to)
+	times, err := column[ledger.Instant](v, "SELECT since FROM exceptions WHERE problem = ? AND since BETWEEN ? AND ? ORDER BY since", ledger.RecordsLost.Code, from, to)
 	lost := make([]ledger.Day, len(times))
 	for i, at := range times {
 		lost[i] = at.Day()

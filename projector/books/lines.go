@@ -8,6 +8,7 @@ import (
 	"github.com/goccy/go-json"
 
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Line is an imported line as the books keep it.
@@ -54,7 +55,7 @@ func (v *View) FindLines(names ...string) ([]Line, error) {
 
 // LinesAt returns the lines in those rows.
 func (v *View) LinesAt(rows []int64) ([]Line, error) {
-	return Collect(v.lines("id IN (SELECT value FROM json_each(?))", jsonList(rows)))
+	return Collect(v.lines("id IN (SELECT value FROM json_each(?))", sqlite.List(rows)))
 }
 
 // LinesKeyed returns the lines with those keys, from any import.
@@ -67,7 +68,7 @@ func (v *View) LinesKeyed(keys []schema.LineKey) ([]Line, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Collect(v.lines("id IN (SELECT value FROM json_each(?)) AND "+lineKey+" IN (SELECT value FROM json_each(?))", jsonList(rows), jsonList(texts)))
+	return Collect(v.lines("id IN (SELECT value FROM json_each(?)) AND "+lineKey+" IN (SELECT value FROM json_each(?))", sqlite.List(rows), sqlite.List(texts)))
 }
 
 func (v *View) lines(condition string, args ...any) iter.Seq2[Line, error] {

@@ -1,13 +1,12 @@
 package books
 
 import (
-	"cmp"
-	"database/sql"
 	"iter"
 	"math"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Move is an entry that no reversal has cancelled, with its operation.
@@ -36,7 +35,6 @@ func (m *Move) Manual() bool {
 }
 
 // Moves yields the moves of a period, the latest booked first. It is the quick way to read very many entries.
-// Each move is good only until the next.
 func (v *View) Moves(days Period) iter.Seq2[*Move, error] {
 	from, to := days.instants()
 	// Reading the table in its own order beats the index as soon as much of it is wanted.
@@ -47,7 +45,7 @@ func (v *View) Moves(days Period) iter.Seq2[*Move, error] {
 
 // MovesOf is Moves for the operations in those rows.
 func (v *View) MovesOf(rows []int64) iter.Seq2[*Move, error] {
-	return v.moves("e.operation IN (SELECT value FROM json_each(?))", jsonList(rows))
+	return v.moves("e.operation IN (SELECT value FROM json_each(?))", sqlite.List(rows))
 }
 
 func (p Period) instants() (from, to ledger.Instant) {
@@ -59,41 +57,25 @@ func (p Period) instants() (from, to ledger.Instant) {
 
 func (v *View) moves(condition string, args ...any) iter.Seq2[*Move, error] {
 	return func(yield func(*Move, error) bool) {
-		var move Move
-		var id, at, booked int64
-		var movement, postings string
-		var reversal bool
 		var stored storedOperation
-		var raw []RawPosting
-		columns := append([]any{&id, &at, &booked, &movement, &reversal, &postings}, stored.columns()...)
-		scan := func(rows *sql.Rows) (_ *Move, err error) {
-			if err = rows.Scan(columns...); err != nil {
-				return nil, err
-			}
-			operation, operationErr := v.operation(&stored)
-			raw, err = parsePostings(raw[:0], postings)
-			move = Move{ledger.Entry{Movement: ledger.Movement(movement), At: ledger.Instant(at), Postings: move.Postings[:0]}, ledger.Day(booked), operation.Row, id, operation.Active()}
-			for i := 0; i < len(raw) && err == nil; i++ {
-				var posting ledger.Posting
-				posting, err = v.Chart.posting(raw[i])
-				move.Postings = append(move.Postings, posting)
-			}
-			return &move, cmp.Or(err, operationErr)
-		}
-
 		// Going backwards, a reversal comes before the entry that it cancels.
 		cancelled := map[int64][]ledger.Entry{}
-		for _, err := range each(v, scan, "SELECT e.id, e.at, e.booked, e.movement, e.reversal, e.postings, "+operationColumns+
+		for entry, err := range each(v, v.bookedScanner(stored.columns()...), "SELECT "+entryColumns+", "+operationColumns+
 			" FROM entries e CROSS JOIN operations o ON o.id = e.operation WHERE "+condition+" ORDER BY e.id DESC", args...) {
+			var operation Operation
+			if err == nil {
+				operation, err = v.operation(&stored)
+			}
 			if err != nil {
-				yield(nil, err)
+				yield(nil, v.Note(err))
 				return
 			}
+			move := Move{entry.Entry, entry.Booked, operation.Row, entry.id, operation.Active()}
 			switch match := slices.IndexFunc(cancelled[move.Row], move.Equal); {
-			case id > v.lastEntry:
-			case match >= 0 && !reversal:
+			case entry.id > v.lastEntry:
+			case match >= 0 && !entry.Reversal:
 				cancelled[move.Row] = slices.Delete(cancelled[move.Row], match, match+1)
-			case reversal && move.Movement != ledger.OpeningAsserted: // an opening is taken back in one sum
+			case entry.Reversal && move.Movement != ledger.OpeningAsserted: // an opening is taken back in one sum
 				cancelled[move.Row] = append(cancelled[move.Row], move.Reversed())
 			case !yield(&move, nil):
 				return

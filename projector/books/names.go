@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 	"github.com/zeebo/xxh3"
 )
 
@@ -30,7 +31,8 @@ func (v *View) HashedRows(hashes []uint32) ([]int64, error) {
 	hashes = slices.Compact(slices.Sorted(slices.Values(hashes))) // neighbours share pages
 	operations := math.MaxInt
 	if len(hashes) > manyNames {
-		if err := v.row("SELECT ifnull(max(id), 0) FROM operations").Scan(&operations); err != nil {
+		var err error
+		if operations, err = one[int](v, "SELECT ifnull(max(id), 0) FROM operations"); err != nil {
 			return nil, err
 		}
 	}
@@ -38,7 +40,7 @@ func (v *View) HashedRows(hashes []uint32) ([]int64, error) {
 		return v.scanNames("SELECT key FROM names UNION ALL SELECT key FROM recent_names", hashes,
 			func(key int64) (uint32, int64) { return uint32(key >> 32), key & math.MaxUint32 })
 	}
-	return collect(v, scanOne[int64], `
+	return column[int64](v, `
 		SELECT n.key - value FROM json_each(?1) CROSS JOIN names n ON n.key BETWEEN value AND value + ?2
 		UNION ALL
 		SELECT n.key - value FROM json_each(?1) CROSS JOIN recent_names n ON n.key BETWEEN value AND value + ?2`,
@@ -50,12 +52,12 @@ func shifted(hashes []uint32, bits int) string {
 	for i, hash := range hashes {
 		firstKeys[i] = int64(hash) << bits
 	}
-	return jsonList(firstKeys)
+	return sqlite.List(firstKeys)
 }
 
 // scanNames reads every key of an index for those with one of the sorted hashes.
 func (v *View) scanNames(query string, hashes []uint32, split func(key int64) (hash uint32, row int64)) (rows []int64, err error) {
-	for key, err := range each(v, scanOne[int64], query) {
+	for key, err := range each(v, sqlite.Value[int64], query) {
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +90,7 @@ func (v *View) HashedLines(hashes []uint32) ([]int64, error) {
 			return uint32(key>>lineBits) & math.MaxInt32, key>>blockShift*LineBlock + key%LineBlock
 		})
 	}
-	return collect(v, scanOne[int64], `
+	return column[int64](v, `
 		WITH RECURSIVE blocks (block) AS (SELECT 0 UNION ALL SELECT block + 1 FROM blocks WHERE block < (SELECT max(id) FROM lines) / ?2)
 		SELECT block * ?2 + n.key % ?2 FROM json_each(?1) CROSS JOIN blocks
 		CROSS JOIN line_names n ON n.key BETWEEN (block << ?3) + value AND (block << ?3) + value + ?2 - 1`,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Operation is an operation as the books keep it. Its Events include voided and undone ones; see Active.
@@ -85,7 +86,7 @@ func (v *View) operations(condition string, args ...any) iter.Seq2[Operation, er
 
 // Operations returns the operations in those rows, oldest first.
 func (v *View) Operations(rows []int64) ([]Operation, error) {
-	return Collect(v.operations("o.id IN (SELECT value FROM json_each(?))", jsonList(rows)))
+	return Collect(v.operations("o.id IN (SELECT value FROM json_each(?))", sqlite.List(rows)))
 }
 
 // Find returns the operations that have one of the names as their id, end-to-end id or reference.
@@ -142,8 +143,8 @@ func (v *View) Deliveries(operations ...Operation) ([]schema.Position, error) {
 			}
 		}
 	}
-	copies, err := collect(v, scanOne[schema.Position],
+	copies, err := column[schema.Position](v,
 		`SELECT position FROM json_each(?1) CROSS JOIN duplicates ON operation = value WHERE position <= ?2
-		UNION ALL SELECT position FROM json_each(?1) CROSS JOIN surplus ON operation = value WHERE position <= ?2`, jsonList(rows), v.Position)
+		UNION ALL SELECT position FROM json_each(?1) CROSS JOIN surplus ON operation = value WHERE position <= ?2`, sqlite.List(rows), v.Position)
 	return append(copies, firsts...), err
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Related returns the originals from which some operations take money back, and the claims (refunds, disputes
@@ -55,7 +56,7 @@ func (v *View) originalsAndClaims(targets, more []string) (originals, claims []O
 }
 
 func (v *View) claimsOn(targets ...string) ([]Operation, error) {
-	return Collect(v.operations("o.id IN (SELECT operation FROM json_each(?) CROSS JOIN claims ON target = value)", jsonList(targets)))
+	return Collect(v.operations("o.id IN (SELECT operation FROM json_each(?) CROSS JOIN claims ON target = value)", sqlite.List(targets)))
 }
 
 // named has just enough of a settled operation to give its links.

@@ -1,10 +1,9 @@
 package books
 
 import (
-	"cmp"
-
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // ChangedAfter returns the rows of the operations that records after a position have changed, with repeats.
@@ -13,13 +12,13 @@ func (v *View) ChangedAfter(position schema.Position) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return collect(v, scanOne[int64], `SELECT operation FROM entries WHERE id > ? AND id <= ?
+	return column[int64](v, `SELECT operation FROM entries WHERE id > ? AND id <= ?
 		UNION ALL SELECT operation FROM unbooked_changes WHERE position > ? AND position <= ?`, earlier.lastEntry, v.lastEntry, position, v.Position)
 }
 
 // MovedDuring returns the rows of the operations with an entry in a span, with repeats. It may give other wallets' too.
 func (v *View) MovedDuring(wallets Selection, during ledger.Span) ([]int64, error) {
-	return collect(v, scanOne[int64], "SELECT operation FROM entries WHERE at BETWEEN ? AND ?"+v.postsTo(wallets), during.From, during.To)
+	return column[int64](v, "SELECT operation FROM entries WHERE at BETWEEN ? AND ?"+v.postsTo(wallets), during.From, during.To)
 }
 
 // Sample returns the rows of about so many operations, spread evenly over the entries.
@@ -28,7 +27,7 @@ func (v *View) Sample(count int64) ([]int64, error) {
 	for id := v.lastEntry; id > 0; id -= v.lastEntry/count + 1 {
 		entries = append(entries, id)
 	}
-	return collect(v, scanOne[int64], "SELECT operation FROM entries WHERE id IN (SELECT value FROM json_each(?))", jsonList(entries))
+	return column[int64](v, "SELECT operation FROM entries WHERE id IN (SELECT value FROM json_each(?))", sqlite.List(entries))
 }
 
 // EachPostingAfter visits the postings of the entries that records after a position have made, reversals included.
@@ -46,13 +45,13 @@ func (v *View) EachPostingOn(day ledger.Day, visit func(at ledger.Instant, posti
 }
 
 func (v *View) eachPosting(visit func(ledger.Instant, ledger.Posting), condition string, args ...any) error {
-	var unknown error
-	err := v.eachRaw(func(_ int64, at ledger.Instant, _ ledger.Day, _ ledger.Movement, _ bool, postings []RawPosting) {
-		for _, raw := range postings {
-			posting, err := v.Chart.posting(raw)
-			visit(at, posting)
-			unknown = cmp.Or(unknown, err)
+	for entry, err := range each(v, v.bookedScanner(), "SELECT "+entryColumns+" FROM entries e WHERE "+condition, args...) {
+		if err != nil {
+			return err
 		}
-	}, condition, args...)
-	return cmp.Or(err, unknown)
+		for _, posting := range entry.Postings {
+			visit(entry.At, posting)
+		}
+	}
+	return nil
 }

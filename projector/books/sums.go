@@ -11,6 +11,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // halves sums amounts in two halves, which cannot overflow. So a total is right whenever it fits,
@@ -43,7 +44,7 @@ func (v *View) totalsOf(selection Selection, booked Period) string {
 	if len(ids) == 1 {
 		return fmt.Sprintf("(%s SELECT totals.* FROM days CROSS JOIN totals ON booked = pair >> 32 AND day = pair & 4294967295 AND wallet = %d)", daysOfTotals(booked), ids[0])
 	}
-	return all + " AND +wallet IN (SELECT value FROM json_each('" + jsonList(ids) + "')))"
+	return all + " AND +wallet IN (SELECT value FROM json_each('" + sqlite.List(ids) + "')))"
 }
 
 // Total is what one movement posted to one account of one wallet, on one day.
@@ -133,23 +134,20 @@ func (v *View) PostedAt(position schema.Position) ([]Total, error) {
 }
 
 // FirstBooked returns the first booking day, from one on, on which anything was posted to the wallets, or zero.
-func (v *View) FirstBooked(selection Selection, from ledger.Day) (day ledger.Day, err error) {
-	err = v.row("SELECT ifnull((SELECT booked FROM " + v.totalsOf(selection, Period{From: from}) + " ORDER BY booked LIMIT 1), 0)").Scan(&day)
-	return day, err
+func (v *View) FirstBooked(selection Selection, from ledger.Day) (ledger.Day, error) {
+	return one[ledger.Day](v, "SELECT ifnull((SELECT booked FROM "+v.totalsOf(selection, Period{From: from})+" ORDER BY booked LIMIT 1), 0)")
 }
 
 // FirstDay returns the first day on which any of a source's money moved, or zero.
-func (v *View) FirstDay(source string, environment ledger.Environment) (day ledger.Day, err error) {
-	err = v.row(daysOfTotals(Period{})+`SELECT ifnull(min(pair & 4294967295), 0) FROM days WHERE EXISTS (
+func (v *View) FirstDay(source string, environment ledger.Environment) (ledger.Day, error) {
+	return one[ledger.Day](v, daysOfTotals(Period{})+`SELECT ifnull(min(pair & 4294967295), 0) FROM days WHERE EXISTS (
 		SELECT 1 FROM totals CROSS JOIN wallets w ON w.id = wallet WHERE booked = pair >> 32 AND day = pair & 4294967295 AND source = ? AND environment = ?)`,
-		source, environment).Scan(&day)
-	return day, err
+		source, environment)
 }
 
 // LastBooked returns the latest booking day, up to a limit, on which a wallet's money moved, or zero.
-func (v *View) LastBooked(selection Selection, limit ledger.Day) (day ledger.Day, err error) {
-	err = v.row("SELECT ifnull((SELECT booked FROM "+v.totalsOf(selection, Period{To: limit})+" WHERE booked <= ? ORDER BY booked DESC LIMIT 1), 0)", limit).Scan(&day)
-	return day, err
+func (v *View) LastBooked(selection Selection, limit ledger.Day) (ledger.Day, error) {
+	return one[ledger.Day](v, "SELECT ifnull((SELECT booked FROM "+v.totalsOf(selection, Period{To: limit})+" WHERE booked <= ? ORDER BY booked DESC LIMIT 1), 0)", limit)
 }
 
 // BookedBalances returns every account's balance at the end of a booking day.
@@ -202,7 +200,7 @@ func (v *View) postsTo(selection Selection) string {
 func (v *View) balanceSums(selection Selection, dayColumn string, through ledger.Day) (Tally, error) {
 	wallets, month := "", through.Month().First()
 	if selection != (Selection{}) {
-		wallets = " AND wallet IN (SELECT value FROM json_each('" + jsonList(v.Chart.ids(selection)) + "'))"
+		wallets = " AND wallet IN (SELECT value FROM json_each('" + sqlite.List(v.Chart.ids(selection)) + "'))"
 	}
 	query := fmt.Sprintf(strings.ReplaceAll(`
 		SELECT 0, 0, wallet, '', account, sum(high), sum(low), 0 FROM (
@@ -210,16 +208,6 @@ func (v *View) balanceSums(selection Selection, dayColumn string, through ledger
 			UNION ALL
 			SELECT wallet, account, amount >> 32, amount & 4294967295 FROM %[4]s WHERE DAY BETWEEN %[1]d AND %[2]d AND block < ?1
 		) GROUP BY wallet, account`, "DAY", dayColumn), month, through, wallets, v.totalsOf(selection, Period{From: month}))
-	return v.sums(query, func(key TotalKey) (TotalKey, bool) {
-		if dayColumn == "booked" {
-			return key.account(), key.Booked <= through
-		}
-		return key.account(), key.Day <= through
-	})
-}
-
-// sums runs a query of a number of blocks. For the entries after those blocks, regroup does as the query does.
-func (v *View) sums(query string, regroup func(TotalKey) (TotalKey, bool)) (Tally, error) {
 	blocks, rest, err := v.wholeBlocks()
 	if err != nil {
 		return nil, err
@@ -231,7 +219,13 @@ func (v *View) sums(query string, regroup func(TotalKey) (TotalKey, bool)) (Tall
 		}
 		sums[row.key] = &row.Sum
 	}
-	return sums, sums.merge(rest, regroup)
+	// The entries after the whole blocks are grouped as the query groups those.
+	return sums, sums.merge(rest, func(key TotalKey) (TotalKey, bool) {
+		if dayColumn == "booked" {
+			return key.account(), key.Booked <= through
+		}
+		return key.account(), key.Day <= through
+	})
 }
 
 func (v *View) name(selection Selection, sums Tally) ([]Total, error) {

@@ -2,7 +2,6 @@ package books
 
 import (
 	"cmp"
-	"database/sql"
 	"maps"
 	"math"
 	"slices"
@@ -69,24 +68,13 @@ func (t Tally) Add(id int64, day, booked ledger.Day, movement ledger.Movement, r
 // tally adds up the entries that the view knows and a condition picks.
 func (v *View) tally(condition string, args ...any) (Tally, error) {
 	tally := Tally{}
-	return tally, v.eachRaw(func(id int64, at ledger.Instant, booked ledger.Day, movement ledger.Movement, reversal bool, postings []RawPosting) {
-		tally.Add(id, at.Day(), booked, movement, reversal, postings)
-	}, condition, args...)
-}
-
-func (v *View) eachRaw(use func(id int64, at ledger.Instant, booked ledger.Day, movement ledger.Movement, reversal bool, postings []RawPosting), condition string, args ...any) error {
-	var postings []RawPosting
-	_, err := collect(v, func(rows *sql.Rows) (_ struct{}, err error) {
-		var id, at, booked int64
-		var movement, text string
-		var reversal bool
-		if err = rows.Scan(&id, &at, &booked, &movement, &reversal, &text); err == nil {
-			postings, err = parsePostings(postings[:0], text)
-			use(id, ledger.Instant(at), ledger.Day(booked), ledger.Movement(movement), reversal, postings)
+	for e, err := range v.rawEntries(condition, args...) {
+		if err != nil {
+			return nil, err
 		}
-		return
-	}, "SELECT id, at, booked, movement, reversal, postings FROM entries WHERE "+condition, args...)
-	return err
+		tally.Add(e.id, e.At.Day(), e.Booked, e.Movement, e.Reversal, e.postings)
+	}
+	return tally, nil
 }
 
 // wholeBlocks returns how many blocks of the totals table the view may use, and the tally of the entries after them.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -14,13 +13,8 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
-
-// Querier is a connection or a transaction.
-type Querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
-}
 
 // View is the books at one position. It is not safe for concurrent use.
 type View struct {
@@ -35,7 +29,7 @@ type View struct {
 	Tried bool
 
 	ctx       context.Context
-	sql       Querier
+	sql       sqlite.Querier
 	end       func() error
 	lastEntry int64
 	// rewound is set when the tables hold more than the view knows.
@@ -47,26 +41,23 @@ type View struct {
 }
 
 // Over returns a view that reads through an open transaction.
-func Over(ctx context.Context, querier Querier) (*View, error) {
+func Over(ctx context.Context, querier sqlite.Querier) (*View, error) {
 	return over(ctx, querier, new(shared))
 }
 
-func over(ctx context.Context, querier Querier, shared *shared) (*View, error) {
+func over(ctx context.Context, querier sqlite.Querier, shared *shared) (*View, error) {
 	v := &View{ctx: ctx, sql: querier, shared: shared}
-	err := v.readProgress()
-	if err == nil {
-		v.Chart, err = v.readChart()
-	}
-	return v, err
-}
-
-func (v *View) readProgress() error {
-	err := v.row("SELECT position, last_decision, (SELECT ifnull(max(id), 0) FROM entries) FROM progress").
-		Scan(&v.Position, &v.LastDecision, &v.lastEntry)
+	var changed schema.Position
+	var accounts int
+	_, err := sqlite.First(each(v, func(rows *sql.Rows) (*View, error) {
+		return v, rows.Scan(&v.Position, &v.LastDecision, &v.lastEntry, &changed, &accounts)
+	}, `SELECT position, last_decision, (SELECT ifnull(max(id), 0) FROM entries),
+		(SELECT ifnull(max(changed), 0) FROM wallets), (SELECT count(*) FROM accounts) FROM progress`))
 	if err != nil {
-		return fmt.Errorf("read the books: %w", err)
+		return nil, fmt.Errorf("read the books: %w", err)
 	}
-	return nil
+	v.Chart, err = v.readChart(changed, accounts)
+	return v, err
 }
 
 // Close ends the snapshot.
@@ -95,8 +86,8 @@ func (v *View) KnownAt(position schema.Position) (*View, error) {
 	var failure error
 	// Entries are numbered in the order of their positions.
 	known := sort.Search(int(v.lastEntry), func(before int) bool {
-		var next schema.Position
-		failure = errors.Join(failure, v.row("SELECT position FROM entries WHERE id = ?", before+1).Scan(&next))
+		next, err := one[schema.Position](v, "SELECT position FROM entries WHERE id = ?", before+1)
+		failure = errors.Join(failure, err)
 		return next > position
 	})
 	return &View{Position: position, Chart: v.Chart, ctx: v.ctx, sql: v.sql, lastEntry: int64(known), rewound: true, shared: v.shared}, failure
@@ -140,19 +131,32 @@ func (v *View) LastFrame() (Frame, error) { return v.frame("sequence = ?", v.Pos
 
 // Frames returns at most limit frames, in order from a sequence on.
 func (v *View) Frames(from uint64, limit int) ([]Frame, error) {
+	return v.frames("sequence >= ? ORDER BY sequence LIMIT ?", from, limit)
+}
+
+// FramesAt returns the frames with those sequences.
+func (v *View) FramesAt(sequences []int64) (map[uint64]Frame, error) {
+	frames, err := v.frames("sequence IN (SELECT value FROM json_each(?))", sqlite.List(sequences))
+	bySequence := map[uint64]Frame{}
+	for _, frame := range frames {
+		bySequence[frame.Sequence] = frame
+	}
+	return bySequence, err
+}
+
+func (v *View) frame(condition string, args ...any) (Frame, error) {
+	frames, err := v.frames(condition+" LIMIT 1", args...)
+	if len(frames) == 0 {
+		return Frame{}, err
+	}
+	return frames[0], nil
+}
+
+func (v *View) frames(condition string, args ...any) ([]Frame, error) {
 	return collect(v, func(rows *sql.Rows) (frame Frame, err error) {
 		err = rows.Scan(&frame.Sequence, &frame.Appended, &frame.Records, &frame.Digest)
 		return frame, err
-	}, "SELECT sequence, appended, records, digest FROM frames WHERE sequence >= ? ORDER BY sequence LIMIT ?", from, limit)
-}
-
-func (v *View) frame(condition string, args ...any) (frame Frame, err error) {
-	err = v.row("SELECT sequence, appended, records, digest FROM frames WHERE "+condition+" LIMIT 1", args...).
-		Scan(&frame.Sequence, &frame.Appended, &frame.Records, &frame.Digest)
-	if errors.Is(err, sql.ErrNoRows) {
-		return Frame{}, nil
-	}
-	return frame, err
+	}, "SELECT sequence, appended, records, digest FROM frames WHERE "+condition, args...)
 }
 
 // Source is what the log has seen of one source.
@@ -174,37 +178,25 @@ func (v *View) Sources(configured ...Source) ([]Source, error) {
 	return slices.CompactFunc(sources, func(a, b Source) bool { return a.Name == b.Name }), err
 }
 
-// row is a query's one row.
-type row struct {
-	*sql.Row
-	shared *shared
-}
-
-func (r row) Scan(columns ...any) error { return r.shared.noted(r.Row.Scan(columns...)) }
-
-func (v *View) row(query string, args ...any) row {
-	return row{v.sql.QueryRowContext(v.ctx, query, args...), v.shared}
-}
-
-// each yields a query's rows, and ends after the first error.
+// each yields a query's rows, and notes any damage that it meets.
 func each[T any](v *View, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		var item T
-		rows, err := v.sql.QueryContext(v.ctx, query, args...)
-		if err != nil {
-			yield(item, v.shared.noted(err))
-			return
-		}
-		defer rows.Close()
-		for rows.Next() {
-			if item, err = scan(rows); !yield(item, v.shared.noted(err)) || err != nil {
+		for item, err := range sqlite.Each(v.ctx, v.sql, scan, query, args...) {
+			if !yield(item, v.Note(err)) {
 				return
 			}
 		}
-		if err := rows.Err(); err != nil {
-			yield(item, v.shared.noted(err))
-		}
 	}
+}
+
+// one returns the value that a query selects, or sql.ErrNoRows.
+func one[T any](v *View, query string, args ...any) (T, error) {
+	return sqlite.First(each(v, sqlite.Value[T], query, args...))
+}
+
+// column returns the values that a query selects.
+func column[T any](v *View, query string, args ...any) ([]T, error) {
+	return collect(v, sqlite.Value[T], query, args...)
 }
 
 func collect[T any](v *View, scan func(*sql.Rows) (T, error), query string, args ...any) ([]T, error) {
@@ -221,18 +213,4 @@ func Collect[T any](items iter.Seq2[T, error]) ([]T, error) {
 		all = append(all, item)
 	}
 	return all, nil
-}
-
-func scanOne[T any](rows *sql.Rows) (value T, err error) {
-	err = rows.Scan(&value)
-	return value, err
-}
-
-// jsonList passes any number of values as one parameter, for json_each.
-func jsonList[T int64 | string](values []T) string {
-	if len(values) == 0 {
-		return "[]"
-	}
-	text, _ := json.Marshal(values) // numbers and strings always encode
-	return string(text)
 }

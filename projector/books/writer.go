@@ -5,15 +5,18 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // WriterView is a view with the queries that only the projector's writer needs.
 type WriterView struct{ *View }
 
-// ForWriter is Over for the writer, which has the chart already.
-func ForWriter(ctx context.Context, querier Querier, chart *Chart) (WriterView, error) {
-	v := &View{ctx: ctx, sql: querier, shared: new(shared), Chart: chart}
-	return WriterView{v}, v.readProgress()
+// ForWriter is Over for the writer, which knows the chart and how far the books have come.
+func ForWriter(ctx context.Context, querier sqlite.Querier, chart *Chart, position schema.Position, lastDecision uint64, lastEntry int64) WriterView {
+	return WriterView{&View{
+		Position: position, LastDecision: lastDecision, Chart: chart,
+		ctx: ctx, sql: querier, lastEntry: lastEntry, shared: new(shared),
+	}}
 }
 
 // OriginalsAndClaims is Related by name alone, for checking claims. It also finds those
@@ -24,29 +27,28 @@ func (v WriterView) OriginalsAndClaims(targets []string) (originals, claims []Op
 
 // AllTargets returns, in order, every name that some claim gives as its original's.
 func (v WriterView) AllTargets() ([]string, error) {
-	return collect(v.View, scanOne[string], "SELECT DISTINCT target FROM claims ORDER BY target")
+	return column[string](v.View, "SELECT DISTINCT target FROM claims ORDER BY target")
 }
 
 // Targets returns, in order, those of the names that some claim gives as its original's.
 func (v WriterView) Targets(names []string) ([]string, error) {
-	return collect(v.View, scanOne[string], "SELECT DISTINCT target FROM json_each(?) CROSS JOIN claims ON target = value ORDER BY target", jsonList(names))
+	return column[string](v.View, "SELECT DISTINCT target FROM json_each(?) CROSS JOIN claims ON target = value ORDER BY target", sqlite.List(names))
 }
 
 // HasFigures reports whether any month has a total for the wallet with that id.
-func (v WriterView) HasFigures(wallet int64) (has bool, err error) {
-	err = v.row("SELECT EXISTS (SELECT 1 FROM monthly_totals WHERE wallet = ? GROUP BY account, booked, day HAVING sum(amount >> 32) * 4294967296 != -sum(amount & 4294967295))", wallet).Scan(&has)
-	return has, err
+func (v WriterView) HasFigures(wallet int64) (bool, error) {
+	return one[bool](v.View, `SELECT EXISTS (SELECT 1 FROM monthly_totals WHERE wallet = ?
+		GROUP BY account, booked, day HAVING sum(amount >> 32) * 4294967296 != -sum(amount & 4294967295))`, wallet)
 }
 
 // Parts returns the bodies of the parts of one kind with that id, in order.
 func (v WriterView) Parts(id string, kind schema.Kind) ([][]byte, error) {
-	return collect(v.View, scanOne[[]byte], "SELECT body FROM parts WHERE list = ? AND kind = ? ORDER BY day, id", id, kind)
+	return column[[]byte](v.View, "SELECT body FROM parts WHERE list = ? AND kind = ? ORDER BY day, id", id, kind)
 }
 
 // HasParts reports whether every one of a decision's parts is there. Only a loss in the log takes one away.
-func (v WriterView) HasParts(parts schema.Parts) (whole bool, err error) {
-	err = v.row("SELECT count(*) >= ? FROM parts WHERE list = ?", parts.Count, parts.ID).Scan(&whole)
-	return whole, err
+func (v WriterView) HasParts(parts schema.Parts) (bool, error) {
+	return one[bool](v.View, "SELECT count(*) >= ? FROM parts WHERE list = ?", parts.Count, parts.ID)
 }
 
 // TimedPosting is a posting with its entry's time and movement.
@@ -59,9 +61,13 @@ type TimedPosting struct {
 // PostingsOn returns the postings dated on a day, by their wallet's id.
 func (v WriterView) PostingsOn(day ledger.Day) (map[int64][]TimedPosting, error) {
 	byWallet := map[int64][]TimedPosting{}
-	return byWallet, v.eachRaw(func(_ int64, at ledger.Instant, _ ledger.Day, movement ledger.Movement, _ bool, postings []RawPosting) {
-		for _, p := range postings {
-			byWallet[p.Wallet] = append(byWallet[p.Wallet], TimedPosting{p, at, movement})
+	for entry, err := range v.rawEntries("at BETWEEN ? AND ? AND +id <= ?", day.Start(), day.End(), v.lastEntry) {
+		if err != nil {
+			return nil, err
 		}
-	}, "at BETWEEN ? AND ? AND +id <= ?", day.Start(), day.End(), v.lastEntry)
+		for _, p := range entry.postings {
+			byWallet[p.Wallet] = append(byWallet[p.Wallet], TimedPosting{p, entry.At, entry.Movement})
+		}
+	}
+	return byWallet, nil
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema/disk"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Options say how to read the matches.
@@ -106,10 +107,10 @@ func (s *Snapshot) open(options Options) error {
 		s.store = openStore(s.View.Context(), s.View.Path+fileSuffix)
 		stored := s.catchUp(wanted, seen, writer.Path)
 		switch {
-		case s.store.failed(sqlite3.ErrBusy, sqlite3.ErrProtocol):
+		case sqlite.IsBusy(s.store.err):
 			writer.Look()
 			time.Sleep(2 * time.Millisecond)
-		case s.store.failed(sqlite3.ErrFull, sqlite3.ErrReadonly, sqlite3.ErrCantOpen, sqlite3.ErrIoErr):
+		case sqlite.HasCode(s.store.err, sqlite3.ErrFull, sqlite3.ErrReadonly, sqlite3.ErrCantOpen, sqlite3.ErrIoErr):
 			s.store.close()
 			return s.matchAside(wanted)
 		case s.store.err != nil || stored.position == wanted.position:

@@ -9,6 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Scopes returns those that have an import that stands.
@@ -27,7 +28,7 @@ func windowOf(c class, scope *Scope, ending ledger.Span, beginningBy ledger.Inst
 func (m *matching) groupsIn(scope *Scope, windows ...window) iter.Seq[*Group] {
 	return m.groupsFrom(scope, each(m.store, scanRow, "SELECT "+rowColumns+` FROM json_each(?) j CROSS JOIN groups g INDEXED BY groups_by_time
 		ON class = j.value ->> 0 AND side = j.value ->> 1 AND last BETWEEN j.value ->> 2 AND j.value ->> 3 AND first <= j.value ->> 4
-		ORDER BY last, anchor, entry`, list(windows)))
+		ORDER BY last, anchor, entry`, sqlite.List(windows)))
 }
 
 // groupsFrom unpacks rows. Given a scope, it leaves out those of others.
@@ -173,7 +174,7 @@ func (s *Snapshot) addAdoptions(scope *Scope, p *pool, adopted []*Group) (adopti
 		adoptions = append(adoptions, a)
 	}
 	for g := range s.groupsFrom(scope, each(s.store, scanRow, "SELECT "+rowColumns+` FROM groups g INDEXED BY groups_by_amount
-		WHERE side = ? AND amount IN (SELECT value FROM json_each(?)) AND class IN (?, ?) AND amount NOT NULL ORDER BY entry DESC`, scope.side(), list(amounts), freeItem, freeDebit)) {
+		WHERE side = ? AND amount IN (SELECT value FROM json_each(?)) AND class IN (?, ?) AND amount NOT NULL ORDER BY entry DESC`, scope.side(), sqlite.List(amounts), freeItem, freeDebit)) {
 		if !scope.Covered.Have(g.From) {
 			p.items = append(p.items, g.Items[0])
 		}
@@ -183,8 +184,8 @@ func (s *Snapshot) addAdoptions(scope *Scope, p *pool, adopted []*Group) (adopti
 
 // HasFreeItem reports whether a scope has one in a span.
 func (s *Snapshot) HasFreeItem(scope *Scope, during ledger.Span) bool {
-	return slices.Collect(each(s.store, scanOne[int], "SELECT 1 FROM groups WHERE class IN (SELECT value FROM json_each(?)) AND side = ? AND last BETWEEN ? AND ? LIMIT 1",
-		list(freeItems), scope.side(), int64(during.From), int64(during.To))) != nil
+	return slices.Collect(each(s.store, sqlite.Value[int], "SELECT 1 FROM groups WHERE class IN (SELECT value FROM json_each(?)) AND side = ? AND last BETWEEN ? AND ? LIMIT 1",
+		sqlite.List(freeItems), scope.side(), int64(during.From), int64(during.To))) != nil
 }
 
 // GroupsOf returns the groups that have an item of the operations in those rows.
@@ -218,10 +219,10 @@ func (s *Snapshot) Counts(days books.Period) []Count {
 
 // Mispriced returns the rows of the operations with a fee that is not the contract's.
 func (s *Snapshot) Mispriced() []int64 {
-	return slices.Collect(each(s.store, scanOne[int64], "SELECT operation FROM mispriced"))
+	return slices.Collect(each(s.store, sqlite.Value[int64], "SELECT operation FROM mispriced"))
 }
 
 // DoubtfulAdoptions returns, in order, the ids of the adopted operations that lack a line, or whose lines were adopted each by itself.
 func (s *Snapshot) DoubtfulAdoptions() []string {
-	return slices.Collect(each(s.store, scanOne[string], "SELECT operation FROM doubtful_adoptions ORDER BY operation"))
+	return slices.Collect(each(s.store, sqlite.Value[string], "SELECT operation FROM doubtful_adoptions ORDER BY operation"))
 }

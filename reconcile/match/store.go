@@ -6,18 +6,15 @@ import (
 	"context"
 	"database/sql"
 	_ "embed"
-	"encoding/json"
-	"errors"
 	"iter"
 	"os"
 	"slices"
 	"strings"
 
-	"github.com/mattn/go-sqlite3"
-
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/disk"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 //go:embed matches.sql
@@ -67,11 +64,6 @@ func (s *store) close() {
 	}
 }
 
-func (s *store) failed(codes ...sqlite3.ErrNo) bool {
-	failure, isSQLite := errors.AsType[sqlite3.Error](s.err)
-	return isSQLite && slices.Contains(codes, failure.Code)
-}
-
 func (s *store) fail(err error) bool {
 	s.err = cmp.Or(s.err, err)
 	return s.err != nil
@@ -93,30 +85,24 @@ func (s *store) prepared(query string) *sql.Stmt {
 	return s.statements[query]
 }
 
-// each yields a query's rows. The driver starts a goroutine for each row of a query that can be cancelled, so none can.
+// QueryContext implements sqlite.Querier. The driver starts a goroutine for each row of a query that can be cancelled, so none can.
+func (s *store) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	statement := s.prepared(query)
+	if s.fail(ctx.Err()) {
+		return nil, s.err
+	}
+	return statement.QueryContext(context.WithoutCancel(ctx), args...)
+}
+
+// each yields a query's rows, and leaves its error with the store.
 func each[T any](s *store, scan func(*sql.Rows) (T, error), query string, args ...any) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		statement := s.prepared(query)
-		if s.fail(s.ctx.Err()) {
-			return
-		}
-		rows, err := statement.QueryContext(context.WithoutCancel(s.ctx), args...)
-		if s.fail(err) {
-			return
-		}
-		defer rows.Close()
-		for rows.Next() {
-			if value, err := scan(rows); s.fail(err) || !yield(value) {
+		for value, err := range sqlite.Each(s.ctx, s, scan, query, args...) {
+			if s.fail(err) || !yield(value) {
 				return
 			}
 		}
-		s.fail(rows.Err())
 	}
-}
-
-func scanOne[T any](rows *sql.Rows) (value T, err error) {
-	err = rows.Scan(&value)
-	return value, err
 }
 
 // batch runs a statement on many rows at a time. The statement has ROWS where they go.
@@ -138,18 +124,11 @@ func (b *batch) flush() {
 	if len(b.values) == 0 {
 		return
 	}
-	row := "(?" + strings.Repeat(",?", b.columns-1) + ")"
-	statement := b.store.prepared(strings.Replace(b.statement, "ROWS", "VALUES "+row+strings.Repeat(","+row, len(b.values)/b.columns-1), 1))
+	statement := b.store.prepared(sqlite.WithRows(b.statement, len(b.values)/b.columns, b.columns))
 	if !b.store.fail(b.store.ctx.Err()) {
 		_, b.store.err = statement.ExecContext(context.WithoutCancel(b.store.ctx), b.values...)
 	}
 	b.values = b.values[:0]
-}
-
-// list passes any number of values as one parameter, for json_each.
-func list[T any](values []T) string {
-	text, _ := json.Marshal(append([]T{}, values...)) // numbers and strings always encode
-	return string(text)
 }
 
 // progress is how far the stored matches have come, and what they were made under.
@@ -182,7 +161,7 @@ func (m *matching) progress(window int) (progress, error) {
 
 // progress is zero where there are no tables yet.
 func (s *store) progress() (p progress) {
-	if slices.Collect(each(s, scanOne[string], "SELECT name FROM sqlite_schema WHERE name = 'progress'")) != nil {
+	if slices.Collect(each(s, sqlite.Value[string], "SELECT name FROM sqlite_schema WHERE name = 'progress'")) != nil {
 		s.fail(s.conn.QueryRowContext(s.ctx, "SELECT * FROM progress").Scan(&p.position, &p.digest, &p.window, &p.providers))
 	}
 	return p
@@ -197,7 +176,7 @@ func (p progress) leadsTo(view *books.View, next progress) bool {
 }
 
 func (s *store) tables() []string {
-	return slices.Collect(each(s, scanOne[string], "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name"))
+	return slices.Collect(each(s, sqlite.Value[string], "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY name"))
 }
 
 func (s *store) reset() {

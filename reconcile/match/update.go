@@ -9,6 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/fees"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // update is one step of the projection, from the position that the store has reached to the view's.
@@ -68,7 +69,7 @@ func (u *update) updateFees() error {
 			moves = append(moves, u.View.Moves(books.Period{From: contract.Since()}))
 		}
 	} else if len(contract) > 0 {
-		u.store.exec("DELETE FROM mispriced WHERE operation IN (SELECT value FROM json_each(?))", list(u.changed))
+		u.store.exec("DELETE FROM mispriced WHERE operation IN (SELECT value FROM json_each(?))", sqlite.List(u.changed))
 		for some := range slices.Chunk(u.changed, rowsPerRead) {
 			moves = append(moves, u.View.MovesOf(some))
 		}
@@ -207,6 +208,6 @@ func (u *update) markAdoptions() {
 			}
 		}
 	}
-	u.store.exec("DELETE FROM doubtful_adoptions WHERE operation IN (SELECT value FROM json_each(?))", list(gathered))
-	u.store.exec("INSERT OR IGNORE INTO doubtful_adoptions SELECT value FROM json_each(?)", list(doubtful))
+	u.store.exec("DELETE FROM doubtful_adoptions WHERE operation IN (SELECT value FROM json_each(?))", sqlite.List(gathered))
+	u.store.exec("INSERT OR IGNORE INTO doubtful_adoptions SELECT value FROM json_each(?)", sqlite.List(doubtful))
 }

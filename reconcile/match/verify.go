@@ -11,6 +11,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema/disk"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Verify compares the matches stored in a books folder with those made from nothing, at the position that they
@@ -56,18 +57,18 @@ func Verify(ctx context.Context, dir string) (differences []string, compared boo
 
 func compare(stored, fresh *store) (differences []string) {
 	// An index can be made to disagree with its table, and queries would then miss rows.
-	for soundness := range each(stored, scanOne[string], "PRAGMA integrity_check(1)") {
+	for soundness := range each(stored, sqlite.Value[string], "PRAGMA integrity_check(1)") {
 		if soundness != "ok" {
 			return []string{"their database is not sound: " + soundness}
 		}
 	}
 	for _, table := range slices.DeleteFunc(fresh.tables(), func(table string) bool { return table == "progress" }) {
-		columns := slices.Collect(each(fresh, scanOne[string], "SELECT quote(name || ' ') || ' || quote(' || name || ')' FROM pragma_table_info(?)", table))
-		key := slices.Collect(each(fresh, scanOne[string], "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", table))
+		columns := slices.Collect(each(fresh, sqlite.Value[string], "SELECT quote(name || ' ') || ' || quote(' || name || ')' FROM pragma_table_info(?)", table))
+		key := slices.Collect(each(fresh, sqlite.Value[string], "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk", table))
 		query := fmt.Sprintf("SELECT concat_ws(', ', %s) FROM %s ORDER BY %s", strings.Join(columns, ", "), table, strings.Join(key, ", "))
-		next, stop := iter.Pull(each(stored, scanOne[string], query))
+		next, stop := iter.Pull(each(stored, sqlite.Value[string], query))
 		var want, got string
-		for want = range each(fresh, scanOne[string], query) {
+		for want = range each(fresh, sqlite.Value[string], query) {
 			if got, _ = next(); got != want {
 				break
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // reopen returns the stored groups that may change, and gives those of their members that were not gathered to the leftovers.
@@ -30,7 +31,7 @@ func (u *update) reopen() []row {
 	amounts := func(all bool) string {
 		keys := slices.DeleteFunc(slices.Collect(maps.Keys(hasLines)), func(key sideAmount) bool { return !all && !hasLines[key] })
 		slices.SortFunc(keys, func(a, b sideAmount) int { return slices.Compare(a[:], b[:]) })
-		return list(keys)
+		return sqlite.List(keys)
 	}
 	note := func(side int32, amount ledger.Money, isLine bool) {
 		key := sideAmount{int64(side), int64(amount)}
@@ -54,9 +55,9 @@ func (u *update) reopen() []row {
 	const ofAmounts = "SELECT " + rowColumns + " FROM json_each(?1) j CROSS JOIN json_each(?2) c CROSS JOIN groups g INDEXED BY groups_by_amount " +
 		"ON side = j.value ->> 0 AND amount = j.value ->> 1 AND class = c.value WHERE amount NOT NULL"
 	noteRows()
-	load(each(u.store, scanRow, ofAmounts, amounts(true), list(append(balancedClasses(), open, freeLine))))
+	load(each(u.store, scanRow, ofAmounts, amounts(true), sqlite.List(append(balancedClasses(), open, freeLine))))
 	noteRows()
-	load(each(u.store, scanRow, ofAmounts, amounts(false), list(freeItems)))
+	load(each(u.store, scanRow, ofAmounts, amounts(false), sqlite.List(freeItems)))
 
 	var group Group
 	for _, r := range added {
@@ -73,7 +74,7 @@ func (u *update) reopen() []row {
 // rowsWith yields the groups that have an operation among the anchors, or a line that is theirs to find them by.
 func (m *matching) rowsWith(anchors []int64) iter.Seq[row] {
 	return each(m.store, scanRow, "SELECT "+rowColumns+" FROM json_each(?1) j CROSS JOIN groups g ON anchor = j.value UNION ALL SELECT "+rowColumns+
-		" FROM (SELECT DISTINCT anchor, side, entry FROM json_each(?1) j CROSS JOIN links ON member = j.value) CROSS JOIN groups g USING (anchor, side, entry)", list(anchors))
+		" FROM (SELECT DISTINCT anchor, side, entry FROM json_each(?1) j CROSS JOIN links ON member = j.value) CROSS JOIN groups g USING (anchor, side, entry)", sqlite.List(anchors))
 }
 
 // replace writes the difference between old groups and the run's, with what it does to the counts and balances.
@@ -133,6 +134,6 @@ func (u *update) replace(old []row, balances balanceSheet) {
 		}
 	}
 	changes.flush()
-	u.store.exec("DELETE FROM counts WHERE last IN (SELECT value FROM json_each(?)) AND count = 0", list(emptied))
+	u.store.exec("DELETE FROM counts WHERE last IN (SELECT value FROM json_each(?)) AND count = 0", sqlite.List(emptied))
 	balances.write(u.store)
 }
