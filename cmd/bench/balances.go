@@ -2,8 +2,6 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -23,15 +21,14 @@ func (b balances) add(key string, more simulator.Balance) {
 }
 
 // check fails unless got has the simulator's figure for every wallet.
-func (b balances) check(got balances) error {
+func (b balances) check(got balances) {
 	for _, side := range []balances{b, got} {
 		for key := range side {
 			if got[key] != b[key] {
-				return fmt.Errorf("%s has %+v centavos, but the simulator has %+v", key, got[key], b[key])
+				stopf("%s has %+v centavos, but the simulator has %+v", key, got[key], b[key])
 			}
 		}
 	}
-	return nil
 }
 
 // walletLine is a wallet's figures in Lastro's JSON. With no environment it is of production.
@@ -40,33 +37,26 @@ type walletLine struct {
 	Available, Held                   decimal.Decimal
 }
 
-func (b balances) checkLines(lines []walletLine) error {
+func (b balances) checkLines(lines []walletLine) {
 	got := balances{}
 	for _, l := range lines {
 		wallet := simulator.Wallet{Source: l.Source, Environment: cmp.Or(l.Environment, simulator.Production), Name: l.Wallet}
 		got.add(keyOf(wallet), simulator.Balance{Available: centavos(l.Available), Held: centavos(l.Held)})
 	}
-	return b.check(got)
+	b.check(got)
 }
 
 // checkBalances is check for what `lastro balances` prints.
-func (b balances) checkBalances(printed []byte) error {
-	var answer struct{ Wallets []walletLine }
-	if err := json.Unmarshal(printed, &answer); err != nil {
-		return err
-	}
-	return b.checkLines(answer.Wallets)
+func (b balances) checkBalances(printed []byte) {
+	b.checkLines(decode[struct{ Wallets []walletLine }](printed).Wallets)
 }
 
 // checkRollForward is check for the wallets' closing lines in a roll-forward.
-func (b balances) checkRollForward(printed []byte) error {
-	var answer struct {
+func (b balances) checkRollForward(printed []byte) {
+	answer := decode[struct {
 		Lines []walletLine `json:"roll_forward"`
-	}
-	if err := json.Unmarshal(printed, &answer); err != nil {
-		return err
-	}
-	return b.checkLines(slices.DeleteFunc(answer.Lines, func(l walletLine) bool { return l.Line != "closing" || l.Source == "" }))
+	}](printed)
+	b.checkLines(slices.DeleteFunc(answer.Lines, func(l walletLine) bool { return l.Line != "closing" || l.Source == "" }))
 }
 
 func centavos(reais decimal.Decimal) int64 { return reais.Shift(2).IntPart() }

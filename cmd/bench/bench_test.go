@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -42,6 +43,25 @@ func TestEverySectionRunsOnATinyLedger(t *testing.T) {
 	}
 }
 
+func TestASectionStopsAtItsFirstErrorButASurveyCarriesOn(t *testing.T) {
+	b := &bench{progress: io.Discard, scratch: t.TempDir()}
+	s := newSurvey("Line", "bad\ngood")
+	err := b.runSection(t.Context(), section{run: func(b *bench, ctx context.Context) {
+		b.survey(ctx, s, "Figure", workbench{}, func(line string, _ io.Writer) string {
+			if line == "bad" {
+				stopf("passed over")
+			}
+			return "1 s"
+		})
+		during("a step", func() { stopf("broke") })
+		t.Error("the section went on")
+	}})
+	assert.EqualError(t, err, "passed over\na step: broke")
+	assert.Equal(t, [][]string{{"Line", "Figure"}, {"`bad`", string(failed)}, {"`good`", "1 s"}}, s.cells)
+	assert.NoDirExists(t, b.scratch)
+	assert.Panics(t, func() { _ = attempt(func() { panic("a bug") }) })
+}
+
 func TestPeakMemoryIsTheChildsOwn(t *testing.T) {
 	ballast := bytes.Repeat([]byte{1}, 300*megabyte)
 	light, err := measure(t.Context(), nil, "true")
@@ -69,22 +89,19 @@ func TestSendPostsEachRequestOnceAndStopsAtARefusal(t *testing.T) {
 	}
 
 	for _, rate := range []float64{0, 5000} {
-		sent, err := send(t.Context(), address, requests, rate)
-		require.NoError(t, err)
+		sent := send(t.Context(), address, requests, rate)
 		assert.Len(t, sent.waited, 300)
 		assert.EqualValues(t, 300, received.Swap(0))
 	}
 	requests[150] = request(simulator.Delivery{Source: "other"}, time.Now())
-	_, err := send(t.Context(), address, requests, 0)
+	err := attempt(func() { send(t.Context(), address, requests, 0) })
 	assert.ErrorContains(t, err, "404")
 }
 
 func TestAnAnswerCountsOnlyWhenWhole(t *testing.T) {
 	answer := []byte("HTTP/1.1 200 OK\r\nContent-Length: 7\r\nDate: now\r\n\r\nstored\n")
 	for length := range len(answer) + 1 {
-		whole, err := acknowledged(answer[:length])
-		require.NoError(t, err)
-		assert.Equal(t, length == len(answer), whole, length)
+		assert.Equal(t, length == len(answer), acknowledged(answer[:length]), length)
 	}
 }
 
@@ -116,10 +133,11 @@ func TestTargetsAreJudged(t *testing.T) {
 func TestBalancesMustAgreeBothWays(t *testing.T) {
 	printed := []byte(`{"wallets": [{"source": "a", "environment": "production", "wallet": "b", "available": "-1.05", "held": "2.00"}]}`)
 	right := simulator.Balance{Available: -105, Held: 200}
-	assert.NoError(t, balances{"a/production/b": right, "a/sandbox/b": {}}.checkBalances(printed))
-	assert.Error(t, balances{"a/production/b": {Available: -105, Held: 201}}.checkBalances(printed))
-	assert.Error(t, balances{"a/production/b": right, "a/sandbox/b": right}.checkBalances(printed))
-	assert.Error(t, balances{}.checkBalances(printed))
+	check := func(want balances) error { return attempt(func() { want.checkBalances(printed) }) }
+	assert.NoError(t, check(balances{"a/production/b": right, "a/sandbox/b": {}}))
+	assert.Error(t, check(balances{"a/production/b": {Available: -105, Held: 201}}))
+	assert.Error(t, check(balances{"a/production/b": right, "a/sandbox/b": right}))
+	assert.Error(t, check(balances{}))
 }
 
 func TestLedgerGetsBareEntries(t *testing.T) {
@@ -139,8 +157,7 @@ commodity BRL
 }
 
 func TestLedgersHoldsAreSummed(t *testing.T) {
-	got, err := ledgerBalances("assets:a:b:available\t1.5\nassets:a:b:held:med\t2\nassets:a:b:held:withdrawal\t0.01\nincome:receipts\t-3.51\n")
-	require.NoError(t, err)
+	got := ledgerBalances("assets:a:b:available\t1.5\nassets:a:b:held:med\t2\nassets:a:b:held:withdrawal\t0.01\nincome:receipts\t-3.51\n")
 	assert.Equal(t, balances{"a/production/b": {Available: 150, Held: 201}}, got)
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"strings"
 )
@@ -75,39 +74,26 @@ verify audit $AUDIT --key $KEY
 verify --checkpoint $CHECKPOINT`
 )
 
-func (b *bench) commands(ctx context.Context) error {
+func (b *bench) commands(ctx context.Context) {
 	s := newSurvey("Command", readingCommands+"\n"+decidingCommands)
 	for _, deliveries := range []int{b.small(), b.base()} {
-		err := b.withWorkbench(ctx, deliveries, func(o workbench) error {
-			return b.surveyCommands(ctx, s, number(deliveries)+" deliveries", o, func() error { return o.check(ctx) })
-		})
-		if err != nil {
-			return err
-		}
+		o := b.workbench(ctx, deliveries)
+		b.surveyCommands(ctx, s, number(deliveries)+" deliveries", o)
+		o.remove()
 	}
 	b.report.surveys = append(b.report.surveys, table(s.cells))
 	b.report.note("The other commands run once each, in that order, with the statements, the bank and the orders already imported. " +
 		"Each has its time and peak memory. Left out are `pull`, `resolve match`, `quarantine discard`, and those that do not read a ledger.")
-	return s.failures
 }
 
-// surveyCommands calls check after the commands that move no money.
-func (b *bench) surveyCommands(ctx context.Context, s *survey, title string, o workbench, check func() error) error {
-	if _, err := measure(ctx, nil, o.binary, "init", "--data", o.lookUp("EMPTY")); err != nil {
-		return err
-	}
+// surveyCommands checks the books after the commands that move no money.
+func (b *bench) surveyCommands(ctx context.Context, s *survey, title string, o workbench) {
+	execute(ctx, o.binary, "init", "--data", o.lookUp("EMPTY"))
 	firstDecision, _, _ := strings.Cut(decidingCommands, "\n")
-	return b.survey(ctx, s, title, o, func(line string, stdout io.Writer) (string, error) {
+	b.survey(ctx, s, title, o, func(line string, stdout io.Writer) string {
 		if line == firstDecision {
-			if err := check(); err != nil {
-				return "", fmt.Errorf("after the commands that move no money: %w", err)
-			}
+			during("after the commands that move no money", func() { o.check(ctx) })
 		}
-		args := o.words(line)
-		used, err := o.run(ctx, stdout, args...)
-		if args[0] == "reconcile" && foundDifferences(err) { // the planted ones
-			err = nil
-		}
-		return duration(used.Wall) + ", " + size(used.PeakBytes), err
+		return o.run(ctx, stdout, o.words(line)...).String()
 	})
 }

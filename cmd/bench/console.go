@@ -6,8 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
 	"mime/multipart"
 	"net/http"
@@ -58,69 +56,53 @@ POST /decision/undo id=$DECISION reason=test
 POST /close month=$MONTH reason=test`
 )
 
-func (b *bench) console(ctx context.Context) error {
-	peer, err := b.ledgerTime()
-	if err != nil {
-		return err
-	}
+func (b *bench) console(ctx context.Context) {
+	peer := b.ledgerTime()
 	s := newSurvey("API route", apiRoutes())
 	for i, deliveries := range append([]int{b.small()}, b.sizes()...) {
-		err := b.withWorkbench(ctx, deliveries, func(o workbench) error {
-			used, err := o.visit(ctx, func(ctx context.Context, v *visitor) error {
-				if i > 0 {
-					if err := b.timePages(ctx, v, peer); err != nil {
-						return err
-					}
-				}
-				if deliveries > b.base() {
-					return nil
-				}
-				return b.surveyRoutes(ctx, s, number(deliveries)+" deliveries", v)
-			})
-			if err == nil && i > 0 {
-				b.add(memoryRow(o.label("`serve`'s second process, with the console in use"), used, 0))
+		o := b.workbench(ctx, deliveries)
+		used := o.visit(ctx, func(ctx context.Context, v *visitor) {
+			if i > 0 {
+				b.timePages(ctx, v, peer)
 			}
-			return err
+			if deliveries <= b.base() {
+				b.surveyRoutes(ctx, s, number(deliveries)+" deliveries", v)
+			}
 		})
-		if err != nil {
-			return errors.Join(s.failures, err)
+		if i > 0 {
+			b.add(memoryRow(o.label("`serve`'s second process, with the console in use"), used, 0))
 		}
+		o.remove()
 	}
 	b.report.surveys = append(b.report.surveys, table(s.cells))
 	b.report.note("A page is the median of %d visits to a server that receives nothing meanwhile. An API route is called once, after the pages. "+
 		"Up to a million deliveries, the statements, the bank and the orders are imported. `POST /exceptions/match` is left out.", repeats)
-	return s.failures
 }
 
 func apiRoutes() string {
 	return "GET " + strings.ReplaceAll(pages, "\n", "\nGET ") + "\n" + otherRoutes
 }
 
-func (b *bench) surveyRoutes(ctx context.Context, s *survey, title string, v *visitor) error {
-	return b.survey(ctx, s, title, v.workbench, func(line string, output io.Writer) (string, error) {
-		took, err := v.call(ctx, "/api/v1", line, output)
-		return duration(took), err
+func (b *bench) surveyRoutes(ctx context.Context, s *survey, title string, v *visitor) {
+	b.survey(ctx, s, title, v.workbench, func(line string, output io.Writer) string {
+		return duration(v.call(ctx, "/api/v1", line, output))
 	})
 }
 
-func (b *bench) timePages(ctx context.Context, v *visitor, peer time.Duration) error {
+func (b *bench) timePages(ctx context.Context, v *visitor, peer time.Duration) {
 	b.add(row{work: v.label("Console: from start to the first page"), figure: duration(v.startUp)})
 	for page := range strings.SplitSeq(pages, "\n") {
 		var first time.Duration
-		took, err := median(func() (time.Duration, error) {
-			took, err := v.call(ctx, "", "GET "+page, nil)
+		took := median(func() time.Duration {
+			took := v.call(ctx, "", "GET "+page, nil)
 			first = cmp.Or(first, took)
-			return took, err
+			return took
 		})
-		if err != nil {
-			return err
-		}
 		path, _, _ := strings.Cut(page, "?")
 		r := timeRow(v.label("Console `"+path+"`"), took, peer, 100)
 		r.figure += " (first " + duration(first) + ")"
 		b.add(r)
 	}
-	return nil
 }
 
 // visitor is signed in to the console, and has a token for the API.
@@ -132,80 +114,62 @@ type visitor struct {
 }
 
 // visit runs `lastro serve` for as long as use runs, and returns what it cost.
-func (o workbench) visit(ctx context.Context, use func(context.Context, *visitor) error) (usage, error) {
-	v, password := &visitor{workbench: o}, rand.Text()
+func (o workbench) visit(ctx context.Context, use func(context.Context, *visitor)) usage {
+	password := rand.Text()
 	addUser := exec.CommandContext(ctx, o.binary, "--data", o.dir, "user", "add", "bench", "--role", "finance")
 	addUser.Stdin = strings.NewReader(password)
-	_, userErr := output(addUser)
-	token, tokenErr := output(exec.CommandContext(ctx, o.binary, "--data", o.dir, "token", "create", "bench-api", "--role", "finance"))
-	decisions, decisionsErr := output(exec.CommandContext(ctx, o.binary, "--data", o.dir, "decisions", "--format", "json"))
-	jar, jarErr := cookiejar.New(nil)
-	if err := errors.Join(userErr, tokenErr, decisionsErr, jarErr, os.WriteFile(o.lookUp("DECIDED"), []byte(decisions), 0o600)); err != nil {
-		return usage{}, err
-	}
-	v.token, v.client = token, http.Client{Jar: jar, Transport: &http.Transport{}}
+	must(output(addUser))
+	v := &visitor{workbench: o, client: http.Client{Jar: must(cookiejar.New(nil)), Transport: &http.Transport{}}}
+	v.token = execute(ctx, o.binary, "--data", o.dir, "token", "create", "bench-api", "--role", "finance")
+	stopOn(os.WriteFile(o.lookUp("DECIDED"), o.answer(ctx, "decisions"), 0o600))
 
 	began := time.Now()
-	return o.running(ctx, []string{"serve", "--console", "127.0.0.1:0"}, func(ctx context.Context, s server) (err error) {
+	return o.running(ctx, serveAnywhere, func(ctx context.Context, s server) {
 		defer v.client.CloseIdleConnections()
-		if v.url, err = s.logged(ctx, `console.* url=(http://[\d.:]+)`); err != nil {
-			return err
-		}
+		v.url = s.logged(ctx, `console.* url=(http://[\d.:]+)`)
 		form := url.Values{"name": {"bench"}, "password": {password}}.Encode()
-		if err := v.do(ctx, http.MethodPost, "/sign-in", "application/x-www-form-urlencoded", []byte(form), nil); err != nil {
-			return err
-		}
+		v.do(ctx, http.MethodPost, "/sign-in", "application/x-www-form-urlencoded", []byte(form), nil)
 		v.startUp = time.Since(began)
-		if err := v.check(ctx); err != nil {
-			return err
-		}
-		return use(ctx, v)
+		v.check(ctx)
+		use(ctx, v)
 	})
 }
 
 // check fails unless the console shows the simulator's figures.
-func (v *visitor) check(ctx context.Context) error {
+func (v *visitor) check(ctx context.Context) {
 	var overview, story bytes.Buffer
-	_, overviewErr := v.call(ctx, "/api/v1", "GET /overview", &overview)
-	_, storyErr := v.call(ctx, "/api/v1", "GET /search?q=$ORDER", &story)
-	return cmp.Or(overviewErr, storyErr, v.want.Final.checkBalances(overview.Bytes()), v.want.checkExplained(story.Bytes()))
+	v.call(ctx, "/api/v1", "GET /overview", &overview)
+	v.want.Final.checkBalances(overview.Bytes())
+	v.call(ctx, "/api/v1", "GET /search?q=$ORDER", &story)
+	v.want.checkExplained(story.Bytes())
 }
 
 // call times one line of the routes, until the whole answer has come.
-func (v *visitor) call(ctx context.Context, prefix, line string, output io.Writer) (time.Duration, error) {
+func (v *visitor) call(ctx context.Context, prefix, line string, output io.Writer) time.Duration {
 	words := v.words(line)
-	contentType, body, err := encode(words[2:])
-	if err != nil {
-		return 0, err
-	}
+	contentType, body := encode(words[2:])
 	began := time.Now()
-	err = v.do(ctx, words[0], prefix+words[1], contentType, body, output)
-	return time.Since(began), err
+	v.do(ctx, words[0], prefix+words[1], contentType, body, output)
+	return time.Since(began)
 }
 
-func (v *visitor) do(ctx context.Context, method, path, contentType string, body []byte, output io.Writer) error {
-	request, err := http.NewRequestWithContext(ctx, method, v.url+path, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
+func (v *visitor) do(ctx context.Context, method, path, contentType string, body []byte, output io.Writer) {
+	request := must(http.NewRequestWithContext(ctx, method, v.url+path, bytes.NewReader(body)))
 	request.Header = http.Header{"Content-Type": {contentType}, "Authorization": {"Bearer " + v.token}}
 	response, err := v.client.Do(request)
-	if err != nil {
-		return err
-	}
+	stopOn(err)
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK || response.Request.URL.Path == "/sign-in" {
 		text, _ := io.ReadAll(io.LimitReader(response.Body, 500))
-		return fmt.Errorf("%s %s was answered %s at %s: %s", method, path, response.Status, response.Request.URL.Path, text)
+		stopf("%s %s was answered %s at %s: %s", method, path, response.Status, response.Request.URL.Path, text)
 	}
-	_, err = io.Copy(cmp.Or(output, io.Discard), response.Body)
-	return err
+	must(io.Copy(cmp.Or(output, io.Discard), response.Body))
 }
 
 // encode turns NAME=VALUE words into a request's body.
-func encode(words []string) (contentType string, body []byte, err error) {
+func encode(words []string) (contentType string, body []byte) {
 	if len(words) == 0 {
-		return "", nil, nil
+		return "", nil
 	}
 	fields := map[string]string{}
 	for _, word := range words {
@@ -213,14 +177,12 @@ func encode(words []string) (contentType string, body []byte, err error) {
 		fields[name] = value
 	}
 	if fields["file"] == "" {
-		body, err = json.Marshal(fields)
-		return "application/json", body, err
+		return "application/json", must(json.Marshal(fields))
 	}
-	content, readErr := os.ReadFile(fields["file"])
 	var parts bytes.Buffer
 	form := multipart.NewWriter(&parts)
-	part, _ := form.CreateFormFile("file", "statement.csv") // a buffer takes everything
-	_, _ = part.Write(content)
-	err = errors.Join(readErr, form.Close())
-	return form.FormDataContentType(), parts.Bytes(), err
+	part := must(form.CreateFormFile("file", "statement.csv"))
+	must(part.Write(must(os.ReadFile(fields["file"]))))
+	stopOn(form.Close())
+	return form.FormDataContentType(), parts.Bytes()
 }

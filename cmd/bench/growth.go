@@ -1,14 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"strings"
 	"time"
 )
 
@@ -24,73 +19,42 @@ func (b *bench) marketplaces() []marketplace {
 }
 
 // growth runs the commands and the API on marketplaces.
-func (b *bench) growth(ctx context.Context) error {
+func (b *bench) growth(ctx context.Context) {
 	commands := newSurvey("Command", "rebuild\nverify\nexplain $SHARED\n"+readingCommands+"\n"+decidingCommands)
 	routes := newSurvey("API route", apiRoutes())
 	for _, m := range b.marketplaces() {
 		title := fmt.Sprintf("%s wallets, %s openings, %s decisions, %s closes", number(m.wallets), number(m.openings), number(m.decisions), number(m.closes))
-		err := b.withMarketplace(ctx, m, func(o workbench) error {
-			return cmp.Or(b.surveyCopy(ctx, m, o, func(copied workbench) error {
-				_, err := copied.visit(ctx, func(ctx context.Context, v *visitor) error { return b.surveyRoutes(ctx, routes, title, v) })
-				return err
-			}), b.surveyCommands(ctx, commands, title, o, func() error { return o.check(ctx) }))
-		})
-		if err != nil {
-			return errors.Join(commands.failures, routes.failures, err)
-		}
+		o := b.marketplace(ctx, m)
+		// The API's script makes the same decisions as the commands', so it gets a copy.
+		copied := m.workbench(b.copyOf(ctx, o.folder))
+		copied.figures = o.figures
+		copied.visit(ctx, func(ctx context.Context, v *visitor) { b.surveyRoutes(ctx, routes, title, v) })
+		copied.remove()
+		b.surveyCommands(ctx, commands, title, o)
+		o.remove()
 	}
 	b.report.surveys = append(b.report.surveys, table(commands.cells), table(routes.cells))
 	b.report.note("In a marketplace each wallet has a payment, a refund and a withdrawal on each of three days, and a statement of its own.")
-	return errors.Join(commands.failures, routes.failures)
 }
 
-// surveyCopy lends a copy of a workbench, since the API's script makes the same decisions as the commands'.
-func (b *bench) surveyCopy(ctx context.Context, m marketplace, o workbench, use func(workbench) error) error {
-	f := *o.folder
-	f.dir += "-copy"
-	defer os.RemoveAll(f.dir)
-	defer os.RemoveAll(f.dir + "-files")
-	copied, err := m.workbench(&f)
-	if _, copyErr := output(exec.CommandContext(ctx, "cp", "-a", o.dir, f.dir)); cmp.Or(err, copyErr) != nil {
-		return cmp.Or(err, copyErr)
-	}
-	copied.figures = o.figures
-	return use(copied)
-}
-
-func (b *bench) withMarketplace(ctx context.Context, m marketplace, use func(workbench) error) error {
-	f, err := b.emptyFolder(0)
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(f.dir)
-	defer os.RemoveAll(f.dir + "-files")
-	began := time.Now()
-	if err := m.fill(ctx, f.dir); err != nil {
-		return err
-	}
+func (b *bench) marketplace(ctx context.Context, m marketplace) workbench {
+	f, began := b.emptyFolder(0), time.Now()
+	m.fill(ctx, f.dir)
 	b.say("  made %+v in %s", m, duration(time.Since(began)))
-	o, err := m.workbench(f)
-	if err == nil && m.statements {
-		err = o.noteException(ctx)
+	o := m.workbench(f)
+	if m.statements {
+		o.noteException(ctx)
 	}
-	if err != nil {
-		return err
-	}
-	return use(o)
+	return o
 }
 
 // wallets closes a whole month of fifty thousand.
-func (b *bench) wallets(ctx context.Context) error {
+func (b *bench) wallets(ctx context.Context) {
 	m := marketplace{wallets: max(10, b.base()/20), days: 30}
-	return b.withMarketplace(ctx, m, func(o workbench) error {
-		for line := range strings.SplitSeq("project\nclose $MONTH --reason test\nbalances\nreport trial-balance --month $MONTH\nverify", "\n") {
-			used, err := o.run(ctx, io.Discard, o.words(line)...)
-			if err != nil {
-				return err
-			}
-			b.add(row{work: fmt.Sprintf("%s, %s wallets active every day", quoted(line), number(m.wallets)), figure: duration(used.Wall) + ", " + size(used.PeakBytes)})
-		}
-		return o.check(ctx)
-	})
+	o := b.marketplace(ctx, m)
+	for _, line := range []string{"project", "close $MONTH --reason test", "balances", "report trial-balance --month $MONTH", "verify"} {
+		used := o.run(ctx, io.Discard, o.words(line)...)
+		b.add(row{work: fmt.Sprintf("%s, %s wallets active every day", quoted(line), number(m.wallets)), figure: used.String()})
+	}
+	o.check(ctx)
 }

@@ -19,54 +19,38 @@ import (
 )
 
 // measureLedger returns how long `ledger bal` takes on the entries of the base size.
-func (b *bench) measureLedger(ctx context.Context) (time.Duration, error) {
+func (b *bench) measureLedger(ctx context.Context) time.Duration {
 	if _, missing := exec.LookPath("ledger"); b.noPeers || missing != nil {
 		b.report.note("ledger was skipped: it is not installed, or --no-peers was given.")
-		return 0, nil
+		return 0
 	}
-	f, err := b.filled(ctx, b.base())
-	if err != nil {
-		return 0, err
-	}
+	f := b.filled(ctx, b.base())
 	b.say("  exporting the entries and running ledger")
 	journal := filepath.Join(b.scratch, "bare.journal")
 	defer os.Remove(journal)
-	entries, err := f.exportBare(ctx, journal)
-	if err != nil {
-		return 0, err
-	}
+	entries := f.exportBare(ctx, journal)
 
 	var printed bytes.Buffer
-	used, err := measure(ctx, &printed, "ledger", "--args-only", "--file", journal,
-		"bal", "--flat", "--no-total", "--format", `%(account)\t%(quantity(scrub(amount)))\n`)
-	if err != nil {
-		return 0, err
-	}
-	got, err := ledgerBalances(printed.String())
-	if err = errors.Join(err, f.want.Final.production().check(got)); err != nil {
-		return 0, fmt.Errorf("ledger bal: %w", err)
-	}
-	version, err := output(exec.CommandContext(ctx, "ledger", "--version"))
-	version, _, _ = strings.Cut(version, ",")
+	used := must(measure(ctx, &printed, "ledger", "--args-only", "--file", journal,
+		"bal", "--flat", "--no-total", "--format", `%(account)\t%(quantity(scrub(amount)))\n`))
+	during("ledger bal", func() { f.want.Final.production().check(ledgerBalances(printed.String())) })
+	version, _, _ := strings.Cut(execute(ctx, "ledger", "--version"), ",")
 	b.report.note("%s: `ledger bal` took %s and %s on the %s production entries of %s deliveries, exported without comments, tags or directives.",
 		version, duration(used.Wall), size(used.PeakBytes), number(entries), number(f.want.Deliveries))
-	return used.Wall, err
+	return used.Wall
 }
 
 // exportBare writes the ledger's entries to a file, and counts them.
-func (f *folder) exportBare(ctx context.Context, path string) (entries int, err error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return 0, err
-	}
+func (f *folder) exportBare(ctx context.Context, path string) int {
+	file := must(os.Create(path))
 	exported, exporting := io.Pipe()
 	defer exported.Close()
 	go func() {
-		_, err := f.run(ctx, exporting, "export", "journal", "--as", "hledger")
-		exporting.CloseWithError(err)
+		exporting.CloseWithError(attempt(func() { f.run(ctx, exporting, "export", "journal", "--as", "hledger") }))
 	}()
-	entries, err = bareEntries(file, exported)
-	return entries, errors.Join(err, file.Sync(), file.Close())
+	entries, err := bareEntries(file, exported)
+	stopOn(errors.Join(err, file.Sync(), file.Close()))
+	return entries
 }
 
 // bareEntries copies a journal's entries without what would only slow ledger down:
@@ -91,7 +75,7 @@ func bareEntries(to io.Writer, journal io.Reader) (entries int, err error) {
 }
 
 // ledgerBalances reads the wallets out of lines of an account, a tab and an amount.
-func ledgerBalances(printed string) (balances, error) {
+func ledgerBalances(printed string) balances {
 	got := balances{}
 	for line := range strings.Lines(printed) {
 		account, text, _ := strings.Cut(strings.TrimSpace(line), "\t")
@@ -99,10 +83,7 @@ func ledgerBalances(printed string) (balances, error) {
 		if len(parts) < 4 || parts[0] != "assets" {
 			continue
 		}
-		amount, err := decimal.NewFromString(text)
-		if err != nil {
-			return nil, err
-		}
+		amount := must(decimal.NewFromString(text))
 		switch key := keyOf(simulator.Wallet{Source: parts[1], Environment: simulator.Production, Name: parts[2]}); parts[3] {
 		case "available":
 			got.add(key, simulator.Balance{Available: centavos(amount)})
@@ -110,5 +91,5 @@ func ledgerBalances(printed string) (balances, error) {
 			got.add(key, simulator.Balance{Held: centavos(amount)})
 		}
 	}
-	return got, nil
+	return got
 }

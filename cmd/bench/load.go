@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -31,7 +30,7 @@ func (l load) elapsed() time.Duration { return l.answered[len(l.answered)-1] }
 // send posts each request once, at a rate a second or, if that is zero, as fast as they are answered.
 // It shares the cores with the server, so it works as pgbench does: one thread polls every
 // connection, and a request costs one write and one read.
-func send(ctx context.Context, address netip.AddrPort, requests [][]byte, rate float64) (load, error) {
+func send(ctx context.Context, address netip.AddrPort, requests [][]byte, rate float64) load {
 	var (
 		sockets [connections]unix.PollFd
 		sentAt  [connections]time.Duration
@@ -40,10 +39,7 @@ func send(ctx context.Context, address netip.AddrPort, requests [][]byte, rate f
 		buffer  [4096]byte
 	)
 	for i := range sockets {
-		socket, err := dial(address)
-		if err != nil {
-			return load{}, fmt.Errorf("connect to %s: %w", address, err)
-		}
+		socket := dial(address)
 		defer unix.Close(socket)
 		sockets[i], idle = unix.PollFd{Fd: int32(socket), Events: unix.POLLIN}, append(idle, i)
 	}
@@ -59,72 +55,66 @@ func send(ctx context.Context, address netip.AddrPort, requests [][]byte, rate f
 			i := idle[len(idle)-1]
 			idle, sentAt[i] = idle[:len(idle)-1], time.Since(l.began)
 			if _, err := unix.Write(int(sockets[i].Fd), requests[next]); err != nil {
-				return l, fmt.Errorf("send a delivery: %w", err)
+				stopf("send a delivery: %w", err)
 			}
 		}
 
-		if _, err := unix.Poll(sockets[:], timeout); errors.Is(err, unix.EINTR) {
+		_, err := unix.Poll(sockets[:], timeout)
+		if errors.Is(err, unix.EINTR) {
 			continue
-		} else if err != nil {
-			return l, err
 		}
+		stopOn(err)
 		for i, socket := range sockets {
 			if socket.Revents == 0 {
 				continue
 			}
 			count, err := unix.Read(int(socket.Fd), buffer[:])
 			if count <= 0 {
-				return l, errors.Join(errors.New("the server closed a connection"), err)
+				stopOn(errors.Join(errors.New("the server closed a connection"), err))
 			}
 			unread[i] = append(unread[i], buffer[:count]...)
-			if whole, err := acknowledged(unread[i]); err != nil {
-				return l, err
-			} else if whole {
+			if acknowledged(unread[i]) {
 				heard = time.Since(l.began)
 				l.answered, l.waited = append(l.answered, heard), append(l.waited, heard-sentAt[i])
 				unread[i], idle = unread[i][:0], append(idle, i)
 			}
 		}
-		if ctx.Err() != nil {
-			return l, context.Cause(ctx)
-		}
+		stopOn(context.Cause(ctx))
 		if time.Since(l.began)-heard > patience {
-			return l, fmt.Errorf("the server answered nothing for %s", patience)
+			stopf("the server answered nothing for %s", patience)
 		}
 	}
-	return l, nil
+	return l
 }
 
 // dial opens a blocking socket that Go's own poller does not watch.
-func dial(address netip.AddrPort) (int, error) {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0)
-	if err != nil {
-		return 0, err
-	}
+func dial(address netip.AddrPort) int {
+	socket := must(unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0))
 	unix.CloseOnExec(socket)
-	err = errors.Join(
+	err := errors.Join(
 		unix.SetsockoptInt(socket, unix.IPPROTO_TCP, unix.TCP_NODELAY, 1),
 		unix.Connect(socket, &unix.SockaddrInet4{Addr: address.Addr().As4(), Port: int(address.Port())}),
 	)
 	if err != nil {
 		unix.Close(socket)
+		stopf("connect to %s: %w", address, err)
 	}
-	return socket, err
+	return socket
 }
 
 // acknowledged reports whether an answer has all come. Any but 200 is an error.
-func acknowledged(answer []byte) (bool, error) {
+func acknowledged(answer []byte) bool {
 	header, body, found := bytes.Cut(answer, []byte("\r\n\r\n"))
 	if !found {
-		return false, nil
+		return false
 	}
 	_, rest, _ := bytes.Cut(header, []byte("\r\nContent-Length: "))
 	digits, _, _ := bytes.Cut(rest, []byte("\r\n"))
 	length, err := strconv.Atoi(string(digits))
 	if err != nil || !bytes.HasPrefix(header, []byte("HTTP/1.1 200 ")) {
-		return false, fmt.Errorf("a delivery was answered %q", answer)
+		stopf("a delivery was answered %q", answer)
 	}
-	return len(body) >= length, nil
+	return len(body) >= length
 }
 
 // percentile returns the least value that is not exceeded by that share of them. It sorts them.

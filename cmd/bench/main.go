@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,19 +38,22 @@ type options struct {
 type bench struct {
 	options
 	progress io.Writer
-	// scratch is removed when the run ends.
-	scratch, binary string
+	binary   string
+	// scratch is removed when the section ends.
+	scratch string
+	// passedOver are the errors that the section has carried on past.
+	passedOver error
 
 	// A peer is measured once, when first needed. Zero means that it was skipped.
-	insertRate func() (float64, error)
-	ledgerTime func() (time.Duration, error)
+	insertRate func() float64
+	ledgerTime func() time.Duration
 
 	report report
 }
 
 type section struct {
 	name string
-	run  func(*bench, context.Context) error
+	run  func(*bench, context.Context)
 }
 
 func sections() []section {
@@ -106,7 +110,7 @@ so it still runs on a million, and Lastro is measured at both sizes.`,
 				}
 			}
 			b := &bench{options: o, progress: command.ErrOrStderr()}
-			return b.run(command.Context(), command.OutOrStdout())
+			return attempt(func() { b.run(command.Context(), command.OutOrStdout()) })
 		},
 	}
 	flags := command.Flags()
@@ -118,54 +122,53 @@ so it still runs on a million, and Lastro is measured at both sizes.`,
 	return command
 }
 
-func (b *bench) run(ctx context.Context, out io.Writer) (err error) {
-	if b.scratch, err = os.MkdirTemp("", "lastro-bench"); err != nil {
-		return err
-	}
-	defer os.RemoveAll(b.scratch)
-	if b.keep == "" {
-		b.keep = filepath.Join(b.scratch, "kept")
-	}
-	if err := b.chooseSeed(); err != nil {
-		return err
-	}
+func (b *bench) run(ctx context.Context, out io.Writer) {
+	dir := must(os.MkdirTemp("", "lastro-bench"))
+	defer os.RemoveAll(dir)
+	b.keep = cmp.Or(b.keep, filepath.Join(dir, "kept"))
+	b.binary, b.scratch = filepath.Join(dir, "lastro"), filepath.Join(dir, "scratch")
+	b.chooseSeed()
 	b.say("seed %d; building lastro", b.seed)
-	b.binary = filepath.Join(b.scratch, "lastro")
-	if _, err := measure(ctx, nil, "go", "build", "-o", b.binary, "github.com/lastro-ledger/lastro/cmd/lastro"); err != nil {
-		return err
-	}
-	b.insertRate = sync.OnceValues(func() (float64, error) { return b.measurePostgres(ctx) })
-	b.ledgerTime = sync.OnceValues(func() (time.Duration, error) { return b.measureLedger(ctx) })
-	b.report.heading = fmt.Sprintf("`go run ./cmd/bench --deliveries %d --seed %d` on %s.", b.deliveries, b.seed, hardware(ctx, b.scratch))
+	must(measure(ctx, nil, "go", "build", "-o", b.binary, "github.com/lastro-ledger/lastro/cmd/lastro"))
+	b.insertRate = sync.OnceValue(func() float64 { return b.measurePostgres(ctx) })
+	b.ledgerTime = sync.OnceValue(func() time.Duration { return b.measureLedger(ctx) })
+	b.report.heading = fmt.Sprintf("`go run ./cmd/bench --deliveries %d --seed %d` on %s.", b.deliveries, b.seed, hardware(ctx, dir))
 
+	var failures error
 	for _, s := range sections() {
 		if !slices.Contains(b.only, s.name) || ctx.Err() != nil {
 			continue
 		}
 		b.say("section %s", s.name)
-		if failure := s.run(b, ctx); failure != nil {
+		if err := b.runSection(ctx, s); err != nil {
 			b.add(row{work: s.name, result: failed})
-			err = errors.Join(err, fmt.Errorf("%s: %w", s.name, failure))
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", s.name, err))
 		}
 	}
-	_, writeErr := io.WriteString(out, b.report.markdown())
-	return errors.Join(err, ctx.Err(), writeErr)
+	_, err := io.WriteString(out, b.report.markdown())
+	stopOn(errors.Join(failures, ctx.Err(), err))
+}
+
+func (b *bench) runSection(ctx context.Context, s section) error {
+	defer os.RemoveAll(b.scratch)
+	b.passedOver = nil
+	err := attempt(func() {
+		stopOn(os.MkdirAll(b.scratch, 0o700))
+		s.run(b, ctx)
+	})
+	return errors.Join(b.passedOver, err)
 }
 
 // chooseSeed remembers the seed beside the kept ledgers, which are of use only with it.
-func (b *bench) chooseSeed() error {
+func (b *bench) chooseSeed() {
 	path := filepath.Join(b.keep, "seed")
 	if text, err := os.ReadFile(path); err == nil && b.seed == 0 {
-		b.seed, err = strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64)
-		return err
+		b.seed = must(strconv.ParseUint(strings.TrimSpace(string(text)), 10, 64))
+		return
 	}
-	if b.seed == 0 {
-		b.seed = 1 + rand.Uint64N(million)
-	}
-	if err := os.MkdirAll(b.keep, 0o700); err != nil {
-		return err
-	}
-	return os.WriteFile(path, fmt.Appendln(nil, b.seed), 0o600)
+	b.seed = cmp.Or(b.seed, 1+rand.Uint64N(million))
+	stopOn(os.MkdirAll(b.keep, 0o700))
+	stopOn(os.WriteFile(path, fmt.Appendln(nil, b.seed), 0o600))
 }
 
 // base is the size at which Lastro is compared with ledger.

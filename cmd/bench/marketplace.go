@@ -75,38 +75,24 @@ func (m marketplace) sale(wallet int, day ledger.Day) (bodies []string, lines []
 }
 
 // fill writes the ledger into an empty data folder, through the code that the commands use.
-func (m marketplace) fill(ctx context.Context, dir string) (err error) {
-	log, err := eventlog.Open(ctx, eventlog.Options{DataDir: dir})
-	if err != nil {
-		return err
-	}
+func (m marketplace) fill(ctx context.Context, dir string) {
+	log := must(eventlog.Open(ctx, eventlog.Options{DataDir: dir}))
 	books := projector.New(projector.Options{Dir: filepath.Join(dir, "books"), Log: log, Logger: slog.Default()})
-	defer func() { err = errors.Join(err, books.Close(), log.Close()) }()
+	defer func() { stopOn(errors.Join(books.Close(), log.Close())) }()
 	decisions := &decide.Service{Reconciler: &reconcile.Reconciler{Books: books}, Log: log, Checkpoint: audit.Signer{Log: log, Keys: audit.Keys(filepath.Join(dir, "keys")), View: books.View}.Checkpoint}
 	by := decide.By{Author: "bench", Reason: "to measure"}
-	// Once a step has failed, the rest fail at once.
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	check := func(_ decide.Decided, err error) {
-		if err != nil {
-			fail(err)
-		}
-	}
-	deliver := func(day ledger.Day, from, to int) {
-		check(decide.Decided{}, m.deliver(ctx, log, day, from, to))
-	}
 
 	month := m.activeDay(0).Month()
 	for closed := month - ledger.Month(m.closes); closed < month; closed++ {
-		deliver(closed.First(), m.firstWithHistory(), m.wallets)
-		check(decisions.CloseMonth(ctx, by, closed))
+		m.deliver(ctx, log, closed.First(), m.firstWithHistory(), m.wallets)
+		must(decisions.CloseMonth(ctx, by, closed))
 	}
 	for day := range m.days {
-		deliver(m.activeDay(day), 0, m.wallets)
+		m.deliver(ctx, log, m.activeDay(day), 0, m.wallets)
 	}
 	for n := range m.openings {
 		noon := m.activeDay(0).Start() + ledger.Instant((12*time.Hour + time.Duration(n)*time.Second).Microseconds())
-		check(decisions.SetOpeningBalance(ctx, by, ledger.Opening{Wallet: m.wallet(3 + n), At: noon, Available: 99_00}))
+		must(decisions.SetOpeningBalance(ctx, by, ledger.Opening{Wallet: m.wallet(3 + n), At: noon, Available: 99_00}))
 	}
 	for n := 0; n < m.wallets && m.statements; n++ {
 		statement := schema.Statement{From: month.First(), To: month.Last()}
@@ -117,23 +103,20 @@ func (m marketplace) fill(ctx context.Context, dir string) (err error) {
 		if n == 0 {
 			statement.Lines = append(statement.Lines, schema.Line{Day: month.Last(), Amount: 7_00, OperationID: "lost", Type: "payment"})
 		}
-		_, err := importing.New(decisions).Import(ctx, by, importing.Import{Subject: schema.WalletStatement, Wallet: m.wallet(n), Statement: statement})
-		check(decide.Decided{}, err)
+		must(importing.New(decisions).Import(ctx, by, importing.Import{Subject: schema.WalletStatement, Wallet: m.wallet(n), Statement: statement}))
 	}
 	for n := range m.decisions {
 		if isVoid(n) {
 			forged := fmt.Sprintf(`{"event":"payment_completed","data":{"transactionId":"forged-%d","amount":1,"feeAmount":0}}`, n)
-			position, err := log.Append(ctx, signed(forged, ledger.InstantOf(time.Now())))
-			check(decide.Decided{}, err)
-			check(decisions.Void(ctx, by, schema.Void{Positions: []schema.Position{position}}))
+			position := must(log.Append(ctx, signed(forged, ledger.InstantOf(time.Now()))))
+			must(decisions.Void(ctx, by, schema.Void{Positions: []schema.Position{position}}))
 		} else {
-			check(decisions.Correct(ctx, by, reconcile.Correction{Wallet: m.wallet(n % m.wallets), Amount: 1, At: month.Last().Start()}))
+			must(decisions.Correct(ctx, by, reconcile.Correction{Wallet: m.wallet(n % m.wallets), Amount: 1, At: month.Last().Start()}))
 		}
 	}
-	return context.Cause(ctx)
 }
 
-func (m marketplace) deliver(ctx context.Context, log *eventlog.Log, day ledger.Day, from, to int) error {
+func (m marketplace) deliver(ctx context.Context, log *eventlog.Log, day ledger.Day, from, to int) {
 	var records []schema.Record
 	for wallet := from; wallet < to; wallet++ {
 		bodies, lines := m.sale(wallet, day)
@@ -141,7 +124,7 @@ func (m marketplace) deliver(ctx context.Context, log *eventlog.Log, day ledger.
 			records = append(records, signed(body, lines[i].At))
 		}
 	}
-	return log.AppendAll(ctx, records)
+	stopOn(log.AppendAll(ctx, records))
 }
 
 // signed is a delivery as ingest would have stored it.
@@ -158,7 +141,8 @@ func signed(body string, at ledger.Instant) schema.Record {
 // expected works out what the books must show. The openings agree with the deliveries.
 func (m marketplace) expected() expected {
 	const daysGain = 39_00
-	want := expected{Final: balances{}, Order: fmt.Sprint("order-0-", m.activeDay(0)), OrderAmount: 100_00}
+	sale := fmt.Sprint("0-", m.activeDay(0))
+	want := expected{Final: balances{}, Order: "order-" + sale, OrderAmount: 100_00, Payment: "p" + sale, CPF: marketCPF}
 	gain := func(wallet, days int, centavos int64) {
 		want.Final.add(marketSource+"/"+simulator.Production+"/"+m.wallet(wallet).Name, simulator.Balance{Available: int64(days)*daysGain + centavos})
 		want.Deliveries += 3 * days
@@ -183,17 +167,12 @@ func (m marketplace) firstWithHistory() int { return m.wallets - m.wallets/100 -
 func isVoid(decision int) bool { return decision%3 == 0 }
 
 // workbench returns the figures that the scripts name, and writes a statement for them to import.
-func (m marketplace) workbench(f *folder) (workbench, error) {
-	day := m.activeDay(0)
+func (m marketplace) workbench(f *folder) workbench {
 	f.want = m.expected()
-	o := workbench{folder: f, files: f.dir + "-files", figures: map[string]string{
-		"ORDER": f.want.Order, "PAYMENT": fmt.Sprint("p0-", day), "CPF": marketCPF, "SHARED": sharedReference,
-		"DAY": middleDay, "MONTH": lastMonth, "FROM": lastMonth + "-01", "TO": lastDay,
-		// Each closed month is a frame of deliveries, one of the close's lists and one of the close. Its own first delivery comes next.
-		"POSITION": fmt.Sprint(3*m.closes+1, ":3"),
-	}}
-	if err := os.Mkdir(o.files, 0o700); err != nil {
-		return o, err
-	}
-	return o, os.WriteFile(o.lookUp("STATEMENT"), []byte("date,id,amount\n2026-10-01,october,1.00\n"), 0o600)
+	o := newWorkbench(f, lastMonth+"-01")
+	o.figures["SHARED"] = sharedReference
+	// Each closed month is a frame of deliveries, one of the close's lists and one of the close. Its own first delivery comes next.
+	o.figures["POSITION"] = fmt.Sprint(3*m.closes+1, ":3")
+	stopOn(os.WriteFile(o.lookUp("STATEMENT"), []byte("date,id,amount\n2026-10-01,october,1.00\n"), 0o600))
+	return o
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -43,91 +42,66 @@ func findPostgres(ctx context.Context) string {
 }
 
 // measurePostgres returns the best rate of synced inserts into a table with no index.
-func (b *bench) measurePostgres(ctx context.Context) (best float64, err error) {
+func (b *bench) measurePostgres(ctx context.Context) (best float64) {
 	c := cluster{programs: findPostgres(ctx)}
 	if b.noPeers || c.programs == "" {
 		b.report.note("PostgreSQL was skipped: it is not installed, or --no-peers was given.")
-		return 0, nil
+		return 0
 	}
 	// Not in the scratch folder, which its owner could not enter.
-	if c.dir, err = os.MkdirTemp("", "lastro-bench-pg"); err != nil {
-		return 0, err
-	}
+	c.dir = must(os.MkdirTemp("", "lastro-bench-pg"))
 	defer os.RemoveAll(c.dir)
 	defer func() { _, _ = c.run(context.WithoutCancel(ctx), "pg_ctl", "stop", "--mode=immediate") }() // it may not have started
-	if err := c.start(ctx); err != nil {
-		return 0, err
-	}
+	c.start(ctx)
 
 	body, seconds := typicalBody(b.seed), max(1, 10*b.base()/million)
 	var chosen tuning
 	tunings := []tuning{{1, 0}, {2, 0}, {2, 200}, {1, 1000}, {2, 1000}, {2, 2500}}
 	for _, t := range tunings {
-		rate, err := c.insert(ctx, body, t, seconds)
-		if err != nil {
-			return 0, err
-		}
+		rate := c.insert(ctx, body, t, seconds)
 		if b.say("  PostgreSQL %+v: %s/s", t, number(int(rate))); rate > best {
 			best, chosen = rate, t
 		}
 	}
-	version, err := c.sql(ctx, "SHOW server_version")
+	version := c.sql(ctx, "SHOW server_version")
 	b.report.note("PostgreSQL %s: pgbench inserts a %d-byte body into a table with no index, prepared and synced, over %d Unix sockets. "+
 		"The figure is the best of %d tunings run for %d s each: `--jobs=%d` and `commit_delay=%d`.",
 		version, len(body), connections, len(tunings), seconds, chosen.threads, chosen.commitDelay)
-	return best, err
+	return best
 }
 
-func (c *cluster) start(ctx context.Context) error {
+func (c *cluster) start(ctx context.Context) {
 	if os.Geteuid() == 0 {
-		nobody, err := user.Lookup("nobody")
-		if err != nil {
-			return err
-		}
-		uid, uidErr := strconv.Atoi(nobody.Uid)
-		gid, gidErr := strconv.Atoi(nobody.Gid)
-		if err := errors.Join(uidErr, gidErr, os.Chown(c.dir, uid, gid)); err != nil {
-			return err
-		}
+		nobody := must(user.Lookup("nobody"))
+		uid, gid := must(strconv.Atoi(nobody.Uid)), must(strconv.Atoi(nobody.Gid))
+		stopOn(os.Chown(c.dir, uid, gid))
 		c.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 	}
-	if err := os.WriteFile(filepath.Join(c.dir, "insert.sql"), []byte("INSERT INTO deliveries VALUES (:body);\n"), 0o644); err != nil {
-		return err
-	}
-	if _, err := c.run(ctx, "initdb", "--username=bench", "--auth=trust", "--encoding=UTF8", "--no-locale"); err != nil {
-		return err
-	}
-	if _, err := c.run(ctx, "pg_ctl", "start", "--wait", "--log=server.log", "--options", postgresSettings+" -k '"+c.dir+"'"); err != nil {
-		return err
-	}
-	_, err := c.sql(ctx, "CREATE TABLE deliveries (body text NOT NULL)")
-	return err
+	stopOn(os.WriteFile(filepath.Join(c.dir, "insert.sql"), []byte("INSERT INTO deliveries VALUES (:body);\n"), 0o644))
+	must(c.run(ctx, "initdb", "--username=bench", "--auth=trust", "--encoding=UTF8", "--no-locale"))
+	must(c.run(ctx, "pg_ctl", "start", "--wait", "--log=server.log", "--options", postgresSettings+" -k '"+c.dir+"'"))
+	c.sql(ctx, "CREATE TABLE deliveries (body text NOT NULL)")
 }
 
 // insert runs pgbench, and returns its rate if the table then has every row.
-func (c *cluster) insert(ctx context.Context, body []byte, t tuning, seconds int) (float64, error) {
-	if _, err := c.sql(ctx, "TRUNCATE deliveries", fmt.Sprint("ALTER ROLE bench SET commit_delay = ", t.commitDelay), "CHECKPOINT"); err != nil {
-		return 0, err
-	}
-	printed, err := c.run(ctx, "pgbench", "--no-vacuum", "--protocol=prepared", "--file=insert.sql", "--define=body="+string(body),
-		fmt.Sprint("--client=", connections), fmt.Sprint("--jobs=", t.threads), fmt.Sprint("--time=", seconds))
-	if err != nil {
-		return 0, err
-	}
+func (c *cluster) insert(ctx context.Context, body []byte, t tuning, seconds int) float64 {
+	c.sql(ctx, "TRUNCATE deliveries", fmt.Sprint("ALTER ROLE bench SET commit_delay = ", t.commitDelay), "CHECKPOINT")
+	printed := must(c.run(ctx, "pgbench", "--no-vacuum", "--protocol=prepared", "--file=insert.sql", "--define=body="+string(body),
+		fmt.Sprint("--client=", connections), fmt.Sprint("--jobs=", t.threads), fmt.Sprint("--time=", seconds)))
 	figures := regexp.MustCompile(`(?s)actually processed: (\d+).*tps = ([\d.]+)`).FindStringSubmatch(printed)
-	stored, err := c.sql(ctx, fmt.Sprint("SELECT count(*) FROM deliveries WHERE octet_length(body) = ", len(body)))
-	if err != nil || figures == nil || figures[1] != stored {
-		return 0, errors.Join(err, fmt.Errorf("PostgreSQL has %s rows, but pgbench printed:\n%s", stored, printed))
+	stored := c.sql(ctx, fmt.Sprint("SELECT count(*) FROM deliveries WHERE octet_length(body) = ", len(body)))
+	if figures == nil || figures[1] != stored {
+		stopf("PostgreSQL has %s rows, but pgbench printed:\n%s", stored, printed)
 	}
-	return strconv.ParseFloat(figures[2], 64)
+	return must(strconv.ParseFloat(figures[2], 64))
 }
 
-func (c *cluster) sql(ctx context.Context, statements ...string) (string, error) {
+func (c *cluster) sql(ctx context.Context, statements ...string) string {
 	args := []string{"--no-psqlrc", "--tuples-only", "--no-align", "--set=ON_ERROR_STOP=1"}
 	for _, statement := range statements {
 		args = append(args, "--command="+statement)
 	}
-	return c.run(ctx, "psql", args...)
+	return must(c.run(ctx, "psql", args...))
 }
 
 // run gives a program none of the caller's environment, which could name another server.

@@ -28,6 +28,8 @@ type usage struct {
 	PeakBytes int64
 }
 
+func (u usage) String() string { return duration(u.Wall) + ", " + size(u.PeakBytes) }
+
 // plus is the cost of one run after another.
 func (u usage) plus(next usage) usage {
 	return usage{u.Wall + next.Wall, u.CPU + next.CPU, max(u.PeakBytes, next.PeakBytes)}
@@ -102,6 +104,11 @@ func output(command *exec.Cmd) (string, error) {
 		err = fmt.Errorf("%s: %w\n%s", filepath.Base(command.Path), err, bytes.TrimSpace(exit.Stderr))
 	}
 	return string(bytes.TrimSpace(printed)), err
+}
+
+// execute is output for a program that must succeed.
+func execute(ctx context.Context, program string, args ...string) string {
+	return must(output(exec.CommandContext(ctx, program, args...)))
 }
 
 // find returns a pattern's group at its first match, or nothing.

@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
-	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -20,10 +17,9 @@ const deliveriesPer100Lines = 141
 // papers are the files that go with a ledger's history.
 type papers struct{ simulator.Files }
 
-func (f *folder) writePapers(dir string) (papers, error) {
-	files, err := simulator.WriteFiles(dir, f.history)
-	syscall.Sync()
-	return papers{files}, err
+func (f *folder) writePapers() papers {
+	defer syscall.Sync()
+	return papers{must(simulator.WriteFiles(f.files(), f.history))}
 }
 
 func (p papers) statementImports() (commands [][]string) {
@@ -52,55 +48,26 @@ func (f *folder) feeSchedules() (commands [][]string) {
 
 // record runs commands that add to the log, and counts the lines that they import.
 // The cost includes bringing the books up to date.
-func (f *folder) record(ctx context.Context, commands [][]string) (total usage, lines int, err error) {
+func (f *folder) record(ctx context.Context, commands [][]string) (total usage, lines int) {
+	count := func(printed []byte) { lines += decode[struct{ Added int }](printed).Added }
 	for _, args := range append(commands, []string{"project"}) {
-		var answer struct{ Added int }
-		used, err := f.ask(ctx, func(printed []byte) error { return json.Unmarshal(printed, &answer) }, args...)
-		if err != nil {
-			return total, 0, err
-		}
-		total, lines = total.plus(used), lines+answer.Added
+		total = total.plus(f.ask(ctx, count, args...))
 	}
-	return total, lines, nil
+	return total, lines
 }
 
 // reconcile has a ledger of its own, whose statements have as many lines as the base has deliveries.
-func (b *bench) reconcile(ctx context.Context) error {
-	peer, err := b.ledgerTime()
-	if err != nil {
-		return err
-	}
-	f, err := b.copyOf(ctx, b.base()*deliveriesPer100Lines/100)
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(f.dir)
-	defer os.RemoveAll(f.dir + "-files")
-	p, err := f.writePapers(f.dir + "-files")
-	if err != nil {
-		return err
-	}
+func (b *bench) reconcile(ctx context.Context) {
+	peer := b.ledgerTime()
+	f := b.copyOf(ctx, b.filled(ctx, b.base()*deliveriesPer100Lines/100))
+	p := f.writePapers()
 	period := []string{"reconcile", "--from", p.From, "--to", p.To}
 
-	imported, lines, err := f.record(ctx, p.statementImports())
-	if err != nil {
-		return err
-	}
-	matched, err := f.ask(ctx, p.checkReconciled(lines, false), period...)
-	if err != nil {
-		return err
-	}
-	importedRest, more, err := f.record(ctx, slices.Concat(p.otherImports(), f.feeSchedules()))
-	if err != nil {
-		return err
-	}
-	matchedAll, err := f.ask(ctx, p.checkReconciled(lines+more, true), period...)
-	if err == nil {
-		err = f.check(ctx)
-	}
-	if err != nil {
-		return err
-	}
+	imported, lines := f.record(ctx, p.statementImports())
+	matched := f.ask(ctx, p.checkReconciled(lines, false), period...)
+	importedRest, more := f.record(ctx, slices.Concat(p.otherImports(), f.feeSchedules()))
+	matchedAll := f.ask(ctx, p.checkReconciled(lines+more, true), period...)
+	f.check(ctx)
 
 	importing, matching := "`import` of "+number(lines)+" statement lines", "`reconcile` of those lines"
 	const matchingAll = "`reconcile` of all the lines"
@@ -112,26 +79,21 @@ func (b *bench) reconcile(ctx context.Context) error {
 	)
 	b.report.note("The statements are %d wallets' CSV and JSON files, for a ledger of %s deliveries. `ledger bal` has the smaller ledger's entries.",
 		len(p.Statements), number(f.want.Deliveries))
-	if err := b.afterOneDelivery(ctx, f); err != nil {
-		return err
-	}
-	return b.bookingBesideMatching(ctx, f)
+	b.afterOneDelivery(ctx, f)
+	b.bookingBesideMatching(ctx, f)
 }
 
 // checkReconciled wants the lines matched, and no exception but the planted ones.
 // Once everything is imported, it wants all of those.
-func (p papers) checkReconciled(lines int, everything bool) func([]byte) error {
-	return func(printed []byte) error {
-		var answer struct {
+func (p papers) checkReconciled(lines int, everything bool) func([]byte) {
+	return func(printed []byte) {
+		answer := decode[struct {
 			Matched    int
 			Unchecked  int `json:"unchecked_days"`
 			Exceptions []struct{ Kind simulator.Kind }
-		}
-		if err := json.Unmarshal(printed, &answer); err != nil {
-			return err
-		}
+		}](printed)
 		if answer.Matched < lines*85/100 || answer.Unchecked > 0 { // one match may take several lines
-			return fmt.Errorf("reconcile made %d matches of %d lines, and left %d days unchecked", answer.Matched, lines, answer.Unchecked)
+			stopf("it made %d matches of %d lines, and left %d days unchecked", answer.Matched, lines, answer.Unchecked)
 		}
 		unfound := map[simulator.Kind]int{}
 		for _, planted := range p.PlantedBy(time.Now()) {
@@ -142,9 +104,8 @@ func (p papers) checkReconciled(lines int, everything bool) func([]byte) error {
 		}
 		for kind, count := range unfound {
 			if count < 0 || count > 0 && everything {
-				return fmt.Errorf("reconcile raised %+d of %s against what the simulator planted", -count, kind)
+				stopf("it raised %+d of %s against what the simulator planted", -count, kind)
 			}
 		}
-		return nil
 	}
 }

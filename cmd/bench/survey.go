@@ -20,65 +20,40 @@ func (b *bench) small() int { return max(1000, b.base()/100) }
 // workbench is a copy of a ledger on which to do a month's work.
 type workbench struct {
 	*folder
-	// files is a scratch folder.
-	files   string
 	figures map[string]string
 }
 
-// withWorkbench keeps one for as long as use runs. Up to the base size it has its papers imported;
-// larger ones would be past the limit on a file's lines.
-func (b *bench) withWorkbench(ctx context.Context, deliveries int, use func(workbench) error) error {
-	f, err := b.copyOf(ctx, deliveries)
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(f.dir)
-	o := workbench{folder: f, files: f.dir + "-files", figures: map[string]string{
+// newWorkbench gives the scripts the figures of a ledger whose history begins on that day.
+func newWorkbench(f *folder, from string) workbench {
+	stopOn(os.Mkdir(f.files(), 0o700))
+	return workbench{f, map[string]string{
 		"ORDER": f.want.Order, "PAYMENT": f.want.Payment, "CPF": f.want.CPF,
-		"DAY": middleDay, "MONTH": lastMonth, "FROM": f.firstDay(), "TO": lastDay,
+		"DAY": middleDay, "MONTH": lastMonth, "FROM": from, "TO": lastDay,
 	}}
-	if err := os.Mkdir(o.files, 0o700); err != nil {
-		return err
-	}
-	defer os.RemoveAll(o.files)
+}
 
+// workbench has its papers imported up to the base size; larger ones would be past the limit on a file's lines.
+func (b *bench) workbench(ctx context.Context, deliveries int) workbench {
+	f := b.copyOf(ctx, b.filled(ctx, deliveries))
+	o := newWorkbench(f, f.firstDay())
 	b.say("  preparing a copy of %s deliveries", number(deliveries))
-	if _, err := f.ask(ctx, o.notePosition, "status"); err != nil {
-		return err
-	}
+	end := must(strconv.Atoi(find(`"position": *"(\d+):`, f.answer(ctx, "status"))))
+	o.figures["POSITION"] = fmt.Sprint(1+end/2, ":0") // a delivery in the middle of the log
 	setUp := f.feeSchedules()
 	if deliveries <= b.base() {
-		p, err := f.writePapers(o.files)
-		if err != nil {
-			return err
-		}
+		p := f.writePapers()
 		o.figures["STATEMENT"], setUp = p.Statements[0].Path, slices.Concat(setUp, p.statementImports(), p.otherImports())
 	}
-	if _, _, err := f.record(ctx, setUp); err != nil {
-		return err
-	}
-	if err := o.noteException(ctx); err != nil {
-		return err
-	}
-	return use(o)
+	f.record(ctx, setUp)
+	o.noteException(ctx)
+	return o
 }
 
-func (o workbench) noteException(ctx context.Context) error {
-	var exceptions bytes.Buffer
-	if _, err := o.run(ctx, &exceptions, "exceptions", "--format", "json"); err != nil {
-		return err
-	}
+func (o workbench) noteException(ctx context.Context) {
+	exceptions := o.answer(ctx, "exceptions")
 	// Only a line that the books lack can be adopted.
 	const ofKind = `"id": *"(\w+)",\s*"kind": *"`
-	o.figures["EXCEPTION"] = cmp.Or(find(ofKind+"missing_in_books", exceptions.Bytes()), find(ofKind, exceptions.Bytes()))
-	return nil
-}
-
-// notePosition picks a delivery in the middle of the log.
-func (o workbench) notePosition(status []byte) error {
-	end, err := strconv.Atoi(find(`"position": *"(\d+):`, status))
-	o.figures["POSITION"] = fmt.Sprint(1+end/2, ":0")
-	return err
+	o.figures["EXCEPTION"] = cmp.Or(find(ofKind+"missing_in_books", exceptions), find(ofKind, exceptions))
 }
 
 // lookUp gives a $NAME its value: a figure of the ledger, an id from an earlier answer, or else a scratch file.
@@ -89,7 +64,7 @@ func (o workbench) lookUp(name string) string {
 	case "UPLOAD":
 		return findIn(o.lookUp("UPLOADED"), `"upload": *"([^"]+)"`)
 	default:
-		return cmp.Or(o.figures[name], filepath.Join(o.files, name))
+		return cmp.Or(o.figures[name], filepath.Join(o.files(), name))
 	}
 }
 
@@ -105,9 +80,8 @@ func (o workbench) words(line string) []string {
 // survey is a table of work that has no target: a row for each line of a script, and a column for each size.
 // A line that ends in "> $NAME" keeps its output in that file.
 type survey struct {
-	lines    []string
-	cells    [][]string
-	failures error
+	lines []string
+	cells [][]string
 }
 
 func newSurvey(title, script string) *survey {
@@ -125,24 +99,25 @@ func quoted(line string) string {
 
 // survey adds a column. It carries on past a line that fails, since the others' figures are still of use.
 // The output given to run is nil if it is not wanted.
-func (b *bench) survey(ctx context.Context, s *survey, title string, o workbench, run func(line string, output io.Writer) (string, error)) error {
+func (b *bench) survey(ctx context.Context, s *survey, title string, o workbench, run func(line string, output io.Writer) string) {
 	s.cells[0] = append(s.cells[0], title)
-	for i := 0; i < len(s.lines) && ctx.Err() == nil; i++ {
+	for i := range s.lines {
 		line, name, keeps := strings.Cut(s.lines[i], " > $")
-		var kept bytes.Buffer
-		var output io.Writer
-		if keeps {
-			output = &kept
-		}
-		figure, err := run(line, output)
-		if keeps && err == nil {
-			err = os.WriteFile(o.lookUp(name), kept.Bytes(), 0o600)
-		}
+		var figure string
+		err := attempt(func() {
+			if !keeps {
+				figure = run(line, nil)
+				return
+			}
+			var kept bytes.Buffer
+			figure = run(line, &kept)
+			stopOn(os.WriteFile(o.lookUp(name), kept.Bytes(), 0o600))
+		})
 		if err != nil {
-			figure, s.failures = string(failed), errors.Join(s.failures, err)
+			figure, b.passedOver = string(failed), errors.Join(b.passedOver, err)
 		}
 		b.say("  %s: %s", quoted(line), figure)
 		s.cells[i+1] = append(s.cells[i+1], figure)
+		stopOn(ctx.Err())
 	}
-	return ctx.Err()
 }
