@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
@@ -113,12 +114,6 @@ func typicalBody(seed uint64) []byte {
 		total += len(d.Body)
 	}
 	mean := total / len(deliveries)
-	distance := func(body []byte) int { return max(len(body)-mean, mean-len(body)) }
-	var nearest []byte
-	for _, d := range deliveries {
-		if distance(d.Body) < distance(nearest) {
-			nearest = d.Body
-		}
-	}
-	return nearest
+	distance := func(d simulator.Delivery) int { return max(len(d.Body)-mean, mean-len(d.Body)) }
+	return slices.MinFunc(deliveries, func(a, b simulator.Delivery) int { return distance(a) - distance(b) }).Body
 }
