@@ -18,7 +18,8 @@ func (l *language) functions() template.FuncMap {
 	return template.FuncMap{
 		"t": l.Text, "term": l.Term, "account": l.account, "say": l.Say, "pick": l.Pick, "detail": l.Detail,
 		"day": l.Day, "shortDay": l.shortDay, "month": l.Month, "instant": l.Instant, "period": l.period, "ago": l.ago,
-		"reais": text.Reais, "amount": text.Amount, "shown": shown, "link": link,
+		"reais": text.Reais, "amount": text.Amount, "link": link,
+		"shown":   ledger.Printable, // keeps someone's own text from reordering the text around it
 		"count":   func(number any) string { return text.Grouped(fmt.Sprint(number)) },
 		"add":     func(a, b int) int { return a + b },
 		"percent": func(rate ledger.Rate) string { return strings.Replace(rate.String(), ".", ",", 1) + "%" },
@@ -27,9 +28,6 @@ func (l *language) functions() template.FuncMap {
 		"days":    books.MonthPeriod,
 	}
 }
-
-// shown keeps someone's own text from reordering the text around it.
-func shown(text string) string { return ledger.Printable(text) }
 
 func (l *language) shortDay(day ledger.Day) string {
 	return day.UTC().Format(l.Text("calendar.short_day"))

@@ -174,7 +174,7 @@ func (p preview) ColumnFields(on *page) (fields []*field) {
 		f := on.Field("column_"+string(name), "text").Titled(on.language.Text("column." + string(name)))
 		automatic := on.language.Text("form.automatic")
 		if at := slices.IndexFunc(found, func(c statement.Column) bool { return c.Field == name }); at >= 0 {
-			automatic += " (" + shown(found[at].Name) + ")"
+			automatic += " (" + ledger.Printable(found[at].Name) + ")"
 		}
 		if f.Placeholder = automatic; p.Choose != nil {
 			f.Type, f.Options = "select", []option{{"", automatic}, {statement.NoColumn, on.language.Text("preview.unread")}}

@@ -64,14 +64,6 @@ func (in *input) text(name string) string {
 	return cmp.Or(values...)
 }
 
-func (in *input) need(names ...string) {
-	for _, name := range names {
-		if len(in.list(name)) == 0 {
-			in.wrong(name, text.MissingField)
-		}
-	}
-}
-
 // parsed reads a field that reads itself. A blank one is zero.
 func parsed[T any, P interface {
 	*T

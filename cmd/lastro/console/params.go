@@ -60,8 +60,8 @@ func required(groups ...params) params {
 // expect returns the first field that is missing or is not one of its words.
 func (in *input) expect(declared params) error {
 	for _, p := range declared {
-		if p.required && (in.medium == asAPI || !p.apiOnly) {
-			in.need(p.name)
+		if p.required && (in.medium == asAPI || !p.apiOnly) && len(in.list(p.name)) == 0 {
+			in.wrong(p.name, text.MissingField)
 		}
 		if p.words != nil && in.text(p.name) != "" && !slices.Contains(p.words, in.text(p.name)) {
 			in.wrong(p.name, text.BadValue)

@@ -20,7 +20,6 @@ func (c *Console) explainer(r *request) explain.Explainer {
 }
 
 func (c *Console) operation(r *request) (reconcile.Story, error) {
-	r.need("source", "kind", "id")
 	told, err := c.explainer(r).ExplainOperation(r.ctx, ledger.Key{
 		Source: r.text("source"), Environment: r.environment("", r.text("source")),
 		Kind: ledger.Kind(r.text("kind")), ID: r.text("id"), Scope: r.text("scope"),
@@ -52,7 +51,6 @@ type rawDelivery struct {
 }
 
 func (c *Console) delivery(r *request) (rawDelivery, error) {
-	r.need("position")
 	position := parsed[schema.Position](&r.input, "position")
 	told, err := c.explainer(r).Explain(r.ctx, position.String())
 	for _, operation := range told.Operations {

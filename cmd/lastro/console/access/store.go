@@ -18,6 +18,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // Role says what someone may do.
@@ -101,11 +103,7 @@ func (s Store) change(ctx context.Context, edit func(*Credentials) error) error 
 		return err
 	}
 	// A revocation must outlast a power cut.
-	folder, err := os.Open(string(s))
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return disk.SyncFolder(string(s))
 }
 
 // validName has no colon, so that no person can pose as a token.
