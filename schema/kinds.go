@@ -162,7 +162,12 @@ func (k Kind) IsDecision() bool { return k.declared().has != nil }
 func (k Kind) Traits() Traits { return k.declared().Traits }
 
 // Summarise says in a line what a valid decision of the kind did.
-func (k Kind) Summarise(d *Decision) string { return k.declared().summary(d) }
+func (k Kind) Summarise(d *Decision) string {
+	if !k.IsDecision() {
+		return ""
+	}
+	return k.declared().summary(d)
+}
 
 // validate demands the kind's part and no other.
 func (d *Decision) validate(kind Kind) error {

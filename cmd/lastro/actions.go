@@ -23,7 +23,7 @@ func (a *app) actionCommands(word string) (commands []*cobra.Command) {
 
 // actionCommand makes a command that records one decision, or tries it out, and prints what it does.
 func (a *app) actionCommand(name string, action decide.Action) *cobra.Command {
-	command := &cobra.Command{Use: name, Short: action.Summary, Long: action.Help, Example: action.Example, Args: cobra.NoArgs}
+	command := &cobra.Command{Use: name, Short: action.Summary, Long: action.Help, Example: action.Example}
 	flags, request, form := command.Flags(), action.New(), commandForm{command: command}
 	for _, field := range request.Fields {
 		form.add(field)
@@ -106,14 +106,12 @@ func (f *commandForm) add(field decide.Field) {
 
 // addArgument takes a list only as the last argument.
 func (f *commandForm) addArgument(field decide.Field) {
-	use, count := field.Argument, len(f.arguments)+1
+	use := field.Argument
 	switch f.arguments = append(f.arguments, field); {
-	case field.Type != decide.List:
-		f.command.Args = cobra.ExactArgs(count)
-	case field.Required:
-		use, f.command.Args = use+"...", cobra.MinimumNArgs(count)
-	default:
-		use, f.command.Args = "["+use+"...]", cobra.MinimumNArgs(count-1)
+	case field.Type == decide.List && field.Required:
+		use += "..."
+	case field.Type == decide.List:
+		use = "[" + use + "...]"
 	}
 	f.command.Use += " " + use
 }

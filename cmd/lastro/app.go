@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
+
 	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
 	"github.com/lastro-ledger/lastro/ingest/spool"
@@ -117,21 +119,44 @@ func (b spooledBooks) View(ctx context.Context) (*books.View, error) {
 
 func (a *app) booksDir() string { return filepath.Join(a.dataDir, "books") }
 
+// viewScope is what --source, --wallet, --environment and --known-at ask for. The zero value is all the books, now.
+type viewScope struct {
+	wallets books.Selection
+	known   knownAt
+}
+
 // withView brings the books up to the log's end, checks that the wallets asked for exist, and gives use a snapshot.
-func (a *app) withView(ctx context.Context, wallets books.Selection, known knownAt, use func(*workspace, *books.View) error) error {
+func (a *app) withView(ctx context.Context, scope viewScope, use func(*workspace, *books.View) error) error {
 	return a.withWorkspace(ctx, visiting, func(w *workspace) error {
 		view, err := w.projector.View(ctx)
 		if err != nil {
 			return err
 		}
 		defer view.Close()
-		if err := w.reconciler(0).CheckSelection(view, wallets); err != nil {
+		if err := w.reconciler(0).CheckSelection(view, scope.wallets); err != nil {
 			return err
 		}
-		then, err := known.rewind(view)
+		then, err := scope.known.rewind(view)
 		if err != nil {
 			return err
 		}
 		return use(w, then)
 	})
+}
+
+// commandBody is a command's RunE.
+type commandBody = func(command *cobra.Command, args []string) error
+
+// inWorkspace is the body of a command that works in the open data folder.
+func (a *app) inWorkspace(use func(ctx context.Context, w *workspace, args []string) error) commandBody {
+	return func(command *cobra.Command, args []string) error {
+		return a.withWorkspace(command.Context(), visiting, func(w *workspace) error { return use(command.Context(), w, args) })
+	}
+}
+
+// showBooks is the body of a command that prints a report of the books, in the scope that its flags will have set.
+func (a *app) showBooks(scope *viewScope, read func(*workspace, *books.View) (sheet.Report, error)) commandBody {
+	return func(command *cobra.Command, _ []string) error {
+		return a.withView(command.Context(), *scope, func(w *workspace, view *books.View) error { return a.show(read(w, view)) })
+	}
 }

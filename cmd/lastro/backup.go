@@ -34,7 +34,7 @@ The file holds payers' names and CPFs, unencrypted. It holds only the log: also 
 				if err != nil {
 					return err
 				}
-				return a.print(backupReport(chain.Summary()))
+				return a.print(backupFacts(chain.Summary()).Report())
 			case len(paths) > 1:
 				return usagef("backup writes one file; name the earlier one with --since")
 			}
@@ -52,7 +52,7 @@ The file holds payers' names and CPFs, unencrypted. It holds only the log: also 
 				}
 				fmt.Fprintf(a.stderr, "The backup holds only the log. Also keep %s.\n", besideTheLog)
 				file.Position = max(file.Position, previous.Position)
-				return a.print(backupReport(file.Summary))
+				return a.print(backupFacts(file.Summary).Report())
 			})
 		},
 	}
@@ -61,9 +61,6 @@ The file holds payers' names and CPFs, unencrypted. It holds only the log: also 
 	return command
 }
 
-func backupReport(summary backup.Summary) sheet.Report {
-	return sheet.Report{Facts: []sheet.Fact{
-		{Key: "records", Value: sheet.Count(summary.Records)},
-		{Key: "position", Value: sheet.Text(summary.Position.String())},
-	}}
+func backupFacts(summary backup.Summary) *sheet.Row {
+	return sheet.Facts().Count("records", summary.Records).Position(summary.Position)
 }

@@ -9,9 +9,8 @@ import (
 )
 
 func (a *app) balancesCommand() *cobra.Command {
-	var wallets books.Selection
+	var scope viewScope
 	var at ledger.Instant
-	var known knownAt
 	command := &cobra.Command{
 		Use:   "balances",
 		Short: "Show what each wallet has available and held",
@@ -20,33 +19,19 @@ func (a *app) balancesCommand() *cobra.Command {
 --at asks about the money: what had moved by then. --known-at asks about the log:
 what Lastro had been told by then. They combine.`,
 		Example: "  lastro balances\n  lastro balances --at 2026-09-30 --known-at 2026-10-01T09:00:00-03:00 --format json",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withView(command.Context(), wallets, known, func(_ *workspace, view *books.View) error {
-				balances, err := view.Balances(wallets, at)
-				if err != nil {
-					return err
-				}
-				return a.print(sheet.Report{
-					Facts:  []sheet.Fact{{Key: "at", Value: sheet.Instant(at)}, positionFact(view), zoneFact()},
-					Tables: []sheet.Table{balancesTable(balances)},
-				})
-			})
-		},
+		RunE: a.showBooks(&scope, func(_ *workspace, view *books.View) (sheet.Report, error) {
+			balances, err := view.Balances(scope.wallets, at)
+			return sheet.Facts().Instant("at", at).Position(view.Position).Zone().Report(balancesTable(balances)), err
+		}),
 	}
-	walletFlags(command, &wallets)
+	walletFlags(command, &scope.wallets)
 	textFlag(command, &at, "at", "the `time`, inclusive: RFC 3339, or a date for its end")
-	knownAtFlag(command, &known)
+	knownAtFlag(command, &scope.known)
 	return command
 }
 
 func balancesTable(balances []books.Balance) sheet.Table {
-	return sheet.Table{
-		Key:     "wallets",
-		Empty:   "No wallets yet. A wallet appears with its first delivery.",
-		Columns: append(sheet.WalletColumns(), sheet.Columns("available", "held")...),
-		Rows: sheet.RowsOf(balances, func(b *books.Balance) []sheet.Cell {
-			return append(sheet.Wallet(b.Wallet), sheet.Money(b.Available), sheet.Money(b.Held))
-		}),
-	}
+	return sheet.List("wallets", balances, func(row *sheet.Row, b *books.Balance) {
+		row.Wallet(b.Wallet).Money("available", b.Available).Money("held", b.Held)
+	}).IfEmpty("No wallets yet. A wallet appears with its first delivery.")
 }

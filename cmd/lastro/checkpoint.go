@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/projector/audit"
@@ -20,7 +18,6 @@ func (a *app) checkpointCommand() *cobra.Command {
 With it, verify --checkpoint later proves that the log still begins with today's history.
 The signing key is made on first use, in the data folder's keys/.`,
 		Example: "  lastro checkpoint > 2026-10-01.checkpoint\n  lastro checkpoint --public-key > lastro.pub",
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
 			if publicKey {
@@ -29,10 +26,10 @@ The signing key is made on first use, in the data folder's keys/.`,
 					if err != nil {
 						return err
 					}
-					return a.printNote(key+"\n", sheet.Fact{Key: "public_key", Value: sheet.Text(key)})
+					return a.printNote(key+"\n", sheet.Facts().Text("public_key", key))
 				})
 			}
-			return a.withView(ctx, books.Selection{}, "", func(w *workspace, view *books.View) error {
+			return a.withView(ctx, viewScope{}, func(w *workspace, view *books.View) error {
 				text, err := a.signer(w).Checkpoint(ctx, view.Position)
 				if err != nil {
 					return err
@@ -41,7 +38,7 @@ The signing key is made on first use, in the data folder's keys/.`,
 				if err != nil {
 					return err
 				}
-				return a.printNote(text, append(headFacts(signed.Head), sheet.Fact{Key: "checkpoint", Value: sheet.Text(text)})...)
+				return a.printNote(text, addHead(sheet.Facts(), signed.Head).Text("checkpoint", text))
 			})
 		},
 	}
@@ -49,19 +46,6 @@ The signing key is made on first use, in the data folder's keys/.`,
 	return command
 }
 
-// printNote prints text that is kept exactly as it is. Other formats get it among facts.
-func (a *app) printNote(text string, facts ...sheet.Fact) error {
-	if a.output.Format != sheet.Terminal {
-		return a.print(sheet.Report{Facts: facts})
-	}
-	_, err := fmt.Fprint(a.stdout, text)
-	return err
-}
-
-func headFacts(head audit.Head) []sheet.Fact {
-	return []sheet.Fact{
-		{Key: "position", Value: sheet.Text(head.Position.String())},
-		{Key: "records", Value: sheet.Count(head.Records)},
-		{Key: "root", Value: sheet.Text(head.Root.String())},
-	}
+func addHead(facts *sheet.Row, head audit.Head) *sheet.Row {
+	return facts.Position(head.Position).Count("records", int(head.Records)).Text("root", head.Root.String())
 }

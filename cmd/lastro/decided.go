@@ -10,7 +10,6 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
-	"github.com/lastro-ledger/lastro/schema"
 )
 
 // printDecided prints what a decision did, or would do, and what to watch for.
@@ -34,50 +33,31 @@ func (a *app) printDecided(decided *decide.Decided) error {
 }
 
 func (a *app) decidedReport(decided *decide.Decided) sheet.Report {
-	var id, position sheet.Cell
-	if !decided.DryRun {
-		id, position = sheet.Text(decided.ID), sheet.Text(decided.Position.String())
-	}
-	result := sheet.Report{Facts: []sheet.Fact{
-		{Key: "decision", Value: id},
-		{Key: "kind", Value: sheet.Text(decided.Kind)},
-		{Key: "what", Value: sheet.Text(decided.Kind.Summarise(&decided.Decision.Decision))},
-		{Key: "position", Value: position},
-	}}
+	facts := sheet.Facts().When(!decided.DryRun).Text("decision", decided.ID)
+	facts.Always().Text("kind", string(decided.Kind)).Text("what", decided.Kind.Summarise(&decided.Decision.Decision))
+	facts.When(!decided.DryRun).Position(decided.Position).Always()
 	if decided.LateOn != 0 {
-		result.Facts = append(result.Facts, sheet.Fact{Key: "booked_late_on", Value: sheet.Day(decided.LateOn)})
+		facts.Day("booked_late_on", decided.LateOn)
 	}
 	if decided.Void != nil {
-		result.Facts = append(result.Facts, sheet.Fact{Key: "deliveries_disowned", Value: sheet.Count(decided.Voided)})
+		facts.Count("deliveries_disowned", decided.Voided)
 	}
 	// CSV holds one table, and of a decision that was recorded a script needs the id.
-	if decided.DryRun || a.output.Format != sheet.CSV && a.output.Format != sheet.BrazilianCSV {
-		result.Tables = decidedTables(decided)
+	if !decided.DryRun && a.output.Format.IsCSV() {
+		return facts.Report()
 	}
-	return result
+	return facts.Report(decidedTables(decided)...)
 }
 
 func decidedTables(decided *decide.Decided) []sheet.Table {
 	if decided.Close == nil {
-		changes := accountChangesTable(decided.Balances, "No balance changes.")
-		changes.Key = "balances"
-		return []sheet.Table{changes}
+		return []sheet.Table{sheet.List("balances", decided.Balances, addChange).IfEmpty("No balance changes.")}
 	}
-	overridden := func(yield func(schema.Overridden, error) bool) {
-		for _, item := range decided.Overridden {
-			if !yield(item, nil) {
-				return
-			}
-		}
-	}
-	return []sheet.Table{{
-		Key: "balances", Title: "Balances before and after the days closed", Empty: "No wallets.",
-		Columns: append(sheet.WalletColumns(), sheet.Columns("available_before", "held_before", "available_after", "held_after")...),
-		Rows: sheet.RowsOf(decided.Closed, func(b *decide.ClosedBalance) []sheet.Cell {
-			return append(sheet.Wallet(b.After.Wallet),
-				sheet.Money(b.Before.Available), sheet.Money(b.Before.Held), sheet.Money(b.After.Available), sheet.Money(b.After.Held))
-		}),
-	}, report.OverriddenTable(overridden, &decided.Decision)}
+	balances := sheet.List("balances", decided.Closed, func(row *sheet.Row, b *decide.ClosedBalance) {
+		row.Wallet(b.After.Wallet).Money("available_before", b.Before.Available).Money("held_before", b.Before.Held)
+		row.Money("available_after", b.After.Available).Money("held_after", b.After.Held)
+	}).Titled("Balances before and after the days closed").IfEmpty("No wallets.")
+	return []sheet.Table{balances, report.OverriddenTable(sheet.Each(decided.Overridden), &decided.Decision)}
 }
 
 // confirmClose shows what a close would override and asks. It returns the digest of what was shown.

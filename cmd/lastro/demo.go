@@ -29,7 +29,6 @@ statements, bank file and orders, and reconcile: the simulator planted differenc
 
 With --data the ledger is kept in that folder, which must be new or empty, with the files in files/.`,
 		Example: "  lastro demo\n  lastro demo --data demo && lastro journal --data demo --wallet principal",
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			// LASTRO_DATA is not enough: it usually names a real ledger.
 			if !command.Flags().Changed("data") {

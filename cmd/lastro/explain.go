@@ -56,10 +56,9 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 
 --raw prints the bodies exactly as they came, with nothing masked or made safe for a terminal.`,
 		Example: "  lastro explain pedido-12345\n  lastro explain 123.456.789-09 --format json\n  lastro explain 1042:7 --raw > body.json",
-		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			a.output.ShowCPFs = a.output.ShowCPFs || raw
-			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
+			return a.withView(command.Context(), viewScope{}, func(w *workspace, view *books.View) error {
 				explainer := explain.Explainer{View: view, Log: w.log, Secrets: auditSecrets(w.config), ShowCPFs: a.output.ShowCPFs}
 				found, unknown := explainer.Explain(command.Context(), args[0])
 				if unknown != nil && !errors.Is(unknown, explain.ErrNotFound) {
@@ -79,7 +78,7 @@ exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by
 				case raw:
 					return a.printRaw(told.Raw)
 				default:
-					return a.print(sheet.Report{Facts: []sheet.Fact{positionFact(view), zoneFact()}, Tables: a.storyTables(&told)})
+					return a.print(viewFacts(view).Report(a.storyTables(&told)...))
 				}
 			})
 		},

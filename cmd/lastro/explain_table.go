@@ -30,7 +30,7 @@ func (a *app) storyTables(told *explanation) (tables []sheet.Table) {
 	var all []happening
 	add := func(title string, rows []happening) {
 		if all = append(all, rows...); len(rows) > 0 {
-			tables = append(tables, a.timelineTable(title, rows))
+			tables = append(tables, a.timelineTable(rows).Titled(title))
 		}
 	}
 	for i := range told.Operations {
@@ -40,23 +40,20 @@ func (a *app) storyTables(told *explanation) (tables []sheet.Table) {
 	add("Exceptions from reconciling", otherExceptionRows(told))
 	add("Decisions", decisionRows(told))
 	if a.output.Format != sheet.Terminal {
-		return []sheet.Table{a.timelineTable("", all)}
+		return []sheet.Table{a.timelineTable(all)}
 	}
 	return tables
 }
 
-func (a *app) timelineTable(title string, rows []happening) sheet.Table {
-	return sheet.Table{
-		Title:   title,
-		Columns: append(sheet.WideColumns("operation"), sheet.Columns("position", "time", "item", "amount", "detail")...),
-		Rows: sheet.RowsOf(rows, func(h *happening) []sheet.Cell {
-			position, item := h.position, h.item
-			if h.under && a.output.Format == sheet.Terminal {
-				position, item = 0, "  "+item
-			}
-			return []sheet.Cell{sheet.Text(h.operation), positionCell(position), sheet.Instant(h.at), sheet.Text(item), sheet.Figure(h.amount), sheet.Text(h.detail)}
-		}),
-	}
+func (a *app) timelineTable(rows []happening) sheet.Table {
+	return sheet.List("timeline", rows, func(row *sheet.Row, h *happening) {
+		position, item := h.position, h.item
+		if h.under && a.output.Format == sheet.Terminal {
+			position, item = 0, "  "+item
+		}
+		row.Wide().Text("operation", h.operation).Narrow().When(position != 0).Position(position)
+		row.Always().Instant("time", h.at).Text("item", item).Figure("amount", h.amount).Text("detail", h.detail)
+	})
 }
 
 // phrases joins what there is to say.

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/mod/sumdb/note"
@@ -23,16 +23,13 @@ func (a *app) exportAuditCommand() *cobra.Command {
 It holds the bodies that the month needs, with their payers' names and CPFs. Of every other
 record it holds only the header and a digest. The auditor runs lastro verify audit.`,
 		Example: "  lastro export audit 2026-09\n  lastro export audit 2026-09 --output /media/auditor/september.audit",
-		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx := command.Context()
 			month, err := ledger.ParseMonth(args[0])
 			if err != nil {
 				return usageError{err}
 			}
-			if output == "" {
-				output = "lastro-" + month.String() + ".audit"
-			}
+			output = cmp.Or(output, "lastro-"+month.String()+".audit")
 			err = a.withWorkspace(ctx, visiting, func(w *workspace) error {
 				return writePrivately(output, func(file *os.File) error { return a.signer(w).Export(ctx, file, month) })
 			})
@@ -58,7 +55,6 @@ func (a *app) verifyAuditCommand() *cobra.Command {
 		Long: `Check a file from lastro export audit against the ledger's public key, recompute its month
 from the bodies in it, and compare every total with the close's. It exits 3 if anything differs.`,
 		Example: "  lastro verify audit lastro-2026-09.audit --key lastro.pub",
-		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			keys, kept, err := given.read()
 			if err != nil {
@@ -68,7 +64,7 @@ from the bodies in it, and compare every total with the close's. It exits 3 if a
 		},
 	}
 	trustFlags(command, &given)
-	_ = command.MarkFlagRequired("key")
+	required(command, "key")
 	return command
 }
 
@@ -82,14 +78,15 @@ func (a *app) checkAudit(command *cobra.Command, path string, keys []note.Verifi
 	if err != nil {
 		return err
 	}
-	report := sheet.Report{Facts: []sheet.Fact{{Key: "file", Value: sheet.Text(path)}}}
+	report := sheet.Facts().Text("file", path).Report()
 	if found.Month != 0 {
-		report.Facts, report.Tables = append(report.Facts, auditFacts(&found)...), append(lossTables(found.Losses), auditTables(&found)...)
+		addAuditFacts(report.Facts, &found)
+		report.Tables = append(lossTables(found.Losses), auditTables(&found)...)
 	}
 	return a.printVerdict(report, found.Differences)
 }
 
-func auditFacts(found *audit.Audit) []sheet.Fact {
+func addAuditFacts(facts *sheet.Row, found *audit.Audit) {
 	opening := "none: this is the first close, and all before it is recomputed"
 	if found.RestsOn != 0 {
 		opening = "as recorded by the closes up to " + found.RestsOn.String() + ", and not recomputed here"
@@ -98,37 +95,21 @@ func auditFacts(found *audit.Audit) []sheet.Fact {
 	if found.WrittenUnder != "" {
 		rules += "; the file was written under other rules: " + found.WrittenUnder
 	}
-	return slices.Concat([]sheet.Fact{
-		{Key: "month", Value: sheet.Month(found.Month)},
-		{Key: "from", Value: sheet.Day(found.Days.From)},
-		{Key: "to", Value: sheet.Day(found.Days.To)},
-		zoneFact(),
-		{Key: "opening_figures", Value: sheet.Text(opening)},
-		{Key: "recomputed_under", Value: sheet.Text(rules)},
-		{Key: "signer", Value: sheet.Text(found.Signer)},
-	}, headFacts(found.Head), []sheet.Fact{
-		{Key: "bodies_shown", Value: sheet.Count(found.Shown)},
-		{Key: "bodies_withheld", Value: sheet.Count(found.Withheld)},
-		{Key: "deliveries_withheld_after_the_month", Value: sheet.Count(found.WithheldLater)},
-	}, tallyFacts("checkpoints", found.Checkpoints))
+	facts.Month("month", found.Month).Day("from", found.Days.From).Day("to", found.Days.To).Zone()
+	facts.Text("opening_figures", opening).Text("recomputed_under", rules).Text("signer", found.Signer)
+	addHead(facts, found.Head).Count("bodies_shown", found.Shown).Count("bodies_withheld", found.Withheld)
+	facts.Count("deliveries_withheld_after_the_month", found.WithheldLater)
+	addTally(facts, "checkpoints", found.Checkpoints)
 }
 
 func auditTables(found *audit.Audit) []sheet.Table {
-	return []sheet.Table{{
-		Key:     "movements",
-		Empty:   "No money moved.",
-		Columns: append(sheet.WalletColumns(), sheet.Columns("movement", "gross", "fee", "split", "available", "held")...),
-		Rows: sheet.RowsOf(found.Movements, func(m *audit.AuditedMovement) []sheet.Cell {
-			return append(sheet.Wallet(m.Wallet), sheet.Text(m.Movement),
-				sheet.Money(m.Gross), sheet.Money(m.Fee), sheet.Money(m.Split), sheet.Money(m.Available), sheet.Money(m.Held))
-		}),
-	}, {
-		Key:     "wallets",
-		Empty:   "No wallets.",
-		Columns: append(sheet.WalletColumns(), sheet.Columns("opening_available", "opening_held", "available", "held")...),
-		Rows: sheet.RowsOf(found.Wallets, func(w *audit.AuditedWallet) []sheet.Cell {
-			return append(sheet.Wallet(w.Opening.Wallet),
-				sheet.Money(w.Opening.Available), sheet.Money(w.Opening.Held), sheet.Money(w.Closing.Available), sheet.Money(w.Closing.Held))
-		}),
-	}}
+	movements := sheet.List("movements", found.Movements, func(row *sheet.Row, m *audit.AuditedMovement) {
+		row.Wallet(m.Wallet).Text("movement", string(m.Movement)).Money("gross", m.Gross).Money("fee", m.Fee).Money("split", m.Split)
+		row.Money("available", m.Available).Money("held", m.Held)
+	})
+	wallets := sheet.List("wallets", found.Wallets, func(row *sheet.Row, w *audit.AuditedWallet) {
+		row.Wallet(w.Opening.Wallet).Money("opening_available", w.Opening.Available).Money("opening_held", w.Opening.Held)
+		row.Money("available", w.Closing.Available).Money("held", w.Closing.Held)
+	})
+	return []sheet.Table{movements.IfEmpty("No money moved."), wallets.IfEmpty("No wallets.")}
 }

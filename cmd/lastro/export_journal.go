@@ -28,7 +28,6 @@ func (a *app) exportJournalCommand() *cobra.Command {
 		Example: `  lastro export journal --as hledger > lastro.journal
   lastro export journal --as csv-br --month 2026-09 > lancamentos.csv
   lastro export journal --as ofx --month 2026-09 --wallet principal > principal.ofx`,
-		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if !slices.Contains(forms, as) {
 				return usagef("--as must be one of %v", forms)

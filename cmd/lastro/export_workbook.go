@@ -20,7 +20,6 @@ func (a *app) exportWorkbookCommand() *cobra.Command {
 		Use:     "workbook [MONTH]",
 		Short:   "Write a month's reports as one XLSX file",
 		Example: "  lastro export workbook 2026-09\n  lastro export workbook --from 2026-07-01 --to 2026-09-30 --language en --output q3.xlsx",
-		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			if len(args) > 0 {
 				if scope.month != 0 {
@@ -33,12 +32,7 @@ func (a *app) exportWorkbookCommand() *cobra.Command {
 			return a.withReporter(command, scope, func(_ *workspace, reporter *report.Reporter) error {
 				output = cmp.Or(output, reporter.FileName("")+".xlsx")
 				err := writePrivately(output, func(file *os.File) error { return reporter.WriteWorkbook(file, language, a.output.ShowCPFs) })
-				if err != nil {
-					return err
-				}
-				return a.print(sheet.Report{Facts: []sheet.Fact{
-					{Key: "file", Value: sheet.Text(output)}, {Key: "closed", Value: sheet.Flag(reporter.Close != nil)}, positionFact(reporter.View),
-				}})
+				return a.show(sheet.Facts().Text("file", output).Flag("closed", reporter.Close != nil).Position(reporter.View.Position).Report(), err)
 			})
 		},
 	}

@@ -41,7 +41,6 @@ Keep the cursor of the last line that you handled, and pass it as --after to go 
 It outlasts restarts and rebuilds. If what came before it has changed, the command fails and says so.
 References are never masked, and no payer's name or document is printed.`,
 		Example: "  lastro feed\n  lastro feed --after \"$(cat cursor)\" --follow",
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			switch {
 			case command.Flags().Changed("format") && a.output.Format != sheet.JSON:

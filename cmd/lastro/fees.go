@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 func (a *app) feesCommand() *cobra.Command {
@@ -16,25 +19,13 @@ func (a *app) listFeesCommand() *cobra.Command {
 		Use:     "list",
 		Short:   "List the fee schedules, the latest start first",
 		Example: "  lastro fees list",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withView(command.Context(), books.Selection{}, "", func(_ *workspace, view *books.View) error {
-				decisions, err := view.FeeSchedules()
-				if err != nil {
-					return err
-				}
-				return a.print(sheet.Report{Tables: []sheet.Table{{
-					Key: "schedules", Empty: "No fee schedules, so fees are not checked. See `lastro fees set --help`.",
-					Columns: sheet.Columns("source", "kind", "from", "fixed", "percent", "floor", "cap", "decision"),
-					Rows: sheet.RowsOf(decisions, func(d *books.Decision) []sheet.Cell {
-						s := d.Fees
-						return []sheet.Cell{
-							sheet.Text(s.Source), sheet.Text(s.Kind), sheet.Day(s.From), sheet.Money(s.Fixed), sheet.Rate(s.Rate),
-							sheet.Figure(s.Floor), sheet.Figure(s.CapFigure()), sheet.Text(d.ID),
-						}
-					}),
-				}}})
-			})
-		},
+		RunE: a.showBooks(new(viewScope), func(_ *workspace, view *books.View) (sheet.Report, error) {
+			decisions, err := view.FeeSchedules()
+			return sheet.List("schedules", decisions, func(row *sheet.Row, d *books.Decision) {
+				s := cmp.Or(d.Fees, new(schema.FeeSchedule))
+				row.Text("source", s.Source).Text("kind", string(s.Kind)).Day("from", s.From).Money("fixed", s.Fixed).Rate("percent", s.Rate)
+				row.Figure("floor", s.Floor).Figure("cap", s.CapFigure()).Text("decision", d.ID)
+			}).IfEmpty("No fee schedules, so fees are not checked. See `lastro fees set --help`.").Report(), err
+		}),
 	}
 }

@@ -45,7 +45,6 @@ imported unless all can be. One that repeats or overlaps another adds nothing tw
 a wrong one. It covers the period that it states, or --from and --to, or else its first line to its last.
 What you choose for a header is remembered for its next file. The limits are %d lines and %d MiB.`, short, statement.MaxLines, statement.MaxBytes>>20),
 		Example: example,
-		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) (err error) {
 			if files.Options.Columns, err = statement.ParseColumns(columns); err == nil {
 				err = files.Options.Check()
@@ -62,7 +61,7 @@ What you choose for a header is remembered for its next file. The limits are %d 
 				defer file.Close()
 				files.Files = append(files.Files, fileToImport(file))
 			}
-			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
+			return a.withView(command.Context(), viewScope{}, func(w *workspace, view *books.View) error {
 				if subject == schema.WalletStatement {
 					files.Wallet = w.inSource(files.Wallet)
 				}

@@ -18,7 +18,6 @@ func (a *app) ingestCommand() *cobra.Command {
 Any number of these may share an external log. A delivery is answered 200 only once it is synced
 to disk. SIGHUP reloads secrets and certificates; SIGTERM finishes what has been accepted, then stops.`,
 		Example: "  lastro ingest --listen :8080",
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
 			return a.withWebhooks(address, func(settings *config.Config, webhooks net.Listener) error {

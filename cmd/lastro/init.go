@@ -20,7 +20,6 @@ func (a *app) initCommand() *cobra.Command {
 		Long: `Write a commented lastro.toml with one source, and say what to register with the provider.
 An existing file is never changed.`,
 		Example: "  lastro init\n  lastro init --source conta --provider payzu --data /var/lib/lastro",
-		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			provider, err := providers.Named(strings.ToLower(providerName))
 			if err != nil {

@@ -6,14 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
 
 func (a *app) journalCommand() *cobra.Command {
-	var filter books.EntryFilter
+	var scope viewScope
+	var days books.Period
 	var reference string
-	var known knownAt
 	command := &cobra.Command{
 		Use:   "journal",
 		Short: "List entries, a posting to a row",
@@ -22,25 +23,18 @@ func (a *app) journalCommand() *cobra.Command {
 A debit is positive, so money coming into a wallet is positive, and each entry sums to zero.
 A correction is a new entry that names the one it reverses.`,
 		Example: "  lastro journal --wallet principal --from 2026-09-01 --to 2026-09-30\n  lastro journal --reference pedido-12345",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withView(command.Context(), filter.Wallets, known, func(_ *workspace, view *books.View) (err error) {
-				if reference != "" {
-					if filter.Operations, err = relatedRows(view, reference); err != nil {
-						return err
-					}
-				}
-				return a.print(sheet.Report{
-					Facts:  []sheet.Fact{positionFact(view), zoneFact()},
-					Tables: []sheet.Table{journalTable(view, filter)},
-				})
-			})
-		},
+		RunE: a.showBooks(&scope, func(_ *workspace, view *books.View) (_ sheet.Report, err error) {
+			filter := books.EntryFilter{Wallets: scope.wallets, Days: days}
+			if reference != "" {
+				filter.Operations, err = relatedRows(view, reference)
+			}
+			return viewFacts(view).Report(journalTable(view, filter)), err
+		}),
 	}
-	walletFlags(command, &filter.Wallets)
-	periodFlags(command, &filter.Days)
+	walletFlags(command, &scope.wallets)
+	periodFlags(command, &days)
 	command.Flags().StringVar(&reference, "reference", "", "only this provider's `id`, end-to-end id or order reference, with its refunds and disputes")
-	knownAtFlag(command, &known)
+	knownAtFlag(command, &scope.known)
 	return command
 }
 
@@ -61,37 +55,33 @@ func relatedRows(view *books.View, reference string) (rows []int64, err error) {
 }
 
 func journalTable(view *books.View, filter books.EntryFilter) sheet.Table {
-	return sheet.Table{
-		Key:   "postings",
-		Empty: "No entries.",
-		Columns: slices.Concat(
-			sheet.Columns("at", "entry", "movement", "operation", "environment", "account", "amount", "reverses"),
-			sheet.WideColumns("source", "wallet", "reference", "end_to_end_id", "booked", "position", "known"),
-		),
-		Rows: func(yield func([]sheet.Cell, error) bool) {
-			var row []sheet.Cell
-			for entry, err := range view.Entries(filter) {
-				var reverses string
-				if err == nil && entry.Reversal {
-					reverses, err = view.Reverses(&entry)
-				}
-				if err != nil {
-					yield(nil, err)
+	type line struct {
+		books.Entry
+		posting                ledger.Posting
+		id, reverses, position string
+	}
+	lines := func(yield func(line, error) bool) {
+		for entry, err := range view.Entries(filter) {
+			l := line{Entry: entry, id: entry.ID(), position: entry.Position.String()}
+			if err == nil && entry.Reversal {
+				l.reverses, err = view.Reverses(&entry)
+			}
+			if err != nil {
+				yield(l, err)
+				return
+			}
+			for _, l.posting = range entry.Postings {
+				if !yield(l, nil) {
 					return
 				}
-				id, position := entry.ID(), entry.Position.String()
-				for _, p := range entry.Postings {
-					row = append(row[:0],
-						sheet.Instant(entry.At), sheet.Text(id), sheet.Text(entry.Movement), sheet.Text(entry.Operation.ID),
-						sheet.Text(p.Wallet.Environment), sheet.Text(p.Account.FullName(p.Wallet)), sheet.Money(p.Amount), sheet.Text(reverses),
-						sheet.Text(p.Wallet.Source), sheet.Text(p.Wallet.Name), sheet.Text(entry.Reference), sheet.Text(entry.EndToEndID),
-						sheet.Day(entry.Booked), sheet.Text(position), sheet.Instant(entry.Known),
-					)
-					if !yield(row, nil) {
-						return
-					}
-				}
 			}
-		},
+		}
 	}
+	return sheet.Stream("postings", lines, func(row *sheet.Row, l *line) {
+		p := &l.posting
+		row.Instant("at", l.At).Text("entry", l.id).Text("movement", string(l.Movement)).Text("operation", l.Operation.ID)
+		row.Text("environment", string(p.Wallet.Environment)).Text("account", p.Account.FullName(p.Wallet)).Money("amount", p.Amount)
+		row.Text("reverses", l.reverses).Wide().WalletName(p.Wallet).Text("reference", l.Reference).Text("end_to_end_id", l.EndToEndID)
+		row.Day("booked", l.Booked).Text("position", l.position).Instant("known", l.Known)
+	}).IfEmpty("No entries.")
 }

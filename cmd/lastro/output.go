@@ -20,6 +20,23 @@ import (
 // print writes a command's result in the format asked for.
 func (a *app) print(report sheet.Report) error { return sheet.Write(a.stdout, report, a.output) }
 
+// show prints a report, unless making it failed.
+func (a *app) show(report sheet.Report, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.print(report)
+}
+
+// printNote prints text that is kept exactly as it is. Other formats get it among facts.
+func (a *app) printNote(text string, facts *sheet.Row) error {
+	if a.output.Format != sheet.Terminal {
+		return a.print(facts.Report())
+	}
+	_, err := fmt.Fprint(a.stdout, text)
+	return err
+}
+
 // printJSON writes a result whose JSON nests more deeply than a report's.
 func printJSON[T any](a *app, result T) error {
 	text, err := json.MarshalIndent(result, "", "  ")
@@ -93,8 +110,4 @@ func (w maskingWriter) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func zoneFact() sheet.Fact { return sheet.Fact{Key: "time_zone", Value: sheet.Text(ledger.ZoneName)} }
-
-func positionFact(view *books.View) sheet.Fact {
-	return sheet.Fact{Key: "position", Value: sheet.Text(view.Position.String())}
-}
+func viewFacts(view *books.View) *sheet.Row { return sheet.Facts().Position(view.Position).Zone() }

@@ -22,14 +22,13 @@ func (a *app) projectCommand() *cobra.Command {
 serve does this by itself, and so does every command that reads. Run it beside ingest,
 or on a machine that only keeps books from a shared log.`,
 		Example: "  lastro project\n  lastro project --follow --metrics 127.0.0.1:9465",
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
 			if follow {
 				return a.withWorkspace(ctx, following, func(w *workspace) error { return a.follow(ctx, w, metricsAddress) })
 			}
-			return a.withView(ctx, books.Selection{}, "", func(_ *workspace, view *books.View) error {
-				return a.print(sheet.Report{Facts: []sheet.Fact{positionFact(view)}})
+			return a.withView(ctx, viewScope{}, func(_ *workspace, view *books.View) error {
+				return a.print(sheet.Facts().Position(view.Position).Report())
 			})
 		},
 	}

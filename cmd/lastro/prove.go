@@ -1,8 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,12 +23,9 @@ payer's name and CPF, and only hashes of everything else.
 REF is a provider's id, an end-to-end id, an order reference or one delivery's position.
 Whoever receives it runs lastro verify proof.`,
 		Example: "  lastro prove pedido-12345 > pedido-12345.proof\n  lastro prove 1042:7 --at 2000:0 > one-delivery.proof",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			return a.withWorkspace(command.Context(), visiting, func(w *workspace) error {
-				return a.signer(w).Prove(command.Context(), a.stdout, args[0], at)
-			})
-		},
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace, args []string) error {
+			return a.signer(w).Prove(ctx, a.stdout, args[0], at)
+		}),
 	}
 	textFlag(command, &at, "at", "prove it against the checkpoint of this `position`; 0:0 is the log's end")
 	return command
@@ -40,7 +38,6 @@ func (a *app) verifyProofCommand() *cobra.Command {
 		Short:   "Check a proof of one Pix, with no data folder",
 		Long:    "Check a file from lastro prove against the ledger's public key, and show what it proves. It exits 3 if it proves nothing.",
 		Example: "  lastro verify proof pedido-12345.proof --key lastro.pub",
-		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			keys, kept, err := given.read()
 			if err != nil {
@@ -59,27 +56,21 @@ func (a *app) verifyProofCommand() *cobra.Command {
 		},
 	}
 	trustFlags(command, &given)
-	_ = command.MarkFlagRequired("key")
+	required(command, "key")
 	return command
 }
 
 func proofReport(proof *audit.Proof) sheet.Report {
 	if proof.Deliveries == nil {
-		return sheet.Report{}
+		return sheet.Facts().Report()
 	}
-	return sheet.Report{
-		Facts: append(headFacts(proof.Head), sheet.Fact{Key: "signer", Value: sheet.Text(proof.Signer)}, zoneFact()),
-		Tables: []sheet.Table{{
-			Key: "deliveries",
-			Columns: slices.Concat(sheet.Columns("position", "received", "source", "environment", "kind", "id", "step", "at", "amount", "end_to_end_id", "name", "document"),
-				sheet.WideColumns("wallet", "reference")),
-			Rows: sheet.RowsOf(proof.Deliveries, func(d *audit.ProvedDelivery) []sheet.Cell {
-				return []sheet.Cell{
-					positionCell(d.Position), sheet.Instant(d.At), sheet.Text(d.Source), sheet.Text(d.Key.Environment), sheet.Text(d.Key.Kind), sheet.Text(d.Key.ID),
-					sheet.Text(d.Event.Step), sheet.Instant(d.Event.At), sheet.Figure(d.Event.Amount), sheet.Text(d.Event.EndToEndID),
-					sheet.Text(d.Counterpart.Name), sheet.Document(d.Counterpart.Document), sheet.Text(d.Event.Wallet), sheet.Text(d.Event.Reference),
-				}
-			}),
-		}},
-	}
+	deliveries := sheet.List("deliveries", proof.Deliveries, func(row *sheet.Row, d *audit.ProvedDelivery) {
+		record := cmp.Or(d.StoredRecord, new(schema.StoredRecord))
+		row.Position(record.Position).Instant("received", record.At).Text("source", record.Source).Text("environment", string(d.Key.Environment))
+		row.Text("kind", string(d.Key.Kind)).Text("id", d.Key.ID).Text("step", string(d.Event.Step)).Instant("at", d.Event.At)
+		row.Figure("amount", d.Event.Amount).Text("end_to_end_id", d.Event.EndToEndID)
+		row.Text("name", d.Counterpart.Name).Document("document", d.Counterpart.Document)
+		row.Wide().Text("wallet", d.Event.Wallet).Text("reference", d.Event.Reference)
+	})
+	return addHead(sheet.Facts(), proof.Head).Text("signer", proof.Signer).Zone().Report(deliveries)
 }

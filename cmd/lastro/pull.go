@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,27 +29,24 @@ A missed webhook then shows in lastro exceptions, ready to adopt. Each wallet ca
 where it is covered, and nothing is recorded if nothing is new. If one source fails, the others
 are still recorded and the exit status is 1.`,
 		Example: "  lastro pull\n  lastro pull --source matriz --from 2026-09-01",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withWorkspace(command.Context(), visiting, func(w *workspace) error {
-				sources, err := pullSources(w.config, only)
-				if err != nil {
-					return err
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace, _ []string) error {
+			sources, err := pullSources(w.config, only)
+			if err != nil {
+				return err
+			}
+			results := pull.New(a.decisions(w, 0), sources...).Pull(ctx, options)
+			var failures []error
+			for _, result := range results {
+				name := strings.TrimSpace(result.Source + " " + result.Name)
+				if result.Warning != "" {
+					fmt.Fprintf(a.stderr, "%s: %s\n", name, result.Warning)
 				}
-				results := pull.New(a.decisions(w, 0), sources...).Pull(command.Context(), options)
-				var failures []error
-				for _, result := range results {
-					name := strings.TrimSpace(result.Source + " " + result.Name)
-					if result.Warning != "" {
-						fmt.Fprintf(a.stderr, "%s: %s\n", name, result.Warning)
-					}
-					if result.Failure != "" {
-						failures = append(failures, fmt.Errorf("%s: %s", name, result.Failure))
-					}
+				if result.Failure != "" {
+					failures = append(failures, fmt.Errorf("%s: %s", name, result.Failure))
 				}
-				return errors.Join(a.print(pullReport(results)), errors.Join(failures...))
-			})
-		},
+			}
+			return errors.Join(a.print(pullReport(results)), errors.Join(failures...))
+		}),
 	}
 	command.Flags().StringVar(&only, "source", "", "pull only the source with this `name`")
 	textFlag(command, &options.From, "from", "fetch from this `day` on, even where it is covered")
@@ -95,17 +91,9 @@ func (a *app) pullOnSchedule(ctx context.Context, settings *config.Config, decis
 }
 
 func pullReport(results []pull.Result) sheet.Report {
-	return sheet.Report{Tables: []sheet.Table{{
-		Key: "wallets",
-		Columns: slices.Concat(sheet.Columns("source", "environment", "wallet", "available", "held", "added", "decision"),
-			sheet.WideColumns("at", "from", "to", "warning", "failure")),
-		Rows: sheet.RowsOf(results, func(r *pull.Result) []sheet.Cell {
-			return []sheet.Cell{
-				sheet.Text(r.Source), sheet.Text(r.Environment), sheet.Text(r.Name),
-				sheet.Figure(ledger.Figure{Value: r.Balance.Available, Given: r.Balance.At != 0}), sheet.Figure(r.Balance.Held),
-				sheet.Count(r.Added), sheet.Text(r.Decision),
-				sheet.Instant(r.Balance.At), sheet.Day(r.From), sheet.Day(r.To), sheet.Text(r.Warning), sheet.Text(r.Failure),
-			}
-		}),
-	}}}
+	return sheet.List("wallets", results, func(row *sheet.Row, r *pull.Result) {
+		row.Wallet(r.Wallet).Figure("available", ledger.Figure{Value: r.Balance.Available, Given: r.Balance.At != 0})
+		row.Figure("held", r.Balance.Held).Count("added", r.Added).Text("decision", r.Decision)
+		row.Wide().Instant("at", r.Balance.At).Day("from", r.From).Day("to", r.To).Text("warning", r.Warning).Text("failure", r.Failure)
+	}).Report()
 }

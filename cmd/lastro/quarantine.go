@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,8 @@ func (a *app) quarantineCommand() *cobra.Command {
 		a.quarantineListCommand(), a.quarantineRecheckCommand(), a.quarantineDiscardCommand())
 }
 
-func (a *app) withQuarantine(use func(*quarantine.Quarantine) error) error {
+// withQuarantine prints the report that use returns.
+func (a *app) withQuarantine(use func(*quarantine.Quarantine) (sheet.Report, error)) error {
 	if _, err := a.openFolder(); err != nil { // a mistyped folder must not look like an empty quarantine
 		return err
 	}
@@ -24,7 +26,7 @@ func (a *app) withQuarantine(use func(*quarantine.Quarantine) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(store), store.Close())
+	return errors.Join(a.show(use(store)), store.Close())
 }
 
 func (a *app) quarantineListCommand() *cobra.Command {
@@ -34,24 +36,13 @@ func (a *app) quarantineListCommand() *cobra.Command {
 		Long: `List the deliveries whose signature matched no secret, oldest first. Anyone could have sent them,
 so nothing of their content is shown. A network is trusted if verified deliveries have come from it.`,
 		Example: "  lastro quarantine list",
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withQuarantine(func(store *quarantine.Quarantine) error {
+			return a.withQuarantine(func(store *quarantine.Quarantine) (sheet.Report, error) {
 				all, err := store.List(command.Context())
-				if err != nil {
-					return err
-				}
-				return a.print(sheet.Report{Tables: []sheet.Table{{
-					Key:     "deliveries",
-					Empty:   "The quarantine is empty.",
-					Columns: sheet.Columns("id", "received", "source", "network", "trusted", "bytes"),
-					Rows: sheet.RowsOf(all, func(held *quarantine.Held) []sheet.Cell {
-						return []sheet.Cell{
-							sheet.Count(held.ID), sheet.Instant(held.Delivery.At), sheet.Text(held.Delivery.Source),
-							sheet.Text(held.Network), sheet.Flag(held.Trusted), sheet.Count(len(held.Delivery.Body)),
-						}
-					}),
-				}}})
+				return sheet.List("deliveries", all, func(row *sheet.Row, held *quarantine.Held) {
+					row.Count("id", int(held.ID)).Instant("received", held.Delivery.At).Text("source", held.Delivery.Source)
+					row.Text("network", held.Network).Flag("trusted", held.Trusted).Count("bytes", len(held.Delivery.Body))
+				}).IfEmpty("The quarantine is empty.").Report(), err
 			})
 		},
 	}
@@ -64,29 +55,19 @@ func (a *app) quarantineRecheckCommand() *cobra.Command {
 		Long: `Check every delivery in quarantine against its source's current secrets. Those that verify go
 into the log with the time they were first received; the others stay. It is safe to repeat.`,
 		Example: "  lastro quarantine recheck",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			ctx := command.Context()
-			return a.withWorkspace(ctx, visiting, func(w *workspace) error {
-				// A source whose secrets cannot be read fails the recheck only if it has something held.
-				sourceNamed := func(name string) (ingest.Source, error) {
-					if source, configured := w.config.Sources[name]; configured {
-						return source.Resolve()
-					}
-					return ingest.Source{}, nil
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace, _ []string) error {
+			// A source whose secrets cannot be read fails the recheck only if it has something held.
+			sourceNamed := func(name string) (ingest.Source, error) {
+				if source, configured := w.config.Sources[name]; configured {
+					return source.Resolve()
 				}
-				return a.withQuarantine(func(store *quarantine.Quarantine) error {
-					outcome, err := store.Recheck(ctx, sourceNamed, w.log.AppendAll)
-					if err != nil {
-						return err
-					}
-					return a.print(sheet.Report{Facts: []sheet.Fact{
-						{Key: "recovered", Value: sheet.Count(outcome.Recovered)},
-						{Key: "remaining", Value: sheet.Count(outcome.Remaining)},
-					}})
-				})
+				return ingest.Source{}, nil
+			}
+			return a.withQuarantine(func(store *quarantine.Quarantine) (sheet.Report, error) {
+				outcome, err := store.Recheck(ctx, sourceNamed, w.log.AppendAll)
+				return sheet.Facts().Count("recovered", outcome.Recovered).Count("remaining", outcome.Remaining).Report(), err
 			})
-		},
+		}),
 	}
 }
 
@@ -98,18 +79,14 @@ func (a *app) quarantineDiscardCommand() *cobra.Command {
 		Long: `Delete what was received up to a time, to make room. This cannot be undone:
 recheck first, with every secret that the provider may have used.`,
 		Example: "  lastro quarantine discard --through 2026-09-30",
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withQuarantine(func(store *quarantine.Quarantine) error {
+			return a.withQuarantine(func(store *quarantine.Quarantine) (sheet.Report, error) {
 				discarded, err := store.Discard(command.Context(), through)
-				if err != nil {
-					return err
-				}
-				return a.print(sheet.Report{Facts: []sheet.Fact{{Key: "discarded", Value: sheet.Count(discarded)}}})
+				return sheet.Facts().Count("discarded", int(discarded)).Report(), err
 			})
 		},
 	}
 	textFlag(command, &through, "through", "the last `time` or day to delete")
-	_ = command.MarkFlagRequired("through")
+	required(command, "through")
 	return command
 }

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"slices"
+	"context"
 
 	"github.com/spf13/cobra"
 
@@ -22,72 +22,42 @@ Deliveries and readers carry on meanwhile, and an interruption leaves the old bo
 --dry-run changes nothing. It shows the money that would change, by account and by
 operation, and exits 3 if there is any. That is how to check a corrected rule.`,
 		Example: "  lastro rebuild --dry-run\n  lastro rebuild",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			ctx := command.Context()
-			return a.withWorkspace(ctx, visiting, func(w *workspace) error {
-				if dryRun {
-					return audit.DryRun(ctx, w.log, a.booksDir(), a.progressBar("replaying"), a.printPreview)
-				}
-				w.projector.Progress = a.progressBar("rebuilding")
-				rebuilt, err := w.projector.Rebuild(ctx)
-				if err != nil {
-					return err
-				}
-				return a.print(sheet.Report{
-					Facts:  []sheet.Fact{{Key: "position", Value: sheet.Text(rebuilt.Position.String())}, {Key: "books", Value: sheet.Text(books.Version())}},
-					Tables: []sheet.Table{accountChangesTable(rebuilt.Changes, "No balance changed.")},
-				})
-			})
-		},
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace, _ []string) error {
+			if dryRun {
+				return audit.DryRun(ctx, w.log, a.booksDir(), a.progressBar("replaying"), a.printPreview)
+			}
+			w.projector.Progress = a.progressBar("rebuilding")
+			rebuilt, err := w.projector.Rebuild(ctx)
+			accounts := sheet.List("accounts", rebuilt.Changes, addChange).IfEmpty("No balance changed.")
+			return a.show(sheet.Facts().Position(rebuilt.Position).Text("books", books.Version()).Report(accounts), err)
+		}),
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "only show the money that would change")
 	return command
 }
 
 func (a *app) printPreview(preview audit.Preview) error {
-	differs := len(preview.Accounts) > 0
-	accounts := accountChangesTable(preview.Accounts, "No balance would change.")
+	accounts := sheet.List("accounts", preview.Accounts, addChange).IfEmpty("No balance would change.")
 	if preview.Version == "" {
 		accounts.Empty = "There are no books yet, so nothing was compared."
 	}
-	operations := sheet.Table{
-		Key:     "operations",
-		Empty:   "No operation would change.",
-		Columns: slices.Concat(sheet.Columns("at", "kind", "id"), changeColumns()),
-		Rows: func(yield func([]sheet.Cell, error) bool) {
-			for change, err := range preview.Operations {
-				differs = true
-				if !yield(append([]sheet.Cell{sheet.Instant(change.At), sheet.Text(change.Kind), sheet.Text(change.ID)}, changeCells(&change.Change)...), err) {
-					return
-				}
-			}
-		},
-	}
+	differs := len(preview.Accounts) > 0
+	operations := sheet.Stream("operations", preview.Operations, func(row *sheet.Row, c *audit.OperationChange) {
+		differs = differs || *c != audit.OperationChange{} // the zero change only names the columns
+		addChange(row.Instant("at", c.At).Text("kind", string(c.Kind)).Text("id", c.ID), &c.Change)
+	}).IfEmpty("No operation would change.")
 	tables := []sheet.Table{accounts, operations}
-	if a.output.Format != sheet.Terminal && a.output.Format != sheet.JSON {
+	if a.output.Format.IsCSV() {
 		tables = tables[1:] // CSV has room for one table, and the accounts are this one's sums
 	}
-	err := a.print(sheet.Report{Tables: tables, Facts: []sheet.Fact{
-		{Key: "position", Value: sheet.Text(preview.Position.String())},
-		{Key: "books_before", Value: sheet.Text(preview.Version)},
-		{Key: "books_after", Value: sheet.Text(books.Version())},
-		zoneFact(),
-	}})
+	facts := sheet.Facts().Position(preview.Position).Text("books_before", preview.Version).Text("books_after", books.Version()).Zone()
+	err := a.print(facts.Report(tables...))
 	if err == nil && differs {
 		return errDifferences
 	}
 	return err
 }
 
-func accountChangesTable(changes []projector.Change, empty string) sheet.Table {
-	return sheet.Table{Key: "accounts", Empty: empty, Columns: changeColumns(), Rows: sheet.RowsOf(changes, changeCells)}
-}
-
-func changeColumns() []sheet.Column {
-	return append(sheet.WalletColumns(), sheet.Columns("account", "before", "after", "change")...)
-}
-
-func changeCells(c *projector.Change) []sheet.Cell {
-	return append(sheet.Wallet(c.Wallet), sheet.Text(c.Account), sheet.Money(c.Before), sheet.Money(c.After), sheet.Money(c.After-c.Before))
+func addChange(row *sheet.Row, c *projector.Change) {
+	row.Wallet(c.Wallet).Text("account", string(c.Account)).Money("before", c.Before).Money("after", c.After).Money("change", c.After-c.Before)
 }

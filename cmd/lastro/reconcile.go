@@ -1,7 +1,6 @@
 package main
 
 import (
-	"iter"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -28,9 +27,8 @@ nothing from the provider covers. The period runs by default from the first open
 The exceptions are those of lastro exceptions; the first open day has what closed months left open.
 Sandbox wallets are reconciled only with --environment sandbox.`,
 		Example: "  lastro reconcile --from 2026-09-01 --to 2026-09-30\n  lastro reconcile --source loja --matches --format csv",
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withView(command.Context(), query.Wallets, "", func(w *workspace, view *books.View) error {
+			return a.withView(command.Context(), viewScope{wallets: query.Wallets}, func(w *workspace, view *books.View) error {
 				// Most of the heap holds no pointers, so collecting sooner costs little.
 				defer debug.SetGCPercent(debug.SetGCPercent(50))
 				reconciler := w.reconciler(window)
@@ -41,7 +39,7 @@ Sandbox wallets are reconciled only with --environment sandbox.`,
 				}
 				report := a.reconciliationReport(&result)
 				if listMatches {
-					report.Tables = slices.Insert(report.Tables, 0, matchesTable(reconciler.Matches(view, query)))
+					report.Tables = slices.Insert(report.Tables, 0, sheet.Stream("matches", reconciler.Matches(view, query), addMatch).Titled("Each match"))
 				}
 				if err = a.print(report); err == nil && !result.Clean() {
 					return errDifferences
@@ -62,117 +60,76 @@ func (a *app) reconciliationReport(result *reconcile.Result) sheet.Report {
 	for i := range exceptions {
 		exceptions[i] = result.Exceptions[i].Exception
 	}
-	return sheet.Report{
-		Facts: []sheet.Fact{
-			{Key: "from", Value: sheet.Day(result.From)},
-			{Key: "to", Value: sheet.Day(result.To)},
-			{Key: "matched", Value: sheet.Count(result.Matched)},
-			{Key: "open_exceptions", Value: sheet.Count(len(exceptions))},
-			{Key: "unchecked_days", Value: sheet.Count(len(result.Unchecked))},
-			{Key: "position", Value: sheet.Text(result.Position.String())},
-			zoneFact(),
-		},
-		Tables: slices.Concat(a.exceptionTables(exceptions), []sheet.Table{
-			rulesTable(result.Rules), timingTable(result.Timing), coverageTable(result.Coverage), uncheckedTable(result.Unchecked),
-		}, bridgeTables(result.Bridges)),
-	}
+	facts := sheet.Facts().Day("from", result.From).Day("to", result.To).Count("matched", result.Matched)
+	facts.Count("open_exceptions", len(exceptions)).Count("unchecked_days", len(result.Unchecked)).Position(result.Position).Zone()
+	return facts.Report(append(a.exceptionTables(exceptions),
+		sheet.List("rules", result.Rules, addRule).Titled("Matches"),
+		sheet.List("timing", result.Timing, addTiming).Titled("Timing differences, which are not exceptions"),
+		sheet.List("coverage", result.Coverage, addCoverage).Titled("Days covered").
+			IfEmpty("Nothing imported covers this period. See `lastro import --help`."),
+		sheet.List("unchecked", reconcile.Runs(result.Unchecked), addDays).
+			Titled("Unchecked: money moved, and no statement or agreeing balances cover the day"),
+		sheet.Nested("open_items", result.Bridges, openItems, addOpenItem).Titled("Open items: what the provider has and the books do not"),
+		sheet.List("bridges", result.Bridges, addBridge).Titled("Bridge: books + open items + unexplained = the provider's available balance"),
+	)...)
 }
 
-func rulesTable(rules []reconcile.RuleCount) sheet.Table {
-	return sheet.Table{
-		Key: "rules", Title: "Matches", Columns: sheet.Columns("against", "rule", "count"),
-		Rows: sheet.RowsOf(rules, func(r *reconcile.RuleCount) []sheet.Cell {
-			return []sheet.Cell{sheet.Text(r.Subject), sheet.Text(r.Rule), sheet.Count(r.Count)}
-		}),
-	}
+func addRule(row *sheet.Row, r *reconcile.RuleCount) {
+	row.Text("against", string(r.Subject)).Text("rule", string(r.Rule)).Count("count", r.Count)
 }
 
-func matchesTable(matches iter.Seq2[reconcile.Match, error]) sheet.Table {
-	return sheet.Table{
-		Key: "matches", Title: "Each match",
-		Columns: slices.Concat(sheet.Columns("against", "rule"), sheet.WalletColumns(), sheet.Columns("at", "amount", "operations", "date", "lines")),
-		Rows: sheet.RowsFrom(matches, func(m *reconcile.Match) []sheet.Cell {
-			var amount ledger.Money
-			var operations, lines []string
-			for _, item := range m.Items {
-				amount, operations = amount+item.Amount, append(operations, item.Operation.ID)
-			}
-			for _, line := range m.Lines {
-				lines = append(lines, line.Key.String())
-			}
-			return slices.Concat([]sheet.Cell{sheet.Text(m.Subject), sheet.Text(m.Rule)}, sheet.Wallet(m.Items[0].Wallet), []sheet.Cell{
-				sheet.Instant(m.Items[0].At), sheet.Money(amount), sheet.Text(strings.Join(operations, " ")),
-				sheet.Day(m.Lines[0].Day), sheet.Text(strings.Join(lines, " ")),
-			})
-		}),
+func addMatch(row *sheet.Row, m *reconcile.Match) {
+	var first reconcile.Item
+	var day ledger.Day
+	if m.Items != nil {
+		first, day = m.Items[0], m.Lines[0].Day
 	}
+	var amount ledger.Money
+	var operations, lines []string
+	for _, item := range m.Items {
+		amount, operations = amount+item.Amount, append(operations, item.Operation.ID)
+	}
+	for _, line := range m.Lines {
+		lines = append(lines, line.Key.String())
+	}
+	row.Text("against", string(m.Subject)).Text("rule", string(m.Rule)).Wallet(first.Wallet).Instant("at", first.At).Money("amount", amount)
+	row.Text("operations", strings.Join(operations, " ")).Day("date", day).Text("lines", strings.Join(lines, " "))
 }
 
-func timingTable(timing []reconcile.Timing) sheet.Table {
-	return sheet.Table{
-		Key: "timing", Title: "Timing differences, which are not exceptions",
-		Columns: slices.Concat(sheet.Columns("kind", "against"), sheet.WalletColumns(), sheet.Columns("amount", "since", "reference")),
-		Rows: sheet.RowsOf(timing, func(t *reconcile.Timing) []sheet.Cell {
-			return slices.Concat([]sheet.Cell{sheet.Text(t.Lag), sheet.Text(t.Subject)}, sheet.Wallet(t.Wallet),
-				[]sheet.Cell{sheet.Money(t.Amount), sheet.Instant(t.Since), sheet.Text(t.Reference)})
-		}),
-	}
+func addTiming(row *sheet.Row, t *reconcile.Timing) {
+	row.Text("kind", string(t.Lag)).Text("against", string(t.Subject)).Wallet(t.Wallet)
+	row.Money("amount", t.Amount).Instant("since", t.Since).Text("reference", t.Reference)
 }
 
-func coverageTable(coverage []reconcile.Coverage) sheet.Table {
-	return sheet.Table{
-		Key: "coverage", Title: "Days covered", Empty: "Nothing imported covers this period. See `lastro import --help`.",
-		Columns: slices.Concat(sheet.Columns("by"), sheet.WalletColumns(), sheet.Columns("account", "from", "to")),
-		Rows: sheet.RowsOf(coverage, func(c *reconcile.Coverage) []sheet.Cell {
-			by := sheet.Text(c.Subject)
-			if c.ByBalances {
-				by = sheet.Text("balances")
-			}
-			return slices.Concat([]sheet.Cell{by}, sheet.Wallet(c.Wallet), []sheet.Cell{sheet.Text(c.Account), sheet.Day(c.From), sheet.Day(c.To)})
-		}),
+func addCoverage(row *sheet.Row, c *reconcile.Coverage) {
+	by := string(c.Subject)
+	if c.ByBalances {
+		by = "balances"
 	}
+	row.Text("by", by).Wallet(c.Wallet).Text("account", c.Account).Day("from", c.From).Day("to", c.To)
 }
 
-// uncheckedTable lists runs of days.
-func uncheckedTable(days []reconcile.WalletDay) sheet.Table {
-	return sheet.Table{
-		Key: "unchecked", Title: "Unchecked: money moved, and no statement or agreeing balances cover the day",
-		Columns: append(sheet.WalletColumns(), sheet.Columns("from", "to")...),
-		Rows: sheet.RowsOf(reconcile.Runs(days), func(run *reconcile.WalletDays) []sheet.Cell {
-			return append(sheet.Wallet(run.Wallet), sheet.Day(run.From), sheet.Day(run.To))
-		}),
-	}
+func addDays(row *sheet.Row, run *reconcile.WalletDays) {
+	row.Wallet(run.Wallet).Day("from", run.From).Day("to", run.To)
 }
 
-func bridgeTables(bridges []reconcile.Bridge) []sheet.Table {
-	steps := func(yield func([]sheet.Cell, error) bool) {
-		for _, bridge := range bridges {
-			items := bridge.Items
-			if bridge.Earlier != 0 {
-				items = append([]reconcile.OpenItem{{Kind: "earlier_periods", Amount: bridge.Earlier}}, items...)
-			}
-			for _, item := range items {
-				if !yield(append(sheet.Wallet(bridge.Wallet),
-					sheet.Text(item.Kind), sheet.Money(item.Amount), sheet.Instant(item.Since), sheet.Text(item.Reference), sheet.Text(item.Exception)), nil) {
-					return
-				}
-			}
-		}
+func openItems(b *reconcile.Bridge) []reconcile.OpenItem {
+	if b.Earlier == 0 {
+		return b.Items
 	}
-	return []sheet.Table{{
-		Key: "open_items", Title: "Open items: what the provider has and the books do not",
-		Columns: append(sheet.WalletColumns(), sheet.Columns("kind", "amount", "since", "reference", "exception")...),
-		Rows:    steps,
-	}, {
-		Key: "bridges", Title: "Bridge: books + open items + unexplained = the provider's available balance",
-		Columns: append(sheet.WalletColumns(), sheet.Columns("at", "books", "open_items", "unexplained", "provider")...),
-		Rows: sheet.RowsOf(bridges, func(b *reconcile.Bridge) []sheet.Cell {
-			open := b.Earlier
-			for _, item := range b.Items {
-				open += item.Amount
-			}
-			return append(sheet.Wallet(b.Wallet),
-				sheet.Instant(b.At), sheet.Money(b.Books), sheet.Money(open), sheet.Figure(b.Unexplained), sheet.Figure(b.Provider))
-		}),
-	}}
+	return append([]reconcile.OpenItem{{Kind: "earlier_periods", Amount: b.Earlier}}, b.Items...)
+}
+
+func addOpenItem(row *sheet.Row, b *reconcile.Bridge, item *reconcile.OpenItem) {
+	row.Wallet(b.Wallet).Text("kind", item.Kind).Money("amount", item.Amount).Instant("since", item.Since)
+	row.Text("reference", item.Reference).Text("exception", item.Exception)
+}
+
+func addBridge(row *sheet.Row, b *reconcile.Bridge) {
+	var open ledger.Money
+	for _, item := range openItems(b) {
+		open += item.Amount
+	}
+	row.Wallet(b.Wallet).Instant("at", b.At).Money("books", b.Books).Money("open_items", open)
+	row.Figure("unexplained", b.Unexplained).Figure("provider", b.Provider)
 }

@@ -1,14 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/projector/explain"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
@@ -24,19 +25,15 @@ wallet's balance just after. It works from the log alone, and neither reads nor 
 
 --from and --to are inclusive. Each is a position, or a time or date at which records were appended.`,
 		Example: "  lastro replay --from 1040:0 --to 1042:7\n  lastro replay --from 2026-09-30 --to 2026-09-30 --format csv",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			ctx := command.Context()
-			return a.withWorkspace(ctx, visiting, func(w *workspace) error {
-				first, last, err := replayBounds(ctx, w.log, from, to)
-				if err != nil {
-					return err
-				}
-				return explain.Replay(ctx, w.log, first, last, a.progressBar("replaying"), func(steps iter.Seq2[explain.Replayed, error]) error {
-					return a.print(sheet.Report{Facts: []sheet.Fact{zoneFact()}, Tables: []sheet.Table{stepsTable(steps)}})
-				})
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace, _ []string) error {
+			first, last, err := replayBounds(ctx, w.log, from, to)
+			if err != nil {
+				return err
+			}
+			return explain.Replay(ctx, w.log, first, last, a.progressBar("replaying"), func(steps iter.Seq2[explain.Replayed, error]) error {
+				return a.print(sheet.Facts().Zone().Report(stepsTable(steps)))
 			})
-		},
+		}),
 	}
 	command.Flags().StringVar(&from, "from", "", "the first `position` or time (default the log's start)")
 	command.Flags().StringVar(&to, "to", "", "the last `position` or time (default the log's end)")
@@ -72,38 +69,36 @@ func replayBounds(ctx context.Context, log schema.Log, from, to string) (first, 
 	return first, last, err
 }
 
+// stepsTable has a row for each change to a wallet, and one for a record that made none.
 func stepsTable(steps iter.Seq2[explain.Replayed, error]) sheet.Table {
-	columns := slices.Concat(
-		sheet.Columns("position", "appended", "record", "id", "movement"), sheet.WalletColumns(),
-		sheet.Columns("available_change", "held_change", "available", "held"),
-		sheet.WideColumns("entry", "reversal", "at", "gross", "fee", "split", "author"),
-	)
-	return sheet.Table{Key: "steps", Empty: "No records there.", Columns: columns, Rows: func(yield func([]sheet.Cell, error) bool) {
+	type line struct {
+		explain.Replayed
+		explain.WalletChange
+	}
+	lines := func(yield func(line, error) bool) {
 		for step, err := range steps {
-			if err != nil {
-				yield(nil, err)
+			if step.Changes == nil && !yield(line{Replayed: step}, err) {
 				return
 			}
-			what, id := string(step.Kind), step.ID
-			if step.Kind == schema.KindDelivery {
-				what, id = string(step.Key.Kind)+" "+string(step.Event.Step), step.Key.ID
-			}
-			row := make([]sheet.Cell, len(columns))
-			filled := copy(row, []sheet.Cell{positionCell(step.Position), sheet.Instant(step.Appended), sheet.Text(what), sheet.Text(id)})
-			row[len(row)-1] = sheet.Text(step.Author)
-			if step.Changes == nil && !yield(row, nil) {
-				return
-			}
-			for _, m := range step.Changes {
-				copy(row[filled:], slices.Concat([]sheet.Cell{sheet.Text(m.Entry.Movement)}, sheet.Wallet(m.Balance.Wallet), []sheet.Cell{
-					sheet.Money(m.Effect.Available), sheet.Money(m.Effect.Held), sheet.Money(m.Balance.Available), sheet.Money(m.Balance.Held),
-					sheet.Text(m.Entry.ID()), sheet.Flag(m.Entry.Reversal), sheet.Instant(m.Entry.At),
-					sheet.Money(m.Effect.Gross), sheet.Money(m.Effect.Fee), sheet.Money(m.Effect.Split),
-				}))
-				if !yield(row, nil) {
+			for _, change := range step.Changes {
+				if !yield(line{step, change}, err) {
 					return
 				}
 			}
 		}
-	}}
+	}
+	noRecord, noEntry := new(schema.StoredRecord), new(books.Entry)
+	return sheet.Stream("steps", lines, func(row *sheet.Row, l *line) {
+		record, entry := cmp.Or(l.StoredRecord, noRecord), cmp.Or(l.Entry, noEntry)
+		what, id := string(record.Kind), record.ID
+		if record.Kind == schema.KindDelivery {
+			what, id = string(l.Key.Kind)+" "+string(l.Event.Step), l.Key.ID
+		}
+		row.Position(record.Position).Instant("appended", record.Appended).Text("record", what).Text("id", id)
+		row.When(l.Entry != nil).Text("movement", string(entry.Movement)).Wallet(l.Balance.Wallet)
+		row.Money("available_change", l.Effect.Available).Money("held_change", l.Effect.Held)
+		row.Money("available", l.Balance.Available).Money("held", l.Balance.Held)
+		row.Wide().Text("entry", entry.ID()).Flag("reversal", entry.Reversal).Instant("at", entry.At)
+		row.Money("gross", l.Effect.Gross).Money("fee", l.Effect.Fee).Money("split", l.Effect.Split).Always().Text("author", record.Author)
+	}).IfEmpty("No records there.")
 }

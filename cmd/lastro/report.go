@@ -31,7 +31,6 @@ func (a *app) oneReport(definition report.Definition) *cobra.Command {
 		Use:     string(definition.Kind),
 		Short:   definition.Summary,
 		Example: fmt.Sprintf("  lastro report %s --month 2026-09\n  lastro report %[1]s --month 2026-09 --wallet principal --format csv-br", definition.Kind),
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if scope.Filter.Movement != "" && !slices.Contains(ledger.Movements(), scope.Filter.Movement) {
 				return usagef("--movement: the movements are %v", ledger.Movements())
@@ -40,11 +39,7 @@ func (a *app) oneReport(definition report.Definition) *cobra.Command {
 				return usagef("name the closed month with --month")
 			}
 			return a.withReporter(command, scope, func(_ *workspace, reporter *report.Reporter) error {
-				result, err := reporter.Sheet(definition.Kind)
-				if err != nil {
-					return err
-				}
-				return a.print(result)
+				return a.show(reporter.Sheet(definition.Kind))
 			})
 		},
 	}
@@ -77,7 +72,7 @@ func (a *app) withReporter(command *cobra.Command, scope reportScope, use func(*
 		}
 		scope.Period = books.MonthPeriod(scope.month)
 	}
-	return a.withView(command.Context(), scope.Wallets, scope.known, func(w *workspace, view *books.View) error {
+	return a.withView(command.Context(), viewScope{scope.Wallets, scope.known}, func(w *workspace, view *books.View) error {
 		reporter, err := report.New(view, scope.Scope)
 		if err != nil {
 			return err

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -21,17 +19,17 @@ func (a *app) showCommand() *cobra.Command {
 		Use:     "show EXCEPTION",
 		Short:   "Show an exception's lines and movements, and what it might be matched with",
 		Example: "  lastro resolve show 3f9a1c0be27d4a58",
-		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.withView(command.Context(), books.Selection{}, "", func(w *workspace, view *books.View) error {
+			return a.withView(command.Context(), viewScope{}, func(w *workspace, view *books.View) error {
 				found, candidates, err := w.reconciler(window).Find(view, args[0])
 				if err != nil {
 					return err
 				}
 				return a.print(sheet.Report{Tables: append(a.exceptionTables([]ledger.Exception{found.Exception}),
-					linesTable("lines", "Its lines", found.Lines), movementsTable("items", "Its movements in the books", found.Items),
-					linesTable("candidate_lines", "Unmatched lines near it", candidates.Lines),
-					movementsTable("candidate_items", "Unmatched movements near it", candidates.Items),
+					sheet.List("lines", found.Lines, addLine).Titled("Its lines"),
+					sheet.List("items", found.Items, addMovement).Titled("Its movements in the books"),
+					sheet.List("candidate_lines", candidates.Lines, addLine).Titled("Unmatched lines near it"),
+					sheet.List("candidate_items", candidates.Items, addMovement).Titled("Unmatched movements near it"),
 				)})
 			})
 		},
@@ -40,27 +38,12 @@ func (a *app) showCommand() *cobra.Command {
 	return command
 }
 
-func linesTable(key, title string, lines []books.Line) sheet.Table {
-	return sheet.Table{
-		Key: key, Title: title, Columns: sheet.Columns("key", "date", "amount", "description", "reference", "import", "line"),
-		Rows: sheet.RowsOf(lines, func(l *books.Line) []sheet.Cell {
-			return []sheet.Cell{
-				sheet.Text(l.Key.String()), sheet.Day(l.Day), sheet.Money(l.Amount), sheet.Text(l.Description),
-				sheet.Text(l.Reference), sheet.Text(l.Import), sheet.Count(l.Number),
-			}
-		}),
-	}
+func addLine(row *sheet.Row, l *books.Line) {
+	row.Text("key", l.Key.String()).Day("date", l.Day).Money("amount", l.Amount).Text("description", l.Description)
+	row.Text("reference", l.Reference).Text("import", l.Import).Count("line", l.Number)
 }
 
-func movementsTable(key, title string, items []reconcile.Item) sheet.Table {
-	return sheet.Table{
-		Key: key, Title: title,
-		Columns: slices.Concat(sheet.Columns("operation", "kind", "movement", "at", "amount", "reference", "stand_in"), sheet.WalletColumns()),
-		Rows: sheet.RowsOf(items, func(i *reconcile.Item) []sheet.Cell {
-			return append([]sheet.Cell{
-				sheet.Text(i.Operation.ID), sheet.Text(i.Operation.Kind), sheet.Text(i.Movement), sheet.Instant(i.At),
-				sheet.Money(i.Amount), sheet.Text(i.Reference), sheet.Flag(i.Manual),
-			}, sheet.Wallet(i.Wallet)...)
-		}),
-	}
+func addMovement(row *sheet.Row, i *reconcile.Item) {
+	row.Text("operation", i.Operation.ID).Text("kind", string(i.Operation.Kind)).Text("movement", string(i.Movement)).Instant("at", i.At)
+	row.Money("amount", i.Amount).Text("reference", i.Reference).Flag("stand_in", i.Manual).Wallet(i.Wallet)
 }

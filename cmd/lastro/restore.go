@@ -61,7 +61,9 @@ ledger refuses to open until the same restore is run again, which carries on whe
 			if restored.Losses != nil {
 				fmt.Fprintln(a.stderr, "Each day of the loss now has an exception: `lastro exceptions --kind records_lost`.")
 			}
-			return a.print(restoredReport(&restored))
+			facts := backupFacts(restored.Summary).Count("frames_not_in_backups", restored.Salvaged).Count("frames_lost", framesLost(restored.Losses))
+			facts.Count("deliveries_to_follow", restored.Carried).Text("old_log", restored.Kept)
+			return a.print(facts.Report(lossTables(restored.Losses)...))
 		},
 	}
 	flags := command.Flags()
@@ -72,23 +74,11 @@ ledger refuses to open until the same restore is run again, which carries on whe
 	return command
 }
 
-func restoredReport(restored *backup.Restored) sheet.Report {
-	report := backupReport(restored.Summary)
-	report.Facts = append(report.Facts,
-		sheet.Fact{Key: "frames_not_in_backups", Value: sheet.Count(restored.Salvaged)},
-		lostFact(restored.Losses),
-		sheet.Fact{Key: "deliveries_to_follow", Value: sheet.Count(restored.Carried)},
-		sheet.Fact{Key: "old_log", Value: sheet.Text(restored.Kept)})
-	report.Tables = lossTables(restored.Losses)
-	return report
-}
-
-func lostFact(losses []schema.Loss) sheet.Fact {
-	var frames uint64
+func framesLost(losses []schema.Loss) (frames int) {
 	for _, loss := range losses {
-		frames += loss.Last - loss.First + 1
+		frames += int(loss.Last - loss.First + 1)
 	}
-	return sheet.Fact{Key: "frames_lost", Value: sheet.Count(int64(frames))}
+	return frames
 }
 
 // lossTables has no table where nothing was lost.
@@ -96,12 +86,8 @@ func lossTables(losses []schema.Loss) []sheet.Table {
 	if len(losses) == 0 {
 		return nil
 	}
-	return []sheet.Table{{
-		Key:     "losses",
-		Title:   "Frames of the log that are lost",
-		Columns: sheet.Columns("first_frame", "last_frame", "after", "before", "author", "reason"),
-		Rows: sheet.RowsOf(losses, func(l *schema.Loss) []sheet.Cell {
-			return []sheet.Cell{sheet.Count(int64(l.First)), sheet.Count(int64(l.Last)), sheet.Instant(l.From), sheet.Instant(l.To), sheet.Text(l.Author), sheet.Text(l.Reason)}
-		}),
-	}}
+	return []sheet.Table{sheet.List("losses", losses, func(row *sheet.Row, l *schema.Loss) {
+		row.Count("first_frame", int(l.First)).Count("last_frame", int(l.Last)).Instant("after", l.From).Instant("before", l.To)
+		row.Text("author", l.Author).Text("reason", l.Reason)
+	}).Titled("Frames of the log that are lost")}
 }

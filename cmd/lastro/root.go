@@ -87,12 +87,31 @@ Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences.`,
 		a.versionCommand(),
 	)
 	root.AddCommand(a.keepBooksCommand())
+	walk(root, func(command *cobra.Command) {
+		if command != root && command.Args == nil {
+			command.Args = argumentsIn(command.Use)
+		}
+	})
 	return root
+}
+
+// argumentsIn demands the arguments that a command's Use names. One in [brackets] is optional, and one with... may repeat.
+func argumentsIn(use string) cobra.PositionalArgs {
+	switch named, optional := strings.Count(use, " "), strings.Count(use, "["); {
+	case named == 0:
+		return cobra.NoArgs
+	case strings.Contains(use, "..."):
+		return cobra.MinimumNArgs(named - optional)
+	case optional > 0:
+		return cobra.MaximumNArgs(named)
+	default:
+		return cobra.ExactArgs(named)
+	}
 }
 
 // parent returns a command that only holds others.
 func parent(use, short string, children ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	command := &cobra.Command{Use: use, Short: short}
 	var names, examples []string
 	for _, child := range children {
 		example, _, _ := strings.Cut(child.Example, "\n")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -32,7 +33,6 @@ A file holds one JSON object, several in a row, or an array of them; - is standa
 files are checked before anything is sent. What is sent stays in the log for good and is booked
 like any delivery, so try made-up payloads on a scratch ledger.`,
 		Example: "  lastro send payment.json\n  lastro send --source loja --url https://pix.example.com payloads/*.json",
-		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, files []string) error {
 			settings, err := config.Load(a.dataDir)
 			if err != nil {
@@ -55,10 +55,7 @@ like any delivery, so try made-up payloads on a scratch ledger.`,
 					return fmt.Errorf("%s (%d of %d stored before it): %w", payload.origin, sent, len(payloads), err)
 				}
 			}
-			return a.print(sheet.Report{Facts: []sheet.Fact{
-				{Key: "stored", Value: sheet.Count(len(payloads))},
-				{Key: "url", Value: sheet.Text(to.url.Redacted())},
-			}})
+			return a.print(sheet.Facts().Count("stored", len(payloads)).Text("url", to.url.Redacted()).Report())
 		},
 	}
 	command.Flags().StringVar(&sourceName, "source", "", "the source's `name`; needed if there are several")
@@ -98,9 +95,7 @@ func newSender(settings *config.Config, sourceName, address string) (*sender, er
 	if own != nil {
 		scheme, transport.TLSClientConfig = "https://", trusting(own.Leaf, address == "")
 	}
-	if address == "" {
-		address = defaultWebhookAddress
-	}
+	address = cmp.Or(address, defaultWebhookAddress)
 	if !strings.Contains(address, "://") {
 		address = scheme + address
 	}

@@ -21,7 +21,6 @@ func (a *app) serveCommand() *cobra.Command {
 A delivery is answered 200 only once it is synced to disk. SIGHUP reloads secrets and
 certificates; SIGTERM finishes what has been accepted, then stops.`,
 		Example: "  lastro serve --listen :8080",
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return a.withWebhooks(webhookAddress, func(settings *config.Config, webhooks net.Listener) error {
 				if err := site.checkApartFrom(webhooks); err != nil {

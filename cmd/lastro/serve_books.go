@@ -35,7 +35,6 @@ func (a *app) keepBooksCommand() *cobra.Command {
 		Short:   "Keep the books and serve the console, for lastro serve",
 		Example: "  lastro keep-books --quiet",
 		Hidden:  true,
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			hangups := make(chan os.Signal, 1)
 			signal.Notify(hangups, syscall.SIGHUP)

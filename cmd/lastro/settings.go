@@ -16,15 +16,9 @@ func (a *app) showSettingsCommand() *cobra.Command {
 		Use:     "show",
 		Short:   "Show the settings in force",
 		Example: "  lastro settings show",
-		Args:    cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
-			return a.withView(command.Context(), books.Selection{}, "", func(_ *workspace, view *books.View) error {
-				settings, err := view.Settings()
-				if err != nil {
-					return err
-				}
-				return a.print(sheet.Report{Facts: []sheet.Fact{{Key: "window", Value: sheet.Count(settings.Window)}}})
-			})
-		},
+		RunE: a.showBooks(new(viewScope), func(_ *workspace, view *books.View) (sheet.Report, error) {
+			settings, err := view.Settings()
+			return sheet.Facts().Count("window", settings.Window).Report(), err
+		}),
 	}
 }

@@ -18,22 +18,16 @@ func (a *app) tokenCommand() *cobra.Command {
 			if err = a.confirm(err, "Created a token with the role %s. Keep it now: only its hash is stored.", role); err != nil {
 				return err
 			}
-			return a.printNote(secret+"\n", sheet.Fact{Key: "token", Value: sheet.Text(secret)})
+			return a.printNote(secret+"\n", sheet.Facts().Text("token", secret))
 		})
 	roleFlag(create, &role)
 
 	return parent("token", "Say which programs may use the API", create,
 		a.accessCommand("list", "List the tokens", "lastro token list", func(context.Context, []string) error {
 			credentials, err := a.credentials().Read()
-			if err != nil {
-				return err
-			}
-			return a.print(sheet.Report{Tables: []sheet.Table{{
-				Key: "tokens", Empty: "There are no tokens: see `lastro token create`.", Columns: sheet.Columns("name", "role", "created"),
-				Rows: sheet.RowsOf(credentials.Tokens, func(t *access.Token) []sheet.Cell {
-					return []sheet.Cell{sheet.Text(t.Name), sheet.Text(t.Role), sheet.Instant(ledger.InstantOf(t.Created))}
-				}),
-			}}})
+			return a.show(sheet.List("tokens", credentials.Tokens, func(row *sheet.Row, t *access.Token) {
+				row.Text("name", t.Name).Text("role", string(t.Role)).Instant("created", ledger.InstantOf(t.Created))
+			}).IfEmpty("There are no tokens: see `lastro token create`.").Report(), err)
 		}),
 		a.accessCommand("revoke NAME", "Revoke a token, at once", "lastro token revoke erp", func(ctx context.Context, args []string) error {
 			return a.confirm(a.credentials().RevokeToken(ctx, args[0]), "Revoked %s.", args[0])

@@ -54,15 +54,9 @@ func (a *app) userCommand() *cobra.Command {
 	return parent("user", "Say who may sign in to the console", add,
 		a.accessCommand("list", "List the people", "lastro user list", func(context.Context, []string) error {
 			credentials, err := a.credentials().Read()
-			if err != nil {
-				return err
-			}
-			return a.print(sheet.Report{Tables: []sheet.Table{{
-				Key: "users", Empty: "Nobody can sign in yet: see `lastro user add`.", Columns: sheet.Columns("name", "role", "created"),
-				Rows: sheet.RowsOf(credentials.Users, func(u *access.User) []sheet.Cell {
-					return []sheet.Cell{sheet.Text(u.Name), sheet.Text(u.Role), sheet.Instant(ledger.InstantOf(u.Created))}
-				}),
-			}}})
+			return a.show(sheet.List("users", credentials.Users, func(row *sheet.Row, u *access.User) {
+				row.Text("name", u.Name).Text("role", string(u.Role)).Instant("created", ledger.InstantOf(u.Created))
+			}).IfEmpty("Nobody can sign in yet: see `lastro user add`.").Report(), err)
 		}),
 		a.accessCommand("password NAME", "Set a person's password and end their sessions", "lastro user password financeiro",
 			func(ctx context.Context, args []string) error {

@@ -57,7 +57,6 @@ scratch books and matches, and compare every row with the stored ones. Nothing i
 With --checkpoint it also proves that the log still begins with that history.
 It exits 3 if anything differs, and lists the first place first.`,
 		Example: "  lastro verify\n  lastro verify --checkpoint 2026-10-01.checkpoint --key lastro.pub",
-		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			keys, kept, err := given.read()
 			if err == nil && keys == nil {
@@ -119,60 +118,34 @@ func (a *app) withLogToCheck(ctx context.Context, use func(schema.Log, []schema.
 }
 
 func verificationReport(found *audit.Verification, matchesCompared bool) sheet.Report {
-	var booksPosition sheet.Cell
-	if found.Compared {
-		booksPosition = sheet.Text(found.BooksPosition.String())
-	}
-	report := sheet.Report{Facts: slices.Concat(
-		[]sheet.Fact{{Key: "books_compared", Value: sheet.Flag(found.Compared)}, {Key: "books_position", Value: booksPosition}, {Key: "matches_compared", Value: sheet.Flag(matchesCompared)}},
-		tallyFacts("signatures", found.Signatures), tallyFacts("checkpoints", found.Checkpoints),
-	)}
+	facts, tables := sheet.Facts(), lossTables(found.Losses)
 	if found.Head != (audit.Head{}) {
-		report.Facts = append(headFacts(found.Head), report.Facts...)
+		addHead(facts, found.Head)
 	}
-	report.Facts, report.Tables = append(report.Facts, lostFact(found.Losses)), lossTables(found.Losses)
+	facts.Flag("books_compared", found.Compared).When(found.Compared).Text("books_position", found.BooksPosition.String())
+	facts.Always().Flag("matches_compared", matchesCompared)
+	addTally(facts, "signatures", found.Signatures)
+	addTally(facts, "checkpoints", found.Checkpoints)
 	if len(found.Missing) > 0 {
-		report.Tables = append(report.Tables, sheet.Table{
-			Key:     "missing_secrets",
-			Title:   "Not checked, for want of their secret. Add it to its source's retired_secrets.",
-			Columns: sheet.Columns("secret", "deliveries"),
-			Rows: sheet.RowsOf(slices.Sorted(maps.Keys(found.Missing)), func(id *string) []sheet.Cell {
-				return []sheet.Cell{sheet.Text(*id), sheet.Count(found.Missing[*id])}
-			}),
-		})
+		tables = append(tables, sheet.List("missing_secrets", slices.Sorted(maps.Keys(found.Missing)), func(row *sheet.Row, id *string) {
+			row.Text("secret", *id).Count("deliveries", found.Missing[*id])
+		}).Titled("Not checked, for want of their secret. Add it to its source's retired_secrets."))
 	}
-	return report
+	return facts.Count("frames_lost", framesLost(found.Losses)).Report(tables...)
 }
 
-func tallyFacts(of string, tally audit.Tally) []sheet.Fact {
-	return []sheet.Fact{
-		{Key: of + "_valid", Value: sheet.Count(tally.Valid)},
-		{Key: of + "_invalid", Value: sheet.Count(tally.Invalid)},
-		{Key: of + "_unchecked", Value: sheet.Count(tally.Unchecked)},
-	}
+func addTally(facts *sheet.Row, of string, tally audit.Tally) {
+	facts.Count(of+"_valid", tally.Valid).Count(of+"_invalid", tally.Invalid).Count(of+"_unchecked", tally.Unchecked)
 }
 
 // printVerdict prints a check's report, led by its differences, and returns errDifferences if there are any.
 func (a *app) printVerdict(report sheet.Report, differences audit.Differences) error {
-	report.Facts = append(report.Facts, sheet.Fact{Key: "verified", Value: sheet.Flag(len(differences) == 0)})
-	report.Tables = slices.Insert(report.Tables, 0, sheet.Table{
-		Key:     "differences",
-		Empty:   "No differences.",
-		Columns: sheet.Columns("position", "in", "difference"),
-		Rows: sheet.RowsOf(differences, func(d *audit.Difference) []sheet.Cell {
-			return []sheet.Cell{positionCell(d.Position), sheet.Text(d.Place), sheet.Text(d.Detail)}
-		}),
-	})
+	report.Facts.Flag("verified", len(differences) == 0)
+	report.Tables = slices.Insert(report.Tables, 0, sheet.List("differences", differences, func(row *sheet.Row, d *audit.Difference) {
+		row.When(d.Position != 0).Position(d.Position).Always().Text("in", string(d.Place)).Text("difference", d.Detail)
+	}).IfEmpty("No differences."))
 	if err := a.print(report); err != nil || len(differences) == 0 {
 		return err
 	}
 	return errDifferences
-}
-
-// positionCell is blank for position zero.
-func positionCell(position schema.Position) sheet.Cell {
-	if position == 0 {
-		return sheet.Cell{}
-	}
-	return sheet.Text(position.String())
 }

@@ -26,14 +26,9 @@ func (a *app) versionCommand() *cobra.Command {
 		Use:     "version",
 		Short:   "Show the versions of the program and of its formats",
 		Example: "  lastro version",
-		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return a.print(sheet.Report{Facts: []sheet.Fact{
-				{Key: "version", Value: sheet.Text(version())},
-				{Key: "log_format", Value: sheet.Count(schema.FormatVersion)},
-				{Key: "books", Value: sheet.Text(books.Version())},
-				{Key: "go", Value: sheet.Text(runtime.Version())},
-			}})
+			facts := sheet.Facts().Text("version", version()).Count("log_format", schema.FormatVersion)
+			return a.print(facts.Text("books", books.Version()).Text("go", runtime.Version()).Report())
 		},
 	}
 }

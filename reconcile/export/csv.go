@@ -33,34 +33,37 @@ func CSV(to io.Writer, r *report.Reporter, codes Codes, format sheet.Format, opt
 		return nil, err
 	}
 	missing := map[string]bool{}
-	code := func(account string) sheet.Cell {
+	code := func(account string) string {
 		if code := codes.of(account); code != "" {
-			return sheet.Text(code)
+			return code
 		}
 		missing[account] = true
-		return sheet.Text(account)
+		return account
 	}
-	table := sheet.Table{
-		Columns: sheet.Columns("date", "debit", "credit", "narrative", "amount", "id", "reverses", "real_date"),
-		Rows: func(yield func([]sheet.Cell, error) bool) {
-			var row []sheet.Cell
-			for entry, err := range journal(r, options) {
-				if err != nil {
-					yield(nil, err)
+	type line struct {
+		entry
+		pair
+		narrative string
+	}
+	lines := func(yield func(line, error) bool) {
+		for entry, err := range journal(r, options) {
+			if err != nil {
+				yield(line{}, err)
+				return
+			}
+			narrative := entry.narrative(options.Language)
+			for pair := range pairs(entry.postings) {
+				if pair.debit, pair.credit = code(pair.debit), code(pair.credit); !yield(line{entry, pair, narrative}, nil) {
 					return
 				}
-				narrative := sheet.Text(entry.narrative(options.Language))
-				for pair := range pairs(entry.postings) {
-					row = append(row[:0], sheet.Day(entry.booked), code(pair.debit), code(pair.credit), narrative,
-						sheet.Money(pair.amount), sheet.Text(entry.id), sheet.Text(entry.reverses), sheet.Day(entry.moved.Day()))
-					if !yield(row, nil) {
-						return
-					}
-				}
 			}
-		},
+		}
 	}
-	err = sheet.Write(to, sheet.Report{Tables: []sheet.Table{table}}, sheet.Options{Format: format, ShowCPFs: options.ShowCPFs})
+	table := sheet.Stream("journal", lines, func(row *sheet.Row, l *line) {
+		row.Day("date", l.booked).Text("debit", l.debit).Text("credit", l.credit).Text("narrative", l.narrative).Money("amount", l.amount)
+		row.Text("id", l.id).Text("reverses", l.reverses).Day("real_date", l.moved.Day())
+	})
+	err = sheet.Write(to, table.Report(), sheet.Options{Format: format, ShowCPFs: options.ShowCPFs})
 	return slices.Sorted(maps.Keys(missing)), err
 }
 

@@ -1,9 +1,17 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
+	"io"
+	"net/url"
 	"slices"
+	"strings"
 
+	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/reconcile/text"
 )
 
 // Kind is a report's name, in commands and in the API.
@@ -20,8 +28,8 @@ type Definition struct {
 	// Table is the key of its first table. Its word in the catalogue, reconcile/text, names the worksheet and the console's link.
 	Table  string
 	tables func(*Reporter) ([]sheet.Table, error)
-	// facts are any that it states besides those of every report.
-	facts func(*Reporter) []sheet.Fact
+	// facts adds any that it states besides those of every report.
+	facts func(*Reporter, *sheet.Row)
 	// applies, if set, says whether the console and the workbook have anything to show of it.
 	applies       func(*Reporter) bool
 	notInWorkbook bool
@@ -84,4 +92,67 @@ func (r *Reporter) Applicable() []Definition {
 	return slices.DeleteFunc(Definitions(), func(d Definition) bool {
 		return d.OfAClose && r.Close == nil || d.applies != nil && !d.applies(r)
 	})
+}
+
+// Sheet returns a report for sheet.Write. Its rows may read the view as they are written.
+func (r *Reporter) Sheet(kind Kind) (sheet.Report, error) {
+	at := slices.Index(Kinds(), kind)
+	if at < 0 {
+		return sheet.Report{}, fmt.Errorf("there is no report named %q", kind)
+	}
+	report, err := r.combine(catalogue[at])
+	if facts := catalogue[at].facts; facts != nil && err == nil {
+		facts(r, report.Facts)
+	}
+	return report, err
+}
+
+// WriteWorkbook streams the month-end workbook.
+func (r *Reporter) WriteWorkbook(to io.Writer, language text.Language, showCPFs bool) error {
+	report, err := r.combine(slices.DeleteFunc(r.Applicable(), func(d Definition) bool { return d.notInWorkbook })...)
+	if err != nil {
+		return err
+	}
+	return sheet.WriteWorkbook(to, report, sheet.WorkbookOptions{Word: language.Word, DateFormat: language.Text("calendar.day_in_excel"), ShowCPFs: showCPFs})
+}
+
+// combine returns some reports' tables, with what every report states about itself.
+func (r *Reporter) combine(reports ...Definition) (sheet.Report, error) {
+	var tables []sheet.Table
+	for _, definition := range reports {
+		more, err := definition.tables(r)
+		if err != nil {
+			return sheet.Report{}, err
+		}
+		tables = append(tables, more...)
+	}
+	coverage, coverageErr := r.Coverage()
+	lost, err := r.latest.DaysWithLosses(r.Period)
+	facts := sheet.Facts().Term("environment", string(r.Wallets.Environment))
+	facts.When(r.Wallets.Source != "" || r.Wallets.Name != "").Text("only", cmp.Or(r.Wallets.Source, "*")+"/"+cmp.Or(r.Wallets.Name, "*"))
+	facts.Always().Day("from", r.Period.From).Day("to", r.Period.To).Flag("closed", r.Close != nil).Position(r.View.Position).Zone()
+	coverage.summarise(facts, "statements_cover")
+	if len(lost) > 0 {
+		facts.Text("records_lost_on", strings.Trim(fmt.Sprint(lost), "[]"))
+	}
+	return sheet.Report{Facts: facts, Tables: append(tables, coverage.table()), Stamped: true}, cmp.Or(coverageErr, err)
+}
+
+// FileName names the file of one report, or of the workbook if kind is empty. It has no extension. It spells
+// out the scope, so that a file of test money, of some wallets or of other days does not replace a month's.
+func (s Scope) FileName(kind Kind) string {
+	from, to := s.Period.From.String(), s.Period.To.String()
+	if month := s.Period.From.Month(); s.Period.From != 0 && s.Period == books.MonthPeriod(month) {
+		from, to = month.String(), ""
+	}
+	name := "lastro"
+	for _, part := range []string{string(kind), from, to, s.Wallets.Source, s.Wallets.Name} {
+		if part != "" {
+			name += "-" + url.PathEscape(part)
+		}
+	}
+	if s.Wallets.Environment == ledger.Sandbox {
+		name += "-sandbox"
+	}
+	return name
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -108,4 +109,25 @@ func (r *Reporter) changes(entries iter.Seq2[books.Entry, error]) ([]Change, err
 		}
 	}
 	return slices.DeleteFunc(changes, func(c Change) bool { return c.Difference == Figures{} }), sum.err
+}
+
+func (r *Reporter) compareFacts(facts *sheet.Row) {
+	facts.Text("position_now", r.latest.Position.String())
+}
+
+func (r *Reporter) compareTables() ([]sheet.Table, error) {
+	comparison, err := r.Compare()
+	changes := sheet.List("changes", comparison.Changes, func(row *sheet.Row, c *Change) {
+		row.Instant("moved", c.Moved).WalletName(c.Wallet).Term("movement", string(c.Movement))
+		row.Text("provider_id", c.Operation.ID).Text("reference", c.Reference).Money("net_closed", c.Closed.Net).Money("net_now", c.Now.Net)
+		row.Wide().Money("gross_change", c.Difference.Gross).Money("fee_change", c.Difference.Fee).Money("split_change", c.Difference.Split)
+		row.Narrow().Money("net_change", c.Difference.Net)
+		row.Wide().Money("available_change", c.Difference.Available).Money("held_change", c.Difference.Held)
+		row.Narrow().Day("booked", c.Booked).Wide().Text("known_position", c.Position.String())
+	})
+	wallets := sheet.List("wallets", comparison.Wallets, func(row *sheet.Row, b *ComparedBalance) {
+		row.WalletName(b.Wallet).Money("available_closed", b.Closed.Available).Money("available_now", b.Now.Available)
+		row.Money("held_closed", b.Closed.Held).Money("held_now", b.Now.Held)
+	})
+	return []sheet.Table{changes.IfEmpty("Nothing has changed since the close."), wallets.Titled("Closing balances")}, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/fees"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -100,4 +101,32 @@ func (r *Reporter) chargedFees() iter.Seq2[ChargedFee, error] {
 			}
 		}
 	}
+}
+
+// feeTables returns the sums and, if there are any, the differences.
+func (r *Reporter) feeTables() ([]sheet.Table, error) {
+	lines, err := r.Fees()
+	differences := r.FeeDifferences()
+	if !slices.ContainsFunc(lines, func(line FeeLine) bool { return line.Differing > 0 }) {
+		differences = sheet.Each([]ChargedFee{}) // there is no need to read the entries again
+	}
+	sums := sheet.List("fees", lines, func(row *sheet.Row, f *FeeLine) {
+		row.WalletName(f.Wallet).Term("kind", string(f.Kind)).Count("count", int(f.Count)).Money("charged", f.Charged)
+		row.When(f.Schedule != nil).Money("base", f.Base).Money("due", f.Due).Money("overcharged", f.Charged-f.Due).Count("differing", int(f.Differing))
+		s := cmp.Or(f.Schedule, new(schema.FeeSchedule))
+		row.Day("schedule_from", s.From).Money("fixed", s.Fixed).Rate("percent", s.Rate).Figure("floor", s.Floor).Figure("cap", s.CapFigure())
+	})
+	return []sheet.Table{sums.IfEmpty("No fees."), feeDifferenceTable(differences).Titled("Fees that are not the contract's")}, err
+}
+
+func (r *Reporter) feeDifferenceTables() ([]sheet.Table, error) {
+	return []sheet.Table{feeDifferenceTable(r.FeeDifferences())}, nil
+}
+
+func feeDifferenceTable(differences iter.Seq2[ChargedFee, error]) sheet.Table {
+	return sheet.Stream("fee_differences", differences, func(row *sheet.Row, f *ChargedFee) {
+		row.WalletName(f.Wallet).Instant("moved", f.Entry.At).Term("kind", string(f.Entry.Operation.Kind))
+		row.Money("base", f.Base).Money("charged", f.Charged).Money("due", f.Due).Money("overcharged", f.Charged-f.Due)
+		row.Text("provider_id", f.Entry.Operation.ID).Wide().Text("reference", f.Entry.Reference).Text("entry", f.Entry.ID())
+	})
 }

@@ -111,8 +111,8 @@ func rows(reporter *report.Reporter, kind report.Kind, keys ...string) (lines []
 	table := must(reporter.Sheet(kind)).Tables[0]
 	for row, err := range table.Rows {
 		byKey := map[string]string{}
-		for i, cell := range must(row, err) {
-			byKey[table.Columns[i].Key] = cell.Plain(sheet.Options{})
+		for _, cell := range must(row, err) {
+			byKey[cell.Key] = cell.Plain(sheet.Options{})
 		}
 		var fields []string
 		for _, key := range keys {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -53,11 +54,7 @@ func (r *Reporter) Holds() ([]Hold, error) {
 	if err != nil {
 		return nil, err
 	}
-	holds, err := r.holdsOf(operations)
-	if err != nil {
-		return nil, err
-	}
-	return r.withUnassigned(holds)
+	return r.holdsAndUnassigned(operations)
 }
 
 // OpenHolds is Holds of the present without the disputes that ended, so it reads only what is open.
@@ -66,11 +63,7 @@ func (r *Reporter) OpenHolds() ([]Hold, error) {
 	if err != nil {
 		return nil, err
 	}
-	holds, err := r.holdsOf(operations)
-	if err != nil {
-		return nil, err
-	}
-	return r.withUnassigned(holds)
+	return r.holdsAndUnassigned(operations)
 }
 
 // EndedDisputes returns a page of the disputes that are over, newest first, and the before of the next page, or zero.
@@ -197,7 +190,11 @@ func (h *Hold) include(entry *books.Entry) {
 	}
 }
 
-func (r *Reporter) withUnassigned(holds []Hold) ([]Hold, error) {
+func (r *Reporter) holdsAndUnassigned(operations []books.Operation) ([]Hold, error) {
+	holds, err := r.holdsOf(operations)
+	if err != nil {
+		return nil, err
+	}
 	var sum adder
 	assigned := map[ledger.Posting]ledger.Money{}
 	for _, hold := range holds {
@@ -214,4 +211,14 @@ func (r *Reporter) withUnassigned(holds []Hold) ([]Hold, error) {
 		}
 	}
 	return holds, cmp.Or(err, sum.err)
+}
+
+func (r *Reporter) holdTables() ([]sheet.Table, error) {
+	holds, err := r.Holds()
+	return []sheet.Table{sheet.List("holds", holds, func(row *sheet.Row, h *Hold) {
+		row.WalletName(h.Wallet).Term("cause", string(h.Cause)).Term("state", string(h.State)).Instant("since", h.Since).Instant("deadline", h.Deadline)
+		row.Money("amount", h.Amount).Money("held", h.Held).Money("lost", h.Lost).Money("fee", h.Fee).Money("returned", h.Returned)
+		row.Text("provider_id", h.Operation.ID).Wide().Term("kind", string(h.Operation.Kind)).Instant("ended", h.Ended)
+		row.Text("reference", h.Reference).Text("end_to_end_id", h.EndToEndID).Text("original", h.Original)
+	}).IfEmpty("Nothing is held, and no dispute ended.")}, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -167,4 +168,24 @@ func walletsOf(entry *books.Entry, wallets books.Selection) iter.Seq[ledger.Wall
 			}
 		}
 	}
+}
+
+func (r *Reporter) itemTables() ([]sheet.Table, error) { return r.listItems("items", r.Filter), nil }
+
+func (r *Reporter) lateTables() ([]sheet.Table, error) {
+	return r.listItems("late_items", ItemFilter{Timing: Late}), nil
+}
+
+func (r *Reporter) listItems(key string, filter ItemFilter) []sheet.Table {
+	late := filter.Timing == Late
+	return []sheet.Table{sheet.Stream(key, r.Items(filter), func(row *sheet.Row, i *Item) {
+		row.WideIf(!late).Day("booked", i.Booked)
+		row.Narrow().Instant("moved", i.Moved).WalletName(i.Wallet).Term("movement", string(i.Movement))
+		row.Money("gross", i.Gross).Money("fee", i.Fee).Money("split", i.Split).Money("net", i.Net)
+		row.Wide().Money("available", i.Available).Money("held", i.Held)
+		row.Narrow().Text("provider_id", i.Operation.ID).Text("reference", i.Reference)
+		row.Wide().Text("end_to_end_id", i.EndToEndID).Text("original", i.Original).Text("entry", i.Entry)
+		row.WideIf(!late).Text("reverses", i.Reverses).Wide().Flag("late", i.Late)
+		row.WideIf(!late).Instant("known", i.Known).Wide().Text("known_position", i.Position.String())
+	}).IfEmpty("No items.")}
 }

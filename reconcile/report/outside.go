@@ -3,12 +3,15 @@ package report
 import (
 	"cmp"
 	"errors"
+	"iter"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -30,6 +33,50 @@ func (r *Reporter) Aging() (reconcile.Aging, error) {
 	items, err := books.Collect(r.latest.Recorded(r.Close.Close).Aging())
 	items = slices.DeleteFunc(items, func(items schema.AgedItems) bool { return !r.Wallets.Has(items.Wallet) })
 	return reconcile.Aging{AsOf: r.Close.Close.Month.Last().End(), Items: items}, err
+}
+
+func (r *Reporter) agingTables() ([]sheet.Table, error) {
+	aging, err := r.Aging()
+	return []sheet.Table{sheet.List("aging", aging.Items, func(row *sheet.Row, items *schema.AgedItems) {
+		nature := "exception"
+		if items.Timing {
+			nature = "timing"
+		}
+		row.WalletName(items.Wallet).Term("nature", nature).Text("kind", items.Kind).Term("age", string(items.Age))
+		row.Count("count", int(items.Count)).Money("amount", items.Amount).Instant("oldest", items.Oldest).Instant("as_of", aging.AsOf)
+	}).IfEmpty("Nothing is open.")}, err
+}
+
+func (r *Reporter) closeOverrode() bool {
+	return r.Close.Close.NamesOverridden() && r.Close.Close.OpenExceptions+r.Close.Close.UncheckedDays > 0
+}
+
+// overriddenTables names what was open when the period was closed, with who closed it and why.
+func (r *Reporter) overriddenTables() ([]sheet.Table, error) {
+	if r.Close == nil {
+		return nil, ErrNotClosed
+	}
+	inScope := func(yield func(schema.Overridden, error) bool) {
+		for item, err := range r.latest.Recorded(r.Close.Close).Overridden() {
+			if (err != nil || r.Wallets.Has(item.Wallet)) && !yield(item, err) {
+				return
+			}
+		}
+	}
+	table := OverriddenTable(inScope, r.Close)
+	if closed := r.Close.Close; !closed.NamesOverridden() && closed.OpenExceptions+closed.UncheckedDays > 0 {
+		table.Empty = "This close recorded only how many items were open. `lastro report aging` has their sums."
+	}
+	return []sheet.Table{table}, nil
+}
+
+// OverriddenTable lists what a close overrides.
+func OverriddenTable(items iter.Seq2[schema.Overridden, error], closing *books.Decision) sheet.Table {
+	return sheet.Stream("overridden", items, func(row *sheet.Row, item *schema.Overridden) {
+		row.WalletName(item.Wallet).Text("exception", item.ID).Term("kind", string(item.Kind)).Figure("amount", item.Amount)
+		row.Instant("since", item.Since).Day("until", item.To).Text("reference", item.Reference)
+		row.Text("author", closing.Author).Text("reason", closing.Reason)
+	}).Titled("Open at the close").IfEmpty("Nothing.")
 }
 
 // Coverage says which of the period's days the providers' imported statements cover.
@@ -83,4 +130,33 @@ func overlap(some, others []books.Period) []books.Period {
 		}
 	}
 	return both
+}
+
+func (c Coverage) table() sheet.Table {
+	if !c.any() {
+		c.Wallets = nil
+	}
+	return sheet.List("coverage", c.Wallets, func(row *sheet.Row, run *CoveredDays) {
+		row.WalletName(run.Wallet).Day("from", run.From).Day("to", run.To)
+	}).Titled("Days that statements cover").IfEmpty("None. Import each wallet's with `lastro import statement`.")
+}
+
+// summarise names the days that are covered in every wallet.
+func (c Coverage) summarise(facts *sheet.Row, key string) {
+	var runs []string
+	for _, run := range c.All {
+		runs = append(runs, run.From.String()+".."+run.To.String())
+	}
+	switch {
+	case runs != nil:
+		facts.Text(key, strings.Join(runs, " "))
+	case c.any():
+		facts.Term(key, "some_wallets")
+	default:
+		facts.Term(key, "none")
+	}
+}
+
+func (c Coverage) any() bool {
+	return slices.ContainsFunc(c.Wallets, func(run CoveredDays) bool { return run.To != 0 })
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
 
 // RollForward leads from a wallet's opening balance to its closing one: Opening + Change = Closing.
@@ -167,4 +168,49 @@ func (a *adder) roll(roll RollForward, parts []Line) RollForward {
 	a.add(&roll.Closing.Available, roll.Change.Available)
 	a.add(&roll.Closing.Held, roll.Change.Held)
 	return roll
+}
+
+func (r *Reporter) rollForwardTables() ([]sheet.Table, error) {
+	rolls, err := r.RollForwards()
+	if err == nil && len(rolls) > 1 {
+		var all RollForward
+		all, err = Combined(rolls)
+		rolls = append(rolls, all)
+	}
+	return []sheet.Table{rollTable("roll_forward", rolls, false).IfEmpty("No wallets.")}, err
+}
+
+func (r *Reporter) dailyTables() ([]sheet.Table, error) {
+	rolls, err := r.Daily()
+	return []sheet.Table{rollTable("daily", rolls, true).IfEmpty("No money moved.")}, err
+}
+
+// The lines of a table that are balances, not movements.
+const openingLine, closingLine ledger.Movement = "opening", "closing"
+
+// linesAndBalances lists a roll-forward so that net, available and held each add up downwards.
+func (roll *RollForward) linesAndBalances() []Line {
+	balance := func(name ledger.Movement, b Balance) []Line {
+		return []Line{{Movement: name, Figures: figuresOf(0, ledger.Effect{Available: b.Available, Held: b.Held})}}
+	}
+	return slices.Concat(balance(openingLine, roll.Opening), roll.Lines, roll.Late, balance(closingLine, roll.Closing))
+}
+
+func rollTable(key string, rolls []RollForward, daily bool) sheet.Table {
+	return sheet.Nested(key, rolls, (*RollForward).linesAndBalances, func(row *sheet.Row, roll *RollForward, l *Line) {
+		oneWallet, isBalance := roll.Name != "", l.Movement == openingLine || l.Movement == closingLine
+		row.BoldIf(isBalance)
+		if oneWallet {
+			row.WalletName(roll.Wallet)
+		} else {
+			row.When(false).Text("source", "").Always().Term("wallet", "all_wallets")
+		}
+		if daily {
+			row.Day("day", roll.Day)
+		}
+		row.Term("line", string(l.Movement)).Day("late_from", l.Moved)
+		row.When(oneWallet && !isBalance).Count("count", int(l.Count)) // over several wallets, a split payment would count once in each
+		row.When(!isBalance).Money("gross", l.Gross).Money("fee", l.Fee).Money("split", l.Split)
+		row.Always().Money("net", l.Net).Money("available", l.Available).Money("held", l.Held)
+	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
 
 // Split is what one wallet, the recipient, got from the payments of another in its source.
@@ -47,4 +48,12 @@ func (r *Reporter) Splits() ([]Split, error) {
 	splits := slices.AppendSeq([]Split{}, maps.Values(sums))
 	slices.SortFunc(splits, func(a, b Split) int { return cmp.Or(a.Compare(b.Wallet), cmp.Compare(a.From, b.From)) })
 	return splits, sum.err
+}
+
+func (r *Reporter) splitTables() ([]sheet.Table, error) {
+	splits, err := r.Splits()
+	return []sheet.Table{sheet.List("splits", splits, func(row *sheet.Row, s *Split) {
+		row.Text("source", s.Source).Text("recipient", s.Name).Text("paid_wallet", s.From)
+		row.Count("count", int(s.Count)).Money("gross", s.Gross).Money("shares", s.Shares)
+	}).IfEmpty("No payment was split.")}, err
 }

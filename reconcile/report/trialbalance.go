@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
 
 // OtherWallets is the line that balances the trial balance of some wallets, when splits tie them to the rest.
@@ -69,4 +70,16 @@ func (a *adder) post(line *AccountLine, opening, change ledger.Money) {
 	a.add(&line.Debits, max(change, 0))
 	a.add(&line.Credits, max(-change, 0))
 	a.add(&line.Closing, opening+change)
+}
+
+func (r *Reporter) trialBalanceTables() ([]sheet.Table, error) {
+	trial, err := r.TrialBalance()
+	return []sheet.Table{sheet.List("trial_balance", append(trial.Accounts, trial.Total), func(row *sheet.Row, l *AccountLine) {
+		if l.Account == "" {
+			row.BoldIf(true).Term("account", "total")
+		} else {
+			row.Text("account", l.Account)
+		}
+		row.Money("opening", l.Opening).Money("debits", l.Debits).Money("credits", l.Credits).Money("closing", l.Closing)
+	})}, err
 }

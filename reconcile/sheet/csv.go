@@ -15,8 +15,8 @@ func writeCSV(out *bufio.Writer, table Table, options Options) error {
 		w.Comma, w.UseCRLF = ';', true
 		_, _ = out.WriteString("\uFEFF") // a bufio.Writer keeps its first error for Flush
 	}
-	fields := make([]string, len(table.Columns))
-	for i, column := range table.Columns {
+	fields := make([]string, len(table.columns))
+	for i, column := range table.columns {
 		fields[i] = column.Key
 	}
 	if err := w.Write(fields); err != nil {
@@ -39,14 +39,14 @@ func writeCSV(out *bufio.Writer, table Table, options Options) error {
 
 func csvField(cell Cell, options Options) string {
 	switch brazilian := options.Format == BrazilianCSV; {
-	case cell.IsText():
+	case cell.kind == textCell:
 		return defuse(ledger.Printable(cell.Plain(options)))
-	case brazilian && (cell.Type == MoneyType || cell.Type == RateType):
+	case brazilian && (cell.kind == moneyCell || cell.kind == rateCell):
 		return strings.Replace(cell.Plain(options), ".", ",", 1)
-	case brazilian && cell.Type == DayType:
-		return ledger.Day(cell.Number).UTC().Format("02/01/2006")
-	case brazilian && cell.Type == InstantType:
-		return ledger.Instant(cell.Number).Time().Format("02/01/2006 15:04:05")
+	case brazilian && cell.kind == dayCell:
+		return ledger.Day(cell.number).UTC().Format("02/01/2006")
+	case brazilian && cell.kind == instantCell:
+		return ledger.Instant(cell.number).Time().Format("02/01/2006 15:04:05")
 	default:
 		return cell.Plain(options)
 	}

@@ -13,14 +13,14 @@ func writeJSON(out *bufio.Writer, report Report, options Options) error {
 			_, _ = out.WriteString(text)
 		}
 	}
-	member := func(separator, key string, cell Cell) {
-		write(separator, `"`, key, `": `)
-		switch text := cell.Plain(options); {
-		case cell.Type == BlankType:
+	member := func(separator string, cell Cell) {
+		write(separator, `"`, cell.Key, `": `)
+		switch text := cell.Plain(options); cell.kind {
+		case blankCell:
 			write("null")
-		case cell.Type == CountType, cell.Type == FlagType:
+		case countCell, flagCell:
 			write(text)
-		case cell.IsText():
+		case textCell:
 			quoted, _ := json.Marshal(text) // a string always encodes
 			_, _ = out.Write(quoted)
 		default:
@@ -30,8 +30,8 @@ func writeJSON(out *bufio.Writer, report Report, options Options) error {
 
 	write("{")
 	separator := "\n  "
-	for _, fact := range report.Facts {
-		member(separator, fact.Key, fact.Value)
+	for _, fact := range report.facts() {
+		member(separator, fact)
 		separator = ",\n  "
 	}
 	for _, table := range report.Tables {
@@ -41,8 +41,8 @@ func writeJSON(out *bufio.Writer, report Report, options Options) error {
 			if err != nil {
 				return err
 			}
-			for i, cell := range row {
-				member(start, table.Columns[i].Key, cell)
+			for _, cell := range row {
+				member(start, cell)
 				start = ", "
 			}
 			write("}")

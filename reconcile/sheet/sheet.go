@@ -4,6 +4,7 @@ package sheet
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"iter"
@@ -14,71 +15,89 @@ import (
 
 // Report is a few facts and some tables.
 type Report struct {
-	Facts []Fact
+	Facts *Row
 	// CSV holds only the first table or, where there is none, the facts as one row.
 	Tables []Table
 	// Stamped makes CSV end every row with the facts, since it has no other place for them.
 	Stamped bool
 }
 
-// Fact is a single value, such as the report's log position.
-type Fact struct {
-	// Key is in snake case; a table shows it with spaces.
-	Key   string
-	Value Cell
-}
+// Report returns a report with these facts.
+func (r *Row) Report(tables ...Table) Report { return Report{Facts: r, Tables: tables} }
+
+func (r Report) facts() []Cell { return cmp.Or(r.Facts, Facts()).cells }
 
 // Table is a list that can be longer than memory.
 type Table struct {
 	Key string
 	// Title heads the table in a terminal, and Empty stands in for it there when it has no rows.
 	Title, Empty string
-	Columns      []Column
 	// Rows may reuse its slice.
-	Rows iter.Seq2[[]Cell, error]
+	Rows    iter.Seq2[[]Cell, error]
+	columns []Cell
 }
 
-// Column is a table's field.
-type Column struct {
-	Key string
-	// Wide leaves the column out of a terminal.
-	Wide bool
+// Titled returns the table with a Title.
+func (t Table) Titled(title string) Table {
+	t.Title = title
+	return t
 }
 
-// Columns returns columns that every format shows.
-func Columns(keys ...string) []Column { return columns(keys, false) }
-
-// WideColumns returns columns that a terminal leaves out.
-func WideColumns(keys ...string) []Column { return columns(keys, true) }
-
-func columns(keys []string, wide bool) []Column {
-	all := make([]Column, len(keys))
-	for i, key := range keys {
-		all[i] = Column{key, wide}
-	}
-	return all
+// IfEmpty returns the table with an Empty.
+func (t Table) IfEmpty(text string) Table {
+	t.Empty = text
+	return t
 }
 
-// RowsOf makes a row of each item.
-func RowsOf[T any](items []T, row func(*T) []Cell) iter.Seq2[[]Cell, error] {
-	return func(yield func([]Cell, error) bool) {
-		for i := range items {
-			if !yield(row(&items[i]), nil) {
+// Report returns a report of this table alone.
+func (t Table) Report() Report { return Facts().Report(t) }
+
+// Stream makes a row of each item as it comes, and ends at the first error.
+// fill is first given a zero item, whose pointers are nil, to learn the columns. It must give every item the same ones.
+func Stream[T any](key string, items iter.Seq2[T, error], fill func(*Row, *T)) Table {
+	var header Row
+	fill(&header, new(T))
+	return Table{Key: key, columns: header.cells, Rows: func(yield func([]Cell, error) bool) {
+		var row Row
+		var item T
+		var err error
+		for item, err = range items {
+			if row = (Row{cells: row.cells[:0]}); err == nil {
+				fill(&row, &item)
+			}
+			if !yield(row.cells, err) || err != nil {
 				return
 			}
 		}
-	}
+	}}
 }
 
-// RowsFrom makes a row of each item as it comes, and ends at the first error.
-func RowsFrom[T any](items iter.Seq2[T, error], row func(*T) []Cell) iter.Seq2[[]Cell, error] {
-	return func(yield func([]Cell, error) bool) {
-		for item, err := range items {
-			if err != nil {
-				yield(nil, err)
-				return
+// List is Stream for items that are at hand.
+func List[T any](key string, items []T, fill func(*Row, *T)) Table {
+	return Stream(key, Each(items), fill)
+}
+
+// Nested is List with a row for each part of each item.
+func Nested[T, P any](key string, items []T, partsOf func(*T) []P, fill func(*Row, *T, *P)) Table {
+	item := new(T)
+	parts := func(yield func(P, error) bool) {
+		for i := range items {
+			item = &items[i]
+			for _, part := range partsOf(item) {
+				if !yield(part, nil) {
+					return
+				}
 			}
-			if !yield(row(&item), nil) {
+		}
+	}
+	return Stream(key, parts, func(row *Row, part *P) { fill(row, item, part) })
+}
+
+// Each yields items that are at hand, for a table that can also stream.
+func Each[T any](items []T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for _, item := range items {
+			if !yield(item, nil) {
 				return
 			}
 		}
@@ -101,6 +120,9 @@ const (
 func Formats() []string {
 	return []string{string(Terminal), string(JSON), string(CSV), string(BrazilianCSV)}
 }
+
+// IsCSV reports whether the format holds only one table.
+func (f Format) IsCSV() bool { return f == CSV || f == BrazilianCSV }
 
 // MarshalText returns the format's name.
 func (f Format) MarshalText() ([]byte, error) { return []byte(f), nil }
@@ -147,21 +169,14 @@ func Write(to io.Writer, report Report, options Options) (err error) {
 }
 
 func (r Report) mainTable() Table {
-	table := Table{Rows: func(yield func([]Cell, error) bool) { yield(nil, nil) }}
-	if len(r.Tables) > 0 {
-		if table = r.Tables[0]; !r.Stamped {
-			return table
-		}
+	if len(r.Tables) == 0 {
+		return Table{columns: r.facts(), Rows: Each([][]Cell{r.facts()})}
 	}
-	var facts []Cell
-	table.Columns = slices.Clone(table.Columns)
-	for _, fact := range r.Facts {
-		table.Columns, facts = append(table.Columns, Column{Key: fact.Key}), append(facts, fact.Value)
+	table := r.Tables[0]
+	if !r.Stamped {
+		return table
 	}
-	var stamped []Cell
-	table.Rows = RowsFrom(table.Rows, func(row *[]Cell) []Cell {
-		stamped = append(append(stamped[:0], *row...), facts...)
-		return stamped
-	})
-	return table
+	stamped := Stream(table.Key, table.Rows, func(row *Row, cells *[]Cell) { row.cells = append(append(row.cells, *cells...), r.facts()...) })
+	stamped.columns = slices.Concat(table.columns, r.facts())
+	return stamped
 }

@@ -19,21 +19,29 @@ import (
 // lateEvening is already the next day in UTC.
 var lateEvening = ledger.InstantOf(time.Date(2026, time.September, 30, 23, 30, 15, 0, ledger.Brasilia))
 
-func table(columns []sheet.Column, rows ...[]sheet.Cell) sheet.Report {
-	return sheet.Report{
-		Facts:  []sheet.Fact{{Key: "time_zone", Value: sheet.Text("BRT")}, {Key: "at", Value: sheet.Instant(0)}},
-		Tables: []sheet.Table{{Key: "rows", Empty: "Nothing.", Columns: columns, Rows: sheet.RowsOf(rows, func(row *[]sheet.Cell) []sheet.Cell { return *row })}},
-	}
+func table[T any](items []T, fill func(*sheet.Row, *T)) sheet.Report {
+	return sheet.Facts().Text("time_zone", "BRT").Instant("at", 0).Report(sheet.List("rows", items, fill).IfEmpty("Nothing."))
+}
+
+// column is a table of one column, whose cells a method of sheet.Row adds.
+func column[T any](key string, add func(*sheet.Row, string, T) *sheet.Row, values ...T) sheet.Report {
+	return table(values, func(row *sheet.Row, value *T) { add(row, key, *value) })
 }
 
 func everyType() sheet.Report {
-	return table(append(sheet.Columns("the_name", "amount", "count", "day", "moved", "late"), sheet.WideColumns("note")...),
-		[]sheet.Cell{
-			sheet.Text("João"), sheet.Money(-1499_20), sheet.Count(1200), sheet.Day(lateEvening.Day()),
-			sheet.Instant(lateEvening), sheet.Flag(true), sheet.Text("CPF 123.456.789-09"),
-		},
-		[]sheet.Cell{sheet.Text("007"), sheet.Money(5), sheet.Count(0), sheet.Day(0), {}, sheet.Flag(false), sheet.Figure(ledger.Figure{})},
-	)
+	type item struct {
+		name, note string
+		amount     ledger.Money
+		count      int
+		day        ledger.Day
+		moved      ledger.Instant
+		late       bool
+	}
+	items := []item{{"João", "CPF 123.456.789-09", -1499_20, 1200, lateEvening.Day(), lateEvening, true}, {name: "007", amount: 5}}
+	return table(items, func(row *sheet.Row, i *item) {
+		row.Text("the_name", i.name).Money("amount", i.amount).Count("count", i.count).Day("day", i.day).Instant("moved", i.moved)
+		row.Flag("late", i.late).Wide().When(i.note != "").Text("note", i.note)
+	})
 }
 
 func written(t *testing.T, report sheet.Report, format sheet.Format) string {
@@ -71,14 +79,14 @@ João,-1499.20,1200,2026-09-30,2026-09-30T23:30:15-03:00,true,CPF ***.456.789-**
 }
 
 func TestEmptyTablesAndFacts(t *testing.T) {
-	empty := table(sheet.Columns("name"))
+	empty := column("name", (*sheet.Row).Text)
 	assert.Equal(t, "Nothing.\n\ntime zone: BRT\n", written(t, empty, sheet.Terminal))
 	assert.Equal(t, "name\n", written(t, empty, sheet.CSV))
 	assert.JSONEq(t, `{"time_zone": "BRT", "at": null, "rows": []}`, written(t, empty, sheet.JSON))
 	assert.Equal(t, "time_zone,at\nBRT,\n", written(t, sheet.Report{Facts: empty.Facts}, sheet.CSV))
 	assert.JSONEq(t, `{}`, written(t, sheet.Report{}, sheet.JSON))
 
-	stamped := table(sheet.Columns("name"), []sheet.Cell{sheet.Text("a")}, []sheet.Cell{sheet.Text("b")})
+	stamped := column("name", (*sheet.Row).Text, "a", "b")
 	stamped.Stamped = true
 	assert.Equal(t, "name,time_zone,at\na,BRT,\nb,BRT,\n", written(t, stamped, sheet.CSV))
 }
@@ -87,7 +95,7 @@ var awkward = []string{"=1+1", "+55 11", "-2", "@SUM(A1)", " =1", "\t=1", "a;=1"
 
 func TestTextStaysText(t *testing.T) {
 	for _, text := range awkward {
-		report := table(sheet.Columns("note"), []sheet.Cell{sheet.Text(text)})
+		report := column("note", (*sheet.Row).Text, text)
 		for _, format := range []sheet.Format{sheet.CSV, sheet.BrazilianCSV} {
 			// A spreadsheet splits on its own locale's separator, whichever the file has.
 			for _, separator := range ",;" {
@@ -117,7 +125,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestErrorsAreNeverSwallowed(t *testing.T) {
 	errRead := errors.New("the books cannot be read")
-	broken := table(sheet.Columns("name"))
+	broken := column("name", (*sheet.Row).Text)
 	broken.Stamped, broken.Tables[0].Rows = true, func(yield func([]sheet.Cell, error) bool) { yield(nil, errRead) }
 	for _, format := range sheet.Formats() {
 		options := sheet.Options{Format: sheet.Format(format)}

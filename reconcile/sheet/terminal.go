@@ -29,23 +29,23 @@ func writeTerminal(out *bufio.Writer, report Report, options Options) error {
 			return err
 		}
 	}
-	facts := slices.DeleteFunc(slices.Clone(report.Facts), func(f Fact) bool { return f.Value.Type == BlankType })
+	facts := slices.DeleteFunc(slices.Clone(report.facts()), func(fact Cell) bool { return fact.kind == blankCell })
 	if len(facts) > 0 && len(report.Tables) > 0 {
 		fmt.Fprintln(out)
 	}
 	for _, fact := range facts {
-		fmt.Fprintf(out, "%s: %s\n", strings.ReplaceAll(fact.Key, "_", " "), terminalText(fact.Value, options))
+		fmt.Fprintf(out, "%s: %s\n", strings.ReplaceAll(fact.Key, "_", " "), terminalText(fact, options))
 	}
 	return nil
 }
 
 func writeTable(out *bufio.Writer, table Table, options Options) error {
 	if table.Title != "" {
-		fmt.Fprintln(out, terminalText(Text(table.Title), options))
+		fmt.Fprintln(out, ledger.Printable(options.Mask(table.Title)))
 	}
 	var header []string
-	for _, column := range table.Columns {
-		if !column.Wide {
+	for _, column := range table.columns {
+		if !column.wide {
 			header = append(header, strings.ToUpper(strings.ReplaceAll(column.Key, "_", " ")))
 		}
 	}
@@ -56,9 +56,9 @@ func writeTable(out *bufio.Writer, table Table, options Options) error {
 			return err
 		}
 		line := make([]string, 0, len(header))
-		for i, cell := range row {
-			if !table.Columns[i].Wide {
-				page.numeric[len(line)] = page.numeric[len(line)] || cell.Type == MoneyType || cell.Type == RateType || cell.Type == CountType
+		for _, cell := range row {
+			if !cell.wide {
+				page.numeric[len(line)] = page.numeric[len(line)] || cell.kind == moneyCell || cell.kind == rateCell || cell.kind == countCell
 				line = append(line, terminalText(cell, options))
 			}
 		}
@@ -112,11 +112,11 @@ func width(field string) int {
 
 func terminalText(cell Cell, options Options) string {
 	switch {
-	case cell.Type == InstantType:
-		return ledger.Instant(cell.Number).Time().Format(time.DateTime)
-	case cell.Type == FlagType && cell.Number == 0:
+	case cell.kind == instantCell:
+		return ledger.Instant(cell.number).Time().Format(time.DateTime)
+	case cell.kind == flagCell && cell.number == 0:
 		return "no"
-	case cell.Type == FlagType:
+	case cell.kind == flagCell:
 		return "yes"
 	default:
 		return ledger.Printable(cell.Plain(options))

@@ -33,9 +33,7 @@ type WorkbookOptions struct {
 func WriteWorkbook(to io.Writer, report Report, options WorkbookOptions) error {
 	options.SheetRows = cmp.Or(options.SheetRows, ExcelRows)
 	book := workbook{WorkbookOptions: options, archive: zip.NewWriter(to), out: bufio.NewWriterSize(nil, 64<<10)}
-	about := Table{Key: "about", Columns: Columns("fact", "value"), Rows: RowsOf(report.Facts, func(fact *Fact) []Cell {
-		return []Cell{Term(fact.Key), fact.Value}
-	})}
+	about := List("about", report.facts(), func(row *Row, fact *Cell) { row.Term("fact", fact.Key).add("value", true, *fact) })
 	for _, table := range append([]Table{about}, report.Tables...) {
 		if err := book.writeTable(table); err != nil {
 			return err

@@ -45,12 +45,12 @@ func TestAWorkbookHasRealNumbersAndDates(t *testing.T) {
 }
 
 func TestMoneyNeverPassesThroughAFloat(t *testing.T) {
-	file := opened(t, table(sheet.Columns("amount"), []sheet.Cell{sheet.Money(math.MaxInt64)}), shouting)
+	file := opened(t, column("amount", (*sheet.Row).Money, math.MaxInt64), shouting)
 	assert.Equal(t, "92233720368547758.07", rowsOf(t, file, "ROWS", true)[1][0])
 }
 
 func TestARateKeepsItsDecimals(t *testing.T) {
-	report := table(sheet.Columns("percent"), []sheet.Cell{sheet.Rate(ledger.Percent + 1)})
+	report := column("percent", (*sheet.Row).Rate, ledger.Percent+1)
 	assert.Equal(t, "1.0001", rowsOf(t, opened(t, report, shouting), "ROWS", false)[1][0])
 	assert.Contains(t, written(t, report, sheet.BrazilianCSV), "\n1,0001\r")
 	assert.Contains(t, written(t, report, sheet.JSON), `"1.0001"`)
@@ -58,7 +58,7 @@ func TestARateKeepsItsDecimals(t *testing.T) {
 
 func TestTextInAWorkbookStaysText(t *testing.T) {
 	for _, text := range append(awkward, "\xff\x00\uffff", strings.Repeat("ç", 40_000)) {
-		file := opened(t, table(sheet.Columns("note"), []sheet.Cell{sheet.Text(text)}), shouting)
+		file := opened(t, column("note", (*sheet.Row).Text, text), shouting)
 		kind, err := file.GetCellType("ROWS", "A2")
 		require.NoError(t, err)
 		assert.Equal(t, excelize.CellTypeInlineString, kind)
@@ -71,16 +71,12 @@ func TestALongTableContinuesOnAnotherWorksheet(t *testing.T) {
 	for rowCount, wantSheets := range map[int][]string{
 		0: {"ROWS"}, 300: {"ROWS"}, 301: {"ROWS", "ROWS (2)"}, 900: {"ROWS", "ROWS (2)", "ROWS (3)"},
 	} {
-		report, options := table(sheet.Columns("number")), shouting
-		options.SheetRows = 301
-		row := make([]sheet.Cell, 1) // reused, as a table's rows may be
-		report.Tables[0].Rows = func(yield func([]sheet.Cell, error) bool) {
-			for i := range rowCount {
-				if row[0] = sheet.Count(i); !yield(row, nil) {
-					return
-				}
-			}
+		numbers := make([]int, rowCount)
+		for i := range numbers {
+			numbers[i] = i
 		}
+		report, options := column("number", (*sheet.Row).Count, numbers...), shouting
+		options.SheetRows = 301
 		file := opened(t, report, options)
 		require.Equal(t, wantSheets, file.GetSheetList()[1:])
 		next := 0

@@ -39,8 +39,8 @@ type worksheets struct {
 }
 
 func (w *workbook) writeTable(table Table) error {
-	s := worksheets{workbook: w, table: table, widths: make([]int, len(table.Columns)), numeric: make([]bool, len(table.Columns))}
-	for i, column := range table.Columns {
+	s := worksheets{workbook: w, table: table, widths: make([]int, len(table.columns)), numeric: make([]bool, len(table.columns))}
+	for i, column := range table.columns {
 		letter, err := excelize.ColumnNumberToName(i + 1)
 		if err != nil {
 			return err
@@ -67,15 +67,15 @@ func (s *worksheets) add(row []Cell) error {
 	}
 	for i, cell := range row {
 		width := utf8.RuneCountInString(s.text(cell))
-		switch cell.Type {
-		case MoneyType, CountType:
+		switch cell.kind {
+		case moneyCell, countCell:
 			width += width / 2 // thousands marks, and larger figures further down
-		case InstantType:
+		case instantCell:
 			width = len("2026-09-30 23:59:59")
 		default:
 		}
 		s.widths[i] = max(s.widths[i], min(width, widestColumn))
-		s.numeric[i] = s.numeric[i] || cell.Type != BlankType && !cell.IsText()
+		s.numeric[i] = s.numeric[i] || cell.kind != blankCell && cell.kind != textCell
 	}
 	if s.sample = append(s.sample, slices.Clone(row)); len(s.sample) < sampleRows {
 		return nil
@@ -109,12 +109,12 @@ func (s *worksheets) begin() error {
 		fmt.Fprintf(s.out, `<col min="%d" max="%[1]d" width="%d" customWidth="1"/>`, i+1, width+3)
 	}
 	fmt.Fprint(s.out, `</cols><sheetData><row r="1">`)
-	for i, column := range s.table.Columns {
+	for i, column := range s.table.columns {
 		heading := headingStyle
 		if s.numeric[i] {
 			heading = numberHeadingStyle
 		}
-		s.writeCell(i, heading, Term(column.Key))
+		s.writeCell(i, heading, Cell{kind: textCell, text: column.Key, term: true})
 	}
 	_, err := s.out.WriteString("</row>")
 	return err
@@ -137,7 +137,7 @@ func (s *worksheets) writeRow(row []Cell) error {
 	s.rows++
 	fmt.Fprintf(s.out, `<row r="%d">`, s.rows)
 	for i, cell := range row {
-		if cell.Type != BlankType && (!cell.IsText() || cell.text != "") {
+		if cell.kind != blankCell && (cell.kind != textCell || cell.text != "") {
 			s.writeCell(i, styleOf(cell), cell)
 		}
 	}
@@ -147,9 +147,9 @@ func (s *worksheets) writeRow(row []Cell) error {
 
 func styleOf(cell Cell) style {
 	format := [...]style{
-		TextType: textStyle, MoneyType: moneyStyle, RateType: rateStyle, CountType: countStyle,
-		DayType: dayStyle, InstantType: instantStyle, FlagType: plainStyle,
-	}[cell.Type]
+		textCell: textStyle, moneyCell: moneyStyle, rateCell: rateStyle, countCell: countStyle,
+		dayCell: dayStyle, instantCell: instantStyle, flagCell: plainStyle,
+	}[cell.kind]
 	if cell.bold {
 		format++
 	}
@@ -161,16 +161,16 @@ func (s *worksheets) writeCell(column int, format style, cell Cell) {
 	xml = strconv.AppendInt(append(strconv.AppendInt(xml, int64(s.rows), 10), `" s="`...), int64(format), 10)
 	var value string
 	before, after := `"><v>`, `</v></c>`
-	switch cell.Type {
-	case TextType:
+	switch cell.kind {
+	case textCell:
 		before, value, after = `" t="inlineStr"><is><t xml:space="preserve">`, escapeXML.Replace(s.text(cell)), `</t></is></c>`
-	case FlagType:
-		before, value = `" t="b"><v>`, strconv.FormatInt(cell.Number, 10)
-	case DayType:
-		value = strconv.FormatInt(cell.Number+excelEpoch, 10)
-	case InstantType:
+	case flagCell:
+		before, value = `" t="b"><v>`, strconv.FormatInt(cell.number, 10)
+	case dayCell:
+		value = strconv.FormatInt(cell.number+excelEpoch, 10)
+	case instantCell:
 		// Excel has no zones: a time is the fraction of the day on a clock in Brasília.
-		at := ledger.Instant(cell.Number).Time()
+		at := ledger.Instant(cell.number).Time()
 		_, offset := at.Zone()
 		value = strconv.FormatFloat(excelEpoch+float64(at.Unix()+int64(offset))/(24*60*60), 'f', -1, 64)
 	default:
