@@ -1,18 +1,18 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"os"
 	"path/filepath"
-	"time"
 
-	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
+	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/cmd/lastro/internal/config"
-	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/audit"
+	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/schema"
-	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 func (a *app) auditKeys() audit.Keys { return audit.Keys(filepath.Join(a.dataDir, "keys")) }
@@ -30,30 +30,107 @@ func auditSecrets(settings *config.Config) (secrets []schema.Secret) {
 	return secrets
 }
 
-// progressBar follows a replay on a terminal, and clears itself at the end. Elsewhere it is nil.
-func (a *app) progressBar(doing string) projector.Progress {
-	if !isTerminal(a.stderr.to) {
-		return nil
+func (a *app) checkpointCommand() *cobra.Command {
+	var publicKey bool
+	command := &cobra.Command{
+		Use:   "checkpoint",
+		Short: "Print a signed root of the log, to keep elsewhere",
+		Long: `Print a signed root of the log, to keep where this machine's operators cannot change it.
+
+With it, verify --checkpoint later proves that the log still begins with today's history.
+The signing key is made on first use, in the data folder's keys/.`,
+		Example: "  lastro checkpoint > 2026-10-01.checkpoint\n  lastro checkpoint --public-key > lastro.pub",
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx := command.Context()
+			if publicKey {
+				return a.withWorkspace(ctx, visiting, func(*workspace) error {
+					key, err := a.auditKeys().Public()
+					if err != nil {
+						return err
+					}
+					return a.printNote(key+"\n", sheet.Facts().Text("public_key", key))
+				})
+			}
+			return a.withView(ctx, viewScope{}, func(w *workspace, view *books.View) error {
+				text, err := a.signer(w).Checkpoint(ctx, view.Position)
+				if err != nil {
+					return err
+				}
+				signed, err := audit.OpenCheckpoint(text, nil)
+				if err != nil {
+					return err
+				}
+				return a.printNote(text, addHead(sheet.Facts(), signed.Head).Text("checkpoint", text))
+			})
+		},
 	}
-	var bar *progressbar.ProgressBar
-	return func(done, total uint64) {
-		if bar == nil {
-			bar = progressbar.NewOptions64(int64(total), progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(doing),
-				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-		}
-		_ = bar.Set64(int64(done)) // a bar that cannot be drawn stops nothing
-	}
+	command.Flags().BoolVar(&publicKey, "public-key", false, "print the public key instead, for an auditor")
+	return command
 }
 
-// writePrivately makes a file that only its owner can read, and that appears whole or not at all.
-func writePrivately(path string, write func(*os.File) error) error {
-	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
-		return usagef("%s is not an ordinary file, and would be replaced; name another", path)
-	}
-	return disk.WritePrivately(path, write)
+func addHead(facts *sheet.Row, head audit.Head) *sheet.Row {
+	return facts.Position(head.Position).Count("records", int(head.Records)).Text("root", head.Root.String())
 }
 
-func isTerminal[T any](stream T) bool {
-	file, isFile := any(stream).(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd()))
+func (a *app) proveCommand() *cobra.Command {
+	var at schema.Position
+	command := &cobra.Command{
+		Use:   "prove REF",
+		Short: "Print a proof that one Pix is in the log, revealing no other",
+		Long: `Print a proof that one Pix's deliveries are in the log. It holds their bodies, with the
+payer's name and CPF, and only hashes of everything else.
+
+REF is a provider's id, an end-to-end id, an order reference or one delivery's position.
+Whoever receives it runs lastro verify proof.`,
+		Example: "  lastro prove pedido-12345 > pedido-12345.proof\n  lastro prove 1042:7 --at 2000:0 > one-delivery.proof",
+		RunE: a.inWorkspace(func(ctx context.Context, w *workspace, args []string) error {
+			return a.signer(w).Prove(ctx, a.stdout, args[0], at)
+		}),
+	}
+	textFlag(command, &at, "at", "prove it against the checkpoint of this `position`; 0:0 is the log's end")
+	return command
+}
+
+func (a *app) verifyProofCommand() *cobra.Command {
+	var given trust
+	command := &cobra.Command{
+		Use:     "proof FILE",
+		Short:   "Check a proof of one Pix, with no data folder",
+		Long:    "Check a file from lastro prove against the ledger's public key, and show what it proves. It exits 3 if it proves nothing.",
+		Example: "  lastro verify proof pedido-12345.proof --key lastro.pub",
+		RunE: func(command *cobra.Command, args []string) error {
+			keys, kept, err := given.read()
+			if err != nil {
+				return err
+			}
+			file, err := os.Open(args[0])
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			proof, err := audit.CheckProof(command.Context(), file, keys, kept)
+			if err != nil {
+				return err
+			}
+			return a.printVerdict(proofReport(&proof), proof.Differences)
+		},
+	}
+	trustFlags(command, &given)
+	required(command, "key")
+	return command
+}
+
+func proofReport(proof *audit.Proof) sheet.Report {
+	if proof.Deliveries == nil {
+		return sheet.Facts().Report()
+	}
+	deliveries := sheet.List("deliveries", proof.Deliveries, func(row *sheet.Row, d *audit.ProvedDelivery) {
+		record := cmp.Or(d.StoredRecord, new(schema.StoredRecord))
+		row.Position(record.Position).Instant("received", record.At).Text("source", record.Source).Text("environment", string(d.Key.Environment))
+		row.Text("kind", string(d.Key.Kind)).Text("id", d.Key.ID).Text("step", string(d.Event.Step)).Instant("at", d.Event.At)
+		row.Figure("amount", d.Event.Amount).Text("end_to_end_id", d.Event.EndToEndID)
+		row.Text("name", d.Counterpart.Name).Document("document", d.Counterpart.Document)
+		row.Wide().Text("wallet", d.Event.Wallet).Text("reference", d.Event.Reference)
+	})
+	return addHead(sheet.Facts(), proof.Head).Text("signer", proof.Signer).Zone().Report(deliveries)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -28,4 +29,40 @@ func (a *app) decisionsCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&kind, "kind", "", fmt.Sprintf("only one `kind`, of %v", schema.DecisionKinds()))
 	return command
+}
+
+func (a *app) feesCommand() *cobra.Command {
+	return parent("fees", "Enter and list what the contract says each operation costs", append(a.actionCommands("fees"), a.listFeesCommand())...)
+}
+
+func (a *app) listFeesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "list",
+		Short:   "List the fee schedules, the latest start first",
+		Example: "  lastro fees list",
+		RunE: a.showBooks(new(viewScope), func(_ *workspace, view *books.View) (sheet.Report, error) {
+			decisions, err := view.FeeSchedules()
+			return sheet.List("schedules", decisions, func(row *sheet.Row, d *books.Decision) {
+				s := cmp.Or(d.Fees, new(schema.FeeSchedule))
+				row.Text("source", s.Source).Text("kind", string(s.Kind)).Day("from", s.From).Money("fixed", s.Fixed).Rate("percent", s.Rate)
+				row.Figure("floor", s.Floor).Figure("cap", s.CapFigure()).Text("decision", d.ID)
+			}).IfEmpty("No fee schedules, so fees are not checked. See `lastro fees set --help`.").Report(), err
+		}),
+	}
+}
+
+func (a *app) settingsCommand() *cobra.Command {
+	return parent("settings", "Show and change what reconciliation goes by", append([]*cobra.Command{a.showSettingsCommand()}, a.actionCommands("settings")...)...)
+}
+
+func (a *app) showSettingsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "show",
+		Short:   "Show the settings in force",
+		Example: "  lastro settings show",
+		RunE: a.showBooks(new(viewScope), func(_ *workspace, view *books.View) (sheet.Report, error) {
+			settings, err := view.Settings()
+			return sheet.Facts().Count("window", settings.Window).Report(), err
+		}),
+	}
 }

@@ -7,14 +7,21 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"os"
 	"syscall"
+	"time"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
 // print writes a command's result in the format asked for.
@@ -111,3 +118,31 @@ func (w maskingWriter) Write(text []byte) (int, error) {
 }
 
 func viewFacts(view *books.View) *sheet.Row { return sheet.Facts().Position(view.Position).Zone() }
+
+// progressBar follows a replay on a terminal, and clears itself at the end. Elsewhere it is nil.
+func (a *app) progressBar(doing string) projector.Progress {
+	if !isTerminal(a.stderr.to) {
+		return nil
+	}
+	var bar *progressbar.ProgressBar
+	return func(done, total uint64) {
+		if bar == nil {
+			bar = progressbar.NewOptions64(int64(total), progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(doing),
+				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		}
+		_ = bar.Set64(int64(done)) // a bar that cannot be drawn stops nothing
+	}
+}
+
+// writePrivately makes a file that only its owner can read, and that appears whole or not at all.
+func writePrivately(path string, write func(*os.File) error) error {
+	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
+		return usagef("%s is not an ordinary file, and would be replaced; name another", path)
+	}
+	return disk.WritePrivately(path, write)
+}
+
+func isTerminal[T any](stream T) bool {
+	file, isFile := any(stream).(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}

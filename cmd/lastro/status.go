@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"maps"
+	"runtime"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -10,6 +12,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -41,4 +44,26 @@ func (a *app) statusReport(w *workspace, view *books.View) (sheet.Report, error)
 	}
 	facts := viewFacts(view).Count("delivery_exceptions", exceptions).Month("closed_through", closed)
 	return facts.Report(tables...), cmp.Or(sourcesErr, exceptionsErr, closedErr, blockedErr)
+}
+
+// release is set by the release script, through the linker.
+var release string
+
+func version() string {
+	if info, known := debug.ReadBuildInfo(); release == "" && known {
+		return info.Main.Version
+	}
+	return release
+}
+
+func (a *app) versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Show the versions of the program and of its formats",
+		Example: "  lastro version",
+		RunE: func(*cobra.Command, []string) error {
+			facts := sheet.Facts().Text("version", version()).Count("log_format", schema.FormatVersion)
+			return a.print(facts.Text("books", books.Version()).Text("go", runtime.Version()).Report())
+		},
+	}
 }

@@ -2,6 +2,9 @@
 package config
 
 import (
+	"cmp"
+	"crypto/tls"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +19,9 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/lastro-ledger/lastro/ingest"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 // FileName is the configuration's name in the data folder.
@@ -157,4 +163,70 @@ func resolvePath(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
+}
+
+// TLS names the PEM files with which webhooks are served over HTTPS.
+type TLS struct {
+	Certificate string `toml:"certificate"`
+	Key         string `toml:"key"`
+}
+
+// ReceiverSettings reads every source's secrets and the certificate.
+func (c *Config) ReceiverSettings() (ingest.Settings, error) {
+	var settings ingest.Settings
+	for _, name := range c.SourceNames() {
+		source, err := c.Sources[name].Resolve()
+		if err != nil {
+			return ingest.Settings{}, err
+		}
+		settings.Sources = append(settings.Sources, source)
+	}
+	certificate, err := c.Certificate()
+	settings.Certificate = certificate
+	return settings, err
+}
+
+// Certificate reads the files that [tls] names. It returns nil if there are none.
+func (c *Config) Certificate() (*tls.Certificate, error) {
+	if c.TLS.Certificate == "" {
+		return nil, nil
+	}
+	chain, chainErr := readText(resolvePath(c.Dir, c.TLS.Certificate))
+	key, keyErr := readText(resolvePath(c.Dir, c.TLS.Key))
+	certificate, err := tls.X509KeyPair(chain, key)
+	if err = cmp.Or(chainErr, keyErr, err); err != nil {
+		return nil, fmt.Errorf("[tls]: %w", err)
+	}
+	return &certificate, nil
+}
+
+//go:embed template.toml
+var template string
+
+// Create writes a commented lastro.toml with one source, and returns the
+// environment variable from which its secret will be read. It never overwrites.
+func Create(dataDir, source string, provider schema.Provider) (variable string, err error) {
+	variable = strings.ToUpper(strings.ReplaceAll(source, "-", "_")) + "_SECRET"
+	if !variableName.MatchString(variable) { // it starts with a digit
+		variable = "LASTRO_" + variable
+	}
+	text := strings.NewReplacer("{source}", source, "{provider}", provider.Name(), "{variable}", variable,
+		"{prefix}", provider.HeaderPrefix(), "{metrics}", DefaultMetricsAddress).Replace(template)
+
+	if err := os.MkdirAll(dataDir, 0o700); err != nil {
+		return "", err
+	}
+	path := filepath.Join(dataDir, FileName)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return "", fmt.Errorf("%s already exists and was left as it is: edit it to add a source, or name another folder with --data", path)
+	}
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(path))
+	}
+	return variable, nil
 }
