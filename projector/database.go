@@ -29,6 +29,9 @@ const livePragmas = "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 300
 // bulkPragmas set the cache after the page size, because SQLite counts it in pages at once.
 const bulkPragmas = "PRAGMA page_size = 16384; PRAGMA cache_size = -65536;"
 
+// readingPragmas make a reader of the connection that built some books, and give back its cache.
+const readingPragmas = "PRAGMA query_only = 1; PRAGMA cache_size = -2000;"
+
 // rowsPerInsert spreads a statement's cost over many rows.
 const rowsPerInsert = 128
 

@@ -42,7 +42,7 @@ func (x *manualEvents) add(d *books.Decision) {
 		if s.Awaits == nil {
 			continue
 		}
-		line := ledger.Line{Wallet: s.Operation.Wallet(s.Wallet), Amount: s.Awaits.Amount}
+		line := ledger.Line{Wallet: s.InWallet(), Amount: s.Awaits.Amount}
 		x.byLine[line] = append(x.byLine[line], s)
 		for day := s.Awaits.From.Day(); day <= s.Awaits.To.Day(); day++ {
 			x.days[day] = true

@@ -24,8 +24,7 @@ func Build(ctx context.Context, log schema.Log, path string, end uint64, progres
 		if err != nil {
 			return err
 		}
-		w.progress = progress
-		if err = w.build(ctx, end); err == nil {
+		if err = w.build(ctx, end, progress); err == nil {
 			err = w.db.exec("PRAGMA journal_mode = WAL")
 		}
 		return errors.Join(err, w.close())

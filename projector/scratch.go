@@ -23,38 +23,26 @@ func WithScratchBooks(ctx context.Context, log schema.Log, end uint64, progress 
 	}
 	path := file.Name()
 	file.Close()
-	db, err := books.OpenDatabase(path, "_query_only=1")
-	if err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	defer db.Close()
 	w, err := openWriter(path, log, bulk)
 	if err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
-	w.progress = progress
-
+	db := w.db       // the rest of the writer's memory can go after the build
+	defer db.close() //nolint:errcheck // the books are thrown away
 	// Readers must connect while the file has a name.
-	conn, err := db.Conn(ctx)
-	if err == nil {
-		defer conn.Close()
-		if beside != nil {
-			_, err = beside.ExecContext(ctx, "ATTACH ? AS rebuilt", disk.SQLiteURL(path, "mode=ro"))
-		}
+	if beside != nil {
+		_, err = beside.ExecContext(ctx, "ATTACH ? AS rebuilt", disk.SQLiteURL(path, "mode=ro"))
 	}
-	if err = errors.Join(err, os.Remove(path)); err == nil {
-		err = w.build(ctx, end)
-	}
-	if err = errors.Join(err, w.close()); err != nil {
+	if err = errors.Join(err, os.Remove(path)); err != nil {
 		return err
 	}
-
-	tx, err := conn.BeginTx(ctx, nil)
-	if err != nil {
+	if err := w.build(ctx, end, progress); err != nil {
 		return err
 	}
-	defer tx.Rollback() //nolint:errcheck // nothing was written
-	view, err := books.Over(ctx, tx)
+	if err := db.exec(readingPragmas + "BEGIN"); err != nil {
+		return err
+	}
+	view, err := books.Over(ctx, db)
 	if err != nil {
 		return err
 	}

@@ -97,14 +97,14 @@ func openWriter(path string, log schema.Log, options mode) (*writer, error) {
 func (w *writer) close() error { return w.db.close() }
 
 // build fills an empty database in one transaction.
-func (w *writer) build(ctx context.Context, end uint64) error {
+func (w *writer) build(ctx context.Context, end uint64, progress Progress) error {
 	if err := w.db.exec(bulkPragmas+"BEGIN;"+schema.BooksSQL+"INSERT INTO progress VALUES (?, 0, 0)", books.Version()); err != nil {
 		return err
 	}
 	if err := w.restore(ctx); err != nil {
 		return err
 	}
-	w.index = newNameIndex()
+	w.index, w.progress = newNameIndex(), progress
 	if err := w.replay(ctx, end, math.MaxInt); err != nil {
 		return err
 	}

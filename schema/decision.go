@@ -122,7 +122,7 @@ func (d *Decision) Wallets() (wallets []ledger.Wallet) {
 	}
 	for i := range d.ManualEvents {
 		manual := &d.ManualEvents[i]
-		wallets = append(wallets, manual.Operation.Wallet(manual.Wallet))
+		wallets = append(wallets, manual.InWallet())
 		for _, share := range manual.Shares {
 			wallets = append(wallets, manual.Operation.Wallet(share.Wallet))
 		}

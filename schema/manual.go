@@ -78,7 +78,7 @@ func (s *ManualEvent) Fits(key ledger.Key, event *ledger.Event, line ledger.Line
 	agree := func(ours, theirs string) bool { return ours == "" || theirs == "" || ours == theirs }
 	isReceipt := func(kind ledger.Kind) bool { return kind == ledger.Payment || kind == ledger.Deposit }
 	a := s.Awaits
-	return a != nil && line.Wallet == s.Operation.Wallet(s.Wallet) && line.Amount == a.Amount && a.From <= line.At && line.At.Earliest() <= a.To &&
+	return a != nil && line.Wallet == s.InWallet() && line.Amount == a.Amount && a.From <= line.At && line.At.Earliest() <= a.To &&
 		(a.Kind == "" || a.Kind == key.Kind || isReceipt(a.Kind) && isReceipt(key.Kind)) &&
 		(a.ID == "" || a.ID == key.ID || key.Kind.IsClaim() && agree(a.ID, event.Original)) &&
 		agree(s.EndToEndID, event.EndToEndID) && agree(s.Reference, event.Reference)

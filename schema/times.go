@@ -26,7 +26,7 @@ func (o Object) Instant(names ...string) ledger.Instant {
 // Unread describes the first field that was there and had to be passed over.
 func (o Object) Moment(names ...string) (at ledger.Instant, unread string) {
 	for _, name := range names {
-		if at = o.instant(name); at != 0 && at <= o.reader.received+ledger.Instant(clockSlack.Microseconds()) {
+		if at = o.instant(name); at != 0 && at <= o.reader.received.Add(clockSlack) {
 			return at, unread
 		}
 		if text, present, isScalar := o.scalar(name); unread == "" && present && (text != "" || !isScalar) {

@@ -11,7 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // table says how to list one table's rows in the stored books and in the rebuilt ones.
@@ -41,11 +43,16 @@ func (s *storedBooks) compare(ctx context.Context, differences *Differences) err
 }
 
 func (s *storedBooks) compareTables(ctx context.Context, differences *Differences) error {
-	tables, err := s.tables(ctx)
+	tables, err := books.Collect(sqlite.Each(ctx, s.tx, scanTable, `
+		SELECT t.name, group_concat(c.name, ',' ORDER BY c.cid), ifnull(group_concat(c.name, ',' ORDER BY c.pk) FILTER (WHERE c.pk), '1')
+		FROM rebuilt.sqlite_schema t, pragma_table_info(t.name, 'rebuilt') c
+		WHERE t.type = 'table' AND t.name != 'recent_names' GROUP BY t.name ORDER BY t.rowid`))
 	if err != nil {
 		return err
 	}
-	for _, t := range tables {
+	// Views and triggers are compared as rows of the catalogue.
+	catalogue := table{"sqlite_schema", []string{"name", "type", "sql"}, "name", []string{"sqlite_schema"}}
+	for _, t := range slices.Insert(tables, 0, catalogue) {
 		if err := s.compareTable(ctx, t, differences); err != nil {
 			return fmt.Errorf("table %s: %w", t.name, err)
 		}
@@ -53,30 +60,14 @@ func (s *storedBooks) compareTables(ctx context.Context, differences *Difference
 	return nil
 }
 
-func (s *storedBooks) tables(ctx context.Context) ([]table, error) {
-	// Views and triggers are compared as rows of the catalogue.
-	tables := []table{{"sqlite_schema", []string{"name", "type", "sql"}, "name", []string{"sqlite_schema"}}}
-	rows, err := s.tx.QueryContext(ctx, `
-		SELECT t.name, group_concat(c.name, ',' ORDER BY c.cid), ifnull(group_concat(c.name, ',' ORDER BY c.pk) FILTER (WHERE c.pk), '1')
-		FROM rebuilt.sqlite_schema t, pragma_table_info(t.name, 'rebuilt') c
-		WHERE t.type = 'table' AND t.name != 'recent_names' GROUP BY t.name ORDER BY t.rowid`)
-	if err != nil {
-		return nil, err
+func scanTable(rows *sql.Rows) (t table, err error) {
+	var columns string
+	err = rows.Scan(&t.name, &columns, &t.order)
+	t.columns, t.stored = strings.Split(columns, ","), []string{t.name}
+	if t.name == "names" {
+		t.stored = append(t.stored, "recent_names") // a build leaves it empty
 	}
-	defer rows.Close()
-	for rows.Next() {
-		var t table
-		var columns string
-		if err := rows.Scan(&t.name, &columns, &t.order); err != nil {
-			return nil, err
-		}
-		t.columns, t.stored = strings.Split(columns, ","), []string{t.name}
-		if t.name == "names" {
-			t.stored = append(t.stored, "recent_names") // a build leaves it empty
-		}
-		tables = append(tables, t)
-	}
-	return tables, rows.Err()
+	return t, err
 }
 
 func (s *storedBooks) compareTable(ctx context.Context, t table, differences *Differences) error {
@@ -89,9 +80,8 @@ func (s *storedBooks) compareTable(ctx context.Context, t table, differences *Di
 	if err != nil {
 		return err
 	}
-	var surplus int64
-	err = s.tx.QueryRowContext(ctx, "SELECT (SELECT count(*) FROM main."+strings.Join(t.stored, ") + (SELECT count(*) FROM main.")+
-		") - (SELECT count(*) FROM rebuilt."+t.name+")").Scan(&surplus)
+	surplus, err := sqlite.One[int64](ctx, s.tx, "SELECT (SELECT count(*) FROM main."+strings.Join(t.stored, ") + (SELECT count(*) FROM main.")+
+		") - (SELECT count(*) FROM rebuilt."+t.name+")")
 	if err != nil || lacking.text == "" && surplus == 0 {
 		return err
 	}

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"iter"
@@ -11,6 +12,7 @@ import (
 	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // Preview is the money that a rebuild would change.
@@ -86,8 +88,7 @@ const (
 
 func (s *snapshot) changesQuery(ctx context.Context) (string, error) {
 	for _, question := range []string{laidOutAlike, numberedAlike} {
-		var alike bool
-		if err := s.tx.QueryRowContext(ctx, question).Scan(&alike); err != nil || !alike {
+		if alike, err := sqlite.One[bool](ctx, s.tx, question); err != nil || !alike {
 			return fmt.Sprintf(changedPostings, "1"), err
 		}
 	}
@@ -101,22 +102,13 @@ func (s *snapshot) operationChanges(ctx context.Context) iter.Seq2[OperationChan
 			yield(OperationChange{}, err)
 			return
 		}
-		rows, err := s.tx.QueryContext(ctx, query)
-		if err != nil {
-			yield(OperationChange{}, err)
-			return
-		}
-		defer rows.Close()
-		for rows.Next() {
-			var c OperationChange
-			var seconds int64
-			err := rows.Scan(&c.Source, &c.Environment, &c.Name, &c.Account, &c.Kind, &c.ID, &seconds, &c.Before, &c.After)
-			if c.At = ledger.InstantOf(time.Unix(seconds, 0)); !yield(c, err) || err != nil {
-				return
-			}
-		}
-		if err := rows.Err(); err != nil {
-			yield(OperationChange{}, err)
-		}
+		sqlite.Each(ctx, s.tx, scanChange, query)(yield)
 	}
+}
+
+func scanChange(rows *sql.Rows) (c OperationChange, err error) {
+	var seconds int64
+	err = rows.Scan(&c.Source, &c.Environment, &c.Name, &c.Account, &c.Kind, &c.ID, &seconds, &c.Before, &c.After)
+	c.At = ledger.InstantOf(time.Unix(seconds, 0))
+	return c, err
 }

@@ -15,6 +15,15 @@ import (
 // Tally counts signatures by what checking them showed.
 type Tally struct{ Valid, Invalid, Unchecked int }
 
+// Findings are what any check of a history shows.
+type Findings struct {
+	// Checkpoints are unchecked where the root is right but the key that signed it is not at hand, or where a close signed records since lost.
+	Checkpoints Tally
+	// Losses are those that a person recorded.
+	Losses      []schema.Loss
+	Differences Differences
+}
+
 // namedCheckpoint is a checkpoint to compare with the history.
 type namedCheckpoint struct {
 	Checkpoint
@@ -30,11 +39,8 @@ type history struct {
 	// heads holds the zero Head for a position until a record is there.
 	heads  map[schema.Position]Head
 	signed []namedCheckpoint
-	losses []schema.Loss
-
-	keys        []note.Verifier
-	checkpoints Tally
-	differences Differences
+	keys   []note.Verifier
+	Findings
 }
 
 func newHistory(keys []note.Verifier) *history {
@@ -72,7 +78,7 @@ func (h *history) add(record *schema.StoredRecord, body tlog.Hash) {
 	}
 	if record.Kind == schema.KindLoss {
 		if loss, err := schema.ParseLoss(&record.Record); err == nil && loss.First == record.Position.Sequence() {
-			h.losses = append(h.losses, loss)
+			h.Losses = append(h.Losses, loss)
 		}
 	}
 	if record.Kind == schema.KindClose {
@@ -88,12 +94,11 @@ func (h *history) addKept(text string) {
 	const name = "the checkpoint given"
 	checkpoint, err := OpenCheckpoint(text, h.keys)
 	if err != nil {
-		h.checkpoints.Invalid++
-		h.differences.add(InCheckpoint, 0, "%s cannot be trusted: %v", name, err)
+		h.reject(0, "%s cannot be trusted: %v", name, err)
 		return
 	}
 	if !checkpoint.Trusted && len(h.keys) > 0 {
-		h.differences.add(InCheckpoint, 0, "%s was signed by another key, %s; if that key is this ledger's too, give it with --key", name, checkpoint.Signer)
+		h.Differences.add(InCheckpoint, 0, "%s was signed by another key, %s; if that key is this ledger's too, give it with --key", name, checkpoint.Signer)
 	}
 	h.expect(checkpoint.Position)
 	h.signed = append(h.signed, namedCheckpoint{checkpoint, name, 0})
@@ -107,16 +112,21 @@ func (h *history) addClose(at schema.Position, closed *schema.Close) {
 		err = fmt.Errorf("it is of position %s, and the figures are of %s", checkpoint.Position, closed.Position)
 	}
 	if err != nil {
-		h.checkpoints.Invalid++
-		h.differences.add(InCheckpoint, at, "%s cannot be trusted: %v", name, err)
+		h.reject(at, "%s cannot be trusted: %v", name, err)
 		return
 	}
 	h.signed = append(h.signed, namedCheckpoint{checkpoint, name, at})
 }
 
+// reject counts a checkpoint as invalid, and says why.
+func (h *history) reject(position schema.Position, format string, args ...any) {
+	h.Checkpoints.Invalid++
+	h.Differences.add(InCheckpoint, position, format, args...)
+}
+
 // signedBeforeLoss reports whether a close's checkpoint covers records that were lost after it was made. Nothing can bear it out.
 func (h *history) signedBeforeLoss(c namedCheckpoint) bool {
-	return c.closedAt != 0 && slices.ContainsFunc(h.losses, func(l schema.Loss) bool {
+	return c.closedAt != 0 && slices.ContainsFunc(h.Losses, func(l schema.Loss) bool {
 		return l.First <= c.Position.Sequence() && c.closedAt.Sequence() <= l.LogEnd
 	})
 }
@@ -126,25 +136,22 @@ func (h *history) settle() {
 	slices.SortStableFunc(h.signed, func(a, b namedCheckpoint) int { return cmp.Compare(a.Position, b.Position) })
 	var agreed schema.Position
 	for _, c := range h.signed {
-		lost := slices.IndexFunc(h.losses, func(l schema.Loss) bool { return l.First <= c.Position.Sequence() })
+		lost := slices.IndexFunc(h.Losses, func(l schema.Loss) bool { return l.First <= c.Position.Sequence() })
 		switch {
 		case h.signedBeforeLoss(c):
-			h.checkpoints.Unchecked++
+			h.Checkpoints.Unchecked++
 		case lost >= 0 && h.heads[c.Position] != c.Head:
-			h.checkpoints.Invalid++
-			h.differences.add(InCheckpoint, c.Position, "the history is not the one that %s signed: it lacks %s, which %s recorded as lost", c.name, h.losses[lost], h.losses[lost].Author)
+			h.reject(c.Position, "the history is not the one that %s signed: it lacks %s, which %s recorded as lost", c.name, h.Losses[lost], h.Losses[lost].Author)
 		case c.Position > h.last:
-			h.checkpoints.Invalid++
-			h.differences.add(InCheckpoint, schema.PositionAt(h.last.Sequence()+1, 0),
+			h.reject(schema.PositionAt(h.last.Sequence()+1, 0),
 				"the records stop at %s, after %d, but %s reached %s, with %d", h.last, h.size, c.name, c.Position, c.Records)
 		case h.heads[c.Position] != c.Head:
-			h.checkpoints.Invalid++
-			h.differences.add(InCheckpoint, c.Position,
+			h.reject(c.Position,
 				"the history is not the one that %s signed: a record after %s and up to %s was changed, added, removed or moved", c.name, agreed, c.Position)
 		case c.Trusted:
-			h.checkpoints.Valid, agreed = h.checkpoints.Valid+1, c.Position
+			h.Checkpoints.Valid, agreed = h.Checkpoints.Valid+1, c.Position
 		default:
-			h.checkpoints.Unchecked++
+			h.Checkpoints.Unchecked++
 		}
 	}
 }

@@ -32,12 +32,10 @@ type Audit struct {
 	Shown, Withheld int
 	// WithheldLater counts the withheld deliveries received between the month's end and its close.
 	WithheldLater int
-	Checkpoints   Tally
-	Losses        []schema.Loss
 	// Wallets and Movements are recomputed from the bodies.
-	Wallets     []AuditedWallet
-	Movements   []AuditedMovement
-	Differences Differences
+	Wallets   []AuditedWallet
+	Movements []AuditedMovement
+	Findings
 }
 
 // AuditedWallet is a wallet at both ends of the audited days.
@@ -53,9 +51,9 @@ type AuditedMovement struct {
 // CheckExport checks a file that Export wrote, and recomputes its month. It needs no data folder.
 func CheckExport(ctx context.Context, file *os.File, keys []note.Verifier, kept []string, progress projector.Progress) (Audit, error) {
 	a := auditor{history: newHistory(keys), withheld: map[kindAndDay]*withheldRecords{}}
-	err := a.differences.addFlaw(a.check(ctx, file, kept, progress))
-	a.differences.sort()
-	a.found.Checkpoints, a.found.Losses, a.found.Differences = a.checkpoints, a.losses, a.differences
+	err := a.Differences.addFlaw(a.check(ctx, file, kept, progress))
+	a.Differences.sort()
+	a.found.Findings = a.Findings
 	return a.found, err
 }
 
@@ -69,7 +67,7 @@ func (a *auditor) check(ctx context.Context, file *os.File, kept []string, progr
 		return err
 	}
 	defer log.close()
-	if err := a.read(ctx, opened, kept, log); err != nil || a.differences != nil {
+	if err := a.read(ctx, opened, kept, log); err != nil || a.Differences != nil {
 		return err
 	}
 	return projector.WithScratchBooks(ctx, log, a.last.Sequence(), progress, nil, func(view *books.View) error { return a.recompute(view, opened.Books) })
@@ -148,7 +146,7 @@ func (a *auditor) recompute(view *books.View, version string) error {
 	partial := false
 	for key, records := range a.withheld {
 		if c.mustShow(records.first) {
-			a.differences.add(InFile, records.first.Position, "the file withholds a record that the month may depend on: %s, %s", key.kind, key.day)
+			a.Differences.add(InFile, records.first.Position, "the file withholds a record that the month may depend on: %s, %s", key.kind, key.day)
 		}
 		if key.kind == schema.KindDelivery {
 			partial = true
@@ -181,8 +179,8 @@ func (a *auditor) recompute(view *books.View, version string) error {
 	if version != books.Version() {
 		a.found.WrittenUnder = version
 	}
-	if a.differences != nil && a.found.WrittenUnder != "" {
-		a.differences.add(InFigures, 0, "the file was written under %s and this program has %s; check it with the version that wrote it", version, books.Version())
+	if a.Differences != nil && a.found.WrittenUnder != "" {
+		a.Differences.add(InFigures, 0, "the file was written under %s and this program has %s; check it with the version that wrote it", version, books.Version())
 	}
 	a.found.Wallets, a.found.Movements = roll.result()
 	return nil
@@ -204,7 +202,7 @@ func (a *auditor) compareTotals(recorded, recomputed []schema.ClosedTotal) {
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(sides), compareTotalKeys) {
 		if amounts := sides[key]; amounts[0] != amounts[1] {
-			a.differences.add(InFigures, 0, "%s, %s, %s, %s: the close recorded %s and the records give %s",
+			a.Differences.add(InFigures, 0, "%s, %s, %s, %s: the close recorded %s and the records give %s",
 				key.Day, key.Wallet, key.Movement, key.Account, amounts[0], amounts[1])
 		}
 	}

@@ -5,12 +5,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/mattn/go-sqlite3"
 
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema/disk"
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // snapshot is the books in service, of any version, held still and opened so that no byte of them changes.
@@ -91,8 +91,7 @@ func openStored(ctx context.Context, dir string) (*storedBooks, error) {
 
 // addUnreadable adds an error in reading the stored books as a difference, unless the fault is this machine's.
 func (d *Differences) addUnreadable(ctx context.Context, err error) error {
-	failure, _ := errors.AsType[sqlite3.Error](err)
-	if err == nil || ctx.Err() != nil || slices.Contains([]sqlite3.ErrNo{sqlite3.ErrBusy, sqlite3.ErrFull, sqlite3.ErrNomem}, failure.Code) {
+	if err == nil || ctx.Err() != nil || sqlite.HasCode(err, sqlite3.ErrBusy, sqlite3.ErrFull, sqlite3.ErrNomem) {
 		return err
 	}
 	d.add(InBooks, 0, "the books cannot be compared: %v", err)

@@ -38,36 +38,30 @@ type Verification struct {
 	// Signatures are the providers'. Missing counts the unchecked ones by the id of their secret.
 	Signatures Tally
 	Missing    map[string]int
-	// Checkpoints are unchecked where the root is right but the key that signed it is not at hand, or where a close signed records since lost.
-	Checkpoints Tally
-	// Losses are those that a person recorded.
-	Losses      []schema.Loss
-	Differences Differences
+	Findings
 }
 
 // Verify reads the log once: to check its signatures and checkpoints, and to build scratch books that it
 // compares with the stored ones, at the position where those stand. What it finds wrong is no error.
 func (v Verifier) Verify(ctx context.Context) (Verification, error) {
-	x := &examination{Log: v.Log, secrets: v.Secrets, history: newHistory(v.Keys), missing: map[string]int{}}
+	x := &examination{Log: v.Log, secrets: v.Secrets, history: newHistory(v.Keys), found: Verification{Missing: map[string]int{}}}
 	for _, checkpoint := range v.Kept {
 		x.addKept(checkpoint)
 	}
 	// The snapshot comes before the log's end is asked for, so a busy ledger's books are never ahead of it.
 	stored, err := openStored(ctx, v.BooksDir)
-	if err = x.differences.addUnreadable(ctx, err); err != nil {
+	if err = x.Differences.addUnreadable(ctx, err); err != nil {
 		return Verification{}, err
 	}
 	if stored != nil {
 		defer stored.close()
 	}
-	if err := x.differences.AddDamage(x.run(ctx, stored, v.Progress)); err != nil {
+	if err := x.Differences.AddDamage(x.run(ctx, stored, v.Progress)); err != nil {
 		return Verification{}, err
 	}
-	x.differences.sort()
-	return Verification{
-		Head: x.head(), Compared: x.compared, BooksPosition: x.booksPosition,
-		Signatures: x.signatures, Missing: x.missing, Checkpoints: x.checkpoints, Losses: x.losses, Differences: x.differences,
-	}, nil
+	x.Differences.sort()
+	x.found.Head, x.found.Findings = x.head(), x.Findings
+	return x.found, nil
 }
 
 // examination is a log that examines its messages as a build reads them.
@@ -78,14 +72,11 @@ type examination struct {
 
 	frames schema.FrameDecoder
 	*history
-	secrets    []schema.Secret
-	signatures Tally
-	missing    map[string]int
+	secrets []schema.Secret
+	found   Verification
 
 	// digests is nil where there are no books, and after the first message that they do not know.
-	digests       *digestCheck
-	booksPosition schema.Position
-	compared      bool
+	digests *digestCheck
 }
 
 func (x *examination) run(ctx context.Context, stored *storedBooks, progress projector.Progress) error {
@@ -96,8 +87,8 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 	built := end
 	var beside *sql.Tx
 	if stored != nil {
-		x.digests, x.booksPosition = &digestCheck{view: stored.view}, stored.view.Position
-		built, beside = min(end, x.booksPosition.Sequence()), stored.tx
+		x.digests, x.found.BooksPosition = &digestCheck{view: stored.view}, stored.view.Position
+		built, beside = min(end, x.found.BooksPosition.Sequence()), stored.tx
 		decisions, _ := stored.view.Decisions() // only a hint
 		x.expectCloses(decisions)
 	}
@@ -105,11 +96,11 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 		if err := x.finishLog(ctx, end); err != nil || stored == nil {
 			return err
 		}
-		if end < x.booksPosition.Sequence() {
-			return &schema.DamageError{Sequence: end + 1, Detail: "the log stops short of there, but the books stand at " + x.booksPosition.String()}
+		if end < x.found.BooksPosition.Sequence() {
+			return &schema.DamageError{Sequence: end + 1, Detail: "the log stops short of there, but the books stand at " + x.found.BooksPosition.String()}
 		}
-		x.compared = true
-		return x.differences.addUnreadable(ctx, stored.compare(ctx, &x.differences))
+		x.found.Compared = true
+		return x.Differences.addUnreadable(ctx, stored.compare(ctx, &x.Differences))
 	})
 }
 
@@ -162,7 +153,7 @@ func (x *examination) examined(ctx context.Context, from, to uint64) iter.Seq2[s
 
 func (x *examination) examine(message schema.Message) error {
 	var unseen error
-	if x.digests != nil && message.Sequence <= x.booksPosition.Sequence() {
+	if x.digests != nil && message.Sequence <= x.found.BooksPosition.Sequence() {
 		unseen = x.digests.check(message)
 	}
 	records, err := x.frames.Records(message)
@@ -173,7 +164,7 @@ func (x *examination) examine(message schema.Message) error {
 		return err
 	}
 	if unseen != nil {
-		x.digests, _ = nil, x.differences.AddDamage(unseen) // books that cannot be read are reported when they are compared
+		x.digests, _ = nil, x.Differences.AddDamage(unseen) // books that cannot be read are reported when they are compared
 	}
 	for i := range records {
 		record := &records[i]
@@ -188,13 +179,13 @@ func (x *examination) examine(message schema.Message) error {
 func (x *examination) checkSignature(delivery *schema.StoredRecord) {
 	switch providers.Recheck(x.secrets, &delivery.Record) {
 	case providers.SignatureValid:
-		x.signatures.Valid++
+		x.found.Signatures.Valid++
 	case providers.SignatureUnchecked:
-		x.signatures.Unchecked++
-		x.missing[delivery.SecretID]++
+		x.found.Signatures.Unchecked++
+		x.found.Missing[delivery.SecretID]++
 	case providers.SignatureInvalid:
-		if x.signatures.Invalid++; x.signatures.Invalid == 1 {
-			x.differences.add(InSignature, delivery.Position, "this delivery to %s no longer matches its signature by secret %s", delivery.Source, delivery.SecretID)
+		if x.found.Signatures.Invalid++; x.found.Signatures.Invalid == 1 {
+			x.Differences.add(InSignature, delivery.Position, "this delivery to %s no longer matches its signature by secret %s", delivery.Source, delivery.SecretID)
 		}
 	}
 }

@@ -52,22 +52,18 @@ func (s *Service) Reopen(ctx context.Context, by By, ids ...string) (Decided, er
 // away until it does, records which acceptances had no cause before it or have none after it.
 
 // watchAcceptances notes those that have already lapsed, and returns the rest.
-func (s *Service) watchAcceptances(view *books.View, decided *Decided) (map[string]bool, error) {
+func (s *Service) watchAcceptances(view *books.View, decided *Decided) (books.Acceptances, error) {
 	if decided.DryRun || !decided.Kind.Traits().LapsesAcceptances {
 		return nil, nil
 	}
-	accepted, err := view.Accepted()
-	watched := map[string]bool{}
-	for id := range accepted {
-		watched[id] = true
-	}
+	watched, err := view.Accepted()
 	if err != nil && !errors.Is(err, ledger.ErrOverflow) {
 		return nil, err
 	}
 	return watched, s.dropLapsed(view, watched, decided)
 }
 
-func (s *Service) dropLapsed(view *books.View, watched map[string]bool, decided *Decided) error {
+func (s *Service) dropLapsed(view *books.View, watched books.Acceptances, decided *Decided) error {
 	if len(watched) == 0 {
 		return nil
 	}

@@ -133,13 +133,12 @@ func (s *Service) Decide(ctx context.Context, kind schema.Kind, by By, draft Dra
 
 // attempt drafts a decision on one view, tries it out if anything depends on its effect, and appends it.
 func (s *Service) attempt(ctx context.Context, view *books.View, by By, draft Draft, decided *Decided) error {
-	if earlier, err := by.earlier(view); err != nil || earlier != nil {
-		if earlier != nil {
-			decided.Decision = *earlier
-		}
-		return err
+	earlier, err := by.earlier(view)
+	if earlier != nil {
+		decided.Decision = *earlier
+		return nil
 	}
-	if err := s.checkWindow(view, by); err != nil {
+	if err = cmp.Or(err, s.checkWindow(view, by)); err != nil {
 		return err
 	}
 	// A draft may close the view once it has read it.

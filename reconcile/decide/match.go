@@ -257,7 +257,7 @@ func replaceAdoptions(view *books.View, m *schema.Match) error {
 		if earlier.UndoneBy != "" {
 			continue
 		}
-		if other := earlier.Match; other != nil && other.Subject == m.Subject && other.Wallet == m.Wallet &&
+		if other := earlier.Match; other != nil && other.Target() == m.Target() &&
 			slices.ContainsFunc(other.Lines, func(key schema.LineKey) bool { return lines[key] }) {
 			return reconcile.Conflict.Refuse(text.LineMatched(earlier.ID))
 		}

@@ -19,16 +19,20 @@ import (
 // A position stands for every copy of its event, on any channel and whenever it comes, since any one would keep the money booked.
 // A void by secret needs From; its To defaults to now.
 func (s *Service) Void(ctx context.Context, by By, asked schema.Void) (Decided, error) {
-	return s.Decide(ctx, schema.KindVoid, by, func(view *books.View, decided *Decided) (err error) {
+	return s.Decide(ctx, schema.KindVoid, by, func(view *books.View, decided *Decided) error {
+		earlier, err := activeVoids(view)
+		if err != nil {
+			return err
+		}
 		void := asked
 		decided.Void = &void
 		switch {
 		case (void.SecretID == "") == (len(void.Positions) == 0), void.SecretID == "" && (void.Source != "" || void.From != 0 || void.To != 0):
 			return reconcile.Invalid.Refuse(text.BadVoid)
 		case void.SecretID == "":
-			err = s.voidCopies(ctx, view, decided)
+			err = s.voidCopies(ctx, view, earlier, decided)
 		default:
-			err = s.voidBySecret(ctx, view, decided)
+			err = s.voidBySecret(ctx, view, earlier, decided)
 		}
 		if err == nil && decided.Voided == 0 {
 			err = reconcile.NotFound.Refuse(text.NothingToVoid)
@@ -46,17 +50,13 @@ func activeVoids(view *books.View) (*schema.Voids, error) {
 	return voids, err
 }
 
-func (s *Service) voidBySecret(ctx context.Context, view *books.View, decided *Decided) error {
+func (s *Service) voidBySecret(ctx context.Context, view *books.View, earlier *schema.Voids, decided *Decided) error {
 	void := decided.Void
 	if void.To == 0 {
 		void.To = s.Reconciler.Now()
 	}
 	if void.From == 0 || void.From > void.To {
 		return reconcile.Invalid.Refuse(text.NoVoidPeriod)
-	}
-	earlier, err := activeVoids(view)
-	if err != nil {
-		return err
 	}
 	var reader schema.PayloadReader
 	for record, err := range schema.ReadRecords(ctx, s.Log, 0, view.Position) {
@@ -71,7 +71,7 @@ func (s *Service) voidBySecret(ctx context.Context, view *books.View, decided *D
 }
 
 // voidCopies widens a void to every delivery that says the same as one at its positions.
-func (s *Service) voidCopies(ctx context.Context, view *books.View, decided *Decided) error {
+func (s *Service) voidCopies(ctx context.Context, view *books.View, earlier *schema.Voids, decided *Decided) error {
 	var keys []ledger.Key
 	named := map[ledger.Key][]ledger.Event{}
 	for _, position := range decided.Void.Positions {
@@ -84,10 +84,6 @@ func (s *Service) voidCopies(ctx context.Context, view *books.View, decided *Dec
 		}
 		keyed := providers.Read(new(schema.PayloadReader), &record.Record)
 		keys, named[keyed.Key] = append(keys, keyed.Key), append(named[keyed.Key], keyed.Event)
-	}
-	earlier, err := activeVoids(view)
-	if err != nil {
-		return err
 	}
 	void := &schema.Void{Positions: slices.Clone(decided.Void.Positions)}
 	decided.Void = void

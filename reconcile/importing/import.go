@@ -253,7 +253,7 @@ func (im *Importer) describe(view *books.View, by decide.By, file *Import) (*pen
 	return &pending{record: record, keys: statement.Keys(), lineDays: lineDays}, nil
 }
 
-// errNothingToDo, ends an import that would add nothing.
+// errNothingToDo ends an import that would add nothing.
 var errNothingToDo = errors.New("nothing to record")
 
 // checkShop completes what a shop's orders are paid through: anything, one source, or one of its wallets.

@@ -81,10 +81,6 @@ func (c *fileCheck) warnOfSort(sort statement.Purpose) {
 	}
 }
 
-func (c *fileCheck) warnOfOwner(owner string) {
-	c.warn(text.OtherOwner(owner))
-}
-
 func ownerOf(i *schema.Import) string {
 	if i.Subject == schema.BankStatement {
 		return i.Account
@@ -128,7 +124,7 @@ func (c *fileCheck) compareWithImports() error {
 	case ownNumber != "":
 		c.warn(text.OtherNumber(form.Account, ownerOf(c.record), ownNumber))
 	case numberOwner != "" && c.record.Subject == schema.BankStatement:
-		c.warnOfOwner(numberOwner)
+		c.warn(text.OtherOwner(numberOwner))
 	}
 	return c.compareLines(alike)
 }
@@ -158,7 +154,7 @@ func (c *fileCheck) compareLines(imports []*books.Decision) error {
 		if found > len(sample)/2 && c.record.Subject == schema.Orders {
 			c.warn(text.OtherOrders(other.ID))
 		} else if found > len(sample)/2 {
-			c.warnOfOwner(ownerOf(other.Import))
+			c.warn(text.OtherOwner(ownerOf(other.Import)))
 		}
 	}
 	return nil
@@ -198,7 +194,7 @@ func (c *fileCheck) compareWithOperations() error {
 	case c.record.Subject == schema.BankStatement:
 		c.warnOfSort(statement.ForWallet)
 	case counts[c.record.Wallet] == 0:
-		c.warnOfOwner(most.String())
+		c.warn(text.OtherOwner(most.String()))
 	}
 	return err
 }
@@ -210,7 +206,7 @@ func (c *fileCheck) compareWithTitle(title string) {
 	if match := walletInTitle.FindStringSubmatch(title); match != nil && c.record.Subject == schema.WalletStatement && !strings.EqualFold(match[1], named.Name) {
 		for _, named.Name = range [...]string{match[1], strings.ToLower(match[1])} {
 			if c.view.Knows(named) {
-				c.warnOfOwner(named.String())
+				c.warn(text.OtherOwner(named.String()))
 			}
 		}
 	}

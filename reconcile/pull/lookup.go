@@ -24,7 +24,7 @@ const (
 
 // listOpenItems finds the unpaid orders and pending refunds that the provider may know more of.
 func (j *job) listOpenItems(ctx context.Context) (leftOut, err error) {
-	if j.Environment != ledger.Production || j.Scheduled && j.followedUp > before(j.now(), followUpEvery) {
+	if j.Environment != ledger.Production || j.Scheduled && j.followedUp > j.now().Add(-followUpEvery) {
 		return nil, nil
 	}
 	_, looksUp := j.Provider.(schema.LookupAPI)

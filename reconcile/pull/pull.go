@@ -283,7 +283,3 @@ type findings struct {
 func (f *findings) balance() *schema.StatedBalance { return &f.Statement.Balances[0] }
 
 func byTime(a, b schema.Line) int { return cmp.Compare(a.At, b.At) }
-
-func before(at ledger.Instant, wait time.Duration) ledger.Instant {
-	return at - ledger.Instant(wait.Microseconds())
-}

@@ -101,7 +101,7 @@ func (j *job) due(view *books.View, past *past, found *findings) (bool, error) {
 	}
 	current, steady, recorded, recordedBefore := gaps[0], gaps[0] == gaps[1], gaps[2], gaps[3]
 
-	older := func(age time.Duration) bool { return last.At <= before(balance.At, age) }
+	older := func(age time.Duration) bool { return last.At <= balance.At.Add(-age) }
 	// A new gap is recorded twice: the first time it may pass for money in flight.
 	differs := current != recorded || current != (gap{}) && current != recordedBefore && older(reconcile.WebhookDelay)
 	moved := found.fresh > 0 || balance.Available != last.Available || balance.Held != last.Held

@@ -28,7 +28,7 @@ func (j *job) fetchStatement(ctx context.Context, pager schema.StatementPager, p
 	since, from := past.start, past.start
 	if j.From == 0 && past.last >= since {
 		since = min(past.last+1, balance.At)
-		from = max(before(since, overlap), past.first)
+		from = max(since.Add(-overlap), past.first)
 	}
 	lines, err := j.fetchPages(ctx, pager, from, 0)
 	if err != nil {

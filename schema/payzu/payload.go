@@ -212,7 +212,7 @@ func readDisputeOutcome(data schema.Object, event *ledger.Event) {
 func readReminder(data schema.Object, event *ledger.Event) {
 	event.Cause, event.Deadline = ledger.ForMED, data.Instant(deadlineField)
 	if hours, err := strconv.ParseUint(data.Text("hoursRemaining"), 10, 16); event.Deadline == 0 && err == nil && event.At != 0 {
-		event.Deadline = ledger.InstantOf(event.At.Time().Add(time.Duration(hours) * time.Hour))
+		event.Deadline = event.At.Add(time.Duration(hours) * time.Hour)
 	}
 }
 
