@@ -116,6 +116,25 @@ func TestAnyDamagedPageLeadsToNewBooks(t *testing.T) {
 	}
 }
 
+func TestNothingIsCommittedAfterAWriteThatFailed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.append(pzPaid)
+	db, err := books.OpenDatabase(r.current(), "")
+	require.NoError(t, err)
+	defer db.Close()
+	_, err = db.Exec("CREATE TRIGGER refusal BEFORE INSERT ON entries BEGIN SELECT raise(ABORT, 'no room'); END")
+	require.NoError(t, err)
+	r.append(bpPaid)
+	_, err = r.View(t.Context())
+	require.ErrorContains(t, err, "no room")
+
+	_, err = db.Exec("DROP TRIGGER refusal")
+	require.NoError(t, err)
+	assert.Equal(t, "principal 99.00; conta 99.00", balances(t, r.view(), 0))
+	r.requireRebuildEqualsLive()
+}
+
 func TestARecordOfAnUnknownKindAsksForAnUpgrade(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
