@@ -27,8 +27,8 @@ func WithScratchBooks(ctx context.Context, log schema.Log, end uint64, progress 
 	if err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
-	db := w.db       // the rest of the writer's memory can go after the build
-	defer db.close() //nolint:errcheck // the books are thrown away
+	db := w.db // the rest of the writer's memory can go after the build
+	defer db.close()
 	// Readers must connect while the file has a name.
 	if beside != nil {
 		_, err = beside.ExecContext(ctx, "ATTACH ? AS rebuilt", disk.SQLiteURL(path, "mode=ro"))
