@@ -107,55 +107,33 @@ func (r *Reporter) Page(filter ItemFilter, size int) (Page, error) {
 // Items yields the rows behind the roll-forward, by booking day and then by when the money moved.
 // An entry that was reversed before its month closed is left out, with its reversal.
 func (r *Reporter) Items(filter ItemFilter) iter.Seq2[Item, error] {
+	picked := books.EntryFilter{Movement: filter.Movement, LateOnly: filter.Timing == Late, Active: true}
+	picked.Days = books.Period{From: filter.Moved, To: filter.Moved}
 	return func(yield func(Item, error) bool) {
-		for _, part := range r.parts() {
-			if part.To != 0 && part.To < filter.After.booked {
+		for entry, err := range r.entriesAfter(filter.After, picked) {
+			if err == nil && filter.Timing == OnTime && entry.Late() {
 				continue
 			}
-			for entry, err := range r.View.Entries(filter.within(r.Wallets, part)) {
-				if err != nil {
-					yield(Item{}, err)
-					return
-				}
-				if (filter.Timing != OnTime || !entry.Late()) && !r.yieldItems(&entry, yield) {
+			item := Item{
+				Entry: entry.ID(), Movement: entry.Movement, Moved: entry.At, Booked: entry.Booked, Late: entry.Late(),
+				Operation: entry.Operation, Names: entry.Names, Position: entry.Position, Known: entry.Known,
+				cursor: Cursor{entry.Booked, entry.Cursor()},
+			}
+			if err == nil && entry.Reversal {
+				item.Reverses, err = r.View.Reverses(&entry)
+			}
+			if err != nil {
+				yield(Item{}, err)
+				return
+			}
+			for wallet := range walletsOf(&entry, r.Wallets) {
+				item.Wallet, item.Figures = wallet, figuresOf(countOf(&entry), entry.EffectOn(wallet))
+				if !yield(item, nil) {
 					return
 				}
 			}
 		}
 	}
-}
-
-func (f ItemFilter) within(wallets books.Selection, part books.Period) books.EntryFilter {
-	filter := books.EntryFilter{
-		Wallets: wallets, Booked: part, Days: books.Period{From: f.Moved, To: f.Moved},
-		Movement: f.Movement, LateOnly: f.Timing == Late, Active: true,
-	}
-	if part.Has(f.After.booked) {
-		filter.After = f.After.Cursor
-	}
-	return filter
-}
-
-func (r *Reporter) yieldItems(entry *books.Entry, yield func(Item, error) bool) bool {
-	item := Item{
-		Entry: entry.ID(), Movement: entry.Movement, Moved: entry.At, Booked: entry.Booked, Late: entry.Late(),
-		Operation: entry.Operation, Names: entry.Names, Position: entry.Position, Known: entry.Known,
-		cursor: Cursor{entry.Booked, entry.Cursor()},
-	}
-	if entry.Reversal {
-		var err error
-		if item.Reverses, err = r.View.Reverses(entry); err != nil {
-			yield(Item{}, err)
-			return false
-		}
-	}
-	for wallet := range walletsOf(entry, r.Wallets) {
-		item.Wallet, item.Figures = wallet, figuresOf(countOf(entry), entry.EffectOn(wallet))
-		if !yield(item, nil) {
-			return false
-		}
-	}
-	return true
 }
 
 // walletsOf yields, once each, those of the wallets to which an entry posts.

@@ -68,9 +68,19 @@ func (r *Reporter) parts() []books.Period {
 
 // Entries yields the scope's entries that a filter picks, by booking day. It sets the filter's wallets and booking days.
 func (r *Reporter) Entries(filter books.EntryFilter) iter.Seq2[books.Entry, error] {
+	return r.entriesAfter(Cursor{}, filter)
+}
+
+func (r *Reporter) entriesAfter(after Cursor, filter books.EntryFilter) iter.Seq2[books.Entry, error] {
 	return func(yield func(books.Entry, error) bool) {
 		for _, part := range r.parts() {
-			filter.Wallets, filter.Booked = r.Wallets, part
+			if part.To != 0 && part.To < after.booked {
+				continue
+			}
+			filter.Wallets, filter.Booked, filter.After = r.Wallets, part, books.Cursor{}
+			if part.Has(after.booked) {
+				filter.After = after.Cursor
+			}
 			for entry, err := range r.View.Entries(filter) {
 				if !yield(entry, err) || err != nil {
 					return
