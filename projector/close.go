@@ -18,7 +18,7 @@ func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
 	w.active.add(d)
 
 	// Deliveries can reach the log between the taking of the figures and the close's own record.
-	stragglers, err := w.currentView(ctx).EntriesAfter(d.Close.Position)
+	stragglers, err := books.Collect(w.currentView(ctx).EntriesAfter(d.Close.Position))
 	if err != nil {
 		return err
 	}

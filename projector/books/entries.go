@@ -109,13 +109,13 @@ func (v *View) Entries(filter EntryFilter) iter.Seq2[Entry, error] {
 	}
 }
 
-// EntriesAfter returns the entries made by records after a position, in the order made.
-func (v *View) EntriesAfter(position schema.Position) ([]Entry, error) {
+// EntriesAfter yields the entries made by records after a position, in the order made.
+func (v *View) EntriesAfter(position schema.Position) iter.Seq2[Entry, error] {
 	earlier, err := v.KnownAt(position)
 	if err != nil {
-		return nil, err
+		return func(yield func(Entry, error) bool) { yield(Entry{}, err) }
 	}
-	return collect(v, v.entryScanner(), selectEntries+"e.id > ? AND e.id <= ? ORDER BY e.id", earlier.lastEntry, v.lastEntry)
+	return each(v, v.entryScanner(), selectEntries+"e.id > ? AND e.id <= ? ORDER BY e.id", earlier.lastEntry, v.lastEntry)
 }
 
 // Reverses returns the id of the entry that a reversal cancels.

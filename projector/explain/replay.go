@@ -2,7 +2,6 @@ package explain
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"sort"
@@ -13,9 +12,6 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
-
-// recordsPerPage is how many records' entries are fetched together.
-const recordsPerPage = 4096
 
 // Replayed is one record and what it did.
 type Replayed struct {
@@ -41,28 +37,19 @@ func Replay(ctx context.Context, log schema.Log, from, to schema.Position, progr
 	}
 	return projector.WithScratchBooks(ctx, log, min(end, to.Sequence()), progress, nil, func(view *books.View) error {
 		return show(func(yield func(Replayed, error) bool) {
-			r := replayer{view: view, yield: yield}
-			if err := r.run(ctx, log, max(from, 1), min(to, view.Position)); err != nil && !errors.Is(err, errStopped) {
+			if err := replay(ctx, log, view, max(from, 1), min(to, view.Position), yield); err != nil {
 				yield(Replayed{}, err)
 			}
 		})
 	})
 }
 
-var errStopped = errors.New("the reader has had enough")
-
-type replayer struct {
-	view     *books.View
-	yield    func(Replayed, error) bool
-	balances map[ledger.Wallet]books.Balance
-	reader   schema.PayloadReader
-}
-
-func (r *replayer) run(ctx context.Context, log schema.Log, from, to schema.Position) error {
+// replay walks the records and their entries side by side, since both are in the order of the log.
+func replay(ctx context.Context, log schema.Log, view *books.View, from, to schema.Position, yield func(Replayed, error) bool) error {
 	if from > to {
 		return nil
 	}
-	before, err := r.view.KnownAt(from - 1)
+	before, err := view.KnownAt(from - 1)
 	if err != nil {
 		return err
 	}
@@ -70,59 +57,41 @@ func (r *replayer) run(ctx context.Context, log schema.Log, from, to schema.Posi
 	if err != nil {
 		return err
 	}
-	r.balances = map[ledger.Wallet]books.Balance{}
+	balances := runningBalances{}
 	for _, balance := range opening {
-		r.balances[balance.Wallet] = balance
+		balances[balance.Wallet] = balance
 	}
-	var page []Replayed
+	nextEntry, stop := iter.Pull2(view.EntriesAfter(from - 1))
+	defer stop()
+	entry, entryErr, _ := nextEntry() // past the last, its position is zero
+	var reader schema.PayloadReader
 	for record, err := range schema.ReadRecords(ctx, log, from, to) {
 		if err != nil {
 			return err
 		}
 		replayed := Replayed{StoredRecord: &record}
 		if record.Kind == schema.KindDelivery {
-			replayed.KeyedEvent = providers.Read(&r.reader, &record.Record)
+			replayed.KeyedEvent = providers.Read(&reader, &record.Record)
 		}
 		record.Body, record.Header = nil, nil // lets the frame's memory go
-		if page = append(page, replayed); len(page) == recordsPerPage {
-			if err := r.show(page); err != nil {
-				return err
-			}
-			page = page[:0]
+		for ; entryErr == nil && entry.Position == record.Position; entry, entryErr, _ = nextEntry() {
+			replayed.Changes = append(replayed.Changes, balances.book(new(entry))...)
 		}
-	}
-	return r.show(page)
-}
-
-func (r *replayer) show(page []Replayed) error {
-	if len(page) == 0 {
-		return nil
-	}
-	known, err := r.view.KnownAt(page[len(page)-1].Position)
-	if err != nil {
-		return err
-	}
-	entries, err := known.EntriesAfter(page[0].Position - 1)
-	if err != nil {
-		return err
-	}
-	for _, replayed := range page {
-		for ; len(entries) > 0 && entries[0].Position == replayed.Position; entries = entries[1:] {
-			replayed.Changes = append(replayed.Changes, r.book(&entries[0])...)
-		}
-		if !r.yield(replayed, nil) {
-			return errStopped
+		if entryErr != nil || !yield(replayed, nil) {
+			return entryErr
 		}
 	}
 	return nil
 }
 
-func (r *replayer) book(entry *books.Entry) (changes []WalletChange) {
+type runningBalances map[ledger.Wallet]books.Balance
+
+func (b runningBalances) book(entry *books.Entry) (changes []WalletChange) {
 	for i, posting := range entry.Postings {
 		if wallet := posting.Wallet; !(ledger.Entry{Postings: entry.Postings[:i]}).Touches(wallet) {
-			effect, before := entry.EffectOn(wallet), r.balances[wallet]
-			r.balances[wallet] = books.Balance{Wallet: wallet, Available: before.Available + effect.Available, Held: before.Held + effect.Held}
-			changes = append(changes, WalletChange{entry, effect, r.balances[wallet]})
+			effect, before := entry.EffectOn(wallet), b[wallet]
+			b[wallet] = books.Balance{Wallet: wallet, Available: before.Available + effect.Available, Held: before.Held + effect.Held}
+			changes = append(changes, WalletChange{entry, effect, b[wallet]})
 		}
 	}
 	return changes
