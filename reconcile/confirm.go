@@ -59,14 +59,19 @@ func rowsOf(g *match.Group) (rows []int64) {
 // Where that event is taken to move nothing, it takes a statement that covers its time and has no unbooked line of its id.
 func (r *Review) agrees(c *comparison, doubt *ledger.Exception, operation *books.Operation, groups []*match.Group, unbooked bool) bool {
 	var own []match.Member
+	unmatched := len(slices.DeleteFunc(operation.Settled().Entries, func(e ledger.Entry) bool { return e.EffectOn(c.Wallet).Available == 0 }))
 	for _, g := range groups {
-		switch {
-		case g.Scope != c.Scope:
-		case g.Verdict != match.Matched:
-			return false
-		case slices.ContainsFunc(g.Items, func(item match.Member) bool { return int64(item.Row) == operation.Row && item.At == doubt.Since }):
-			own = g.Lines
+		for _, item := range g.Items {
+			if g.Scope != c.Scope || g.Verdict != match.Matched || int64(item.Row) != operation.Row {
+				continue
+			}
+			if unmatched--; item.At == doubt.Since {
+				own = g.Lines
+			}
 		}
+	}
+	if unmatched > 0 {
+		return false
 	}
 	if doubt.Is(ledger.TimeUnread) {
 		if own != nil {

@@ -224,11 +224,22 @@ func TestVerifyFindsEditedMatches(t *testing.T) {
 }
 
 func TestDamagedMatchesAreMadeAgain(t *testing.T) {
-	h := matchedHarness(t)
-	require.NoError(t, os.WriteFile(h.matchesFile(), bytes.Repeat([]byte("x"), 5000), 0o600))
-	_, err := h.reconciler.Exceptions(h.view())
-	require.True(t, books.IsDamage(err), "which has a command run again")
-	assert.Equal(t, "matched 2; missing_in_books 49.00", outline(h.september()))
+	t.Parallel()
+	for _, edit := range []string{"DROP TABLE mispriced", "DELETE FROM progress", "UPDATE groups SET members = x'ff'", "overwrite"} {
+		t.Run(edit, func(t *testing.T) {
+			h := matchedHarness(t)
+			if edit == "overwrite" {
+				require.NoError(t, os.WriteFile(h.matchesFile(), bytes.Repeat([]byte("x"), 5000), 0o600))
+			} else {
+				db := must(books.OpenDatabase(h.matchesFile(), ""))
+				must(db.Exec(edit))
+				require.NoError(t, db.Close())
+			}
+			_, err := h.reconciler.Exceptions(h.view())
+			require.True(t, books.IsDamage(err), "which has a command run again: %v", err)
+			assert.Equal(t, "matched 2; missing_in_books 49.00", outline(h.september()))
+		})
+	}
 }
 
 func TestAReaderWithOlderBooksIsAnsweredFromTheLatest(t *testing.T) {

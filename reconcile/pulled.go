@@ -73,16 +73,18 @@ func (r *Review) movedAround(c *comparison, at ledger.Instant) (available, held 
 
 // linesAround is movedAround for the wallet's lines.
 func (r *Review) linesAround(c *comparison, at ledger.Instant) (changes []change) {
-	add := func(g *match.Group) {
-		for i := 0; i < len(g.Lines) && g.Meets(around(at)); i++ {
-			changes = append(changes, change{g.Lines[i].At, g.Lines[i].Amount})
-		}
-	}
+	var lines []match.Member
 	for g := range r.matches.Balanced(c.Scope, around(at)) {
-		add(g)
+		lines = append(lines, g.Lines...)
 	}
 	for _, g := range c.groups {
-		add(g.Group)
+		if g.Meets(around(at)) {
+			lines = append(lines, g.Lines...)
+		}
+	}
+	match.SortLines(lines) // those of one instant add up in their file's order
+	for _, line := range lines {
+		changes = append(changes, change{line.At, line.Amount})
 	}
 	return changes
 }

@@ -157,7 +157,7 @@ func (rc *Reconciler) KeepMatched(ctx context.Context, tail projector.Tail) {
 		// Whatever fails here fails for the next reader too, who reports it.
 		err := rc.WithView(ctx, func(view *books.View) error {
 			began, reached = time.Now(), view.Position
-			return match.CatchUp(view, rc.latest)
+			return match.CatchUp(view)
 		})
 		select {
 		case <-time.After(max(leastRest, restFactor*time.Since(began))):

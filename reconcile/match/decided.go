@@ -111,9 +111,9 @@ func (r *run) setAdoptionsAside(p *scopePool) (adoptions []adoption) {
 	return adoptions
 }
 
-// settleAdoptions offers adopted lines, under one rule, the delivered items that no other line took. One that
+// findDoubled offers adopted lines the delivered items that no other line took. One that
 // finds a partner is in the books twice; the rest are matched with their own items.
-func (p *pool) settleAdoptions(adoptions []adoption, rule func(*pool)) {
+func (p *pool) findDoubled(adoptions []adoption) {
 	if adoptions == nil {
 		return
 	}
@@ -130,7 +130,8 @@ func (p *pool) settleAdoptions(adoptions []adoption, rule func(*pool)) {
 	for _, i := range delivered {
 		trial.items = append(trial.items, p.items[i])
 	}
-	rule(&trial)
+	trial.byNames()
+	trial.byAmounts()
 	for _, g := range trial.groups {
 		var lines, items []int32
 		trialLines, trialItems := trial.members(g)
@@ -138,7 +139,8 @@ func (p *pool) settleAdoptions(adoptions []adoption, rule func(*pool)) {
 			items = append(items, delivered[i])
 		}
 		for _, l := range trialLines {
-			if adopted := &adoptions[owners[l]]; adopted.lines != nil {
+			// A dispute carries its payment's names, and its release the same amount.
+			if adopted := &adoptions[owners[l]]; adopted.lines != nil && (g.rule == ByAmount || !p.isReleaseOf(items[0], adopted.items[0])) {
 				lines, items = append(lines, adopted.lines...), append(items, adopted.items...)
 				adopted.lines = nil
 			}
@@ -147,6 +149,15 @@ func (p *pool) settleAdoptions(adoptions []adoption, rule func(*pool)) {
 			p.group(ByAdoption, Surplus, lines, items)
 		}
 	}
+	p.matchAdoptions(adoptions)
+}
+
+func (p *pool) isReleaseOf(delivered, adopted int32) bool {
+	receipt := p.items[adopted].Movement()
+	return p.items[delivered].Movement() == ledger.HoldReleased && (receipt == ledger.PaymentReceived || receipt == ledger.DepositReceived)
+}
+
+func (p *pool) matchAdoptions(adoptions []adoption) {
 	for _, adopted := range adoptions {
 		if adopted.lines != nil {
 			p.group(ByAdoption, Matched, adopted.lines, adopted.items)

@@ -3,6 +3,9 @@ package match
 import (
 	"cmp"
 	"slices"
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
 )
 
 // widestGroup bounds the work on a name that very many items share, which then says little anyway.
@@ -256,8 +259,32 @@ func (p *pool) eachName(kind IDKind, visit func(lines, items []int32)) {
 				groupLines = append(groupLines, lines[link-1])
 			}
 		}
-		if len(groupLines) > 0 {
+		if kind == Reference {
+			p.eachUse(groupLines, groupItems, visit)
+		} else if len(groupLines) > 0 {
 			visit(groupLines, groupItems)
+		}
+	}
+}
+
+// referenceLife is how long a merchant's reference may go unused and still be one sale's. Renewals and order numbers recur.
+const referenceLife = 90 * 24 * time.Hour
+
+// eachUse parts the lines and items of one reference wherever it went unused for longer than that.
+func (p *pool) eachUse(lines, items []int32, visit func(lines, items []int32)) {
+	uses := make([]ledger.Span, 0, 4)
+	for _, l := range lines {
+		uses = append(uses, ledger.Between(p.lines[l].At, p.lines[l].At.Add(referenceLife)))
+	}
+	for _, i := range items {
+		uses = append(uses, ledger.Between(p.items[i].At, p.items[i].At.Add(referenceLife)))
+	}
+	for _, use := range ledger.Spans(uses).With() {
+		during := func(members []Member, indexes []int32) []int32 {
+			return slices.DeleteFunc(slices.Clone(indexes), func(i int32) bool { return !use.Has(members[i].At) })
+		}
+		if lines, items := during(p.lines, lines), during(p.items, items); len(lines) > 0 && len(items) > 0 {
+			visit(lines, items)
 		}
 	}
 }

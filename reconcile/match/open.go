@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -59,8 +60,13 @@ type Snapshot struct {
 	ownView bool
 }
 
-// Err returns the first failure of the snapshot's queries.
-func (s *Snapshot) Err() error { return s.View.Note(s.store.err) }
+// Err returns the first failure of the queries. A table or a row that should be there and is not is damage.
+func (m *matching) Err() error {
+	if errors.Is(m.store.err, sql.ErrNoRows) || sqlite.HasCode(m.store.err, sqlite3.ErrError) {
+		return m.View.Note(fmt.Errorf("%w: %w", m.store.err, books.ErrAltered))
+	}
+	return m.View.Note(m.store.err)
+}
 
 // Close ends the snapshot.
 func (s *Snapshot) Close() {
@@ -84,17 +90,24 @@ func Open(view *books.View, options Options) (*Snapshot, error) {
 	return s, nil
 }
 
-// CatchUp is Open for a caller that reads nothing.
-func CatchUp(view *books.View, latest func(context.Context) (*books.View, error)) error {
-	s, err := Open(view, Options{Latest: latest})
-	if err == nil {
-		s.Close()
+// CatchUp brings the stored matches up to a view, unless that would mean waiting for another writer.
+func CatchUp(view *books.View) error {
+	m := &matching{View: view}
+	wanted, keep, err := m.prepare(0)
+	if err != nil || !keep {
+		return err
 	}
-	return err
+	m.store = openStore(view.Context(), view.Path+fileSuffix)
+	defer m.store.close()
+	m.catchUp(wanted, progress{})
+	return m.Err()
 }
 
+// beats returns the file by which a writer shows that it is running.
+func (m *matching) beats() string { return filepath.Join(filepath.Dir(m.View.Path), "matching") }
+
 func (s *Snapshot) open(options Options) error {
-	writer := disk.Waiter{Path: filepath.Join(filepath.Dir(s.View.Path), "matching")}
+	writer := disk.Waiter{Path: s.beats()}
 	// seen is the furthest that the matches were before the view was taken.
 	for seen := (progress{}); ; {
 		wanted, keep, err := s.prepare(options.Window)
@@ -105,16 +118,18 @@ func (s *Snapshot) open(options Options) error {
 			return s.matchAside(wanted)
 		}
 		s.store = openStore(s.View.Context(), s.View.Path+fileSuffix)
-		stored := s.catchUp(wanted, seen, writer.Path)
-		switch {
+		stored := s.catchUp(wanted, seen)
+		if s.store.err == nil && stored.position == wanted.position {
+			return nil
+		}
+		switch s.store.close(); {
 		case sqlite.IsBusy(s.store.err):
 			writer.Look()
 			time.Sleep(2 * time.Millisecond)
 		case sqlite.HasCode(s.store.err, sqlite3.ErrFull, sqlite3.ErrReadonly, sqlite3.ErrCantOpen, sqlite3.ErrIoErr):
-			s.store.close()
 			return s.matchAside(wanted)
-		case s.store.err != nil || stored.position == wanted.position:
-			return s.store.err
+		case s.store.err != nil:
+			return s.Err()
 		default:
 			later, err := options.Latest(s.View.Context())
 			if err != nil {
@@ -125,7 +140,6 @@ func (s *Snapshot) open(options Options) error {
 			}
 			s.View, s.ownView, seen = later, true, stored
 		}
-		s.store.close()
 	}
 }
 
@@ -152,7 +166,7 @@ func (m *matching) matchAside(wanted progress) error {
 }
 
 // catchUp leaves the store in a transaction, and returns how far its matches are. That is less than wanted only after an error.
-func (m *matching) catchUp(wanted, seen progress, beats string) progress {
+func (m *matching) catchUp(wanted, seen progress) progress {
 	s := m.store
 	s.exec("BEGIN")
 	// Matches that were ahead of the log's end are of a log that has since been cut.
@@ -171,7 +185,7 @@ func (m *matching) catchUp(wanted, seen progress, beats string) progress {
 	if s.err != nil || isAhead(stored) {
 		return stored
 	}
-	defer disk.Beat(beats)()
+	defer disk.Beat(m.beats())()
 	if m.update(stored, wanted); !m.View.Tried {
 		s.exec("COMMIT; BEGIN")
 	}

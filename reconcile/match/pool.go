@@ -84,8 +84,13 @@ func (p *pool) set(lines, items []int32, state int32) {
 
 // sort puts the members in the one order that every run gives them, whichever others it has. Exceptions' ids depend on it.
 func (p *pool) sort() {
-	slices.SortFunc(p.lines, func(a, b Member) int { return compareLines(&a, &b) })
+	SortLines(p.lines)
 	sortItems(p.items)
+}
+
+// SortLines puts lines in the order of their files.
+func SortLines(lines []Member) {
+	slices.SortFunc(lines, func(a, b Member) int { return compareLines(&a, &b) })
 }
 
 func sortItems(items []Member) {

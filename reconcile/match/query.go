@@ -131,8 +131,7 @@ func (s *Snapshot) Unsettled(scope *Scope) (left Unsettled) {
 		left.Lines = slices.Collect(slices.Chunk(p.lines, 1))
 	}
 
-	adoptions := s.addAdoptions(scope, &p, adopted)
-	p.settleAdoptions(adoptions, (*pool).byAmounts)
+	p.findDoubled(s.addAdoptions(scope, &p, adopted))
 	for _, g := range p.groups {
 		left.Groups = append(left.Groups, p.fill(&Group{Scope: scope}, g).timed())
 	}
@@ -164,6 +163,7 @@ func (s *Snapshot) addAdoptions(scope *Scope, p *pool, adopted []*Group) (adopti
 	var amounts []int64
 	for _, g := range adopted {
 		var a adoption
+		amounts = append(amounts, int64(Sum(g.Lines)))
 		for _, line := range g.Lines {
 			a.lines, p.lines, amounts = append(a.lines, int32(len(p.lines))), append(p.lines, line), append(amounts, int64(line.Amount))
 		}

@@ -112,7 +112,7 @@ type rowMaker struct {
 	packer schema.Packer
 }
 
-// add stores a group's members as they were before it timed them. Only lines that may be matched again keep their names.
+// add stores a group's members as they were before it timed them. Only those that may be matched again keep their names.
 func (m *rowMaker) add(g *Group, side int32, byAmount bool) {
 	const block = 1 << 16
 	p := &m.packer
@@ -123,23 +123,16 @@ func (m *rowMaker) add(g *Group, side int32, byAmount bool) {
 	if g.Scope != nil {
 		scope = g.Scope.number
 	}
-	named := byAmount || g.Verdict == Alone
+	named := byAmount || g.Verdict == Alone || g.Rule == ByAdoption
 	p.Bytes = append(p.Bytes, byte(g.Rule), byte(g.Verdict))
 	p.Uint(uint64(scope))
 	p.Uint(uint64(len(g.Lines)))
 	for i := range g.Lines {
-		line := &g.Lines[i]
-		packMember(p, line)
-		for _, name := range line.Names {
-			if !named {
-				name = 0
-			}
-			p.Uint(uint64(name))
-		}
+		packMember(p, &g.Lines[i], named)
 	}
 	for i := range g.Items {
 		item := &g.Items[i]
-		packMember(p, item)
+		packMember(p, item, named)
 		p.Uint(uint64(item.Wallet))
 		p.Uint(uint64(item.To - item.From))
 		p.Uint(uint64(item.Traits) | uint64(item.movement)<<3 | uint64(item.leadHours)<<8 | uint64(item.queueHours)<<16)
@@ -160,15 +153,24 @@ func (m *rowMaker) add(g *Group, side int32, byAmount bool) {
 	m.rows = append(m.rows, r)
 }
 
-func packMember(p *schema.Packer, m *Member) {
+func packMember(p *schema.Packer, m *Member, named bool) {
 	for _, number := range [...]int64{int64(m.Row), int64(m.order), int64(m.Amount), int64(m.At), int64(m.From), int64(m.Trusted)} {
 		p.Int(number)
+	}
+	for _, name := range m.Names {
+		if !named {
+			name = 0
+		}
+		p.Uint(uint64(name))
 	}
 }
 
 func unpackMember(u *schema.Unpacker) Member {
 	m := Member{Row: int32(u.Int()), order: int32(u.Int()), Amount: ledger.Money(u.Int()), At: ledger.Instant(u.Int()), From: ledger.Day(u.Int()), Trusted: IDKinds(u.Int())}
 	m.To = m.From
+	for i := range m.Names {
+		m.Names[i] = Name(u.Uint())
+	}
 	return m
 }
 
@@ -180,9 +182,6 @@ func (m *matching) unpack(g *Group, r *row) error {
 	sound := scope <= uint64(len(m.scopes)) && g.Rule <= ByAdoption && g.Verdict <= Alone
 	for range u.Count() {
 		line := unpackMember(&u)
-		for i := range line.Names {
-			line.Names[i] = Name(u.Uint())
-		}
 		g.Lines, sound = append(g.Lines, line), sound && uint(line.order) < uint(len(m.imports))
 	}
 	for u.More() {

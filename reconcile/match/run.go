@@ -240,7 +240,7 @@ func (r *run) matchByNames(reach map[int32]ledger.Spans) {
 		if scope.Subject == schema.WalletStatement {
 			p.cancelOut(p.passedOn)
 		}
-		p.settleAdoptions(adoptions, (*pool).byNames)
+		p.matchAdoptions(adoptions)
 		r.raisePartialLines(p)
 		r.addGroups(scope, &p.pool, false)
 		leave(scope.side(), p.lines, p.items)

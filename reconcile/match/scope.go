@@ -94,7 +94,7 @@ func (i *Import) Balances() (stated []schema.StatedBalance) {
 }
 
 const (
-	// reachDays is how far past an import's days and their window an item is kept for matching by amount. Ids match at any distance.
+	// reachDays is how far past an import's days and their window an item is kept for matching by amount. Names match beyond it.
 	reachDays = 7
 	// LongestLag bounds the sum of a provider's lags.
 	LongestLag = reachDays * 24 * time.Hour

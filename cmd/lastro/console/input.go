@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"encoding"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -30,7 +31,7 @@ func newInput(values url.Values, form medium) input {
 
 // check returns the first mistake. On the API a field that nothing read is one: a misspelt fee must not count as none.
 func (in *input) check() error {
-	for name := range in.values {
+	for _, name := range slices.Sorted(maps.Keys(in.values)) {
 		if in.medium == asAPI && !in.read[name] {
 			in.wrong(name, text.UnknownField)
 		}
