@@ -3,6 +3,7 @@ package reconcile_test
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -277,4 +279,20 @@ func TestManyReadersShareTheMatchesWhileDeliveriesCome(t *testing.T) {
 		})
 	}
 	readers.Wait()
+}
+
+func TestTheMatchesAreKeptUpInTheBackground(t *testing.T) {
+	h := matchedHarness(t)
+	ctx, stop := context.WithCancel(h.ctx)
+	var keeping sync.WaitGroup
+	defer keeping.Wait()
+	defer stop()
+	keeping.Go(func() { h.reconciler.KeepMatched(ctx, h.log) })
+	latest := h.deliver(paid("09-10 12:00", "b", "50"))
+	db := must(books.OpenDatabase(h.matchesFile(), "_busy_timeout=5000"))
+	defer db.Close()
+	assert.Eventually(t, func() bool {
+		var reached schema.Position
+		return db.QueryRow("SELECT position FROM progress").Scan(&reached) == nil && reached == latest
+	}, time.Minute, 20*time.Millisecond)
 }

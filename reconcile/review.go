@@ -148,15 +148,25 @@ func firstOpenDay(view *books.View) (ledger.Day, error) {
 }
 
 // KeepMatched brings the stored matches up to the books until ctx ends, so that readers find little to do.
-// It rests for twenty times as long as it works, which leaves the booking of deliveries its speed.
+// To leave the booking of deliveries its speed, it waits for a burst to end, and rests for twenty times as long as it works.
 func (rc *Reconciler) KeepMatched(ctx context.Context, tail projector.Tail) {
-	const leastRest, restFactor = time.Second, 20
+	const leastRest, restFactor, burstPerRest = time.Second, 20, 2000
+	var delivered int64
 	for ctx.Err() == nil {
-		var reached schema.Position
+		var matched schema.Position
 		began := time.Now()
 		// Whatever fails here fails for the next reader too, who reports it.
 		err := rc.WithView(ctx, func(view *books.View) error {
-			began, reached = time.Now(), view.Position
+			sources, err := view.Sources()
+			before := delivered
+			began, delivered = time.Now(), 0
+			for _, source := range sources {
+				delivered += source.Deliveries
+			}
+			if err != nil || delivered-before > burstPerRest {
+				return err
+			}
+			matched = view.Position
 			return match.CatchUp(view)
 		})
 		select {
@@ -164,7 +174,7 @@ func (rc *Reconciler) KeepMatched(ctx context.Context, tail projector.Tail) {
 		case <-ctx.Done():
 		}
 		if err == nil {
-			_, _ = tail.Wait(ctx, reached.Sequence())
+			_, _ = tail.Wait(ctx, matched.Sequence())
 		}
 	}
 }

@@ -54,6 +54,7 @@ func (b *bench) timeAfter(ctx context.Context, f *folder, how string, deliver fu
 func (b *bench) bookingBesideMatching(ctx context.Context, imported *folder) {
 	bare := b.copyOf(ctx, b.filled(ctx, imported.history.Deliveries))
 	var results [2]intake
+	var catchingUp time.Duration
 	_, end := imported.history.Period()
 	for day := range 3 {
 		for i, f := range []folder{*bare, *imported} {
@@ -63,7 +64,9 @@ func (b *bench) bookingBesideMatching(ctx context.Context, imported *folder) {
 				results[i].receive(ctx, &f, s, func() { f.watch(ctx, before, f.want.Deliveries) })
 			})
 		}
+		catchingUp = imported.run(ctx, io.Discard, "exceptions").Wall
 	}
 	with, without := results[1].rate(), results[0].rate()
 	b.add(row{work: "`serve`: booked while it keeps the matches", figure: number(int(with)) + "/s"}.against("with no imports", number(int(without))+"/s", with/without, 0.9, false))
+	b.add(row{work: "`exceptions` straight after that burst of " + number(b.base()/5), figure: duration(catchingUp)})
 }
