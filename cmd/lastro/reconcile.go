@@ -20,7 +20,7 @@ func (a *app) reconcileCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "reconcile",
 		Short: "Prove the books against the statements, the bank and the orders",
-		Long: `Tie orders to payments, the books to the providers' lines and balances, and payouts to the bank.
+		Long: `Compare orders with payments, the books with the providers' lines and balances, and payouts with the bank.
 
 It records nothing. It exits 3 if the period has an open exception, or a day with movement that
 nothing from the provider covers. The period runs by default from the first open day to today.
