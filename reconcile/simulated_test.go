@@ -84,7 +84,11 @@ func (h *harness) filesOf(history *simulator.History, edits *strings.Replacer) (
 
 func eachSeed(t *testing.T, test func(t *testing.T, h *harness, seed uint64)) {
 	t.Parallel()
-	for seed := range *seeds {
+	count := *seeds
+	if testing.Short() {
+		count = min(count, 3) // enough to look for races
+	}
+	for seed := range count {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { test(t, newHarness(t), seed) })
 	}
 }
