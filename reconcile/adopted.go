@@ -91,7 +91,7 @@ func (r *Review) raiseAdoption(a *adoptedOperation) error {
 	if a.withdrawn == nil && !a.apart {
 		return nil
 	}
-	key, wallet := a.first.Operation, a.first.Operation.Wallet(a.first.Wallet)
+	key, wallet := a.first.Operation, a.first.InWallet()
 	found, err := r.View.WithKeys(key)
 	if len(found) == 0 {
 		return err

@@ -72,7 +72,7 @@ func (r *periodView) unchecked() ([]WalletDay, error) {
 	active = slices.DeleteFunc(active, func(day WalletDay) bool {
 		c := r.byWallet[day.Wallet]
 		return day.Day < booked.From || day.Day > days.To || c != nil &&
-			(c.Covered.Have(day.Day.Start()) && !c.lateDays[day.Day] || c.agreed.Contain(ledger.Between(day.Day.Start(), day.Day.End())))
+			(c.Covered.Have(day.Day.Start()) && !c.lateDays[day.Day] || c.agreed.Contain(ledger.Days(day.Day, day.Day)))
 	})
 	if err != nil || !slices.ContainsFunc(active, func(day WalletDay) bool { return day.Day < days.From }) {
 		return active, err

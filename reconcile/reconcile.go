@@ -138,7 +138,7 @@ func (r *periodView) count() (rules []RuleCount, matched int) {
 	rules = []RuleCount{}
 	for i, count := range counts {
 		if i == 0 || count.Rule != counts[i-1].Rule || count.Scope.Subject != counts[i-1].Scope.Subject {
-			rules = append(rules, RuleCount{Subject: count.Scope.Subject, Rule: Rule(count.Rule.String())})
+			rules = append(rules, RuleCount{Subject: count.Scope.Subject, Rule: ruleOf(count.Rule)})
 		}
 		rules[len(rules)-1].Count += count.Groups
 		matched += count.Groups

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/match"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -48,6 +49,13 @@ const (
 	ByHand       Rule = "by_hand"
 	ByAdoption   Rule = "adopted"
 )
+
+func ruleOf(rule match.Rule) Rule {
+	return [...]Rule{
+		match.ByProviderID: ByProviderID, match.ByEndToEndID: ByEndToEndID, match.ByReference: ByReference,
+		match.ByAmount: ByAmount, match.ByHand: ByHand, match.ByAdoption: ByAdoption,
+	}[rule]
+}
 
 // RuleCount is how many matches one rule made against one sort of file.
 type RuleCount struct {

@@ -71,7 +71,7 @@ func (r *Review) asMatches(groups []*match.Group) ([]Match, error) {
 	sides, err := r.Sides(MostListed, groups...)
 	matches := make([]Match, len(sides))
 	for i := range sides {
-		matches[i] = Match{Rule(groups[i].Rule.String()), sides[i]}
+		matches[i] = Match{ruleOf(groups[i].Rule), sides[i]}
 	}
 	return matches, err
 }

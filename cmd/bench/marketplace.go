@@ -64,7 +64,7 @@ func (m marketplace) sale(wallet int, day ledger.Day) (bodies []string, lines []
 		{"refund_completed", "r", `"refundTransactionId":"r%[1]s","originalTransactionId":"p%[1]s","amount":10,"feeAmount":0`, -10_00},
 		{"withdrawal_completed", "w", `"withdrawalId":"w%[1]s","amount":50,"feeAmount":2,"netAmount":48`, -50_00},
 	} {
-		at := day.Start() + ledger.Instant((time.Duration(9+4*i)*time.Hour + time.Duration(wallet)*time.Millisecond).Microseconds())
+		at := day.Start().Add(time.Duration(9+4*i)*time.Hour + time.Duration(wallet)*time.Millisecond)
 		if wallet == 0 && i == 0 {
 			step.data += `,"payer":{"document":"` + marketCPF + `"}`
 		}
@@ -91,7 +91,7 @@ func (m marketplace) fill(ctx context.Context, dir string) {
 		m.deliver(ctx, log, m.activeDay(day), 0, m.wallets)
 	}
 	for n := range m.openings {
-		noon := m.activeDay(0).Start() + ledger.Instant((12*time.Hour + time.Duration(n)*time.Second).Microseconds())
+		noon := m.activeDay(0).Start().Add(12*time.Hour + time.Duration(n)*time.Second)
 		must(decisions.SetOpeningBalance(ctx, by, ledger.Opening{Wallet: m.wallet(3 + n), At: noon, Available: 99_00}))
 	}
 	for n := 0; n < m.wallets && m.statements; n++ {

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/lastro-ledger/lastro/schema/sqlite"
 	"github.com/mattn/go-sqlite3"
+
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // ErrAltered means that a row holds what the projector never writes.

@@ -4,8 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/lastro-ledger/lastro/schema/sqlite"
 	"github.com/zeebo/xxh3"
+
+	"github.com/lastro-ledger/lastro/schema/sqlite"
 )
 
 // NameHash returns the high half of a name's keys. Names that share one are told apart by reading their rows.
@@ -26,9 +27,10 @@ func hashesOf(names []string) (hashes []uint32) {
 // manyNames is how many it takes for reading a whole index to be worth weighing against a search for each.
 const manyNames = 20_000
 
-// HashedRows returns the rows of the operations that have a name with one of the hashes.
+// HashedRows returns the rows of the operations that have a name with one of the hashes, which it sorts.
 func (v *View) HashedRows(hashes []uint32) ([]int64, error) {
-	hashes = slices.Compact(slices.Sorted(slices.Values(hashes))) // neighbours share pages
+	slices.Sort(hashes) // neighbours share pages
+	hashes = slices.Compact(hashes)
 	operations := math.MaxInt
 	if len(hashes) > manyNames {
 		var err error
@@ -83,9 +85,10 @@ func LineNameKey(hash uint32, row int64) int64 {
 	return row/LineBlock<<blockShift | int64(hash)<<lineBits | row%LineBlock
 }
 
-// HashedLines returns the rows of the lines that have a name or a key with one of the hashes.
+// HashedLines returns the rows of the lines that have a name or a key with one of the hashes, which it sorts.
 func (v *View) HashedLines(hashes []uint32) ([]int64, error) {
-	if hashes = slices.Compact(slices.Sorted(slices.Values(hashes))); len(hashes) > manyNames {
+	slices.Sort(hashes)
+	if hashes = slices.Compact(hashes); len(hashes) > manyNames {
 		return v.scanNames("SELECT key FROM line_names", hashes, func(key int64) (uint32, int64) {
 			return uint32(key>>lineBits) & math.MaxInt32, key>>blockShift*LineBlock + key%LineBlock
 		})

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/internal/list"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -92,8 +93,7 @@ func (r *run) setAdoptionsAside(p *scopePool) (adoptions []adoption) {
 		}
 		switch items := slices.DeleteFunc(manualItems(key), func(i int32) bool { return p.items[i].Amount != amount }); {
 		case len(items) == 0:
-			added := slices.DeleteFunc(event.Lines(), func(line schema.LineKey) bool { return slices.Contains(parts[key], line) })
-			joined, parts[key] = append(joined, key), append(parts[key], added...)
+			joined, parts[key] = append(joined, key), append(parts[key], event.Lines()...)
 		case event.IsDifference():
 			// What is left of the line is for its own movement to match.
 			p.lines[lines[0]].Amount -= amount
@@ -104,7 +104,7 @@ func (r *run) setAdoptionsAside(p *scopePool) (adoptions []adoption) {
 		}
 	}
 	for _, key := range joined {
-		if lines, items := p.freeLines(parts[key]), manualItems(key); len(items) > 0 && sumOf(p.lines, lines) == sumOf(p.items, items) {
+		if lines, items := p.freeLines(list.Distinct(parts[key])), manualItems(key); len(items) > 0 && sumOf(p.lines, lines) == sumOf(p.items, items) {
 			setAside(lines, items)
 		}
 	}

@@ -123,10 +123,6 @@ const (
 	ByAdoption
 )
 
-func (r Rule) String() string {
-	return [...]string{"", "provider_id", "end_to_end_id", "reference", "amount_and_date", "by_hand", "adopted"}[r]
-}
-
 // Verdict says what a group amounts to.
 type Verdict uint8
 

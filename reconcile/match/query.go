@@ -85,7 +85,7 @@ func (s *Snapshot) FreeLines(scope *Scope, during ledger.Span) []Member {
 
 // FreeItems is FreeLines for items.
 func (s *Snapshot) FreeItems(scope *Scope, during ledger.Span) []Member {
-	return s.free(scope, during, freeItems...)
+	return s.free(scope, during, freeItemClasses...)
 }
 
 // FreeDebits is FreeItems for those with a lead.
@@ -185,7 +185,7 @@ func (s *Snapshot) addAdoptions(scope *Scope, p *pool, adopted []*Group) (adopti
 // HasFreeItem reports whether a scope has one in a span.
 func (s *Snapshot) HasFreeItem(scope *Scope, during ledger.Span) bool {
 	return slices.Collect(each(s.store, sqlite.Value[int], "SELECT 1 FROM groups WHERE class IN (SELECT value FROM json_each(?)) AND side = ? AND last BETWEEN ? AND ? LIMIT 1",
-		sqlite.List(freeItems), scope.side(), int64(during.From), int64(during.To))) != nil
+		sqlite.List(freeItemClasses), scope.side(), int64(during.From), int64(during.To))) != nil
 }
 
 // GroupsOf returns the groups that have an item of the operations in those rows.

@@ -28,7 +28,7 @@ const (
 	balanced
 )
 
-var freeItems = []class{freeItem, freeDebit, spareItem}
+var freeItemClasses = []class{freeItem, freeDebit, spareItem}
 
 // lengths bound how long the groups of each balanced class last, so that those across an instant are a short range of an index.
 var lengths = [...]time.Duration{0, 10 * time.Minute, 24 * time.Hour, 8 * 24 * time.Hour, math.MaxInt64}
@@ -192,7 +192,7 @@ func (m *matching) unpack(g *Group, r *row) error {
 		g.Items = append(g.Items, item)
 		sound = sound && uint(item.Wallet-1) < uint(len(m.View.Chart.Wallets)) && int(item.movement) < len(m.movements)
 	}
-	if !sound || u.Finish() != nil || len(g.Lines)+len(g.Items) == 0 || scope == 0 && !slices.Contains(freeItems, classOf(g)) {
+	if !sound || u.Finish() != nil || len(g.Lines)+len(g.Items) == 0 || scope == 0 && !slices.Contains(freeItemClasses, classOf(g)) {
 		return m.View.Note(books.ErrAltered)
 	}
 	if scope > 0 {

@@ -161,7 +161,7 @@ func (m *matching) progress(window int) (progress, error) {
 
 // progress is zero where there are no tables yet.
 func (s *store) progress() (p progress) {
-	if slices.Collect(each(s, sqlite.Value[string], "SELECT name FROM sqlite_schema WHERE name = 'progress'")) != nil {
+	if slices.Contains(s.tables(), "progress") {
 		s.fail(s.conn.QueryRowContext(s.ctx, "SELECT * FROM progress").Scan(&p.position, &p.digest, &p.window, &p.providers))
 	}
 	return p

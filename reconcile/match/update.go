@@ -149,19 +149,19 @@ func (u *update) addNewlyReached() error {
 	before := u.catalog.reach(u.known, u.Calendar)
 	u.reach = u.catalog.reach(len(u.imports), u.Calendar)
 	var added []ledger.Span
-	var wallets []books.Selection
+	var grown []int32
 	for side, spans := range u.reach {
 		if spans = spans.Without(before[side]); spans != nil {
-			if added, wallets = append(added, spans...), append(wallets, books.Selection{}); side != shops {
-				wallets[len(wallets)-1] = books.Selection(u.scopes[side-1].Wallet)
-			}
+			added, grown = append(added, spans...), append(grown, side)
 		}
 	}
-	if len(wallets) != 1 {
-		wallets = []books.Selection{{}}
+	// One wallet's import need not read the other wallets' entries.
+	var wallets books.Selection
+	if len(grown) == 1 && grown[0] != shops {
+		wallets = books.Selection(u.scopes[grown[0]-1].Wallet)
 	}
 	for _, span := range ledger.Spans(nil).With(added...) {
-		rows, err := u.View.MovedDuring(wallets[0], span)
+		rows, err := u.View.MovedDuring(wallets, span)
 		if err = cmp.Or(err, u.addOperations(rows)); err != nil {
 			return err
 		}

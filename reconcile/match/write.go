@@ -40,7 +40,7 @@ func (u *update) reopen() []row {
 	noteRows := func() {
 		for _, r := range added {
 			if r.byAmount {
-				note(r.side, r.amount, !slices.Contains(freeItems, r.class))
+				note(r.side, r.amount, !slices.Contains(freeItemClasses, r.class))
 			}
 		}
 	}
@@ -57,7 +57,7 @@ func (u *update) reopen() []row {
 	noteRows()
 	load(each(u.store, scanRow, ofAmounts, amounts(true), sqlite.List(append(balancedClasses(), open, freeLine))))
 	noteRows()
-	load(each(u.store, scanRow, ofAmounts, amounts(false), sqlite.List(freeItems)))
+	load(each(u.store, scanRow, ofAmounts, amounts(false), sqlite.List(freeItemClasses)))
 
 	var group Group
 	for _, r := range added {

@@ -29,7 +29,7 @@ type balanceRow struct {
 func (a *account) arrange() {
 	lines := a.lines
 	forward, backward := stepsThatAgree(lines, exactly)
-	newestFirst := backward > forward || backward == forward && datesFall(lines)
+	newestFirst := isNewestFirst(lines, forward, backward)
 	if !newestFirst {
 		dateDailyBalances(lines, a.balances)
 	}
@@ -139,3 +139,8 @@ func stepsThatAgree(lines []schema.Line, explains func(*schema.Line, ledger.Mone
 
 func exactly(line *schema.Line, change ledger.Money) bool { return line.Amount == change }
 func bySize(line *schema.Line, change ledger.Money) bool  { return line.Amount == change.Abs() }
+
+// isNewestFirst goes by the steps of the running balance that agree each way, and where those are level by the dates.
+func isNewestFirst(lines []schema.Line, forward, backward int) bool {
+	return backward > forward || backward == forward && datesFall(lines)
+}

@@ -218,13 +218,13 @@ func (t *tableReader) settleSigns() error {
 		return slices.ContainsFunc(a.lines, func(line schema.Line) bool { return line.Amount < 0 })
 	})
 	for _, a := range unsigned {
-		switch oldest, rises := a.risesByEachLine(); {
-		case hasDebits && (!rises || oldest.BalanceAfter.Value-oldest.Amount != a.opening()):
+		oldest, rises := a.risesByEachLine()
+		risesFromOpening := oldest.BalanceAfter.Value-oldest.Amount == a.opening()
+		switch {
+		case hasDebits && (!rises || !risesFromOpening):
 			return needsSigns(oldest)
-		case !rises, t.doubts(oldest) && oldest.BalanceAfter.Value-oldest.Amount != a.opening():
-			if doubt != nil {
-				return doubt
-			}
+		case doubt != nil && (!rises || !risesFromOpening && t.doubts(oldest)):
+			return doubt
 		}
 	}
 	return nil
@@ -238,7 +238,7 @@ func (t *tableReader) doubts(line *schema.Line) bool {
 // risesByEachLine reports whether the running balance proves every line but the oldest a credit.
 func (a *account) risesByEachLine() (oldest *schema.Line, rises bool) {
 	forward, backward := stepsThatAgree(a.lines, exactly)
-	if oldest = &a.lines[0]; backward > forward || backward == forward && datesFall(a.lines) {
+	if oldest = &a.lines[0]; isNewestFirst(a.lines, forward, backward) {
 		oldest = &a.lines[len(a.lines)-1]
 	}
 	return oldest, oldest.BalanceAfter.Given && max(forward, backward) == len(a.lines)-1
@@ -270,7 +270,7 @@ func (a *account) signByBalance() (bool, error) {
 	}
 
 	oldest, step := 0, 1
-	if backward > forward || backward == forward && datesFall(lines) {
+	if isNewestFirst(lines, forward, backward) {
 		oldest, step = len(lines)-1, -1
 	}
 	for i := oldest + step; 0 <= i && i < len(lines); i += step {
