@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,16 +19,43 @@ import (
 // route is a source with what each of its requests needs worked out once.
 type route struct {
 	Source
+	profile     schema.Profile
+	proxy       Proxy
 	headerNames []string
 	metrics     *sourceMetrics
 }
 
-func newRoute(source Source, metrics *sourceMetrics) *route {
-	route := &route{Source: source, metrics: metrics}
-	for _, name := range source.Provider.HeaderNames() {
-		route.headerNames = append(route.headerNames, source.HeaderPrefix+name)
+func newRoute(source Source, proxy Proxy, metrics *sourceMetrics) *route {
+	route := &route{Source: source, profile: source.Provider.Profile(), proxy: proxy, metrics: metrics}
+	if signer, signs := source.Provider.(schema.Signer); signs {
+		for _, name := range signer.HeaderNames() {
+			route.headerNames = append(route.headerNames, source.HeaderPrefix+name)
+		}
 	}
 	return route
+}
+
+// credentials picks out what a request shows in place of a signature.
+func (r *route) credentials(request *fasthttp.RequestCtx) (shown credentials) {
+	read := func(token string) {
+		// A provider that adds its suffix to the whole URL adds it to the token.
+		if token = strings.TrimSuffix(token, r.profile.Suffix); token != "" && !slices.Contains(shown.tokens, token) {
+			shown.tokens = append(shown.tokens, token)
+		}
+	}
+	if name := r.profile.TokenHeader; name != "" {
+		read(string(request.Request.Header.Peek(name)))
+	}
+	if name := r.profile.TokenQuery; name != "" {
+		// People register a secret in base64 as it is, and its plus signs are then no spaces.
+		token := string(request.QueryArgs().Peek(name))
+		read(token)
+		read(strings.ReplaceAll(token, " ", "+"))
+	}
+	if r.Clients != nil {
+		shown.chain = r.proxy.chainOf(request)
+	}
+	return shown
 }
 
 // headers picks out the provider's own. A proxy's may hold credentials and are never kept.
@@ -48,13 +76,21 @@ func (r *Receiver) routeOf(request *fasthttp.RequestCtx) *route {
 	if !isWebhook {
 		return nil
 	}
-	return (*r.routes.Load())[string(bytes.TrimSuffix(name, []byte("/")))]
+	name = bytes.TrimSuffix(name, []byte("/"))
+	source, _, _ := bytes.Cut(name, []byte("/"))
+	route := (*r.routes.Load())[string(source)]
+	if suffix := name[len(source):]; route != nil && len(suffix) > 0 && string(suffix) != route.profile.Suffix {
+		return nil
+	}
+	return route
 }
 
 func (r *Receiver) handle(request *fasthttp.RequestCtx) {
 	switch route := r.routeOf(request); {
 	case route != nil && request.IsPost():
 		r.receive(request, route)
+	case route != nil && route.profile.Probes && (request.IsGet() || request.IsHead()):
+		request.SetBodyString("ready\n")
 	case route != nil:
 		request.Response.Header.Set(fasthttp.HeaderAllow, http.MethodPost)
 		r.refuseUnread(request, route, wrongMethod)
@@ -85,8 +121,10 @@ func (r *Receiver) receive(request *fasthttp.RequestCtx, route *route) {
 		Headers:     route.headers(&request.Request.Header),
 		Body:        body,
 	}
-	if err := route.Verify(&delivery); err != nil {
-		if r.options.Quarantine != nil && errors.Is(err, schema.ErrBadSignature) {
+	shown := route.credentials(request)
+	if err := route.authenticate(&delivery, shown); err != nil {
+		if r.options.Quarantine != nil && schema.IsMismatch(err) {
+			shown.keep(&delivery)
 			r.options.Quarantine.Offer(delivery, senderOf(request))
 		}
 		if r.options.Refused != nil {

@@ -32,7 +32,7 @@ const (
 )
 
 func sourceOf(name string, provider schema.Provider, keys ...string) ingest.Source {
-	source := ingest.Source{Name: name, Provider: provider, Environment: ledger.Sandbox, HeaderPrefix: provider.HeaderPrefix()}
+	source := ingest.Source{Name: name, Provider: provider, Environment: ledger.Sandbox, HeaderPrefix: provider.(schema.Signer).HeaderPrefix()}
 	for _, key := range keys {
 		source.Secrets = append(source.Secrets, schema.NewSecret(key))
 	}

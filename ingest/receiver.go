@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"slices"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -25,9 +26,9 @@ type Store func(ctx context.Context, delivery schema.Record) error
 // Append adds records to the log, and returns nil only once all of them are synced there.
 type Append func(ctx context.Context, records []schema.Record) error
 
-// Quarantine keeps deliveries that failed their signature. Neither method may block.
+// Quarantine keeps deliveries that failed their authentication. Neither method may block.
 type Quarantine interface {
-	// Offer hands over a delivery whose signature is well formed and matches no secret.
+	// Offer hands over a delivery whose credentials are well formed and are not the source's.
 	Offer(delivery schema.Record, sender netip.Addr)
 	// Trust notes that a verified delivery came from the sender.
 	Trust(sender netip.Addr)
@@ -38,6 +39,19 @@ type Settings struct {
 	Sources []Source
 	// Certificate turns HTTPS on. It can be replaced, but not added or removed, by a reload.
 	Certificate *tls.Certificate
+	Proxy       Proxy
+}
+
+// tlsConfig asks for a client's certificate if any source wants one. Which source is being called is known only later, so it is judged then.
+func (s Settings) tlsConfig() *tls.Config {
+	if s.Certificate == nil {
+		return nil
+	}
+	config := &tls.Config{MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{*s.Certificate}}
+	if slices.ContainsFunc(s.Sources, func(source Source) bool { return source.Clients != nil }) {
+		config.ClientAuth = tls.RequestClientCert
+	}
+	return config
 }
 
 // Options configure a Receiver. Only Store is required.
@@ -56,14 +70,15 @@ type Options struct {
 
 // Receiver is the public HTTP endpoint.
 type Receiver struct {
-	// options keep the first Settings. Those in force are routes and certificate.
+	// options keep the first Settings. Those in force are routes and secure.
 	options    Options
 	metrics    *metrics
 	refusals   *refusalLog
 	bodyMemory *semaphore.Weighted
 
-	routes      atomic.Pointer[map[string]*route]
-	certificate atomic.Pointer[tls.Certificate]
+	routes atomic.Pointer[map[string]*route]
+	// secure is nil without HTTPS.
+	secure atomic.Pointer[tls.Config]
 	// failedAt is when the store last failed, in Unix nanoseconds; 0 once it has worked since.
 	failedAt atomic.Int64
 }
@@ -77,7 +92,7 @@ func NewReceiver(options Options) (*Receiver, error) {
 		refusals:   newRefusalLog(cmp.Or(options.Logger, slog.New(slog.DiscardHandler))),
 		bodyMemory: semaphore.NewWeighted(options.Limits.LargeBodyMemory),
 	}
-	r.certificate.Store(options.Certificate)
+	r.secure.Store(options.tlsConfig())
 	if err := r.Reload(options.Settings); err != nil {
 		return nil, err
 	}
@@ -86,20 +101,20 @@ func NewReceiver(options Options) (*Receiver, error) {
 
 // Reload swaps the settings; requests under way finish with the old ones. On an error nothing changes.
 func (r *Receiver) Reload(settings Settings) error {
-	if (settings.Certificate == nil) != (r.certificate.Load() == nil) {
+	if (settings.Certificate == nil) != (r.secure.Load() == nil) {
 		return errors.New("turning HTTPS on or off takes a restart")
 	}
 	for _, source := range settings.Sources {
-		if len(source.Secrets) == 0 {
-			return fmt.Errorf("source %s has no secret, so nothing could be verified", source.Name)
+		if err := source.Check(); err != nil {
+			return err
 		}
 	}
 	routes := make(map[string]*route, len(settings.Sources))
 	for _, source := range settings.Sources {
-		routes[source.Name] = newRoute(source, r.metrics.of(source.Name))
+		routes[source.Name] = newRoute(source, settings.Proxy, r.metrics.of(source.Name))
 	}
 	r.routes.Store(&routes)
-	r.certificate.Store(settings.Certificate)
+	r.secure.Store(settings.tlsConfig())
 	return nil
 }
 
@@ -126,10 +141,9 @@ func (r *Receiver) Serve(ctx context.Context, tcp net.Listener) error {
 		SecureErrorLogMessage:        true,
 	}
 	listener := net.Listener(&listener{Listener: tcp, limit: r.options.Limits.Connections, refusals: r.refusals})
-	if r.certificate.Load() != nil {
+	if r.secure.Load() != nil {
 		listener = tls.NewListener(listener, &tls.Config{
-			MinVersion:     tls.VersionTLS12,
-			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return r.certificate.Load(), nil },
+			GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) { return r.secure.Load(), nil },
 		})
 	}
 

@@ -6,8 +6,6 @@ import (
 	"net/http"
 
 	"github.com/valyala/fasthttp"
-
-	"github.com/lastro-ledger/lastro/schema"
 )
 
 // result is how a request ended.
@@ -16,6 +14,8 @@ type result int
 const (
 	stored result = iota
 	badSignature
+	badToken
+	badCertificate
 	staleTimestamp
 	tooLarge
 	notStored
@@ -35,6 +35,8 @@ var answers = [resultCount]struct {
 }{
 	stored:          {"stored", http.StatusOK, "stored\n"},
 	badSignature:    {"bad_signature", http.StatusUnauthorized, "the signature is missing or wrong\n"},
+	badToken:        {"bad_token", http.StatusUnauthorized, "the token is missing or wrong\n"},
+	badCertificate:  {"bad_certificate", http.StatusUnauthorized, "the client certificate is missing or is not trusted\n"},
 	staleTimestamp:  {"stale_timestamp", http.StatusUnauthorized, "the timestamp is too far from the receiver's clock\n"},
 	tooLarge:        {"too_large", http.StatusRequestEntityTooLarge, "the body is above 1 MiB\n"},
 	notStored:       {"not_stored", http.StatusServiceUnavailable, "not stored; try again\n"},
@@ -61,12 +63,4 @@ func resultOfReading(err error) result {
 	default:
 		return malformed
 	}
-}
-
-// resultOfVerifying names a failure to verify a delivery.
-func resultOfVerifying(err error) result {
-	if errors.Is(err, schema.ErrStaleTimestamp) {
-		return staleTimestamp
-	}
-	return badSignature
 }

@@ -1,11 +1,7 @@
 package ingest_test
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
-	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -14,23 +10,15 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/lastro-ledger/lastro/fixtures/certificates"
 	"github.com/lastro-ledger/lastro/ingest"
 	"github.com/lastro-ledger/lastro/schema/brazilpix"
 )
 
 // newCertificate returns a certificate for loopback and a client that trusts it alone.
 func newCertificate(t *testing.T) (*tls.Certificate, *http.Client) {
-	public, private, err := ed25519.GenerateKey(rand.Reader)
-	require.NoError(t, err)
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	require.NoError(t, err)
-	leaf, err := x509.ParseCertificate(der)
-	require.NoError(t, err)
-	roots := x509.NewCertPool()
-	roots.AddCert(leaf)
-	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: private},
-		&http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
+	own := certificates.Authority(t, "receiver")
+	return &own.Certificate, &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: own.Pool()}}}
 }
 
 func TestHTTPSAndANewCertificate(t *testing.T) {

@@ -1,6 +1,9 @@
 package ledger
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Assumption is a set of things that a delivery left open, and that its reader had to assume.
 type Assumption uint8
@@ -22,6 +25,13 @@ const (
 // Assume notes an assumption, with the words that its exception will show.
 func (e *Event) Assume(what Assumption, why string) {
 	e.Assumed, e.Detail = e.Assumed|what, strings.TrimPrefix(e.Detail+"; "+why, "; ")
+}
+
+// Date gives an event that moves money its time. Without one it notes an assumption, with what could not be read.
+func (e *Event) Date(at Instant, unread string) {
+	if e.At = at; at == 0 || unread != "" {
+		e.Assume(AssumedTime, cmp.Or(unread, "it gives no time"))
+	}
 }
 
 // Lacks reports whether a manual event of the same step could give a delivered event its amount, time, fee or loss.

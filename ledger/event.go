@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"strings"
+	"time"
 )
 
 // Kind says what sort of operation an event belongs to.
@@ -18,6 +19,8 @@ const (
 	Dispute    Kind = "dispute"
 	Transfer   Kind = "transfer"
 	Correction Kind = "correction"
+	// Block is one end of a hold, where nothing ties a release to what it releases.
+	Block Kind = "block"
 	// Restriction is a provider blocking or unblocking a whole account.
 	Restriction Kind = "restriction"
 	// Note is a record that belongs to no provider's operation: a delivery that
@@ -88,6 +91,8 @@ type Event struct {
 	Amount, Fee, Net Figure
 	// FeeInside says that Amount already includes Fee. Otherwise the fee goes on top.
 	FeeInside bool
+	// FeeOnStatement says that the fee is absent as a matter of course, and is the statement's to give.
+	FeeOnStatement bool
 	// Settled is what a lost dispute paid out, where that may differ from the hold.
 	Settled Figure
 	Shares  []Share
@@ -117,6 +122,13 @@ type Event struct {
 	Assumed Assumption
 	// Digest is the first bytes of the body's SHA-256. It tells copies apart and breaks ties.
 	Digest uint64
+}
+
+// Shift moves the event, with the start of its hold, in time.
+func (e *Event) Shift(by time.Duration) {
+	if e.At = e.At.Add(by); e.HeldAt != 0 {
+		e.HeldAt = e.HeldAt.Add(by)
+	}
 }
 
 // Share is the part of a payment that a split sends to another wallet.
@@ -163,17 +175,19 @@ func (e *Event) Precedes(other *Event) bool { return precedence(e, other) < 0 }
 
 // precedence orders events so that the one that stands is least: by rank, then the earliest, then the lowest body hash.
 func precedence(a, b *Event) int {
-	return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.At, b.At), cmp.Compare(a.Digest, b.Digest))
+	return cmp.Or(cmp.Compare(a.Rank(), b.Rank()), cmp.Compare(a.At, b.At), cmp.Compare(a.Digest, b.Digest))
 }
 
-// rank puts deliveries first, those with a readable time before the rest, then what people typed, then adopted lines.
-func (e *Event) rank() int {
+// Rank puts deliveries first, those with a readable time and then with their fee before the rest, then what people typed, then adopted lines.
+func (e *Event) Rank() int {
 	switch {
 	case e.Part:
-		return 3
+		return 4
 	case e.Manual:
-		return 2
+		return 3
 	case e.Assumed&AssumedTime != 0:
+		return 2
+	case e.FeeOnStatement:
 		return 1
 	default:
 		return 0
@@ -191,6 +205,13 @@ func Direction(kind Kind, step Step) int {
 	default:
 		return 0
 	}
+}
+
+// IsEndToEndID reports whether a text has the form of a Pix's id or a return's: a letter, an institution, a minute and eleven characters.
+// The standard's own examples are longer.
+func IsEndToEndID(text string) bool {
+	const digitsEnd, length = 21, 32
+	return len(text) >= length && (text[0] == 'E' || text[0] == 'D') && strings.Trim(text[9:digitsEnd], "0123456789") == ""
 }
 
 // IsReturnID reports whether an end-to-end id is that of money sent back. A payment's starts with E.

@@ -37,8 +37,11 @@ func (e *Event) shared() Money {
 }
 
 // contradicts reports whether two copies of one event would move money differently.
-// A copy with no amount contradicts no amount.
+// A copy with no amount contradicts no amount, and one that leaves its fee to the statement no fee.
 func (e *Event) contradicts(other *Event) bool {
+	if e.FeeOnStatement || other.FeeOnStatement {
+		return e.Wallet != other.Wallet || differ(e.Amount, other.Amount)
+	}
 	a, b := e.figures(), other.figures()
 	bothHaveAmounts := e.hasAmount() && other.hasAmount()
 	return e.Wallet != other.Wallet ||

@@ -170,3 +170,29 @@ func (s *settlement) latestDeadline() Instant {
 	}
 	return deadline
 }
+
+// block settles money that was blocked, released or lost by itself. Such ends meet only in their wallet's held balance.
+func (s *settlement) block() {
+	for _, e := range s.outcome(Lost, Blocked, Unblocked) {
+		s.Hold = Hold{Wallet: s.wallet(e), Cause: cmp.Or(e.Cause, ForMED), Amount: e.Settled.Or(e.Amount.Value), Since: e.At}
+		switch h := s.Hold; e.Step {
+		case Blocked:
+			s.post(placeHold(h))
+		case Unblocked:
+			s.post(releaseHold(h, e.At, 0))
+		default:
+			s.post(disputeLoss(h, e.At, h.Amount, 0))
+		}
+	}
+}
+
+// CheckBlocks raises an exception while a wallet's blocks and their ends do not come to nothing.
+func CheckBlocks(wallet Wallet, blocked Money, since Instant) []Exception {
+	switch {
+	case blocked > 0:
+		return []Exception{FundsBlocked.aboutWallet(wallet, since, blocked)}
+	case blocked < 0:
+		return []Exception{ReleasedUnblocked.aboutWallet(wallet, since, blocked)}
+	}
+	return nil
+}

@@ -31,13 +31,14 @@ var (
 	amountMismatchKind     = kindOfProblem{"amount_mismatch", Words{"Amounts differ", "Valor divergente"}}
 	ambiguousMatchKind     = kindOfProblem{"ambiguous_match", Words{"Ambiguous match", "Conciliação ambígua"}}
 	negativeBalanceKind    = kindOfProblem{"negative_balance", Words{"Negative balance", "Saldo negativo"}}
+	fundsBlockedKind       = kindOfProblem{"funds_blocked", Words{"Blocked funds", "Saldo bloqueado"}}
 	balanceMismatchKind    = kindOfProblem{"balance_mismatch", Words{"Balances differ", "Saldo divergente"}}
 )
 
 // The problems that deliveries can show. Treat them as constants.
 var (
 	BodyUnreadable = declare("body_unreadable", unreadableKind,
-		Words{"A signed record could not be read, so nothing was booked.", "Um registro assinado não pôde ser lido, e nada foi lançado."},
+		Words{"A record could not be read, so nothing was booked.", "Um registro não pôde ser lido, e nada foi lançado."},
 		"Read it with `lastro explain --raw`. If money moved, adopt its statement line or enter a correction; then accept this.",
 		Words{"Open the reference and show the raw body. If money moved, adopt its statement line or enter a Correction; then Accept this.", "Abra a referência e veja o conteúdo original. Se houve movimento, lance a linha do extrato ou um Ajuste de saldo; depois clique em Aceitar."})
 	NoAmount = declare("no_amount", unreadableKind,
@@ -115,6 +116,16 @@ var (
 		Words{"The held balance is not the sum of the open holds, so the opening balance left out or misstated a hold.", "O saldo bloqueado não é a soma dos bloqueios em aberto: a implantação de saldo omitiu um bloqueio ou errou o valor dele."},
 		"Undo the opening balance, and enter it again with exactly the holds that were open at its instant.",
 		Words{"Undo the Opening balance, and enter it again with exactly the holds that were open at its instant.", "Desfaça a Implantação de saldo e refaça-a com os bloqueios que estavam em aberto naquele instante."})
+	FundsBlocked = declare("funds_blocked", fundsBlockedKind,
+		Words{"The provider has blocked money in this wallet, and has not released it.", "O provedor bloqueou dinheiro nesta carteira e ainda não o liberou."},
+		"Answer the case at the provider, then accept this. If the money was taken for good, enter that with `lastro adjust event block --step lost`.",
+		Words{"Answer the case at the provider; then Accept this. If the money was taken for good, enter a lost block as a Missing event.",
+			"Responda ao caso no provedor; depois clique em Aceitar. Se o valor foi perdido, lance um bloqueio perdido em Evento não recebido."})
+	ReleasedUnblocked = declare("released_unblocked", fundsBlockedKind,
+		Words{"More was released in this wallet than the books have as blocked.", "Foi liberado nesta carteira mais do que o razão tem como bloqueado."},
+		"Pull or import the wallet's statement, and adopt the block's line. If the block is older than the opening balance, accept this.",
+		Words{"Pull or import the wallet's statement, and adopt the block's line. If the block is older than the Opening balance, Accept this.",
+			"Consulte o provedor ou importe o extrato da carteira e lance a linha do bloqueio. Se ele é anterior à Implantação de saldo, clique em Aceitar."})
 	NoResult = declare("no_result", outcomeUnknownKind,
 		Words{"A dispute closed with no readable result, so its hold stays.", "Uma disputa foi encerrada sem resultado legível, e o bloqueio continua."},
 		"Look the result up at the provider, and adopt the statement line that ends the hold.",
@@ -194,6 +205,17 @@ var (
 		Words{"The provider holds another amount than the books do.", "O valor bloqueado no provedor difere do razão."},
 		"Compare the open holds with the provider's, and supply the missing event with `lastro adjust event`.",
 		Words{"Compare Holds and disputes with the provider's list, and enter what is lacking as a Missing event.", "Compare Bloqueios e disputas com a lista do provedor e lance o que falta em Evento não recebido."})
+	BlockUnannounced = declare("block_unannounced", fundsBlockedKind,
+		Words{"The provider has blocked money and sends no event for that, so the books have it as available.", "O provedor bloqueou dinheiro e não envia evento para isso; o razão o tem como disponível."},
+		"Answer the case at the provider, then accept this. It clears at the first pull after the block ends.",
+		Words{"Answer the case at the provider; then Accept this. It clears at the first pull after the block ends.",
+			"Responda ao caso no provedor; depois clique em Aceitar. A pendência some na primeira consulta após o fim do bloqueio."})
+	ClockOff = declare("clock_off", kindOfProblem{"clock_offset", Words{"Times in the wrong zone", "Horários no fuso errado"}},
+		Words{"This source's times are steadily three hours from their receipt, as when Brasília's time is labelled UTC. Money near midnight is on the wrong day.",
+			"Os horários desta origem diferem sempre três horas do recebimento, como quando a hora de Brasília vem marcada como UTC. O que ocorre perto da meia-noite fica no dia errado."},
+		"Compare one Pix with its receipt. If the time is wrong, correct them all with `lastro redate`; if not, accept this.",
+		Words{"Compare one Pix with its receipt. If the time is wrong, correct them all with the form below; if not, Accept this.",
+			"Compare um Pix com o comprovante. Se o horário estiver errado, corrija todos pelo formulário abaixo; se não, clique em Aceitar."})
 	OrderUnpaid = declare("order_unpaid", kindOfProblem{"order_unpaid", Words{"Order without payment", "Pedido sem pagamento"}},
 		Words{"The shop has an order as paid, and the books have no payment for it.", "A loja dá o pedido como pago, mas não há pagamento no razão."},
 		"Look it up at the provider. If it was paid, adopt its statement line; if not, cancel the order and import or post it again.",

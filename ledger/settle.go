@@ -100,6 +100,8 @@ func Settle(operation Operation, sameID []Operation) Result {
 		s.dispute()
 	case Transfer:
 		s.transfer(sameID)
+	case Block:
+		s.block()
 	case Correction:
 		for _, e := range s.effective(Completed) {
 			s.post(correction(s.wallet(e), e))
@@ -210,7 +212,7 @@ func (s *settlement) checkFigures(e *Event) {
 		}
 		return
 	}
-	if f.feeMissing {
+	if f.feeMissing && !e.FeeOnStatement {
 		s.raise(NoFee, e, f.gross)
 	}
 	if f.gap() != 0 {

@@ -19,6 +19,7 @@ type activeDecisions struct {
 	closes       []*schema.Close
 	openings     map[ledger.Wallet]*books.Opened
 	voids        schema.Voids
+	redates      schema.Redates
 	manualEvents manualEvents
 	owners       *books.Owners
 	// walletUses counts how often the decisions name each wallet.
@@ -72,6 +73,8 @@ func (a *activeDecisions) add(d *books.Decision) {
 		a.closes = append(a.closes, d.Close)
 	case d.Void != nil:
 		a.voids.Add(d.Void)
+	case d.Redate != nil:
+		a.redates = append(a.redates, d.Redate)
 	case d.ManualEvents != nil:
 		a.manualEvents.add(d)
 	case d.Kind == schema.KindAdopt:
@@ -90,6 +93,7 @@ func (a *activeDecisions) withdraw(undone, by *books.Decision) {
 	undone.UndoneBy = by.ID
 	a.owners.Withdraw(undone)
 	a.closes = slices.DeleteFunc(a.closes, func(c *schema.Close) bool { return c == undone.Close })
+	a.redates = slices.DeleteFunc(a.redates, func(r *schema.Redate) bool { return r == undone.Redate })
 	if undone.Void != nil {
 		a.voids.Remove(undone.Void)
 	}

@@ -3,25 +3,32 @@ package projector
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-// arrive adds an event from the record at the writer's position. Copies is 0 for one that is already voided.
-func (w *writer) arrive(ctx context.Context, bucket *bucket, keyed *schema.KeyedEvent, copies int) error {
+// arrive adds an event from the record at the writer's position, with its times shifted, and reports whether its operation lacked it.
+// Copies is 0 for one that is already voided.
+func (w *writer) arrive(ctx context.Context, bucket *bucket, keyed *schema.KeyedEvent, copies int, shift time.Duration) (isNew bool, _ error) {
 	o, event := w.locate(bucket, keyed)
+	arrival := schema.Arrival{Position: w.position}
+	if isNew = event == len(o.Events); isNew && shift != 0 {
+		keyed.Event.Shift(shift)
+		arrival.Shifts = []schema.Shift{{Position: w.position, By: shift}}
+	}
 	switch {
-	case event < len(o.Events):
+	case !isNew:
 		w.rows.duplicates.Add(o.Row, int64(w.position))
 	case o.isFull(&keyed.Event):
-		return w.countSurplus(ctx, bucket, o, &keyed.Event, copies, true)
+		return false, w.countSurplus(ctx, bucket, o, &keyed.Event, copies, &arrival)
 	default:
 		w.indexEvent(o, &keyed.Event)
-		o.Events, o.Arrivals = append(o.Events, keyed.Event), append(o.Arrivals, schema.Arrival{Position: w.position})
+		o.Events, o.Arrivals = append(o.Events, keyed.Event), append(o.Arrivals, arrival)
 	}
-	return w.count(ctx, bucket, o, event, copies)
+	return isNew, w.count(ctx, bucket, o, event, copies)
 }
 
 // recount changes how many copies of an earlier event stand.
@@ -33,7 +40,7 @@ func (w *writer) recount(ctx context.Context, keyed *schema.KeyedEvent, change i
 	o, event := w.locate(bucket, keyed)
 	switch full := o.isFull(&keyed.Event); {
 	case event == len(o.Events) && full:
-		return w.countSurplus(ctx, bucket, o, &keyed.Event, change, false)
+		return w.countSurplus(ctx, bucket, o, &keyed.Event, change, nil)
 	case event == len(o.Events):
 		return w.lacking(o)
 	case full:
@@ -126,11 +133,19 @@ type bucketMember struct {
 
 // changeTogether settles each operation once, after all of a decision's events. Otherwise
 // the first line of an adopted split would be booked, only for the second to reverse it.
-func (w *writer) changeTogether(events []schema.KeyedEvent, change func(*schema.KeyedEvent) error) (err error) {
+func (w *writer) changeTogether(events []schema.KeyedEvent, change func(*schema.KeyedEvent) error) error {
+	return w.settleOnce(func() (err error) {
+		for i := 0; i < len(events) && err == nil; i++ {
+			err = change(&events[i])
+		}
+		return err
+	})
+}
+
+// settleOnce books only what some changes come to.
+func (w *writer) settleOnce(change func() error) error {
 	w.settlingLater = true
-	for i := 0; i < len(events) && err == nil; i++ {
-		err = change(&events[i])
-	}
+	err := change()
 	for _, member := range w.unsettled {
 		member.operation.unsettled = false
 		w.resettle(member.bucket, member.operation)

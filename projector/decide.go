@@ -54,7 +54,9 @@ func (w *writer) decide(ctx context.Context, record *schema.StoredRecord) error 
 	case d.WalletSetting != nil:
 		w.nameWallet(w.walletID(d.WalletSetting.Wallet), false)
 	}
-	if w.active.add(d); err == nil {
+	if w.active.add(d); d.Redate != nil {
+		err = w.redate(ctx, d.Redate)
+	} else if err == nil {
 		err = w.reattribute(ctx, d)
 	}
 	if err != nil {
@@ -70,7 +72,7 @@ func (w *writer) decide(ctx context.Context, record *schema.StoredRecord) error 
 func (w *writer) add(ctx context.Context, keyed schema.KeyedEvent) (int64, error) {
 	bucket, err := w.bucketOf(ctx, keyed.Key.ID)
 	if err == nil {
-		err = w.arrive(ctx, bucket, &keyed, 1)
+		_, err = w.arrive(ctx, bucket, &keyed, 1, 0)
 	}
 	if err != nil {
 		return 0, err
@@ -134,6 +136,8 @@ func (w *writer) takeBack(ctx context.Context, undone, by *books.Decision) error
 	case err != nil:
 	case undone.Void != nil:
 		err = w.recountVoided(ctx, undone, +1)
+	case undone.Redate != nil:
+		err = w.redate(ctx, undone.Redate)
 	case undone.AllOpenings() != nil:
 		err = eachOpening(ctx, undone, w.unopen)
 	case undone.Match != nil:
@@ -180,31 +184,34 @@ func (w *writer) recountVoided(ctx context.Context, d *books.Decision, change in
 	if err != nil {
 		return err
 	}
-	var reader schema.PayloadReader
-	var items []item
 	var void schema.Voids
 	void.Add(d.Void)
-	apply := func() error {
-		err := w.inBatch(ctx, items, func(ctx context.Context, voided *item) error { return w.recount(ctx, &voided.keyed, change) })
-		items = items[:0]
-		return err
-	}
+	return w.readAgain(ctx, spans, d.Void.MayCover, func(ctx context.Context, delivery *item) error {
+		if !void.Cover(&delivery.StoredRecord, &delivery.keyed) || w.active.isVoided(delivery) {
+			return nil
+		}
+		return w.recount(ctx, &delivery.keyed, change)
+	})
+}
+
+// readAgain applies a change to each event of the wanted deliveries in some stretches of the log.
+func (w *writer) readAgain(ctx context.Context, spans [][2]schema.Position, wanted func(*schema.StoredRecord) bool, change func(context.Context, *item) error) error {
+	var reader schema.PayloadReader
+	var items []item
 	for _, span := range spans {
 		for record, err := range schema.ReadRecords(ctx, w.log, span[0], span[1]) {
-			if delivery := (item{StoredRecord: record}); err == nil && d.Void.MayCover(&record) {
-				if delivery.decode(&reader); void.Cover(&record, &delivery.keyed) && !w.active.isVoided(&delivery) {
-					items = append(items, delivery)
-				}
+			if err == nil && record.Kind == schema.KindDelivery && wanted(&record) {
+				items = appendItems(items, &reader, &record)
 			}
-			if err == nil && len(items) == batchMessages {
-				err = apply()
+			if err == nil && len(items) >= batchMessages {
+				err, items = w.inBatch(ctx, items, change), items[:0]
 			}
 			if err != nil {
 				return err
 			}
 		}
 	}
-	return apply()
+	return w.inBatch(ctx, items, change)
 }
 
 // voidedSpans returns the stretches of the log, before this record, that may hold what a void covers.

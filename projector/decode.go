@@ -33,12 +33,15 @@ type batch struct {
 	payloadReader schema.PayloadReader
 }
 
-// item is one record, ready to apply.
+// item is one record, or one event of a delivery that has several, ready to apply.
 type item struct {
 	schema.StoredRecord
 	keyed schema.KeyedEvent // of a delivery
 	hash  uint32            // of the event's id
 	lines []importedLine    // of an import's chunk, or of posted orders
+	// further is set on a delivery's events after the first. Newest is set on the latest of those that give a time, to that time.
+	further bool
+	newest  ledger.Instant
 	// bucket is the event's, once it has been fetched.
 	bucket *bucket
 }
@@ -116,25 +119,34 @@ func (b *batch) fill(messages []schema.Message) error {
 			Sequence: message.Sequence, Appended: records[0].Appended, Records: len(records), Digest: digest[:books.FrameDigestBytes],
 		})
 		for i := range records {
-			b.items = append(b.items, item{StoredRecord: records[i]})
-			b.items[len(b.items)-1].decode(&b.payloadReader)
+			b.items = appendItems(b.items, &b.payloadReader, &records[i])
 		}
 	}
 	return nil
 }
 
-// decode reads the item's record, and lets go of the frame's memory.
-func (i *item) decode(reader *schema.PayloadReader) {
-	i.Header = nil
-	if i.Kind == schema.KindDelivery {
-		i.keyed = providers.Read(reader, &i.Record)
-		i.hash, i.Body = books.NameHash(i.keyed.Key.ID), nil
-		return
+// appendItems reads a record into items that hold none of the frame's memory.
+func appendItems(items []item, reader *schema.PayloadReader, record *schema.StoredRecord) []item {
+	if record.Kind != schema.KindDelivery {
+		decoded := item{StoredRecord: *record}
+		if decoded.Header, decoded.Body = nil, bytes.Clone(record.Body); record.Kind == schema.KindLines || record.Kind == schema.KindOrders {
+			decoded.lines = decodeLines(decoded.Body)
+		}
+		return append(items, decoded)
 	}
-	i.Body = bytes.Clone(i.Body)
-	if i.Kind == schema.KindLines || i.Kind == schema.KindOrders {
-		i.lines = decodeLines(i.Body)
+	events, newest := providers.Read(reader, &record.Record), -1
+	for i := range events {
+		items = append(items, item{StoredRecord: *record, keyed: events[i], hash: books.NameHash(events[i].Key.ID), further: i > 0})
+		added := &items[len(items)-1]
+		added.Header, added.Body = nil, nil
+		if !events[i].Undated && events[i].Key.Kind != ledger.Note && (newest < 0 || events[i].Event.At > items[newest].keyed.Event.At) {
+			newest = len(items) - 1
+		}
 	}
+	if newest >= 0 {
+		items[newest].newest = items[newest].keyed.Event.At
+	}
+	return items
 }
 
 // decodeLines returns nil for a chunk that cannot be read.

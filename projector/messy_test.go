@@ -53,7 +53,7 @@ func (r *rig) decide(kind schema.Kind, decision schema.Decision) string {
 // messyDecision moves money at an odd minute, when no delivery does.
 func (r *rig) messyDecision(random *rand.Rand, made []string) string {
 	record := messyDelivery(random)
-	keyed := providers.Read(new(schema.PayloadReader), &record)
+	keyed := providers.Read(new(schema.PayloadReader), &record)[0]
 	key, wallet, at := keyed.Key, keyed.Key.Wallet(keyed.Event.Wallet), minute(1+2*random.IntN(6))
 	switch choice := random.IntN(5); {
 	case choice == 0 || key.Kind == ledger.Note:

@@ -23,18 +23,18 @@ func (o *operation) isFull(event *ledger.Event) bool {
 	return !event.Manual && len(o.Events) > ledger.MaxDeliveries && o.Deliveries(event.Step) > ledger.MaxDeliveries
 }
 
-// countSurplus changes the active copies of an event for which its operation has no room. It may be arriving, or have come before.
-func (w *writer) countSurplus(ctx context.Context, bucket *bucket, o *operation, event *ledger.Event, change int, arriving bool) error {
+// countSurplus changes the active copies of an event for which its operation has no room. Arriving is nil unless a copy is coming now.
+func (w *writer) countSurplus(ctx context.Context, bucket *bucket, o *operation, event *ledger.Event, change int, arriving *schema.Arrival) error {
 	kept, arrival, err := w.readSurplus(ctx, "digest = ?", o.Row, sortable(event.Digest))
 	switch {
 	case err != nil:
 		return err
-	case kept == nil && !arriving:
+	case kept == nil && arriving == nil:
 		return w.lacking(o)
 	case kept == nil:
-		kept, arrival = event, schema.Arrival{Position: w.position}
+		kept, arrival = event, *arriving
 		w.indexEvent(o, event)
-	case arriving:
+	case arriving != nil:
 		w.rows.duplicates.Add(o.Row, int64(w.position))
 	}
 	arrival.Copies += change
@@ -46,7 +46,7 @@ func (w *writer) countSurplus(ctx context.Context, bucket *bucket, o *operation,
 
 // exchange puts the best of a step's surplus in the place of the least that is kept, if it comes before that.
 func (w *writer) exchange(ctx context.Context, bucket *bucket, o *operation, step ledger.Step) error {
-	best, arrival, err := w.readSurplus(ctx, "step = ? AND stands ORDER BY undated, at, digest", o.Row, step)
+	best, arrival, err := w.readSurplus(ctx, "step = ? AND stands ORDER BY rank, at, digest", o.Row, step)
 	if best == nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (w *writer) exchange(ctx context.Context, bucket *bucket, o *operation, ste
 	left.Turns = o.Arrivals[least].Turns
 	o.Events, o.Arrivals = slices.Delete(o.Events, least, least+1), slices.Delete(o.Arrivals, least, least+1)
 	at := sort.Search(len(o.Arrivals), func(i int) bool { return o.Arrivals[i].Position > arrival.Position })
-	o.Events, o.Arrivals = slices.Insert(o.Events, at, *best), slices.Insert(o.Arrivals, at, schema.Arrival{Position: arrival.Position, Turns: arrival.Turns})
+	o.Events, o.Arrivals = slices.Insert(o.Events, at, *best), slices.Insert(o.Arrivals, at, schema.Arrival{Position: arrival.Position, Turns: arrival.Turns, Shifts: arrival.Shifts})
 	return errors.Join(
 		w.writeSurplus(o, &leaving, left),
 		w.db.exec("DELETE FROM surplus WHERE operation = ? AND digest = ?", o.Row, sortable(best.Digest)),
@@ -92,7 +92,7 @@ func (w *writer) readSurplus(ctx context.Context, condition string, args ...any)
 
 func (w *writer) writeSurplus(o *operation, e *ledger.Event, arrival schema.Arrival) error {
 	return w.db.exec("INSERT OR REPLACE INTO surplus VALUES (?, ?, ?, ?, ?, ?, ?, ?)", o.Row, sortable(e.Digest), int64(arrival.Position), string(e.Step),
-		arrival.Copies > 0, e.Assumed&ledger.AssumedTime != 0, int64(e.At), schema.PackEvents(nil, []ledger.Event{*e}, []schema.Arrival{arrival}))
+		arrival.Copies > 0, e.Rank(), int64(e.At), schema.PackEvents(nil, []ledger.Event{*e}, []schema.Arrival{arrival}))
 }
 
 // sortable keeps digests in their order among SQLite's signed integers.

@@ -68,9 +68,8 @@ func (w *writer) try(ctx context.Context, records []schema.Record, lastDecision 
 	for _, record := range records {
 		sequence := w.position.Sequence() + 1
 		w.rows.frames.Add(int64(sequence), int64(record.At), int64(1), make([]byte, books.FrameDigestBytes))
-		tried := item{StoredRecord: schema.StoredRecord{Record: record, Position: schema.PositionAt(sequence, 0)}}
-		tried.decode(&reader)
-		if _, err := w.applyNext(ctx, []item{tried}); err != nil {
+		tried := appendItems(nil, &reader, &schema.StoredRecord{Record: record, Position: schema.PositionAt(sequence, 0)})
+		if _, err := w.applyNext(ctx, tried); err != nil {
 			return err
 		}
 	}

@@ -54,6 +54,7 @@ type state struct {
 	// Gathered since the last flush.
 	tally   books.Tally
 	sources map[string]*books.Source
+	delays  map[books.DelayKey]books.DelayCount
 	// touched holds the names, since the last commit, whose claims need checking.
 	touched []string
 	// recentNames wait until their operations may leave the cache; lineNames, until their block is full.
@@ -64,7 +65,7 @@ type state struct {
 type rows struct {
 	progress, frames, sources, wallets, accounts, operations, duplicates, claims, names        sqlite.Batch
 	entries, totals, monthlyTotals, clearedExceptions, exceptions, decisions, lines, lineNames sqlite.Batch
-	parts, unbookedChanges, adoptionNames                                                      sqlite.Batch
+	parts, unbookedChanges, adoptionNames, delays                                              sqlite.Batch
 }
 
 func newRows() rows {
@@ -73,10 +74,12 @@ func newRows() rows {
 		frames:   sqlite.Batch{Statement: "INSERT OR FAIL INTO frames ROWS"},
 		sources: sqlite.Batch{Statement: `INSERT INTO sources ROWS ON CONFLICT DO UPDATE SET provider = excluded.provider,
 			deliveries = deliveries + excluded.deliveries, last_received = max(last_received, excluded.last_received)`},
+		delays: sqlite.Batch{Statement: `INSERT INTO delays ROWS ON CONFLICT DO UPDATE SET
+			count = count + excluded.count, first = min(first, excluded.first), last = max(last, excluded.last)`},
 		wallets:    sqlite.Batch{Statement: "INSERT OR REPLACE INTO wallets ROWS"},
 		accounts:   sqlite.Batch{Statement: "INSERT OR FAIL INTO accounts ROWS"},
 		operations: sqlite.Batch{Statement: "INSERT OR REPLACE INTO operations ROWS"},
-		duplicates: sqlite.Batch{Statement: "INSERT OR FAIL INTO duplicates ROWS"},
+		duplicates: sqlite.Batch{Statement: "INSERT OR IGNORE INTO duplicates ROWS"},
 		claims:     sqlite.Batch{Statement: "INSERT OR IGNORE INTO claims ROWS"},
 		names:      sqlite.Batch{Statement: "INSERT OR IGNORE INTO recent_names ROWS"},
 		entries:    sqlite.Batch{Statement: "INSERT OR FAIL INTO entries ROWS"},
@@ -157,7 +160,7 @@ func (w *writer) restore(ctx context.Context) error {
 	w.state = state{
 		position: view.Position, lastDecision: view.LastDecision,
 		chart: view.Chart, cache: cache{buckets: map[uint32]*bucket{}},
-		tally: books.Tally{}, openingDays: openingDays{}, sources: map[string]*books.Source{},
+		tally: books.Tally{}, openingDays: openingDays{}, sources: map[string]*books.Source{}, delays: map[books.DelayKey]books.DelayCount{},
 	}
 	w.active, err = readActiveDecisions(view)
 	return errors.Join(err, w.db.conn.QueryRowContext(ctx, `SELECT
@@ -260,13 +263,19 @@ func (w *writer) deliver(ctx context.Context, delivery *item) error {
 		w.sources[delivery.Source] = source
 	}
 	source.Provider, source.LastReceived = delivery.Provider, max(source.LastReceived, delivery.At)
-	source.Deliveries++
+	if !delivery.further {
+		source.Deliveries++
+	}
 
 	copies := 1
 	if w.active.isVoided(delivery) {
 		copies = 0
 	}
-	return w.arrive(ctx, delivery.bucket, &delivery.keyed, copies)
+	isNew, err := w.arrive(ctx, delivery.bucket, &delivery.keyed, copies, w.active.shiftOf(delivery))
+	if isNew && delivery.newest != 0 {
+		w.noteDelay(delivery)
+	}
+	return err
 }
 
 func (w *writer) addLines(ctx context.Context, chunk *item) error {
@@ -321,10 +330,14 @@ func (w *writer) flush() {
 	for name, source := range w.sources {
 		r.sources.Add(name, source.Provider, source.Deliveries, int64(source.LastReceived))
 	}
+	for key, seen := range w.delays {
+		r.delays.Add(key.Source, int64(key.Day), int64(key.Delay), seen.Count, int64(seen.First), int64(seen.Last))
+	}
+	clear(w.delays)
 	clear(w.tally)
 	clear(w.sources)
 	r.progress.Add(int64(w.position), int64(w.lastDecision))
-	w.db.write(&r.progress, &r.frames, &r.sources, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
+	w.db.write(&r.progress, &r.frames, &r.sources, &r.delays, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
 		&r.names, &r.entries, &r.unbookedChanges, &r.totals, &r.monthlyTotals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.adoptionNames, &r.parts, &r.lines, &r.lineNames)
 }
 

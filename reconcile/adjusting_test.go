@@ -132,7 +132,7 @@ func TestAMatchReplacesAnAdjustment(t *testing.T) {
 func TestVoids(t *testing.T) {
 	h := newHarness(t)
 	void := func(void schema.Void) (decide.Decided, error) {
-		return h.decisions.Void(h.ctx, finance, void)
+		return h.decisions.Void(h.ctx, finance, decide.Voiding{Void: void})
 	}
 	test := paid("09-10 12:00", "test", "101")
 	position := h.deliver(paid("09-09 12:00", "real", "11"), test, test)
@@ -162,7 +162,7 @@ func TestVoidingAWebhookBringsBackTheLineThatItReplaced(t *testing.T) {
 	h.adoptAll()
 	wrong := h.deliver(paid("09-10 12:00", "pay-1", "500", withE2E("a")))
 	assert.Equal(t, "matched 0; amount_mismatch -400.00", outline(h.september()))
-	_, err := h.decisions.Void(h.ctx, finance, schema.Void{Positions: []schema.Position{wrong}})
+	_, err := h.decisions.Void(h.ctx, finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{wrong}}})
 	require.NoError(t, err)
 	assert.Equal(t, "99.00", h.balance(principal))
 	assert.Equal(t, "matched 1", outline(h.september()))
@@ -189,7 +189,7 @@ func TestClosing(t *testing.T) {
 	refused(t, "close_is_final")(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: closed.ID}))
 
 	h.deliver(paid("09-20 12:00", "lost", "50"))
-	_, err := h.decisions.Void(h.ctx, finance, schema.Void{Positions: []schema.Position{test}})
+	_, err := h.decisions.Void(h.ctx, finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{test}}})
 	require.NoError(t, err)
 	must(h.decisions.Correct(h.ctx, finance, reconcile.Correction{Wallet: principal, Amount: 1, At: at("09-30 12:00")}))
 	view := h.view()

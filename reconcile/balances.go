@@ -149,8 +149,30 @@ func (r *Review) compareBalances(c *comparison) error {
 		p.unexplained = gap - p.reserved
 		unexplained = p.unexplained
 	}
+	r.raiseBlocked(c)
 	c.explainEndedDips(r.lags(c.Wallet.Source, ledger.Withdrawal).Debit)
 	return r.raiseBalances(c)
+}
+
+// raiseBlocked raises what the latest pull found blocked, since the first of the pulls that have found any.
+func (r *Review) raiseBlocked(c *comparison) {
+	var blocked ledger.Money
+	var since ledger.Instant
+	for _, p := range c.points {
+		if !p.pulled() {
+			continue
+		}
+		if blocked == 0 {
+			since = p.At
+		}
+		blocked = p.Blocked
+	}
+	if blocked > 0 {
+		r.raise(ledger.Between(since, ledger.Never), Finding{Sides: noSides(), Exception: ledger.Exception{
+			ID: ledger.DeriveID(ledger.BlockUnannounced.Code, c.Wallet.String()), Problem: ledger.BlockUnannounced, Wallet: c.Wallet,
+			Amount: blocked, Reference: c.Wallet.Name, Since: since,
+		}})
+	}
 }
 
 // discount finds open items that add up to an excess: a row that was dropped from a file, or typed

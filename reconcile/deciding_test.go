@@ -141,7 +141,7 @@ func TestAWebhookReplacesOnlyItsOwnLineOfAnAdoption(t *testing.T) {
 	assert.Subset(t, must(h.view().AccountBalances(books.Selection{}, 0)), []ledger.Posting{
 		{Wallet: principal, Account: ledger.OtherIncome, Amount: -15_00}, {Wallet: principal, Account: ledger.OtherFees, Amount: 4_00},
 	})
-	must(h.decisions.Void(h.ctx, finance, schema.Void{Positions: []schema.Position{webhook}}))
+	must(h.decisions.Void(h.ctx, finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{webhook}}}))
 	assert.Equal(t, "110.00", h.balance(principal), "the line stands again")
 	assert.Equal(t, "matched 3", outline(h.september()))
 	h.rebuilds()
@@ -155,7 +155,7 @@ func TestAdoptingWhatIsBesidesABookedOperation(t *testing.T) {
 	assert.Equal(t, "198.00", h.balance(principal))
 	assert.Equal(t, "matched 2; fee_missing 99.00", outline(h.september()))
 
-	_, err := h.decisions.Void(h.ctx, finance, schema.Void{Positions: []schema.Position{delivered}})
+	_, err := h.decisions.Void(h.ctx, finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{delivered}}})
 	require.NoError(t, err)
 	must(h.decisions.Undo(h.ctx, finance, decide.Undoing{ID: adopted.ID}))
 	assert.Equal(t, "0.00", h.balance(principal))

@@ -40,7 +40,7 @@ func (r *Review) Due() []*Difference {
 // DeliveryExceptions counts the open exceptions that the deliveries raise by themselves.
 // It matches nothing, so it leaves out those that are for a statement to settle, where one covers their day.
 func (rc *Reconciler) DeliveryExceptions(view *books.View) (int, error) {
-	own := &Review{View: view}
+	own := &Review{View: view, reconciler: rc}
 	ownErr := own.raiseOwn()
 	covered, coveredErr := Covered(view)
 	remaining, err := Unaccepted(view, slices.DeleteFunc(own.Differences, func(f *Difference) bool {
@@ -69,7 +69,8 @@ func (r *Review) raiseOwn() error {
 			e.Since = min(e.Since, at)
 			e.Describe(text.OnStatementAt(e.Detail, at))
 		}
-		if !r.confirmed[e.ID] {
+		// A bank account pays a Pix out of its other money too.
+		if !r.confirmed[e.ID] && (!e.Is(ledger.BelowZero) || !r.reconciler.IsPixOnly(r.View, e.Source)) {
 			r.raise(ledger.Between(e.Since, ledger.Never), Finding{Exception: e.Exception, Sides: noSides()})
 		}
 	}

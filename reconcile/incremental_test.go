@@ -158,7 +158,7 @@ func (c *crowd) step() (kind string, err error) {
 	case "undo":
 		_, err = c.decisions.Undo(c.ctx, finance, decide.Undoing{ID: oneOf(c, append(slices.Clone(must(c.view().Decisions())), books.Decision{})...).ID, WithDependents: true})
 	case "void":
-		_, err = c.decisions.Void(c.ctx, finance, schema.Void{Positions: []schema.Position{oneOf(c, c.delivered...)}})
+		_, err = c.decisions.Void(c.ctx, finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{oneOf(c, c.delivered...)}}})
 	default:
 		switch c.IntN(5) {
 		case 0:

@@ -32,6 +32,8 @@ type Reconciler struct {
 	Clock func() time.Time
 	// ProviderOf names a configured source's provider, or returns "". Sources that have delivered need no entry.
 	ProviderOf func(source string) string
+	// PixOnly, if set, says which sources are bank accounts besides those whose provider always is.
+	PixOnly func(source string) bool
 	// Window, if set, replaces the logged matching window, to see what that would change. Decisions are refused while the two differ.
 	Window int
 }
@@ -70,6 +72,33 @@ func (rc *Reconciler) Provider(view *books.View, source string) (schema.Provider
 		return nil, NotFound.RefuseField("source", text.UnknownSource(source))
 	}
 	return providers.Named(name)
+}
+
+// IsPixOnly reports whether a source is a bank account, of which only the Pix are reconciled.
+// Once it has a statement, that says so: editing the configuration changes no exception.
+func (rc *Reconciler) IsPixOnly(view *books.View, source string) bool {
+	imports, _ := view.ActiveDecisions(schema.KindImport) // the caller's next query meets any such error
+	for _, d := range imports {
+		if d.Import.Subject == schema.WalletStatement && d.Import.Wallet.Source == source {
+			return d.Import.PixOnly
+		}
+	}
+	provider, err := rc.Provider(view, source)
+	return err == nil && provider.Profile().BankAccount || rc.PixOnly != nil && rc.PixOnly(source)
+}
+
+// PixOnlySources returns, in order, those of some wallets' sources that are bank accounts.
+func (rc *Reconciler) PixOnlySources(view *books.View, wallets books.Selection) (sources []string) {
+	seen := map[string]bool{}
+	for _, wallet := range view.Chart.Wallets {
+		if !seen[wallet.Source] && wallets.Has(wallet.Wallet) && view.Knows(wallet.Wallet) {
+			if seen[wallet.Source] = true; rc.IsPixOnly(view, wallet.Source) {
+				sources = append(sources, wallet.Source)
+			}
+		}
+	}
+	slices.Sort(sources)
+	return sources
 }
 
 // UnknownWalletError names a selection that picks nothing, and the wallets that there are.

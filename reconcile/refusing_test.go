@@ -40,7 +40,7 @@ func TestAVoidTakesEveryCopyOfItsEvent(t *testing.T) {
 	payment := func(when string) schema.Record {
 		return pz(when, "PAYMENT_PAID", `"paymentId":"p","amount":9000,"serviceFee":0`)
 	}
-	void := must(h.decisions.Void(h.ctx, finance, schema.Void{Positions: []schema.Position{h.deliver(payment("09-10 12:00"), payment("09-10 12:01"))}}))
+	void := must(h.decisions.Void(h.ctx, finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{h.deliver(payment("09-10 12:00"), payment("09-10 12:01"))}}}))
 	assert.Equal(t, 2, void.Voided)
 	h.deliver(payment("09-10 12:00"), payment("09-11 03:00"))
 	assert.Equal(t, "0.00", h.balance(conta), "nor does a later copy bring it back")
@@ -49,7 +49,7 @@ func TestAVoidTakesEveryCopyOfItsEvent(t *testing.T) {
 
 	created := h.deliver(pz("09-12 12:00", "WITHDRAW_CREATED", `"withdrawId":"w","amount":1000,"serviceFee":0`))
 	completed := h.deliver(pz("09-12 12:05", "WITHDRAW_COMPLETED", `"withdrawId":"w","amount":1000,"serviceFee":0`))
-	assert.Equal(t, []schema.Position{completed}, must(h.decisions.Void(h.ctx, finance, schema.Void{Positions: []schema.Position{created}})).StillBooked)
+	assert.Equal(t, []schema.Position{completed}, must(h.decisions.Void(h.ctx, finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{created}}})).StillBooked)
 	h.rebuilds()
 }
 
@@ -168,7 +168,7 @@ func TestADryRunShowsWhatIsThenBookedAndRecordsNothing(t *testing.T) {
 			return h.decisions.Adopt(h.ctx, by, decide.Adoption{Exceptions: []string{open[0].ID}})
 		},
 		func(by decide.By) (decide.Decided, error) {
-			return h.decisions.Void(h.ctx, by, schema.Void{Positions: []schema.Position{forged}})
+			return h.decisions.Void(h.ctx, by, decide.Voiding{Void: schema.Void{Positions: []schema.Position{forged}}})
 		},
 		func(by decide.By) (decide.Decided, error) {
 			return h.decisions.Undo(h.ctx, by, decide.Undoing{ID: last.ID})

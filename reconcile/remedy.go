@@ -9,6 +9,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 // Remedy is an exception's advice in figures.
@@ -19,6 +20,7 @@ type Remedy struct {
 	Undo       []string        `json:"undo,omitempty"`
 	Opening    *ledger.Opening `json:"opening,omitempty"`
 	Correction *Correction     `json:"correction,omitempty"`
+	Redate     *schema.Redate  `json:"redate,omitempty"`
 
 	UndoesOthers  int  `json:"undoes_others,omitempty" doc:"How many other wallets' opening balances that undo takes back too"`
 	FromStatement bool `json:"from_statement,omitempty" doc:"Taking opening balances from statements gives the same one"`

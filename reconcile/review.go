@@ -78,7 +78,7 @@ func (rc *Reconciler) Review(view *books.View, use func(*Review) error) error {
 		View: matches.View, Calendar: matches.Calendar, matches: matches, reconciler: rc, now: rc.Now(), byWallet: map[ledger.Wallet]*comparison{},
 		providers: map[string]schema.Provider{}, confirmed: map[string]bool{}, shownAt: map[string]ledger.Instant{},
 	}
-	for _, step := range [...]func() error{r.compareScopes, r.raiseFees, r.raiseAdoptions, r.raiseOwn, r.raiseHolds, func() error { return use(r) }} {
+	for _, step := range [...]func() error{r.compareScopes, r.raiseFees, r.raiseAdoptions, r.raiseOwn, r.raiseClocks, r.raiseHolds, func() error { return use(r) }} {
 		if err := step(); err != nil || matches.Err() != nil {
 			return cmp.Or(matches.Err(), err)
 		}

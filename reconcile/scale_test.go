@@ -100,7 +100,7 @@ func TestAVoidGoesThroughWhileATotalOverflowsAndTheRestThenAddsUp(t *testing.T) 
 	_, err := h.view().Balances(books.Selection{}, 0)
 	require.ErrorIs(t, err, ledger.ErrOverflow)
 
-	assert.Equal(t, 1, must(h.decisions.Void(h.ctx, finance, schema.Void{SecretID: "leaked", From: 1})).Voided)
+	assert.Equal(t, 1, must(h.decisions.Void(h.ctx, finance, decide.Voiding{Void: schema.Void{SecretID: "leaked", From: 1}})).Voided)
 	addBlocks(20, -9e18)
 	assert.Equal(t, want, h.trialBalance())
 }

@@ -266,7 +266,7 @@ func TestAnAcceptanceEndsWithItsCause(t *testing.T) {
 		h := newHarness(t)
 		rival := h.deliver(paid("09-10 09:00", "a", "100"), paid("09-10 10:00", "a", "90"))
 		must(h.decisions.Accept(h.ctx, finance, h.the("conflict").ID))
-		must(h.decisions.Void(h.ctx, finance, schema.Void{Positions: []schema.Position{rival}}))
+		must(h.decisions.Void(h.ctx, finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{rival}}}))
 		h.deliver(paid("09-10 11:00", "a", "80"))
 		h.the("conflict")
 	})

@@ -3,6 +3,7 @@ package schema
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -12,17 +13,59 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 )
 
-// Puller is a Provider with a REST API. It may also be a CredentialReader, a WalletLister, a StatementPager or a LookupAPI.
+// Puller is a Provider with a REST API. It is also a TokenIssuer or a KeyTaker, and may be any of the interfaces that follow those.
 type Puller interface {
 	// BaseURL is production's address, or empty where each customer is given one.
 	BaseURL() string
-	// TokenRequest asks for an OAuth 2 bearer token: an access_token and its expires_in.
-	TokenRequest(clientID, clientSecret string) Request
-	// TokensPerMinute is the most token requests that a credential may make in any minute.
-	TokensPerMinute() int
 	// ReadRefusal returns the code in an error's body, and what to do about it if that is known.
 	// The code is shown, so it must not be free text, which could repeat a credential: see Object.Code.
 	ReadRefusal(body Object) (code, advice string)
+}
+
+// TokenIssuer is a Puller that gives OAuth 2 bearer tokens for a client's id and secret.
+type TokenIssuer interface {
+	// TokenRequest asks for an access_token and its expires_in.
+	TokenRequest(login Login) Request
+	// TokensPerMinute is the most token requests that a credential may make in any minute.
+	TokensPerMinute() int
+}
+
+// Login is what a token is asked for with.
+type Login struct {
+	ClientID, ClientSecret string
+	// Scope, if set, replaces the provider's.
+	Scope string
+	// InBody sends the id and the secret in the form, and not by Basic authentication.
+	InBody bool
+}
+
+// Basic returns the value of an Authorization header.
+func (l Login) Basic() string {
+	return "Basic " + base64.StdEncoding.EncodeToString([]byte(l.ClientID+":"+l.ClientSecret))
+}
+
+// Form returns OAuth's own request for a token.
+func (l Login) Form(path, scope string) Request {
+	form, header := url.Values{"grant_type": {"client_credentials"}}, http.Header{"Content-Type": {"application/x-www-form-urlencoded"}}
+	if scope = cmp.Or(l.Scope, scope); scope != "" {
+		form.Set("scope", scope)
+	}
+	if l.InBody {
+		form.Set("client_id", l.ClientID)
+		form.Set("client_secret", l.ClientSecret)
+	} else {
+		header.Set("Authorization", l.Basic())
+	}
+	return Request{Method: http.MethodPost, Path: path, Body: []byte(form.Encode()), Header: header}
+}
+
+// KeyTaker is a Puller that takes a fixed key with each request.
+type KeyTaker interface {
+	KeyHeader(key string) http.Header
+}
+
+// BalanceReader is a Puller that gives balances.
+type BalanceReader interface {
 	// Balance returns what a wallet has now. It leaves At to the caller. The error may be an OutOfReachError.
 	Balance(ctx context.Context, api API, wallet string) (StatedBalance, error)
 }
@@ -51,6 +94,14 @@ type StatementPager interface {
 	StatementPage(ctx context.Context, api API, from, to ledger.Instant, cursor string) (lines []Line, next string, err error)
 }
 
+// DailyStatements is a Puller whose statement of a day can be had only once the day has ended.
+type DailyStatements interface {
+	// Days returns every movement of some days that have ended, both inclusive.
+	Days(ctx context.Context, api API, from, to ledger.Day) (Statement, error)
+	// Receipts returns those since an instant, and their refunds, without fees. Each line has an OperationID and a time.
+	Receipts(ctx context.Context, api API, from ledger.Instant) ([]Line, error)
+}
+
 // LookupAPI is a Puller that shows only some movements. Each line has an OperationID and a time.
 type LookupAPI interface {
 	// Holds returns a line for the start of each hold, and one for its end.
@@ -62,12 +113,15 @@ type LookupAPI interface {
 
 // API is a provider's REST API, with tokens, retries and limits seen to.
 type API interface {
-	// Get returns the body of a successful answer. Any other answer is an *APIRefusal.
-	Get(ctx context.Context, request Request) ([]byte, error)
+	// Do returns the body of a successful answer. Any other answer is an *APIRefusal. The request must be safe to repeat.
+	Do(ctx context.Context, request Request) ([]byte, error)
+	Now() ledger.Instant
 }
 
 // Request is a call to an API. Path is escaped, and follows the base URL.
 type Request struct {
+	// Method is GET if it is empty.
+	Method string
 	Path   string
 	Query  url.Values
 	Header http.Header
@@ -93,7 +147,7 @@ const MaxAnswerItems = 100_000
 
 // ReadAnswer makes a request and reads its answer as a webhook's payload is read. It fails if read refuses a field.
 func ReadAnswer(ctx context.Context, api API, request Request, read func(answer Object)) error {
-	body, err := api.Get(ctx, request)
+	body, err := api.Do(ctx, request)
 	if err != nil {
 		return err
 	}
@@ -104,7 +158,7 @@ func ReadAnswer(ctx context.Context, api API, request Request, read func(answer 
 		err = reader.err
 	}
 	if err != nil {
-		return fmt.Errorf("GET %s: the answer is not as documented; check base_url: %w", request.Path, err)
+		return fmt.Errorf("%s %s: the answer is not as documented; check base_url: %w", cmp.Or(request.Method, http.MethodGet), request.Path, err)
 	}
 	return nil
 }
@@ -134,10 +188,13 @@ func (o Object) NeededInstant(names ...string) ledger.Instant {
 	return at
 }
 
-// Balance returns an amount in centavos that must be there, and may be negative.
-func (o Object) Balance(name string) ledger.Money {
+// IsTrue reports whether a field is the literal true.
+func (o Object) IsTrue(name string) bool { return o.field(name).GetBool() }
+
+// Signed returns an amount that must be there, and may be negative.
+func (o Object) Signed(name string, unit Unit) ledger.Money {
 	text, present, _ := o.scalar(name)
-	amount, err := ledger.ParseCentavos(text)
+	amount, err := unit(text)
 	if !present {
 		err = ErrMissing
 	}

@@ -23,6 +23,17 @@ CREATE TABLE sources (
     last_received INTEGER NOT NULL
 ) WITHOUT ROWID;
 
+-- How long after their own times deliveries came, which shows a clock in the wrong zone.
+CREATE TABLE delays (
+    source TEXT    NOT NULL,
+    day    INTEGER NOT NULL, -- of receipt
+    delay  INTEGER NOT NULL, -- 0, 3 or -3 hours, or 99 for any other
+    count  INTEGER NOT NULL,
+    first  INTEGER NOT NULL,
+    last   INTEGER NOT NULL,
+    PRIMARY KEY (source, day, delay)
+) WITHOUT ROWID;
+
 -- A row with an empty name stands for a whole source, as the scope of its operations.
 CREATE TABLE wallets (
     id          INTEGER PRIMARY KEY,
@@ -50,7 +61,7 @@ CREATE TABLE operations (
     events      BLOB    NOT NULL  -- one for each distinct body
 );
 CREATE INDEX operations_holding ON operations (holding) WHERE holding = 1;
-CREATE INDEX operations_listed ON operations (kind) WHERE kind = 'dispute' OR kind = 'restriction';
+CREATE INDEX operations_listed ON operations (kind) WHERE kind = 'dispute' OR kind = 'restriction' OR kind = 'block';
 
 -- Deliveries whose body had come before.
 CREATE TABLE duplicates (
@@ -66,12 +77,12 @@ CREATE TABLE surplus (
     position  INTEGER NOT NULL,
     step      TEXT    NOT NULL,
     stands    INTEGER NOT NULL,
-    undated   INTEGER NOT NULL,
+    rank      INTEGER NOT NULL,
     at        INTEGER NOT NULL,
     event     BLOB    NOT NULL,
     PRIMARY KEY (operation, digest)
 ) WITHOUT ROWID;
-CREATE INDEX surplus_by_precedence ON surplus (operation, step, undated, at, digest) WHERE stands;
+CREATE INDEX surplus_by_precedence ON surplus (operation, step, rank, at, digest) WHERE stands;
 
 -- Refunds, disputes and reversals, by the name that they give their original.
 CREATE TABLE claims (

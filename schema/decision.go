@@ -26,6 +26,7 @@ type Decision struct {
 	ManualEvents []ManualEvent   `json:"stand_ins,omitempty"`
 	Opening      *ledger.Opening `json:"opening,omitempty"`
 	Void         *Void           `json:"void,omitempty"`
+	Redate       *Redate         `json:"redate,omitempty"`
 	Fees         *FeeSchedule    `json:"fees,omitempty"`
 	Close        *Close          `json:"close,omitempty"`
 	Settings     *Settings       `json:"settings,omitempty"`
@@ -37,7 +38,8 @@ type Decision struct {
 
 	Rule *Rule `json:"rule,omitempty"`
 	// ByRule is set on an adoption that is the use of a standing rule.
-	ByRule string `json:"by_rule,omitempty" doc:"The id of the standing rule that made this adoption"`
+	ByRule    string `json:"by_rule,omitempty" doc:"The id of the standing rule that made this adoption"`
+	Automatic bool   `json:"automatic,omitempty" doc:"Set on an adoption that an import or a pull made by itself, of lines for which the provider has no webhook"`
 
 	Approvals       *ApprovalSetting `json:"approvals,omitempty"`
 	Request         *ApprovalRequest `json:"request,omitempty"`
@@ -112,11 +114,11 @@ func ParseDecision(kind Kind, body []byte) (Decision, error) {
 func (d *Decision) Events(id string) []KeyedEvent {
 	var events []KeyedEvent
 	for i := range d.ManualEvents {
-		events = append(events, KeyedEvent{d.ManualEvents[i].Operation, d.ManualEvents[i].Event()})
+		events = append(events, KeyedEvent{Key: d.ManualEvents[i].Operation, Event: d.ManualEvents[i].Event()})
 	}
 	if d.Opening != nil {
 		for _, hold := range d.Opening.Holds {
-			events = append(events, KeyedEvent{hold.Operation, d.Opening.Event(hold)})
+			events = append(events, KeyedEvent{Key: hold.Operation, Event: d.Opening.Event(hold)})
 		}
 	}
 	for i := range events {
@@ -124,6 +126,9 @@ func (d *Decision) Events(id string) []KeyedEvent {
 	}
 	return events
 }
+
+// IsRoutine reports whether an import or a pull made the decision, by a standing rule or by itself.
+func (d *Decision) IsRoutine() bool { return d.ByRule != "" || d.Automatic }
 
 // Undone returns the ids of the decisions that this one takes back, in the order in which it does.
 func (d *Decision) Undone() []string {

@@ -1,6 +1,10 @@
 package schema
 
-import "github.com/lastro-ledger/lastro/ledger"
+import (
+	"time"
+
+	"github.com/lastro-ledger/lastro/ledger"
+)
 
 // Arrival says how an event got into the books.
 type Arrival struct {
@@ -10,10 +14,30 @@ type Arrival struct {
 	Copies int
 	// Turns are the positions after its first at which the event stopped counting, or began to.
 	Turns []Position
+	// Shifts are what redating has added to the event's times, oldest first.
+	Shifts []Shift
 }
 
-// Rewind makes the arrival count, or not, as it did at an earlier position.
-func (a *Arrival) Rewind(position Position) {
+// Shift is a change to an event's times, made at a position.
+type Shift struct {
+	Position Position
+	By       time.Duration
+}
+
+// Shifted returns how far the event's times now are from those that its delivery gave.
+func (a *Arrival) Shifted() (sum time.Duration) {
+	for _, shift := range a.Shifts {
+		sum += shift.By
+	}
+	return sum
+}
+
+// Rewind makes the arrival count, or not, and gives its event the times, that they had at an earlier position.
+func (a *Arrival) Rewind(event *ledger.Event, position Position) {
+	for len(a.Shifts) > 0 && a.Shifts[len(a.Shifts)-1].Position > position {
+		event.Shift(-a.Shifts[len(a.Shifts)-1].By)
+		a.Shifts = a.Shifts[:len(a.Shifts)-1]
+	}
 	for len(a.Turns) > 0 && a.Turns[len(a.Turns)-1] > position {
 		a.Turns = a.Turns[:len(a.Turns)-1]
 		if a.Copies > 0 {
@@ -31,6 +55,8 @@ const (
 	flagManual
 	flagTurns
 	flagPart
+	flagFeeOnStatement
+	flagShifts
 	// The event's assumptions follow the last flag.
 	assumedShift = 4 + iota
 )
@@ -57,12 +83,19 @@ func PackEvents(buffer []byte, events []ledger.Event, arrivals []Arrival) []byte
 		w.Uint(e.Digest)
 
 		flags := flagIf(e.FeeInside, flagFeeInside) | flagIf(e.WasHeld, flagWasHeld) | flagIf(e.Manual, flagManual) |
-			flagIf(e.Part, flagPart) | uint64(e.Assumed)<<assumedShift
+			flagIf(e.Part, flagPart) | flagIf(e.FeeOnStatement, flagFeeOnStatement) | uint64(e.Assumed)<<assumedShift
 		for bit, figure := range figuresOf(e) {
 			flags |= flagIf(figure.Given, 1<<bit)
 		}
-		turns := arrivals[i].Turns
-		w.Uint(flags | flagIf(len(turns) > 0, flagTurns))
+		turns, shifts := arrivals[i].Turns, arrivals[i].Shifts
+		w.Uint(flags | flagIf(len(turns) > 0, flagTurns) | flagIf(len(shifts) > 0, flagShifts))
+		if len(shifts) > 0 {
+			w.Uint(uint64(len(shifts)))
+			for _, shift := range shifts {
+				w.Uint(uint64(shift.Position))
+				w.Int(int64(shift.By))
+			}
+		}
 		if len(turns) > 0 {
 			w.Uint(uint64(len(turns)))
 			for _, turn := range turns {
@@ -100,13 +133,18 @@ func UnpackEvents(packed []byte) ([]ledger.Event, []Arrival, error) {
 		e.Digest = r.Uint()
 
 		flags := r.Uint()
+		if flags&flagShifts != 0 {
+			for range r.Count() {
+				arrivals[i].Shifts = append(arrivals[i].Shifts, Shift{Position(r.Uint()), time.Duration(r.Int())})
+			}
+		}
 		if flags&flagTurns != 0 {
 			for range r.Count() {
 				arrivals[i].Turns = append(arrivals[i].Turns, Position(r.Uint()))
 			}
 		}
 		e.FeeInside, e.WasHeld, e.Manual = flags&flagFeeInside != 0, flags&flagWasHeld != 0, flags&flagManual != 0
-		e.Part, e.Assumed = flags&flagPart != 0, ledger.Assumption(flags>>assumedShift)
+		e.Part, e.FeeOnStatement, e.Assumed = flags&flagPart != 0, flags&flagFeeOnStatement != 0, ledger.Assumption(flags>>assumedShift)
 		for bit, figure := range figuresOf(e) {
 			if flags&(1<<bit) != 0 {
 				*figure = ledger.Given(ledger.Money(r.Int()))

@@ -39,6 +39,7 @@ type Import struct {
 	Since    ledger.Instant `json:"since,omitempty"`
 	Through  ledger.Instant `json:"through,omitempty"`
 	Form     Form           `json:"form,omitzero"`
+	PixOnly  bool           `json:"pix_only,omitempty" doc:"Set where it is of a bank account, and has only its Pix lines and no balance"`
 	PostedIn ledger.Month   `json:"posted_in,omitempty" doc:"Set where it gathers the orders that its author posts to the API in that month"`
 }
 

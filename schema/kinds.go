@@ -22,6 +22,7 @@ const (
 	KindClose    Kind = "close"
 	KindUndo     Kind = "undo"
 	KindSettings Kind = "settings"
+	KindRedate   Kind = "redate"
 
 	KindWallet    Kind = "wallet"
 	KindTransfers Kind = "transfers"
@@ -82,6 +83,10 @@ var decisionKinds = []decisionKind{{
 		}
 		return nil
 	},
+}, {
+	kind: KindRedate, Traits: Traits{LapsesAcceptances: true, Waiting: AlwaysWaits},
+	has:   func(d *Decision) bool { return d.Redate != nil },
+	check: func(d *Decision) error { return d.Redate.Check() },
 }, {
 	kind: KindFees, Traits: Traits{ReasonOptional: true, LapsesAcceptances: true, Private: true, Waiting: AlwaysWaits},
 	has: func(d *Decision) bool { return d.Fees != nil },

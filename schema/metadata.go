@@ -26,7 +26,7 @@ var (
 // Impersonal returns a merchant's metadata as JSON, or nil if it is empty. It leaves out each field that is named
 // as a person's name or document, that repeats the counterpart's, or that holds a CPF and is not named as an order's id.
 func (o Object) Impersonal(counterpart Counterpart) []byte {
-	if o.fields == nil || o.fields.Len() == 0 {
+	if o.IsEmpty() {
 		return nil
 	}
 	filter := personFilter{name: wordsOf(counterpart.Name, false), document: unpunctuated(counterpart.Document)}

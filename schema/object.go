@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,13 +14,13 @@ import (
 )
 
 // Object is a JSON object in a payload. A null field counts as absent. The first field
-// that is present and wrong, or needed and missing, makes the whole delivery unreadable.
+// that is present and wrong, or needed and missing, makes its operation unreadable.
 type Object struct {
 	fields *fastjson.Object
 	reader *PayloadReader
 }
 
-// Refuse makes the delivery unreadable because of a field.
+// Refuse makes the operation unreadable because of a field.
 func (o Object) Refuse(field string, cause error) {
 	if o.reader.err == nil {
 		o.reader.err = fmt.Errorf("%s: %w", field, cause)
@@ -57,22 +58,47 @@ func (o Object) scalar(name string) (text string, present, isScalar bool) {
 // Object returns a nested object, which is empty if the field is anything else.
 func (o Object) Object(name string) Object { return Object{o.field(name).GetObject(), o.reader} }
 
+// Has reports whether a field is there.
+func (o Object) Has(name string) bool { return o.field(name) != nil }
+
+// IsEmpty reports whether the object has no fields, or is not there.
+func (o Object) IsEmpty() bool { return o.fields == nil || o.fields.Len() == 0 }
+
 // Objects returns a list of at most limit objects.
 func (o Object) Objects(name string, limit int) []Object {
+	objects, err := o.list(name, limit)
+	if err != nil {
+		o.Refuse(name, err)
+	}
+	return objects
+}
+
+// OneOrMore is Objects for a field that may hold a lone object. It refuses nothing, and leaves the error to its caller.
+func (o Object) OneOrMore(name string, limit int) ([]Object, error) {
+	if lone := o.Object(name); !lone.IsEmpty() {
+		return []Object{lone}, nil
+	}
+	objects, err := o.list(name, limit)
+	if err != nil {
+		err = fmt.Errorf("%s: %w", cmp.Or(name, "the body"), err)
+	}
+	return objects, err
+}
+
+func (o Object) list(name string, limit int) ([]Object, error) {
 	value := o.field(name)
 	if value == nil {
-		return nil
+		return nil, nil
 	}
 	items, err := value.Array()
 	if err != nil || len(items) > limit {
-		o.Refuse(name, fmt.Errorf("not a list of at most %d items", limit))
-		return nil
+		return nil, fmt.Errorf("not a list of at most %d items", limit)
 	}
 	objects := make([]Object, len(items))
 	for i, item := range items {
 		objects[i] = Object{item.GetObject(), o.reader}
 	}
-	return objects
+	return objects, nil
 }
 
 // Text returns a field on which no money depends. Whatever is wrong with it is forgiven.

@@ -30,11 +30,11 @@ type Record struct {
 	Source      string
 	Provider    string
 	Environment ledger.Environment
-	// SecretID names the secret that verified a delivery; see Secret.ID.
+	// SecretID names the secret that verified a delivery, or else its client's certificate; see Secret.ID.
 	SecretID string
 	Headers  Headers
 
-	// Body is a delivery's bytes exactly as signed, or a person's record as JSON.
+	// Body is a delivery's bytes exactly as received, or a person's record as JSON.
 	Body []byte
 }
 

@@ -4,7 +4,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"hash"
 	"io"
@@ -41,29 +40,32 @@ func (h Headers) Get(suffix string) string {
 	return ""
 }
 
-// The reasons a delivery is refused. None carries anything from the request.
-var (
-	ErrNoSignature    = errors.New("the signature header is missing or is not sha256= and 64 hex digits")
-	ErrBadSignature   = errors.New("the signature matches none of the source's secrets")
-	ErrNoTimestamp    = errors.New("the timestamp header is missing or is not a number")
-	ErrStaleTimestamp = errors.New("the timestamp is too far from this machine's clock")
-)
-
-// Secret is a webhook signing key. However it is printed, only its ID shows.
+// Secret is a webhook's signing key or token. However it is printed, only its ID shows.
 type Secret struct {
-	id   string
+	id string
+	// key is a function so that no printing of a value that holds the secret can reach it.
+	key  func() string
 	macs *sync.Pool // keyed once, which halves the cost of a check
 }
 
 // NewSecret wraps a key.
 func NewSecret(key string) Secret {
-	secret := Secret{macs: &sync.Pool{New: func() any { return hmac.New(sha256.New, []byte(key)) }}}
+	secret := Secret{key: func() string { return key }, macs: &sync.Pool{New: func() any { return hmac.New(sha256.New, []byte(key)) }}}
 	secret.id = hex.EncodeToString(secret.mac("lastro secret id", nil)[:4])
 	return secret
 }
 
 // ID names the secret in records and output without revealing it.
 func (s Secret) ID() string { return s.id }
+
+// Token returns the secret itself, to send as a provider that signs nothing would.
+func (s Secret) Token() string { return s.key() }
+
+// Is reports whether a token is the secret, in a time that depends on neither.
+func (s Secret) Is(token string) bool {
+	given, own := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(s.key()))
+	return hmac.Equal(given[:], own[:])
+}
 
 // Format prints the ID under every verb.
 func (s Secret) Format(state fmt.State, _ rune) { _, _ = io.WriteString(state, "secret "+s.id) }

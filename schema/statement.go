@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"runtime"
@@ -63,13 +64,20 @@ type Line struct {
 	// Type and Status are the file's own words, where it has such columns.
 	Type   string `json:"type,omitempty"`
 	Status string `json:"status,omitempty"`
+	// Kind is set where an API's type says what the line is, so that its words need not. A fee's is ledger.Correction.
+	Kind ledger.Kind `json:"kind,omitempty"`
 }
+
+// ByTime orders lines by their days and times.
+func ByTime(a, b Line) int { return cmp.Or(cmp.Compare(a.Day, b.Day), cmp.Compare(a.At, b.At)) }
 
 // StatedBalance is what the outside says a balance was at an instant, inclusive.
 type StatedBalance struct {
 	At        ledger.Instant `json:"at"`
 	Available ledger.Money   `json:"available"`
 	Held      ledger.Figure  `json:"held,omitzero"`
+	// Blocked is the part of Available that the provider has blocked with no event and no line.
+	Blocked ledger.Money `json:"blocked,omitzero"`
 	// Moved is set only on a balance read from an API: the latest time at which it may have last changed.
 	Moved ledger.Instant `json:"moved,omitempty"`
 }

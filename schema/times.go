@@ -12,6 +12,9 @@ import (
 // clockSlack is how far past its receipt an event may be timed. It allows for a clock in the wrong zone.
 const clockSlack = 24 * time.Hour
 
+// firstYear is the earliest that is believed.
+const firstYear = 2000
+
 // Instant returns the first of the fields that holds a readable time, or zero.
 func (o Object) Instant(names ...string) ledger.Instant {
 	for _, name := range names {
@@ -36,12 +39,21 @@ func (o Object) Moment(names ...string) (at ledger.Instant, unread string) {
 	return 0, unread
 }
 
+// LocalMoment is Moment for a provider whose times have no zone and are Brasília's.
+func (o Object) LocalMoment(name string) (at ledger.Instant, unread string) {
+	t, err := time.ParseInLocation(time.DateTime, strings.Replace(o.Text(name), "T", " ", 1), ledger.Brasilia)
+	if at = ledger.InstantOf(t); err == nil && t.Year() >= firstYear && at <= o.reader.received.Add(clockSlack) {
+		return at, ""
+	}
+	return o.Moment(name)
+}
+
 func (o Object) instant(name string) ledger.Instant {
 	var t time.Time
 	if value := o.field(name); value != nil && t.UnmarshalText(value.GetStringBytes()) != nil {
 		t = parseLooseTime(o.Text(name))
 	}
-	if t.Year() < 2000 || t.Year() >= 2200 {
+	if t.Year() < firstYear || t.Year() >= 2200 {
 		return 0
 	}
 	return ledger.InstantOf(t)

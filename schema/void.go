@@ -11,6 +11,8 @@ import (
 type Void struct {
 	// Positions are in ascending order.
 	Positions []Position `json:"positions,omitempty"`
+	// InPart are the deliveries of which only Events are voided, since they hold other operations too.
+	InPart []Position `json:"in_part,omitempty"`
 	// Events catch the copies that come after the void, as a retry or another channel's may.
 	Events []VoidedEvent `json:"events,omitempty"`
 
@@ -63,7 +65,7 @@ func (s *Voids) count(void *Void, change int) {
 	}
 }
 
-// Cover reports whether any of the voids covers a delivery, given its event.
+// Cover reports whether any of the voids covers one of a delivery's events.
 func (s *Voids) Cover(delivery *StoredRecord, keyed *KeyedEvent) bool {
 	if s.positions == nil {
 		return false

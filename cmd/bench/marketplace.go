@@ -109,7 +109,7 @@ func (m marketplace) fill(ctx context.Context, dir string) {
 		if isVoid(n) {
 			forged := fmt.Sprintf(`{"event":"payment_completed","data":{"transactionId":"forged-%d","amount":1,"feeAmount":0}}`, n)
 			position := must(log.Append(ctx, signed(forged, ledger.InstantOf(time.Now()))))
-			must(decisions.Void(ctx, by, schema.Void{Positions: []schema.Position{position}}))
+			must(decisions.Void(ctx, by, decide.Voiding{Void: schema.Void{Positions: []schema.Position{position}}}))
 		} else {
 			must(decisions.Correct(ctx, by, reconcile.Correction{Wallet: m.wallet(n % m.wallets), Amount: 1, At: month.Last().Start()}))
 		}
@@ -131,10 +131,11 @@ func (m marketplace) deliver(ctx context.Context, log *eventlog.Log, day ledger.
 func signed(body string, at ledger.Instant) schema.Record {
 	source := simulator.Sources()[0]
 	provider, _ := providers.Named(source.Provider) // the simulator's are all known
+	signer := provider.(schema.Signer)
 	secret := schema.NewSecret(source.Secrets[0])
 	return schema.Record{
 		Kind: schema.KindDelivery, At: at, Source: source.Name, Provider: source.Provider, Environment: ledger.Production,
-		SecretID: secret.ID(), Headers: provider.Sign(secret, provider.HeaderPrefix(), []byte(body), at.Time()), Body: []byte(body),
+		SecretID: secret.ID(), Headers: signer.Sign(secret, signer.HeaderPrefix(), []byte(body), at.Time()), Body: []byte(body),
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -175,6 +176,7 @@ func (w *workspace) reconciler(window uint8) *reconcile.Reconciler {
 			}
 			return ""
 		},
+		PixOnly: func(source string) bool { return cmp.Or(w.source(source), new(config.Source)).PixOnly },
 	}
 }
 

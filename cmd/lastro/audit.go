@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -77,15 +78,20 @@ func (a *app) proveCommand() *cobra.Command {
 	var at schema.Position
 	command := &cobra.Command{
 		Use:   "prove REF",
-		Short: "Print a proof that one Pix is in the log, revealing no other",
+		Short: "Print a proof that one Pix is in the log",
 		Long: `Print a proof that one Pix's deliveries are in the log. It holds their bodies, with the
-payer's name and CPF, and only hashes of everything else.
+payer's name and CPF, and only hashes of everything else. Where a provider sent the Pix only
+together with others, the proof shows those too, and the command says so.
 
 REF is a provider's id, an end-to-end id, an order reference or one delivery's position.
 Whoever receives it runs lastro verify proof.`,
 		Example: "  lastro prove pedido-12345 > pedido-12345.proof\n  lastro prove 1042:7 --at 2000:0 > one-delivery.proof",
 		RunE: a.inWorkspace(func(ctx context.Context, w *workspace, args []string) error {
-			return a.signer(w).Prove(ctx, a.stdout, args[0], at)
+			others, err := a.signer(w).Prove(ctx, a.stdout, args[0], at)
+			if others > 0 && err == nil {
+				fmt.Fprintf(a.stderr, "This Pix came only in a delivery with other operations, and a body is proved whole. The proof also shows: %d. See them with lastro verify proof before you send it.\n", others)
+			}
+			return err
 		}),
 	}
 	textFlag(command, &at, "at", "prove it against the checkpoint of this `position`; 0:0 is the log's end")
@@ -131,7 +137,7 @@ func proofReport(proof *audit.Proof) sheet.Report {
 		row.Text("kind", string(d.Key.Kind)).Text("id", d.Key.ID).Text("step", string(d.Event.Step)).Instant("at", d.Event.At)
 		row.Figure("amount", d.Event.Amount).Text("end_to_end_id", d.Event.EndToEndID)
 		row.Text("name", d.Counterpart.Name).Document("document", d.Counterpart.Document)
-		row.Wide().Text("wallet", d.Event.Wallet).Text("reference", d.Event.Reference)
+		row.Wide().Text("wallet", d.Event.Wallet).Text("reference", d.Event.Reference).Text("authentication", string(record.Authentication()))
 	})
 	return addHead(sheet.Facts(), proof.Head).Text("signer", proof.Signer).Zone().Report(deliveries)
 }

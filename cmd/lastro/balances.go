@@ -22,7 +22,7 @@ func (a *app) balancesCommand() *cobra.Command {
 --at asks about the money: what had moved by then. --known-at asks about the log:
 what Lastro had been told by then. They combine.`,
 		Example: "  lastro balances\n  lastro balances --at 2026-09-30 --known-at 2026-10-01T09:00:00-03:00 --format json",
-		RunE: a.showBooks(&scope, func(_ *workspace, view *books.View) (sheet.Report, error) {
+		RunE: a.showBooks(&scope, func(w *workspace, view *books.View) (sheet.Report, error) {
 			balances, err := view.Balances(scope.wallets, at)
 			owners, ownersErr := view.Owners()
 			var asked report.Scope
@@ -30,7 +30,8 @@ what Lastro had been told by then. They combine.`,
 				asked.Period.To = at.Day()
 			}
 			table := report.WithOwners(balancesTable(balances), owners, asked)
-			return sheet.Facts().Instant("at", at).Position(view.Position).Zone().Report(table), cmp.Or(err, ownersErr)
+			facts := sheet.Facts().Instant("at", at).Position(view.Position).Zone()
+			return report.NotePixOnly(facts, w.reconciler(0).PixOnlySources(view, scope.wallets)).Report(table), cmp.Or(err, ownersErr)
 		}),
 	}
 	walletFlags(command, &scope.wallets)

@@ -13,6 +13,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
+	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
 // happening is one row of a story's timeline.
@@ -100,6 +101,17 @@ func aftermath(o *explain.Operation) string {
 	return phrases(parts...)
 }
 
+func authenticated(d *explain.Delivery) string {
+	how := "signature " + string(d.Signature)
+	if d.Signature == providers.Unsigned {
+		how = "unsigned, by " + strings.ReplaceAll(string(d.Authentication), "_", " ")
+	}
+	if d.OtherOperations > 0 {
+		how += fmt.Sprintf(", other operations in it: %d", d.OtherOperations)
+	}
+	return how
+}
+
 func operationTimeline(o *explain.Operation) (rows []happening) {
 	for _, moment := range o.Timeline() {
 		if d := moment.Delivery; d != nil {
@@ -112,7 +124,7 @@ func operationTimeline(o *explain.Operation) (rows []happening) {
 				amount = ledger.Figure{} // it is what was blocked
 			}
 			rows = append(rows, happening{position: d.Position, at: d.Received, item: item, amount: amount,
-				detail: phrases(says, labelled("disowned by", d.VoidedBy), labelled("secret", d.SecretID), "signature "+string(d.Signature))})
+				detail: phrases(says, labelled("disowned by", d.VoidedBy), labelled("secret", d.SecretID), authenticated(d))})
 		}
 		for _, s := range moment.ManualEvents {
 			row := happening{position: s.Position, at: s.At, item: "stand-in", amount: s.Amount, detail: phrases(string(s.Step), "from decision "+s.Decision)}

@@ -35,7 +35,7 @@ func amountFlag(command *cobra.Command, target *ledger.Figure, name, usage strin
 // walletFlags adds the flags that narrow a command to some wallets.
 func walletFlags(command *cobra.Command, selection *books.Selection) {
 	command.Flags().StringVar(&selection.Source, "source", "", "the source's `name`")
-	command.Flags().StringVar(&selection.Name, "wallet", "", "the wallet's `name`: a sub-account, principal, or a PayZu account id")
+	command.Flags().StringVar(&selection.Name, "wallet", "", "the wallet's `name`: a sub-account, principal, or the provider's account id")
 	textFlag(command, &selection.Environment, "environment", "`production` or sandbox")
 }
 

@@ -216,7 +216,7 @@ func (s *server) deliver(source string, body []byte) {
 	require.NoError(s.t, err)
 	request, err := http.NewRequest(http.MethodPost, s.URL+"/webhooks/"+source, bytes.NewReader(body))
 	require.NoError(s.t, err)
-	for name, value := range provider.Sign(schema.NewSecret(testSecret), provider.HeaderPrefix(), body, time.Now()).All() {
+	for name, value := range provider.(schema.Signer).Sign(schema.NewSecret(testSecret), provider.(schema.Signer).HeaderPrefix(), body, time.Now()).All() {
 		request.Header.Set(name, value)
 	}
 	response, err := http.DefaultClient.Do(request)

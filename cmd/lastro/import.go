@@ -41,7 +41,7 @@ func (a *app) importFileCommand(subject schema.Subject, short, example string) *
 	command := &cobra.Command{
 		Use:   string(subject) + " FILE...",
 		Short: short,
-		Long: fmt.Sprintf(`%s, from CSV, XLSX, HTML, OFX, CNAB 240 or PayZu's JSON.
+		Long: fmt.Sprintf(`%s, from CSV, XLSX, HTML, OFX, CNAB 240 or a provider's JSON.
 
 A file is read exactly and held to its own balances and totals, or it is refused whole; of several, none is
 imported unless all can be. One that repeats or overlaps another adds nothing twice, and lastro undo withdraws
@@ -173,6 +173,9 @@ func importReport(imports []importing.Import, results []importing.Imported, dryR
 		}
 	}
 	facts.Money("money_in", total.In).Money("money_out", total.Out)
+	if total.NotPix > 0 {
+		facts.Count("lines_not_pix", total.NotPix)
+	}
 	if total.Corrected > 0 {
 		facts.Count("corrected", total.Corrected)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/export"
 	"github.com/lastro-ledger/lastro/reconcile/pull"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 // installation gives the console what it needs of the configuration, which is read afresh each time.
@@ -80,8 +81,12 @@ func (s *webhookSite) ofSources(settings *config.Config) map[string]console.Webh
 	base, reach := s.base()
 	webhooks := map[string]console.Webhook{}
 	for name, source := range settings.Sources {
+		if !schema.HasWebhooks(source.Provider) {
+			webhooks[name] = console.Webhook{Secrets: []console.SecretPlace{}}
+			continue
+		}
 		_, unreadable := source.Resolve()
-		webhook := console.Webhook{URL: base + ingest.WebhookPath + name, Reach: reach, Secrets: []console.SecretPlace{}, SecretsSet: unreadable == nil}
+		webhook := console.Webhook{URL: base + ingest.WebhookPath + name + source.Provider.Profile().Query(), Reach: reach, Secrets: []console.SecretPlace{}, SecretsSet: unreadable == nil}
 		for _, secret := range source.Secrets {
 			kept, place := secret.Place(settings.Dir)
 			webhook.Secrets = append(webhook.Secrets, console.SecretPlace{Kept: kept, Name: place})

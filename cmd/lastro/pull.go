@@ -22,8 +22,8 @@ func (a *app) pullCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "pull",
 		Short: "Fetch statements, balances and blocks from the providers' APIs",
-		Long: `Fetch what the providers say of each wallet, and record it as an import: PayZu's statement and
-balance, and BrazilPix's balances, blocks, and payments of orders that look unpaid.
+		Long: `Fetch what the providers say of each wallet, and record it as an import: whichever of its
+statement, balance, blocks and received Pix its API has, or the payments of orders that look unpaid.
 
 A missed webhook then shows in lastro exceptions, ready to adopt. Each wallet carries on from
 where it is covered, and nothing is recorded if nothing is new. If one source fails, the others
@@ -65,7 +65,7 @@ func pullSources(settings *config.Config) (sources []pull.Source) {
 		if s := settings.Sources[name]; s.API != nil {
 			sources = append(sources, pull.Source{
 				Name: name, Provider: s.Provider, Environment: s.Environment,
-				BaseURL: s.API.BaseURL, Wallet: s.API.Wallet, Credentials: s.Credentials,
+				BaseURL: s.API.BaseURL, TokenURL: s.API.TokenURL, Wallet: s.API.Wallet, Credentials: s.Credentials,
 			})
 		}
 	}
@@ -129,8 +129,8 @@ func pullReport(results []pull.Result, dryRun bool) sheet.Report {
 	facts := sheet.Facts()
 	addRuleCounts(facts, rules)
 	wallets := sheet.List("wallets", results, func(row *sheet.Row, r *pull.Result) {
-		row.Wallet(r.Wallet).Figure("available", ledger.Figure{Value: r.Balance.Available, Given: r.Balance.At != 0})
-		row.Figure("held", r.Balance.Held).Count("added", r.Added).Text("decision", r.Decision)
+		row.Wallet(r.Wallet).Figure("available", r.Available())
+		row.Figure("held", r.Held()).Count("added", r.Added).Text("decision", r.Decision)
 		row.Wide().Instant("at", r.Balance.At).Day("from", r.From).Day("to", r.To).Text("warning", r.Warning).Text("failure", r.Failure)
 	})
 	return facts.Report(append([]sheet.Table{wallets}, ruleTables(rules, dryRun)...)...)

@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) quarantineCommand() *cobra.Command {
-	return parent("quarantine", "See and recover deliveries that failed their signature",
+	return parent("quarantine", "See and recover deliveries that failed their authentication",
 		a.quarantineListCommand(), a.quarantineRecheckCommand(), a.quarantineDiscardCommand())
 }
 
@@ -33,7 +33,7 @@ func (a *app) quarantineListCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "list",
 		Short: "List the deliveries in quarantine",
-		Long: `List the deliveries whose signature matched no secret, oldest first. Anyone could have sent them,
+		Long: `List the deliveries whose signature, token or certificate was wrong, oldest first. Anyone could have sent them,
 so nothing of their content is shown. A network is trusted if verified deliveries have come from it.`,
 		Example: "  lastro quarantine list",
 		RunE: func(command *cobra.Command, _ []string) error {

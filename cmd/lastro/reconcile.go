@@ -11,6 +11,7 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
+	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 )
 
@@ -38,11 +39,11 @@ Sandbox wallets are reconciled only with --environment sandbox.`,
 				if err != nil {
 					return asUsage(err)
 				}
-				report := a.reconciliationReport(&result)
-				if listMatches {
-					report.Tables = slices.Insert(report.Tables, 0, sheet.Stream("matches", reconciler.Matches(view, query), addMatch).Titled("Each match"))
+				shown := a.reconciliationReport(&result)
+				if report.NotePixOnly(shown.Facts, reconciler.PixOnlySources(view, query.Wallets)); listMatches {
+					shown.Tables = slices.Insert(shown.Tables, 0, sheet.Stream("matches", reconciler.Matches(view, query), addMatch).Titled("Each match"))
 				}
-				if err = a.print(report); err == nil && !result.Clean() {
+				if err = a.print(shown); err == nil && !result.Clean() {
 					return errDifferences
 				}
 				return err

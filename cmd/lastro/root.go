@@ -14,7 +14,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "lastro",
 		Short: "An event-sourced reconciliation ledger for Pix",
-		Long: `Lastro keeps every signed Pix webhook in a log, and replays the log into double-entry books.
+		Long: `Lastro keeps every Pix webhook in a log, and replays the log into double-entry books.
 
 Results go to stdout, progress and logs to stderr. Days are those of Brasília.
 Exit status: 0 fine, 1 failed, 2 wrong usage, 3 ran and found differences, 4 waits for approval.`,

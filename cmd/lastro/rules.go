@@ -78,6 +78,9 @@ func addRuleCounts(row *sheet.Row, rules *decide.RuleResult) {
 	if rules != nil {
 		row.Count("lines_taken_by_rules", len(rules.Taken)).Count("lines_left_by_rules", len(rules.Left))
 	}
+	if rules != nil && rules.Automatic > 0 {
+		row.Count("lines_booked_automatically", rules.Automatic)
+	}
 }
 
 // ruleTables lists what the standing rules took or would take, and what they left.

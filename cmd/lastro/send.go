@@ -29,12 +29,12 @@ import (
 )
 
 func (a *app) sendCommand() *cobra.Command {
-	var sourceName, address string
+	var sourceName, address, certificate, key string
 	var raw bool
 	command := &cobra.Command{
 		Use:   "send FILE...",
-		Short: "Sign payload files and post them, to try a set-up",
-		Long: `Sign payloads with a source's first secret and post them as its provider would.
+		Short: "Post payload files as their provider would, to try a set-up",
+		Long: `Post payloads as a source's provider would, with its first secret.
 
 A file holds one JSON object, several in a row, or an array of them; - is standard input. All
 files are checked before anything is sent. What is sent stays in the log for good and is booked
@@ -48,6 +48,11 @@ like any delivery, so try made-up payloads on a scratch ledger.`,
 			to, err := newSender(settings, sourceName, address)
 			if err != nil {
 				return err
+			}
+			if certificate != "" {
+				if err := to.present(certificate, key); err != nil {
+					return err
+				}
 			}
 			var payloads []payload
 			for _, file := range files {
@@ -67,15 +72,18 @@ like any delivery, so try made-up payloads on a scratch ledger.`,
 	}
 	command.Flags().StringVar(&sourceName, "source", "", "the source's `name`; needed if there are several")
 	command.Flags().StringVar(&address, "url", "", "the receiver's `URL`, with or without "+ingest.WebhookPath+"NAME (default "+defaultWebhookAddress+")")
+	command.Flags().StringVar(&certificate, "certificate", "", "a client certificate's PEM `file`, for a source with client_ca")
+	command.Flags().StringVar(&key, "key", "", "its key's PEM `file`, if that is not in the same one")
 	command.Flags().BoolVar(&raw, "raw", false, "send each file's bytes as they are, unchecked")
 	return command
 }
 
 // sender posts deliveries as one source's provider.
 type sender struct {
-	source ingest.Source
-	url    *url.URL
-	client *http.Client
+	source    ingest.Source
+	url       *url.URL
+	client    *http.Client
+	transport *http.Transport
 }
 
 func newSender(settings *config.Config, sourceName, address string) (*sender, error) {
@@ -110,7 +118,7 @@ func newSender(settings *config.Config, sourceName, address string) (*sender, er
 	if err != nil || target.Host == "" {
 		return nil, usagef("--url must be an address such as http://%s", defaultWebhookAddress)
 	}
-	if strings.Trim(target.Path, "/") == "" {
+	if target.RawQuery = ""; strings.Trim(target.Path, "/") == "" { // a query may have the secret, and this address is shown
 		target.Path = ingest.WebhookPath + source.Name
 	}
 	return &sender{source, target, &http.Client{
@@ -118,7 +126,33 @@ func newSender(settings *config.Config, sourceName, address string) (*sender, er
 		Timeout:   30 * time.Second,
 		// A redirect would turn the POST into a GET, and is a fault in the set-up being tried.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
+	}, transport}, nil
+}
+
+func (s *sender) present(certificatePath, keyPath string) error {
+	certificate, err := config.ReadKeyPair(certificatePath, keyPath)
+	if err != nil {
+		return fmt.Errorf("--certificate: %w", err)
+	}
+	s.transport.TLSClientConfig = cmp.Or(s.transport.TLSClientConfig, new(tls.Config))
+	s.transport.TLSClientConfig.Certificates = []tls.Certificate{*certificate}
+	return nil
+}
+
+// authenticate adds the signature or the token.
+func (s *sender) authenticate(request *http.Request, body []byte) {
+	signer, signs := s.source.Provider.(schema.Signer)
+	switch profile := s.source.Provider.Profile(); {
+	case len(s.source.Secrets) == 0:
+	case signs:
+		for name, value := range signer.Sign(s.source.Secrets[0], s.source.HeaderPrefix, body, time.Now()).All() {
+			request.Header.Set(name, value)
+		}
+	case profile.TokenHeader != "":
+		request.Header.Set(profile.TokenHeader, s.source.Secrets[0].Token())
+	default:
+		request.URL.RawQuery = url.Values{profile.TokenQuery: {s.source.Secrets[0].Token()}}.Encode()
+	}
 }
 
 // trusting accepts the ledger's own certificate beside the system's authorities.
@@ -142,10 +176,11 @@ func (s *sender) post(ctx context.Context, body []byte) error {
 		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	for name, value := range s.source.Provider.Sign(s.source.Secrets[0], s.source.HeaderPrefix, body, time.Now()).All() {
-		request.Header.Set(name, value)
-	}
+	s.authenticate(request, body)
 	response, err := s.client.Do(request)
+	if failure, is := errors.AsType[*url.Error](err); is {
+		failure.URL = s.url.Redacted()
+	}
 	if err != nil {
 		return errors.Join(err, errors.New("check that `lastro serve` is running there, or give its address with --url"))
 	}

@@ -131,6 +131,11 @@ func verificationReport(found *audit.Verification, matchesCompared bool) sheet.R
 			row.Text("secret", *id).Count("deliveries", found.Missing[*id])
 		}).Titled("Not checked, for want of their secret. Add it to its source's retired_secrets."))
 	}
+	if len(found.Unsigned) > 0 {
+		tables = append(tables, sheet.List("unsigned", slices.Sorted(maps.Keys(found.Unsigned)), func(row *sheet.Row, way *schema.Authentication) {
+			row.Text("authentication", string(*way)).Count("deliveries", found.Unsigned[*way])
+		}).Titled("Unsigned: their providers sign nothing, so only their records say how they were authenticated."))
+	}
 	return facts.Count("frames_lost", framesLost(found.Losses)).Report(tables...)
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/lastro-ledger/lastro/fixtures/certificates"
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
-	"github.com/lastro-ledger/lastro/ingest/eventlog/clustertest"
 )
 
 // loneServer runs a server that tells clients nothing of its settings.
@@ -111,7 +111,7 @@ func TestAStreamReplacedUnderAWriterGetsNoAcknowledgement(t *testing.T) {
 }
 
 func TestTokenAndClientCertificate(t *testing.T) {
-	certFile, keyFile := clustertest.Certificate(t)
+	certFile, keyFile := certificates.Authority(t, "cluster").Files()
 	external := loneServer(t, func(o *server.Options) {
 		config, err := server.GenTLSConfig(&server.TLSConfigOpts{CertFile: certFile, KeyFile: keyFile, CaFile: certFile, Verify: true})
 		require.NoError(t, err)

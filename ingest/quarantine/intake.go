@@ -224,11 +224,11 @@ func (in *Intake) admit(offers []offer) (dropped int, err error) {
 	return dropped, tx.Commit()
 }
 
-// digestOf is the same for a provider's retries of one signed delivery. It covers the signature,
-// so a forged copy that comes first cannot take the real one's place.
+// digestOf is the same for a provider's retries of one delivery. It covers the signature, or what
+// ingest noted of the other credentials, so a forged copy that comes first cannot take the real one's place.
 func digestOf(delivery *schema.Record) []byte {
 	digest := sha256.New()
-	digest.Write([]byte(delivery.Source + "\n" + delivery.Headers.Get("Signature") + "\n"))
+	digest.Write([]byte(delivery.Source + "\n" + cmp.Or(delivery.Headers.Get("Signature"), string(delivery.Headers)) + "\n"))
 	digest.Write(delivery.Body)
 	return digest.Sum(nil)
 }

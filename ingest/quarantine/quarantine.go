@@ -1,4 +1,4 @@
-// Package quarantine keeps deliveries that failed their signature, outside the log,
+// Package quarantine keeps deliveries that failed their authentication, outside the log,
 // in case the provider changed a secret before it was changed here.
 //
 // Anyone can send such a delivery, and nothing in it tells junk from the real thing. So nothing

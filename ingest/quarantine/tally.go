@@ -41,15 +41,16 @@ type Cause string
 
 // The causes. Only a delivery with a wrong secret is kept in quarantine.
 const (
+	// WrongSecret is also a certificate or a Pix key that is not the source's.
 	WrongSecret Cause = "wrong_secret"
-	// Unsigned is a signature or a timestamp that is missing or malformed.
+	// Unsigned is a signature, timestamp, token or certificate that is missing or malformed.
 	Unsigned Cause = "unsigned"
 	Stale    Cause = "stale_timestamp"
 )
 
 func causeOf(err error) Cause {
 	switch {
-	case errors.Is(err, schema.ErrBadSignature):
+	case schema.IsMismatch(err):
 		return WrongSecret
 	case errors.Is(err, schema.ErrStaleTimestamp):
 		return Stale

@@ -27,7 +27,7 @@ type Standing struct {
 	Last        ledger.Instant `json:"last,omitzero"`
 	Junk        int            `json:"junk" doc:"In quarantine, and taken not to be the provider's"`
 	// Unsigned and Stale are never kept.
-	Unsigned int `json:"unsigned" doc:"Requests with no signature since the last good delivery, roughly"`
+	Unsigned int `json:"unsigned" doc:"Requests with no signature, token or certificate since the last good delivery, roughly"`
 	Stale    int `json:"stale" doc:"Likewise, with a time too far from this machine's clock"`
 }
 
@@ -134,9 +134,7 @@ func (w *Watch) eachHeld(ctx context.Context, q *Quarantine, visit func(held che
 	defer w.mutex.Unlock()
 	sources, secrets := w.Sources(), map[string]string{}
 	for name, source := range sources {
-		for _, secret := range source.Secrets {
-			secrets[name] += source.Provider.Name() + secret.ID()
-		}
+		secrets[name] = source.Fingerprint()
 	}
 	if !maps.Equal(secrets, w.secrets) {
 		w.newest, w.secrets = 0, secrets

@@ -232,7 +232,7 @@ func TestAFileIsHeldAgainstACheckpointThatTheAuditorKept(t *testing.T) {
 // decideAtRandom makes one decision of a kind that moves money, about a delivery that may or may not have come yet.
 func (r *rig) decideAtRandom(random *rand.Rand, records []schema.Record, made []string) string {
 	record := records[random.IntN(len(records))]
-	keyed := providers.Read(new(schema.PayloadReader), &record)
+	keyed := providers.Read(new(schema.PayloadReader), &record)[0]
 	adopted := schema.ManualEvent{
 		Operation: keyed.Key, Step: keyed.Event.Step, Wallet: keyed.Event.Wallet, At: keyed.Event.At + ledger.Instant(random.IntN(3)-1)*(At("02-01 00:00")-At("01-20 00:00")),
 		Amount: ledger.Given(12_34), EndToEndID: keyed.Event.EndToEndID,

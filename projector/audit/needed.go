@@ -55,26 +55,46 @@ func neededFor(ctx context.Context, log schema.Log, view *books.View, c *closing
 	if err := n.drain(); err != nil {
 		return nil, err
 	}
-	if err := n.addShown(ctx, log); err != nil {
-		return nil, err
-	}
-	return n, n.drain()
+	return n, n.addShown(ctx, log)
 }
 
-// addShown adds the operations of the deliveries that are shown although they booked nothing in these days.
-// Alone, the duplicate of an old payment would look like a late one.
+// addShown adds the operations of the deliveries that are shown although they booked nothing in these days, and all those of
+// a delivery that is shown for one of them. Alone, the duplicate of an old payment would look like a late one.
 func (n *needs) addShown(ctx context.Context, log schema.Log) error {
 	var ids []string
 	var reader schema.PayloadReader
+	batches := map[schema.Position][]string{}
 	for record, err := range schema.ReadRecords(ctx, log, 0, n.Close.Position) {
 		if err != nil {
 			return err
 		}
-		if record.Kind == schema.KindDelivery && n.mustShow(&record) && !n.has(&record) {
-			ids = append(ids, providers.Read(&reader, &record.Record).Key.ID)
+		shown := n.mustShow(&record)
+		if record.Kind != schema.KindDelivery || !providers.Batches(&record.Record) && (!shown || n.has(&record)) {
+			continue
+		}
+		var own []string
+		for _, keyed := range providers.Read(&reader, &record.Record) {
+			own = append(own, keyed.Key.ID)
+		}
+		if shown && !n.has(&record) {
+			ids = append(ids, own...)
+		} else if len(own) > 1 {
+			batches[record.Position] = own
 		}
 	}
-	return n.addNamed(ids...)
+	for first := true; first || ids != nil; first = false {
+		if err := cmp.Or(n.addNamed(ids...), n.drain()); err != nil {
+			return err
+		}
+		ids = nil
+		for position, own := range batches {
+			if _, needed := slices.BinarySearch(n.positions, position); needed {
+				ids = append(ids, own...)
+				delete(batches, position)
+			}
+		}
+	}
+	return nil
 }
 
 func (n *needs) addRow(row int64) {

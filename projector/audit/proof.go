@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -10,25 +11,30 @@ import (
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
-// Prove writes an inclusion proof for each delivery of one Pix, and for nothing else, against the log
+// Prove writes an inclusion proof for the deliveries of one Pix, and for nothing else, against the log
 // as far as a position; zero is the log's end. The reference is an id, or the position of one delivery.
-func (s Signer) Prove(ctx context.Context, to io.Writer, reference string, last schema.Position) error {
+// A body is proved whole, so it returns how many other operations the proof shows.
+func (s Signer) Prove(ctx context.Context, to io.Writer, reference string, last schema.Position) (others int, _ error) {
 	view, err := s.View(ctx)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer view.Close()
-	positions, err := positionsOfPix(view, reference)
-	if err != nil {
-		return err
-	}
 	if last == 0 {
 		last = view.Position
+	}
+	key, positions, err := positionsOfPix(view, reference)
+	if err == nil && key != (ledger.Key{}) {
+		positions, others, err = s.fewestOthers(ctx, key, slices.DeleteFunc(positions, func(p schema.Position) bool { return p > last }))
+	}
+	if err != nil {
+		return 0, err
 	}
 
 	var leaves []leaf
@@ -42,10 +48,10 @@ func (s Signer) Prove(ctx context.Context, to io.Writer, reference string, last 
 		return nil
 	})
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if leaves == nil {
-		return fmt.Errorf("the log has no delivery of %q up to position %s", reference, last)
+		return 0, fmt.Errorf("the log has no delivery of %q up to position %s", reference, last)
 	}
 	file, err := newSealer(to, title{Format: proofFormat, Books: books.Version()})
 	for i := 0; i < len(leaves) && err == nil; i++ {
@@ -54,16 +60,51 @@ func (s Signer) Prove(ctx context.Context, to io.Writer, reference string, last 
 		}
 	}
 	if err != nil {
-		return err
+		return 0, err
 	}
-	return file.seal(s, walked.head())
+	return others, file.seal(s, walked.head())
 }
 
-// positionsOfPix refuses a reference that several Pix share, since a proof must reveal no other.
-func positionsOfPix(view *books.View, reference string) ([]schema.Position, error) {
+// fewestOthers keeps the deliveries of an operation that hold no other, and of the rest only the smallest for each thing that those do not say.
+// It returns how many other operations that shows.
+func (s Signer) fewestOthers(ctx context.Context, key ledger.Key, positions []schema.Position) (kept []schema.Position, _ int, _ error) {
+	type delivery struct {
+		position    schema.Position
+		own, others []schema.KeyedEvent
+	}
+	var all []delivery
+	for _, position := range slices.Compact(slices.Sorted(slices.Values(positions))) {
+		record, err := schema.ReadRecord(ctx, s.Log, position)
+		if err != nil {
+			return nil, 0, err
+		}
+		events, isOwn := providers.Read(new(schema.PayloadReader), &record.Record), func(keyed schema.KeyedEvent) bool { return keyed.Key == key }
+		own := slices.DeleteFunc(slices.Clone(events), func(keyed schema.KeyedEvent) bool { return !isOwn(keyed) })
+		all = append(all, delivery{position, own, slices.DeleteFunc(events, isOwn)})
+	}
+	slices.SortStableFunc(all, func(a, b delivery) int { return cmp.Compare(len(a.others), len(b.others)) })
+	var said []schema.KeyedEvent
+	isNews := func(keyed schema.KeyedEvent) bool {
+		return !slices.ContainsFunc(said, func(earlier schema.KeyedEvent) bool { return earlier.Event.Repeats(&keyed.Event) })
+	}
+	shown := map[ledger.Key]bool{}
+	for _, d := range all {
+		if len(d.others) > 0 && !slices.ContainsFunc(d.own, isNews) {
+			continue
+		}
+		kept, said = append(kept, d.position), append(said, d.own...)
+		for _, other := range d.others {
+			shown[other.Key] = true
+		}
+	}
+	return kept, len(shown), nil
+}
+
+// positionsOfPix refuses a reference that several Pix share, since a proof is of one. A position has no key.
+func positionsOfPix(view *books.View, reference string) (key ledger.Key, _ []schema.Position, _ error) {
 	resolved, err := view.Resolve(reference)
 	if err != nil {
-		return nil, err
+		return key, nil, err
 	}
 	found := resolved.Best
 	// A refund or dispute may carry its payment's names; they still mean the payment.
@@ -72,14 +113,15 @@ func positionsOfPix(view *books.View, reference string) ([]schema.Position, erro
 	}
 	switch position, notPosition := schema.ParsePosition(reference); {
 	case len(found) == 1:
-		return view.Deliveries(found[0])
+		positions, err := view.Deliveries(found[0])
+		return found[0].Key, positions, err
 	case len(found) > 1:
-		return nil, fmt.Errorf("%d operations have the reference %q, and a proof is of one; `lastro explain` lists them: give one's id, or a delivery's position",
+		return key, nil, fmt.Errorf("%d operations have the reference %q, and a proof is of one; `lastro explain` lists them: give one's id, or a delivery's position",
 			len(found), reference)
 	case notPosition == nil:
-		return []schema.Position{position}, nil
+		return key, []schema.Position{position}, nil
 	}
-	return nil, fmt.Errorf("no operation has the id, end-to-end id or order reference %q", reference)
+	return key, nil, fmt.Errorf("no operation has the id, end-to-end id or order reference %q", reference)
 }
 
 // Proof is what a proof file shows.
@@ -90,7 +132,7 @@ type Proof struct {
 	Differences Differences
 }
 
-// ProvedDelivery is a delivery that is in the log, and what it says.
+// ProvedDelivery is a delivery that is in the log, and one of its events.
 type ProvedDelivery struct {
 	*schema.StoredRecord
 	schema.KeyedEvent
@@ -107,8 +149,10 @@ func CheckProof(ctx context.Context, file *os.File, keys []note.Verifier, kept [
 			if l.Withheld != nil || tlog.CheckRecord(l.Path, opened.Records, opened.Root, l.Index, leafHash(record, body)) != nil {
 				return &flawError{l.Position, "the record's path does not lead to the signed root"}
 			}
-			keyed := providers.Read(new(schema.PayloadReader), &record.Record)
-			deliveries = append(deliveries, ProvedDelivery{record, keyed, providers.Counterpart(new(schema.PayloadReader), &record.Record)})
+			particulars := providers.ParticularsOf(new(schema.PayloadReader), &record.Record)
+			for _, keyed := range providers.Read(new(schema.PayloadReader), &record.Record) {
+				deliveries = append(deliveries, ProvedDelivery{record, keyed, particulars.Counterpart(keyed.Key)})
+			}
 			return nil
 		})
 	}

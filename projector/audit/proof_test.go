@@ -15,7 +15,10 @@ import (
 )
 
 func (r *rig) prove(reference string, last schema.Position) []byte {
-	return written(r.t, func(to io.Writer) error { return r.signer.Prove(r.t.Context(), to, reference, last) })
+	return written(r.t, func(to io.Writer) error {
+		_, err := r.signer.Prove(r.t.Context(), to, reference, last)
+		return err
+	})
 }
 
 func (r *rig) checkProof(content []byte, kept ...string) (audit.Proof, error) {
@@ -41,7 +44,8 @@ func TestAProofShowsOnePixAndNoOther(t *testing.T) {
 
 	r.Append(Event("10-03 10:00", "payment_completed", `"transactionId":"again","amount":10,"feeAmount":1,"externalReference":"order-a"`))
 	for reference, want := range map[string]string{"order-a": "2 operations have", "nothing": "no operation has", "7:0": "no delivery"} {
-		assert.ErrorContains(t, r.signer.Prove(t.Context(), io.Discard, reference, 0), want)
+		_, err := r.signer.Prove(t.Context(), io.Discard, reference, 0)
+		assert.ErrorContains(t, err, want)
 	}
 }
 

@@ -37,14 +37,16 @@ type Verification struct {
 	BooksPosition schema.Position
 	// Signatures are the providers'. Missing counts the unchecked ones by the id of their secret.
 	Signatures Tally
-	Missing    map[string]int
+	// Unsigned counts the deliveries of providers that sign nothing, by how their records say that they were authenticated.
+	Unsigned map[schema.Authentication]int
+	Missing  map[string]int
 	Findings
 }
 
 // Verify reads the log once: to check its signatures and checkpoints, and to build scratch books that it
 // compares with the stored ones, at the position where those stand. What it finds wrong is no error.
 func (v Verifier) Verify(ctx context.Context) (Verification, error) {
-	x := &examination{Log: v.Log, secrets: v.Secrets, history: newHistory(v.Keys), found: Verification{Missing: map[string]int{}}}
+	x := &examination{Log: v.Log, secrets: v.Secrets, history: newHistory(v.Keys), found: Verification{Missing: map[string]int{}, Unsigned: map[schema.Authentication]int{}}}
 	for _, checkpoint := range v.Kept {
 		x.addKept(checkpoint)
 	}
@@ -180,6 +182,8 @@ func (x *examination) checkSignature(delivery *schema.StoredRecord) {
 	switch providers.Recheck(x.secrets, &delivery.Record) {
 	case providers.SignatureValid:
 		x.found.Signatures.Valid++
+	case providers.Unsigned:
+		x.found.Unsigned[delivery.Authentication()]++
 	case providers.SignatureUnchecked:
 		x.found.Signatures.Unchecked++
 		x.found.Missing[delivery.SecretID]++

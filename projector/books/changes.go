@@ -143,13 +143,14 @@ func (v *View) addDisplaced(o *Operation) error {
 func (o *Operation) At(position schema.Position) Operation {
 	then := Operation{Row: o.Row, Operation: ledger.Operation{Key: o.Key}}
 	for i, arrival := range o.Arrivals {
-		if arrival.Rewind(position); arrival.Position > position || arrival.Copies <= 0 {
+		event := o.Events[i]
+		if arrival.Rewind(&event, position); arrival.Position > position || arrival.Copies <= 0 {
 			continue
 		}
 		if then.Events == nil {
 			then.Events, then.Arrivals = make([]ledger.Event, 0, len(o.Events)-i), make([]schema.Arrival, 0, len(o.Events)-i)
 		}
-		then.Events, then.Arrivals = append(then.Events, o.Events[i]), append(then.Arrivals, arrival)
+		then.Events, then.Arrivals = append(then.Events, event), append(then.Arrivals, arrival)
 	}
 	return then
 }

@@ -28,12 +28,16 @@ func (v *View) Exceptions() ([]Exception, error) {
 		return nil, err
 	}
 	overdrawn, overdrawnErr := v.overdrawn(balances)
-	misopened, misopenedErr := v.misopened(balances)
+	blocks, blocksErr := v.blocks()
+	misopened, misopenedErr := v.misopened(balances, blocks)
+	for wallet, block := range blocks {
+		overdrawn = append(overdrawn, ledger.CheckBlocks(wallet, block.amount, block.since)...)
+	}
 	for _, e := range slices.Concat(overdrawn, misopened) {
 		exceptions = append(exceptions, Exception{Exception: e})
 	}
 	slices.SortFunc(exceptions, func(a, b Exception) int { return OldestFirst(&a.Exception, &b.Exception) })
-	return exceptions, cmp.Or(overdrawnErr, misopenedErr)
+	return exceptions, cmp.Or(overdrawnErr, blocksErr, misopenedErr)
 }
 
 // ExceptionFilter picks exceptions by their operation's row, or by their code. Its zero value picks all.
@@ -134,8 +138,40 @@ func (v *View) overdrawn(balances []Balance) ([]ledger.Exception, error) {
 	return exceptions, nil
 }
 
+// blocked is what a wallet's blocks less their ends come to, and since when that has not been nothing.
+type blocked struct {
+	amount ledger.Money
+	since  ledger.Instant
+}
+
+// blocks leaves out what an opening balance includes.
+func (v *View) blocks() (map[ledger.Wallet]blocked, error) {
+	openings, openingsErr := v.Openings()
+	var entries []ledger.Entry
+	for operation, err := range v.operations("kind = 'block'") {
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, operation.Settled().Entries...)
+	}
+	slices.SortStableFunc(entries, func(a, b ledger.Entry) int { return cmp.Compare(a.At, b.At) })
+	blocks := map[ledger.Wallet]blocked{}
+	for _, entry := range entries {
+		wallet := entry.Postings[0].Wallet
+		if opening := openings[wallet]; opening != nil && opening.Opening.Includes(entry) {
+			continue
+		}
+		before := blocks[wallet]
+		if before.amount == 0 {
+			before.since = entry.At
+		}
+		blocks[wallet] = blocked{before.amount + entry.EffectOn(wallet).Held, before.since}
+	}
+	return blocks, openingsErr
+}
+
 // misopened raises an exception for each wallet whose opening balance disagrees with its holds.
-func (v *View) misopened(balances []Balance) (exceptions []ledger.Exception, err error) {
+func (v *View) misopened(balances []Balance, blocks map[ledger.Wallet]blocked) (exceptions []ledger.Exception, err error) {
 	openings, err := v.Openings()
 	if len(openings) == 0 {
 		return nil, err
@@ -150,7 +186,7 @@ func (v *View) misopened(balances []Balance) (exceptions []ledger.Exception, err
 	}
 	for _, balance := range balances {
 		if opening := openings[balance.Wallet]; opening != nil {
-			exceptions = append(exceptions, opening.Opening.CheckHeld(balance.Held, holding[balance.Wallet])...)
+			exceptions = append(exceptions, opening.Opening.CheckHeld(balance.Held-blocks[balance.Wallet].amount, holding[balance.Wallet])...)
 		}
 	}
 	return exceptions, nil

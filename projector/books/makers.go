@@ -191,7 +191,7 @@ func (m *Makers) Evidence(e *Entry) schema.Position {
 func (m *Makers) Operations(booked Period) ([]int64, error) {
 	var positions []int64
 	for position, d := range m.byPosition {
-		if d.Kind == schema.KindAdopt || d.ManualEvents != nil || d.AllOpenings() != nil || d.Void != nil || d.Undoes != "" || d.Match != nil && d.Match.Replaces != nil {
+		if d.Kind == schema.KindAdopt || d.ManualEvents != nil || d.AllOpenings() != nil || d.Void != nil || d.Redate != nil || d.Undoes != "" || d.Match != nil && d.Match.Replaces != nil {
 			positions = append(positions, int64(position))
 		}
 	}

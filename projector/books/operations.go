@@ -59,7 +59,7 @@ func (v *View) operation(stored *storedOperation) (Operation, error) {
 		known--
 	}
 	for i := 0; v.Rewound && i < known; i++ {
-		arrivals[i].Rewind(v.Position)
+		arrivals[i].Rewind(&events[i], v.Position)
 	}
 	key := ledger.Key{Source: scope.Source, Environment: scope.Environment, Kind: ledger.Kind(stored.kind), ID: stored.id, Scope: scope.Name}
 	return Operation{stored.row, ledger.Operation{Key: key, Events: events[:known]}, arrivals[:known]}, nil
@@ -124,7 +124,7 @@ func (v *View) Blocked() (map[ledger.Wallet]ledger.Instant, error) {
 	return blocked, nil
 }
 
-// Deliveries returns the positions of all the operations' deliveries, duplicates included, in no order.
+// Deliveries returns the positions of all the operations' deliveries, duplicates included, in no order. One with several events may be there twice.
 func (v *View) Deliveries(operations ...Operation) ([]schema.Position, error) {
 	rows := make([]int64, len(operations))
 	var firsts []schema.Position

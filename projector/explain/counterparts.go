@@ -22,18 +22,22 @@ func (e Explainer) Counterparts(ctx context.Context, rows []int64) (map[int64]sc
 
 // CounterpartsOf is Counterparts for operations that have been read.
 func (e Explainer) CounterpartsOf(ctx context.Context, operations []books.Operation) (map[int64]schema.Counterpart, error) {
-	standing := map[schema.Position]int64{}
-	for _, operation := range operations {
+	standing := make(map[schema.Position][]*books.Operation, len(operations))
+	for n := range operations {
+		operation := &operations[n]
 		for i, arrival := range operation.Arrivals {
 			if arrival.Copies > 0 && !operation.Events[i].Manual {
-				standing[arrival.Position] = operation.Row
+				standing[arrival.Position] = append(standing[arrival.Position], operation)
 			}
 		}
 	}
 	counterparts := make(map[int64]schema.Counterpart, len(operations))
 	var reader schema.PayloadReader
-	return counterparts, eachDelivery(ctx, e.Log, standing, func(row int64, record schema.StoredRecord) {
-		counterparts[row] = cmp.Or(counterparts[row], e.masked(providers.Counterpart(&reader, &record.Record)))
+	return counterparts, eachDelivery(ctx, e.Log, standing, func(operations []*books.Operation, record schema.StoredRecord) {
+		particulars := providers.ParticularsOf(&reader, &record.Record)
+		for _, o := range operations {
+			counterparts[o.Row] = cmp.Or(counterparts[o.Row], e.masked(particulars.Counterpart(o.Key)))
+		}
 	})
 }
 

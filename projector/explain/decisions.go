@@ -55,7 +55,10 @@ func (m *mentions) concern(d *books.Decision) bool {
 	case m.decisions[d.ID] || d.RequestEnded() != "" && m.decisions[d.RequestEnded()] || slices.ContainsFunc(d.Undone(), m.hasDecision) || m.positions[d.Position]:
 		return true
 	case d.Void != nil:
-		return slices.ContainsFunc(m.deliveries, func(delivery schema.StoredRecord) bool { return d.Void.Names(&delivery) })
+		return slices.ContainsFunc(m.deliveries, func(delivery schema.StoredRecord) bool { return d.Void.Names(&delivery) }) ||
+			d.Void.InPart != nil && slices.ContainsFunc(d.Void.Events, func(e schema.VoidedEvent) bool { return m.operations[e.Operation] })
+	case d.Redate != nil:
+		return slices.ContainsFunc(m.deliveries, func(delivery schema.StoredRecord) bool { return d.Redate.Covers(delivery.Source, delivery.At) })
 	case d.Match != nil:
 		return slices.ContainsFunc(d.Match.Operations, func(key ledger.Key) bool { return m.operations[key] }) ||
 			slices.ContainsFunc(d.Match.Lines, m.hasLine) ||
@@ -94,6 +97,8 @@ type decided struct {
 	accepted  books.Acceptances
 	// voids are the active ones, oldest first.
 	voids []activeVoid
+	// deliveries are those that the story has read so far.
+	deliveries map[schema.Position]*readDelivery
 }
 
 type activeVoid struct {
@@ -102,6 +107,7 @@ type activeVoid struct {
 }
 
 func readDecided(view *books.View) (d decided, err error) {
+	d.deliveries = map[schema.Position]*readDelivery{}
 	if d.decisions, err = view.Decisions(); err != nil {
 		return d, err
 	}

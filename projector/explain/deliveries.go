@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
@@ -14,31 +15,33 @@ import (
 
 // readDeliveries returns each operation's deliveries by its row, in the order of the log. It reads each frame once.
 func readDeliveries(ctx context.Context, log schema.Log, view *books.View, operations []books.Operation) (map[int64][]schema.StoredRecord, error) {
-	rows := map[schema.Position]int64{}
+	byPosition := map[schema.Position][]*books.Operation{}
 	for i := range operations {
 		positions, err := view.Deliveries(operations[i])
 		if err != nil {
 			return nil, err
 		}
-		for _, position := range positions {
-			rows[position] = operations[i].Row
+		for _, position := range slices.Compact(slices.Sorted(slices.Values(positions))) {
+			byPosition[position] = append(byPosition[position], &operations[i])
 		}
 	}
 	deliveries := map[int64][]schema.StoredRecord{}
-	return deliveries, eachDelivery(ctx, log, rows, func(row int64, record schema.StoredRecord) {
+	return deliveries, eachDelivery(ctx, log, byPosition, func(operations []*books.Operation, record schema.StoredRecord) {
 		record.Body, record.Header = slices.Clone(record.Body), nil
-		deliveries[row] = append(deliveries[row], record)
+		for _, operation := range operations {
+			deliveries[operation.Row] = append(deliveries[operation.Row], record)
+		}
 	})
 }
 
 // nearbyFrames is how far apart two frames may be for one request, with those between, to be quicker than two.
 const nearbyFrames = 8
 
-// eachDelivery visits the deliveries at some positions in the order of the log, each with the row that its position maps to.
+// eachDelivery visits the deliveries at some positions in the order of the log, each with the operations that its position maps to.
 // It reads each frame once, and a record's bytes are good only during its visit.
-func eachDelivery(ctx context.Context, log schema.Log, rows map[schema.Position]int64, visit func(row int64, record schema.StoredRecord)) error {
-	sequences := make([]uint64, 0, len(rows))
-	for position := range rows {
+func eachDelivery(ctx context.Context, log schema.Log, byPosition map[schema.Position][]*books.Operation, visit func([]*books.Operation, schema.StoredRecord)) error {
+	sequences := make([]uint64, 0, len(byPosition))
+	for position := range byPosition {
 		sequences = append(sequences, position.Sequence())
 	}
 	slices.Sort(sequences)
@@ -57,8 +60,8 @@ func eachDelivery(ctx context.Context, log schema.Log, rows map[schema.Position]
 				return err
 			}
 			for _, record := range records {
-				if row := rows[record.Position]; row != 0 && record.Kind == schema.KindDelivery {
-					visit(row, record)
+				if operations := byPosition[record.Position]; operations != nil && record.Kind == schema.KindDelivery {
+					visit(operations, record)
 				}
 			}
 		}
@@ -67,24 +70,48 @@ func eachDelivery(ctx context.Context, log schema.Log, rows map[schema.Position]
 	return nil
 }
 
-func (e Explainer) tellDeliveries(records []schema.StoredRecord, decided decided) []Delivery {
+// readDelivery is what a delivery says, read once however many of its operations a story has.
+type readDelivery struct {
+	Delivery
+	events       map[ledger.Key][]schema.KeyedEvent
+	counterparts map[ledger.Key]schema.Counterpart
+}
+
+func (e Explainer) read(record *schema.StoredRecord) *readDelivery {
+	sum := sha256.Sum256(record.Body)
+	d := &readDelivery{Delivery{
+		Position: record.Position, Received: record.At, Provider: record.Provider,
+		SecretID: record.SecretID, Signature: providers.Recheck(e.Secrets, &record.Record), Authentication: record.Authentication(),
+		Digest: fmt.Sprintf("%x", sum[:]), Headers: record.Headers, Body: record.Body,
+	}, map[ledger.Key][]schema.KeyedEvent{}, map[ledger.Key]schema.Counterpart{}}
+	var reader schema.PayloadReader
+	for _, keyed := range providers.Read(&reader, &record.Record) {
+		d.events[keyed.Key] = append(d.events[keyed.Key], keyed)
+	}
+	particulars := providers.ParticularsOf(&reader, &record.Record)
+	for key := range d.events {
+		d.counterparts[key] = e.masked(particulars.Counterpart(key))
+	}
+	d.OtherOperations = len(d.events) - 1
+	return d
+}
+
+func (e Explainer) tellDeliveries(key ledger.Key, records []schema.StoredRecord, decided decided) []Delivery {
 	deliveries := []Delivery{}
 	first := map[string]schema.Position{}
-	var reader schema.PayloadReader
 	for i := range records {
 		record := &records[i]
-		keyed := providers.Read(&reader, &record.Record)
-		event, counterpart, sum := keyed.Event, e.masked(providers.Counterpart(&reader, &record.Record)), sha256.Sum256(record.Body)
-		digest := fmt.Sprintf("%x", sum[:])
-		delivery := Delivery{
-			Position: record.Position, Received: record.At, Provider: record.Provider,
-			Step: event.Step, At: event.At, Amount: event.Amount, DuplicateOf: first[digest],
-			SecretID: record.SecretID, Signature: providers.Recheck(e.Secrets, &record.Record),
-			Counterpart: counterpart, VoidedBy: decided.voidedBy(record, &keyed),
-			Digest: digest, Headers: record.Headers, Body: record.Body,
+		if decided.deliveries[record.Position] == nil {
+			decided.deliveries[record.Position] = e.read(record)
 		}
-		first[digest] = cmp.Or(first[digest], record.Position)
-		deliveries = append(deliveries, delivery)
+		read := decided.deliveries[record.Position]
+		for _, keyed := range read.events[key] {
+			d := read.Delivery
+			d.Step, d.At, d.Amount, d.Counterpart = keyed.Event.Step, keyed.Event.At, keyed.Event.Amount, read.counterparts[key]
+			d.DuplicateOf, d.VoidedBy = first[d.Digest], decided.voidedBy(record, &keyed)
+			deliveries = append(deliveries, d)
+		}
+		first[read.Digest] = cmp.Or(first[read.Digest], record.Position)
 	}
 	return deliveries
 }

@@ -119,7 +119,7 @@ func (e Explainer) tellOperation(o *books.Operation, settled *ledger.Settled, de
 		Key: o.Key, Names: o.Names(), Row: o.Row,
 		State: settled.State, Wallet: cmp.Or(settled.Result.Wallet.Name, o.Events[0].Wallet), At: settled.At,
 		Deadline: settled.Deadline, Detail: settled.Detail, Shares: settled.Shares,
-		Deliveries: e.tellDeliveries(deliveries, decided), ManualEvents: tellManualEvents(o, decided.decisions),
+		Deliveries: e.tellDeliveries(o.Key, deliveries, decided), ManualEvents: tellManualEvents(o, decided.decisions),
 	}
 	if o.Kind == ledger.Dispute && settled.State != "" {
 		told.Unheld, told.Lost = settled.Amount == 0, settled.Taken.Value

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"sort"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -13,7 +14,7 @@ import (
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
-// Replayed is one record and what it did.
+// Replayed is one record, or one event of a delivery that has several, and what it did.
 type Replayed struct {
 	*schema.StoredRecord
 	// KeyedEvent is what a delivery says.
@@ -69,16 +70,27 @@ func replay(ctx context.Context, log schema.Log, view *books.View, from, to sche
 		if err != nil {
 			return err
 		}
-		replayed := Replayed{StoredRecord: &record}
+		steps, stepsOf := []Replayed{{StoredRecord: &record}}, map[ledger.Key][]int{}
 		if record.Kind == schema.KindDelivery {
-			replayed.KeyedEvent = providers.Read(&reader, &record.Record)
+			steps = nil
+			for i, keyed := range providers.Read(&reader, &record.Record) {
+				steps = append(steps, Replayed{StoredRecord: &record, KeyedEvent: keyed})
+				stepsOf[keyed.Key] = append(stepsOf[keyed.Key], i)
+			}
 		}
 		record.Body, record.Header = nil, nil // lets the frame's memory go
-		for ; entryErr == nil && entry.Position == record.Position; entry, entryErr, _ = nextEntry() {
-			replayed.Changes = append(replayed.Changes, balances.book(new(entry))...)
+		// Entries are in the order of the events, and one for another operation goes with the event before it.
+		for step := 0; entryErr == nil && entry.Position == record.Position; entry, entryErr, _ = nextEntry() {
+			own := stepsOf[entry.Operation]
+			if next, _ := slices.BinarySearch(own, step); next < len(own) {
+				step = own[next]
+			}
+			steps[step].Changes = append(steps[step].Changes, balances.book(new(entry))...)
 		}
-		if entryErr != nil || !yield(replayed, nil) {
-			return entryErr
+		for _, step := range steps {
+			if entryErr != nil || !yield(step, nil) {
+				return entryErr
+			}
 		}
 	}
 	return nil

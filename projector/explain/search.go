@@ -34,8 +34,11 @@ func (f *findings) addKeys(view *books.View, keys ...ledger.Key) error {
 func (f *findings) addRecord(view *books.View, record *schema.StoredRecord, holds func([]byte) bool) error {
 	switch record.Kind {
 	case schema.KindDelivery:
-		keyed := providers.Read(new(schema.PayloadReader), &record.Record)
-		return f.addKeys(view, keyed.Key)
+		var keys []ledger.Key
+		for _, keyed := range providers.Read(new(schema.PayloadReader), &record.Record) {
+			keys = append(keys, keyed.Key)
+		}
+		return f.addKeys(view, keys...)
 	case schema.KindLines:
 		for text := range bytes.Lines(record.Body) {
 			if line := (books.Line{Import: record.ID}); holds(text) && json.Unmarshal(text, &line.KeyedLine) == nil {

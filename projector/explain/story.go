@@ -140,8 +140,10 @@ type Delivery struct {
 	VoidedBy string `json:"disowned_by,omitempty"`
 	SecretID string `json:"secret"`
 	// Signature is the outcome of checking it now.
-	Signature   providers.Signature `json:"signature"`
-	Counterpart schema.Counterpart  `json:"counterpart,omitzero"`
+	Signature       providers.Signature   `json:"signature"`
+	Authentication  schema.Authentication `json:"authentication" doc:"signature, token, certificate_and_token or certificate_and_pix_key. Only a signature covers the body"`
+	OtherOperations int                   `json:"other_operations,omitempty" doc:"How many more its body holds"`
+	Counterpart     schema.Counterpart    `json:"counterpart,omitzero"`
 	// Digest is the body's SHA-256 in hex.
 	Digest string `json:"sha256"`
 

@@ -41,7 +41,7 @@ func (a Action) Name() string { return path.Base(a.Path) }
 
 // Actions lists them all.
 func Actions() []Action {
-	return named(slices.Concat(actions, openingActions, ownerActions, ruleActions, approvalActions()))
+	return named(slices.Concat(actions, openingActions, ownerActions, ruleActions, redateActions, approvalActions()))
 }
 
 var actions = []Action{{
@@ -184,17 +184,19 @@ dispute (open, won, lost or cancelled) or transfer (sent or received).`,
 }, {
 	Command: "void", Path: "/delivery/void", ID: "voidDelivery", Kind: schema.KindVoid,
 	Summary: "Disown deliveries: a test sent to production, or those of a leaked secret",
-	Help: `Disown deliveries, by position or by the secret that signed them and the time they came.
+	Help: `Disown deliveries, by position or by the secret that verified them and the time they came.
 
 They stay in the log as evidence, and their money leaves the books. A position stands for every copy
 of its event, on either channel, whenever it comes. lastro explain shows positions and secrets' ids.
+Of a delivery with several operations it voids all but those that it only repeats, or the one that --operation names.
 lastro undo takes a void back.`,
 	Example: `  lastro void 1042:7 --reason "a test sent to production"
   lastro void --secret 9f86d081 --from 2026-09-14T10:00:00-03:00 --to 2026-09-14 --reason "the secret leaked"`,
-	New: request((*Service).Void, func(v *schema.Void) []Field {
+	New: request((*Service).Void, func(v *Voiding) []Field {
 		return []Field{
 			listField("positions", "", &v.Positions, schema.ParsePosition).argument("POSITION").commandOnly(),
 			field(Text, "position", "it stands for every copy of its event, later ones too", &v.Positions, onePosition).required().apiOnly(),
+			textField("operation", "of a delivery with several operations, only the one with this `id`", &v.Operation),
 			textField("secret", "the secret's `id`, never the secret itself", &v.SecretID).commandOnly(),
 			textField("source", "only what came under this `source`", &v.Source).commandOnly(),
 			field(Text, "from", "the first `time` of receipt: RFC 3339, or a date for its start", &v.From, parseStart).commandOnly(),

@@ -31,7 +31,7 @@ type Adoption struct {
 // AdoptionKinds lists what a line can be adopted as.
 func AdoptionKinds() []ledger.Kind {
 	return []ledger.Kind{
-		ledger.Payment, ledger.Deposit, ledger.Refund, ledger.Withdrawal, ledger.Reversal, ledger.Transfer, ledger.Dispute, ledger.Correction,
+		ledger.Payment, ledger.Deposit, ledger.Refund, ledger.Withdrawal, ledger.Reversal, ledger.Transfer, ledger.Dispute, ledger.Block, ledger.Correction,
 	}
 }
 
@@ -234,6 +234,9 @@ func (a *adopter) adopt(f *reconcile.Difference) error {
 		// An id of unknown origin is still worth a try where there is no better: if it is the provider's, the webhook finds it.
 		if trusted || m.EndToEndID == "" && !m.IDIsIdentity {
 			p.id = cmp.Or(p.id, m.ID)
+		}
+		if p.Line.Kind == "" && (provider.Profile().BankAccount || !schema.HasWebhooks(provider)) {
+			p.Kind = cmp.Or(narrative.PixKind(&p.Line), p.Kind)
 		}
 		if n == 0 {
 			p.Kind = cmp.Or(a.As, p.Kind)

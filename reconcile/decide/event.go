@@ -41,6 +41,8 @@ func StepsOf(kind ledger.Kind) []ledger.Step {
 		return []ledger.Step{ledger.Completed, ledger.Failed, ledger.Opened}
 	case ledger.Dispute:
 		return []ledger.Step{ledger.Opened, ledger.Won, ledger.Lost, ledger.Cancelled}
+	case ledger.Block:
+		return []ledger.Step{ledger.Blocked, ledger.Unblocked, ledger.Lost}
 	case ledger.Transfer:
 		return []ledger.Step{ledger.Sent, ledger.Received}
 	default:

@@ -47,17 +47,17 @@ func (s *Service) useRules(ctx context.Context, by By, scope ruleScope) (Decided
 		switch {
 		case by.DryRun:
 			used.Rules = plan.result()
-		case by.Seen != "" && by.Seen != used.Digest && len(used.Rules.Taken) == 0:
+		case by.Seen != "" && by.Seen != used.Digest && !used.Rules.Took():
 			return reconcile.Conflict.Refuse(text.PreviewOutdated)
 		default:
 			err = s.recordUses(ctx, view, by, plan.uses, used.Rules)
 		}
-		if len(used.Balances) == 0 && len(used.Rules.Taken) > 0 {
+		if len(used.Balances) == 0 && used.Rules.Took() {
 			used.Balances = plan.effect.Balances // the first plan of which anything is recorded has all the lines
 		}
 		return err
 	})
-	if err == nil && !by.DryRun && len(used.Rules.Taken) > 0 {
+	if err == nil && !by.DryRun && used.Rules.Took() {
 		err = s.Reconciler.WithView(ctx, func(*books.View) error { return nil }) // so that the books have them
 	}
 	return used, err
@@ -76,10 +76,11 @@ func (s *Service) untilFresh(ctx context.Context, work func(*books.View) error) 
 	}
 }
 
-// planActiveRules matches nothing in a ledger that has no rules.
+// planActiveRules matches nothing in a ledger that has no rules, and no source that leaves anything to its statement.
 func (s *Service) planActiveRules(view *books.View, scope ruleScope) (plan rulePlan, err error) {
-	rules, err := activeRules(view)
-	if err != nil || len(rules) == 0 {
+	rules, rulesErr := activeRules(view)
+	automatic, err := s.automaticSources(view)
+	if err = cmp.Or(rulesErr, err); err != nil || len(rules)+len(automatic) == 0 {
 		return plan, err
 	}
 	err = s.Reconciler.Review(view, func(r *reconcile.Review) (err error) {
@@ -112,7 +113,7 @@ func (s *Service) recordUses(ctx context.Context, view *books.View, by By, uses 
 	if len(uses) == 0 {
 		return nil
 	}
-	by.Reason = uses[0].rule.Reason
+	by.Reason = automaticReason
 	if err := cmp.Or(by.check(schema.KindAdopt), s.checkWindow(view, by)); err != nil {
 		return err
 	}
@@ -120,9 +121,15 @@ func (s *Service) recordUses(ctx context.Context, view *books.View, by By, uses 
 	batch := &Batch{service: s, kind: schema.KindAdopt, by: by, lastDecision: view.LastDecision}
 	for _, use := range uses {
 		id := schema.NewID()
-		if err := batch.Record(ctx, id, func(d *Decided) { d.ByRule, d.Reason, d.ManualEvents = use.rule.ID, use.rule.Reason, use.events }); err != nil {
+		err := batch.Record(ctx, id, func(d *Decided) {
+			if d.ManualEvents, d.Automatic = use.events, use.rule == nil; !d.Automatic {
+				d.ByRule, d.Reason = use.rule.ID, use.rule.Reason
+			}
+		})
+		if err != nil {
 			return err
 		}
+		result.Automatic += use.automatic
 		for _, line := range use.lines {
 			line.Use = id
 			result.Taken = append(result.Taken, line)
@@ -157,12 +164,15 @@ func (s *Service) PreviewRulesAfterImport(ctx context.Context, wallets books.Sel
 		return err
 	}
 	err := s.untilFresh(ctx, func(view *books.View) error {
-		rules, err := activeRules(view)
-		if err != nil {
+		rules, rulesErr := activeRules(view)
+		automatic, err := s.automaticSources(view, planned.Statements...)
+		if err = cmp.Or(rulesErr, err); err != nil {
 			return err
 		}
 		// Booking waits while records are tried, so files that no rule describes are not.
-		if !slices.ContainsFunc(planned.Statements, func(statement WalletLines) bool { return statement.concern(rules) }) {
+		if !slices.ContainsFunc(planned.Statements, func(statement WalletLines) bool {
+			return automatic[statement.Wallet.Source] != nil || statement.concern(rules)
+		}) {
 			return look(view)
 		}
 		records, err := planned.Records(view)

@@ -15,8 +15,9 @@ import (
 
 // RuleResult says what the standing rules took, or would take.
 type RuleResult struct {
-	Taken []RuleLine `json:"taken" doc:"The lines that standing rules took, or would take"`
-	Left  []RuleLine `json:"left" doc:"The lines with a rule's wording that stay exceptions"`
+	Taken     []RuleLine `json:"taken" doc:"The lines that standing rules took, or would take"`
+	Left      []RuleLine `json:"left" doc:"The lines with a rule's wording that stay exceptions"`
+	Automatic int        `json:"automatic" doc:"How many lines were booked, or would be, because the provider gives them only on its statement"`
 	// Failure is Why, in a command's words.
 	Failure string       `json:"failure,omitempty" doc:"Why the rules did not finish. What they did not take is still an exception"`
 	Why     text.Message `json:"-"`
@@ -47,9 +48,12 @@ func (r *RuleResult) ended(err error) *RuleResult {
 	return r
 }
 
+// Took reports whether any line was booked, or would be.
+func (r *RuleResult) Took() bool { return len(r.Taken)+r.Automatic > 0 }
+
 // OrNil returns nil for a result that has nothing to say.
 func (r *RuleResult) OrNil() *RuleResult {
-	if len(r.Taken)+len(r.Left) == 0 && r.Failure == "" {
+	if len(r.Taken)+len(r.Left)+r.Automatic == 0 && r.Failure == "" {
 		return nil
 	}
 	return r
@@ -80,16 +84,18 @@ type rulePlan struct {
 }
 
 // ruleUse is what one rule takes of one import, so that withdrawing an import takes back no other's lines.
+// An automatic one has no rule, and only counts its lines.
 type ruleUse struct {
-	rule   *StandingRule
-	lines  []RuleLine
-	events []schema.ManualEvent
+	rule      *StandingRule
+	lines     []RuleLine
+	automatic int
+	events    []schema.ManualEvent
 }
 
 func (p *rulePlan) result() *RuleResult {
 	result := &RuleResult{Taken: []RuleLine{}, Left: append([]RuleLine{}, p.left...)}
 	for _, use := range p.uses {
-		result.Taken = append(result.Taken, use.lines...)
+		result.Taken, result.Automatic = append(result.Taken, use.lines...), result.Automatic+use.automatic
 	}
 	return result
 }
@@ -116,10 +122,10 @@ func (s *Service) planRules(r *reconcile.Review, rules []StandingRule, scope rul
 		return plan, err
 	}
 	var chosen []*reconcile.Difference
-	ruleOf := map[*reconcile.Difference]*StandingRule{}
+	ruleOf, isDescribed := map[*reconcile.Difference]*StandingRule{}, map[*reconcile.Difference]bool{}
 	for _, f := range open {
 		described := describing(rules, f)
-		if !slices.ContainsFunc(described, func(rule *StandingRule) bool { return scope.rule == "" || rule.ID == scope.rule }) {
+		if isDescribed[f] = described != nil; !slices.ContainsFunc(described, func(rule *StandingRule) bool { return scope.rule == "" || rule.ID == scope.rule }) {
 			continue
 		}
 		switch rule, why := chooseRule(described, f, undone[walletLine{f.Wallet, f.Lines[0].Key}]); {
@@ -131,6 +137,9 @@ func (s *Service) planRules(r *reconcile.Review, rules []StandingRule, scope rul
 	}
 	if chosen != nil {
 		err = s.adoptByRules(r, &plan, chosen, ruleOf)
+	}
+	if err == nil && scope.rule == "" {
+		err = s.planAutomatic(r, &plan, scope.wallets, isDescribed, undone)
 	}
 	return plan, err
 }
@@ -202,7 +211,7 @@ func linesUndone(view *books.View) (map[walletLine]*books.Decision, error) {
 	uses, undone := map[string][]schema.ManualEvent{}, map[walletLine]*books.Decision{}
 	for i := range decisions {
 		d := &decisions[i]
-		if use := *d; d.ByRule != "" && d.UndoneBy != "" {
+		if use := *d; d.IsRoutine() && d.UndoneBy != "" {
 			err = cmp.Or(err, view.Complete(&use))
 			uses[d.ID] = use.ManualEvents
 		}

@@ -100,7 +100,7 @@ func DependentsOf(view *books.View, decision *books.Decision) (found Dependents,
 	for i := range slices.Backward(decisions) {
 		switch d := &decisions[i]; {
 		case !depends(d):
-		case d.ByRule != "":
+		case d.IsRoutine():
 			found.All, found.ByRule = append(found.All, d.ID), append(found.ByRule, d.ID)
 		default:
 			found.All, found.ByHand = append(found.All, d.ID), append(found.ByHand, d.ID)

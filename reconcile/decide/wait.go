@@ -64,10 +64,11 @@ func (c control) mark(by By, decided *Decided) {
 	}
 }
 
-// waiting says when a drafted decision waits. A rule's use never does, since the rule was the decision to look at.
+// waiting says when a drafted decision waits. A rule's use never does, since the rule was the decision to look at,
+// and an automatic adoption has only lines that are within the amount.
 func (c control) waiting(decided *Decided) schema.Waiting {
 	byRule := slices.ContainsFunc(c.rules, func(rule books.Decision) bool { return rule.ID == decided.ByRule })
-	if !c.above.Given || decided.Approval != nil || byRule {
+	if !c.above.Given || decided.Approval != nil || byRule || decided.Automatic {
 		return schema.NeverWaits
 	}
 	return decided.Waiting(decided.Kind)

@@ -26,6 +26,12 @@ func (a *adopter) ways(p *placed, chosen bool) (ways []schema.ManualEvent, err e
 	if err != nil {
 		return nil, err
 	}
+	if _, isFee := narrative.PixFee(&p.Line); isFee && !chosen && p.provider.Profile().FeesOnStatement {
+		for _, operation := range named {
+			ways = append(ways, p.completions(operation, p.Amount)...)
+		}
+		return append(ways, a.asCorrection(p)), nil
+	}
 	// A commission under the id of another wallet's payment is a share of it. Any other is income of its own.
 	if !chosen && p.trusted && p.id != "" && p.IsCommission() &&
 		(a.splits[p.key(ledger.Payment, p.id)] || slices.ContainsFunc(named, func(o ledger.Operation) bool { return o.Key == p.key(ledger.Payment, p.id) })) {
@@ -82,7 +88,11 @@ func (p *placed) likelyKind(named []ledger.Operation) ledger.Kind {
 }
 
 func (a *adopter) asCorrection(p *placed) schema.ManualEvent {
-	way := p.correction(p.ownKey(ledger.Correction), p.Amount, cmp.Or(a.Against, narrative.AccountOf(&p.Line)))
+	account := narrative.AccountOf(&p.Line)
+	if fees, isFee := narrative.PixFee(&p.Line); isFee && p.provider.Profile().FeesOnStatement {
+		account = fees
+	}
+	way := p.correction(p.ownKey(ledger.Correction), p.Amount, cmp.Or(a.Against, account))
 	way.Reference, way.EndToEndID = p.Reference, p.EndToEndID
 	way.Awaits = a.awaited(p, "")
 	return way
@@ -203,6 +213,9 @@ func (a *adopter) otherLeg(way *schema.ManualEvent) (string, error) {
 
 // charges reports whether the contract or the past says that the source may have a fee for such a movement.
 func (a *adopter) charges(p *placed) bool {
+	if p.provider.Profile().FeesOnStatement || p.Line.Kind != "" {
+		return false // any fee has a line of its own
+	}
 	if schedule := a.contract.On(p.wallet.Source, p.Kind, p.Day); schedule != nil {
 		return schedule.Due(p.Amount.Abs(), 0) != 0
 	}
@@ -348,6 +361,12 @@ func (a *adopter) differenceWays(p *placed, f *reconcile.Difference) (ways []sch
 
 // completions lists how a line could give a delivered event the fee or the loss that it lacks, and so move the balance by a change.
 func (p *placed) completions(operation ledger.Operation, change ledger.Money) (ways []schema.ManualEvent) {
+	// The fee of an adopted payment is one more part of it, so that its webhook replaces both.
+	if paid := ledger.Settle(operation, nil); paid.Manual && operation.Kind == ledger.Payment && change < 0 && p.provider.Profile().FeesOnStatement {
+		way := p.base
+		way.Operation, way.Step, way.At, way.Amount, way.Fee = operation.Key, ledger.Completed, paid.At, ledger.Given(0), -change
+		return []schema.ManualEvent{way}
+	}
 	for _, e := range operation.Events {
 		if !e.Lacks() {
 			continue

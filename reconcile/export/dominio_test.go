@@ -14,6 +14,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/export"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/text"
@@ -68,7 +69,7 @@ func TestDominioRefusesAnAccountWithNoShortCodeBeforeWriting(t *testing.T) {
 	c := newCompany(t)
 	c.deliver(payment("p", "principal", "", 100))
 	c.deliver(payment("forged", "other", "", 900))
-	must(c.Void(c.Context(), finance, schema.Void{Positions: []schema.Position{c.reporter(report.Scope{}).View.Position}}))
+	must(c.Void(c.Context(), finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{c.reporter(report.Scope{}).View.Position}}}))
 	codes := export.Codes{"assets:loja:principal": "1", "income": "3.1.01"}
 	for summed, want := range map[bool][]string{
 		false: {"assets:loja:other:available", "expenses:fees:payment", "income:receipts"},

@@ -15,6 +15,7 @@ import (
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/export"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
@@ -131,7 +132,7 @@ func TestACorrectionNamesItsOriginalInTheCompanysCodes(t *testing.T) {
 	c.deliver(payment("p", "principal", "CPF 123.456.789-09", 100))
 	position := c.reporter(report.Scope{}).View.Position
 	must(c.CloseMonth(c.Context(), finance, september))
-	voided := must(c.Void(c.Context(), finance, schema.Void{Positions: []schema.Position{position}}))
+	voided := must(c.Void(c.Context(), finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{position}}}))
 
 	rows, unmapped := csvRows(t, c.reporter(report.Scope{}), export.Codes{"assets": "1", "assets:loja:principal": "1.1", "income": "3", "expenses:fee": "no"}, export.Options{})
 	require.Len(t, rows, 5)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/export"
 	"github.com/lastro-ledger/lastro/reconcile/report"
 	"github.com/lastro-ledger/lastro/schema"
@@ -16,7 +17,7 @@ func TestADayIsSummedByCodeNetOfReversalsAndApartFromLateMoney(t *testing.T) {
 	c := newCompany(t)
 	c.deliver(payment("a", "principal", "", 100), payment("b", "filial", "", 50))
 	c.deliver(payment("forged", "other", "", 900))
-	must(c.Void(c.Context(), finance, schema.Void{Positions: []schema.Position{c.reporter(report.Scope{}).View.Position}}))
+	must(c.Void(c.Context(), finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{c.reporter(report.Scope{}).View.Position}}}))
 	c.correct("a fee", -5_00, ledger.Date(2026, 9, 10), ledger.OtherFees)
 	codes := export.Codes{"assets": "1", "income": "3", "expenses": "4", "clearing": "5"}
 	before, _ := csvRows(t, c.reporter(report.Scope{}), codes, export.Options{Summed: true})

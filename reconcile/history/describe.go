@@ -154,6 +154,8 @@ func addNamed(b *Bearing, d *books.Decision) {
 		}
 	case d.Close != nil:
 		b.everyWallet, b.days = true, append(b.days, books.Period{From: d.Close.From, To: d.Close.Month.Last()})
+	case d.Redate != nil:
+		onwards(ledger.Wallet{Source: d.Redate.Source}, d.Redate.From.Day())
 	case d.Fees != nil:
 		onwards(ledger.Wallet{Source: d.Fees.Source}, d.Fees.From)
 	case d.WalletSetting != nil && d.WalletSetting.Owner != "":

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -74,7 +75,7 @@ func idsIn(d *schema.Decision) []string {
 		}
 		ids = append(append(ids, spelt(d.Match.Lines)...), d.Match.Replaces...)
 	case d.Void != nil:
-		ids = append(ids, spelt(d.Void.Positions)...)
+		ids = append(ids, spelt(slices.Concat(d.Void.Positions, d.Void.InPart))...)
 		for _, event := range d.Void.Events {
 			ids = append(ids, event.Operation.ID)
 		}

@@ -267,7 +267,7 @@ func Total(results []Imported) (total Imported) {
 		return results[0]
 	}
 	for _, r := range results {
-		total.Rules = cmp.Or(total.Rules, r.Rules)
+		total.Rules, total.NotPix = cmp.Or(total.Rules, r.Rules), total.NotPix+r.NotPix
 		total.Added, total.Skipped, total.Balances = total.Added+r.Added, total.Skipped+r.Skipped, total.Balances+r.Balances
 		total.Cancelled, total.Corrected, total.In, total.Out = total.Cancelled+r.Cancelled, total.Corrected+r.Corrected, total.In+r.In, total.Out+r.Out
 		if total.UnknownWallet = total.UnknownWallet || r.UnknownWallet; r.From != 0 {

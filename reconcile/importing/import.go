@@ -67,6 +67,7 @@ type Imported struct {
 	// Period is the days that it covers.
 	books.Period
 	Balances  int `json:"balances"`
+	NotPix    int `json:"not_pix,omitempty" doc:"Lines of a bank account that are no Pix, and were left out"`
 	Cancelled int `json:"cancelled" doc:"Orders that were paid in an earlier file or call, and are not in this one"`
 	Corrected int `json:"corrected" doc:"Skipped lines that an earlier version misread, and this import mends"`
 	// In and Out add up all its lines.
@@ -84,6 +85,7 @@ type pending struct {
 	record   *schema.Import
 	keys     []schema.LineKey
 	lineDays books.Period
+	notPix   int
 	// first is the result of the first comparison. A retry builds on it, since by then the lines have been freed.
 	first *Imported
 	// cancelled has a line for each order that is no longer paid. Reverts is set if one goes back to what an older file said.
@@ -198,6 +200,7 @@ func (im *Importer) summarise(view *books.View, checked *pending, file *Import, 
 	record := checked.record
 	imported := Imported{
 		File: record.File, Wallet: record.Wallet, Period: books.Period{From: record.From, To: record.To}, Balances: len(record.Balances), Corrected: outcome.Corrected,
+		NotPix: checked.notPix,
 	}
 	for _, line := range file.Statement.Lines { // the limits on lines and amounts leave no room for overflow
 		imported.In, imported.Out = imported.In+max(line.Amount, 0), imported.Out+min(line.Amount, 0)
@@ -260,7 +263,16 @@ func (im *Importer) describe(view *books.View, by decide.By, file *Import) (*pen
 	if file.Through != 0 {
 		record.Since, record.Through, record.From, record.To = file.Since, file.Through, file.Since.Day(), file.Through.Day()
 	}
-	return &pending{record: record, keys: statement.Keys(), lineDays: lineDays}, nil
+	checked := &pending{record: record, lineDays: lineDays}
+	if record.PixOnly = record.Subject == schema.WalletStatement && im.reconciler.IsPixOnly(view, record.Wallet.Source); record.PixOnly && file.Through == 0 {
+		checked.notPix, record.Balances = keepPix(statement), nil
+		err, record.Lines = takePulledNames(view, record.Wallet, statement.Lines, lineDays), len(statement.Lines)
+		for i := range statement.Lines {
+			checked.lineDays = widened(checked.lineDays, statement.Lines[i].Day)
+		}
+	}
+	checked.keys = statement.Keys()
+	return checked, err
 }
 
 // errNothingToDo ends an import that would add nothing.

@@ -72,16 +72,28 @@ func (p *pool) byOriginals() {
 }
 
 // pairRuns matches each run of lines that have one time, such as a gross and its fee, with the only item of their sum.
+// Where lines have only days a run may hold several movements, so it then tries each line with the next.
 func (p *pool) pairRuns(kind IDKind, lines, items []int32) {
+	pair := func(run []int32) bool {
+		sum := sumOf(p.lines, run)
+		fitting := slices.DeleteFunc(slices.Clone(items), func(i int32) bool { return p.items[i].group != free || p.items[i].Amount != sum })
+		if len(fitting) == 1 {
+			p.group(kind.rule(), Matched, run, fitting)
+		}
+		return len(fitting) == 1
+	}
 	slices.SortStableFunc(lines, func(a, b int32) int { return cmp.Compare(p.lines[a].At, p.lines[b].At) })
 	for start, end := 0, 0; start < len(lines) && len(items) <= widestGroup; start = end {
 		for end < len(lines) && p.lines[lines[end]].At == p.lines[lines[start]].At {
 			end++
 		}
-		sum := sumOf(p.lines, lines[start:end])
-		fitting := slices.DeleteFunc(slices.Clone(items), func(i int32) bool { return p.items[i].group != free || p.items[i].Amount != sum })
-		if len(fitting) == 1 && end-start > 1 {
-			p.group(kind.rule(), Matched, lines[start:end], fitting)
+		if end-start < 2 || pair(lines[start:end]) || kind != ProviderID {
+			continue
+		}
+		for first := start; first+1 < end; first++ {
+			if pair(lines[first : first+2]) {
+				first++
+			}
 		}
 	}
 }

@@ -60,7 +60,7 @@ type Day struct {
 // count adds a line to the import's days. A file's come in its own order, which gives each day's closing balance.
 func (i *Import) count(line *schema.Line) {
 	i.First, i.Last = min(cmp.Or(i.First, line.Day), line.Day), max(i.Last, line.Day)
-	if i.Import.Through != 0 && !ledger.Between(i.Import.Since, i.Import.Through).Has(line.At) {
+	if pulled := ledger.Between(i.Import.Since, i.Import.Through); i.Import.Through != 0 && !pulled.Has(cmp.Or(line.At, min(line.Day.End(), pulled.To))) {
 		return
 	}
 	n, found := slices.BinarySearchFunc(i.Days, line.Day, func(d Day, day ledger.Day) int { return cmp.Compare(d.Day, day) })

@@ -36,7 +36,7 @@ func MovementsIn(lines []books.Line) []Movement {
 		}
 	}
 	main := all[lead]
-	if main.Amount < 0 && Mentions(&main.Line, shareWords) {
+	if main.Amount < 0 && main.Line.Kind == "" && Mentions(&main.Line, shareWords) {
 		main.Kind, main.PassedOn, main.Gross, main.Fee = ledger.Payment, -main.Amount, ledger.Figure{}, ledger.Given(0)
 	}
 	var feeLines ledger.Money
@@ -46,7 +46,9 @@ func MovementsIn(lines []books.Line) []Movement {
 		case m.isFee():
 			feeLines -= m.Amount
 			main.Fee = ledger.Given(feeLines)
-		case m.Amount < 0 && (main.isReceipt() || main.PassedOn != 0) && (m.Kind == "" || m.Kind == ledger.Transfer || Mentions(&m.Line, shareWords)):
+		case main.Line.Kind == ledger.Reversal && m.Line.Kind == ledger.Correction && m.Amount > 0:
+			main.Fee = ledger.Given(main.Fee.Value + m.Amount) // a debit that failed gives back its fee
+		case m.Amount < 0 && m.Line.Kind == "" && (main.isReceipt() || main.PassedOn != 0) && (m.Kind == "" || m.Kind == ledger.Transfer || Mentions(&m.Line, shareWords)):
 			main.PassedOn -= m.Amount
 		default:
 			others = append(others, m)
@@ -63,7 +65,7 @@ func (m *Movement) leads(best *Movement) bool {
 		switch {
 		case m.isReceipt():
 			return m.Amount
-		case m.isFee():
+		case m.isFee(), m.Line.Kind == ledger.Correction:
 			return -1
 		default:
 			return 0
@@ -76,7 +78,10 @@ func (m *Movement) isReceipt() bool {
 	return m.Amount > 0 && (m.Kind == "" || m.Kind == ledger.Payment || m.Kind == ledger.Deposit)
 }
 
-func (m *Movement) isFee() bool { return AccountOf(&m.Line) == ledger.OtherFees }
+func (m *Movement) isFee() bool {
+	_, forPix := PixFee(&m.Line)
+	return AccountOf(&m.Line) == ledger.OtherFees || forPix && m.Amount < 0
+}
 
 // IsShare reports whether the movement is a wallet's share of a payment to another.
 func (m *Movement) IsShare() bool {
@@ -95,6 +100,10 @@ func (m *Movement) Fill(manual *schema.ManualEvent, kind ledger.Kind) (feeKnown 
 	switch {
 	case kind == ledger.Dispute:
 		manual.Step, manual.Cause, manual.Fee = ledger.Opened, CauseOf(&m.Line), 0
+	case kind == ledger.Block:
+		if manual.Step, manual.Cause, manual.Fee = ledger.Blocked, CauseOf(&m.Line), 0; m.Amount > 0 {
+			manual.Step = ledger.Unblocked
+		}
 	case kind == ledger.Transfer && m.Amount > 0:
 		manual.Step, manual.Fee = ledger.Received, 0
 	case kind == ledger.Payment || kind == ledger.Deposit || kind == ledger.Reversal:
@@ -130,7 +139,7 @@ func (m *Movement) fillReceipt(manual *schema.ManualEvent) (feeKnown bool) {
 
 // EndsHold reports whether a dispute's line is its outcome, and not its block. Only an outcome bears a fee.
 func (m *Movement) EndsHold() bool {
-	return m.Amount >= 0 || m.Fee.Value > 0 || m.isFee() || Mentions(&m.Line, endingWords)
+	return m.Amount >= 0 || m.Fee.Value > 0 || m.isFee() || Mentions(&m.Line, endingWords) || isTakenByMED(&m.Line)
 }
 
 // DisputeFee returns what of a dispute's line is its fee.

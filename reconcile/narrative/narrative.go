@@ -87,9 +87,12 @@ func IsSettled(status string) bool {
 // IsPending reports whether a line's status says that its operation has yet to end.
 func IsPending(status string) bool { return hasStem(status, "pend processing processando aguardando") }
 
-// KindOf returns the kind of operation that a line's type, or else its description, speaks of, if any.
+// KindOf returns the kind of operation that an API gave a line, or that its type, or else its description, speaks of, if any.
 func KindOf(line *schema.Line) ledger.Kind {
 	credit := line.Amount > 0
+	if line.Kind != "" {
+		return line.Kind
+	}
 	if Mentions(line, shareWords) && Mentions(line, commissionWords+" transfer") && !Mentions(line, refundWords) {
 		return "" // the other words only say what the share is for, or how it was sent
 	}
@@ -119,6 +122,8 @@ func KindOf(line *schema.Line) ledger.Kind {
 // AccountOf returns the other side for a line that is no operation's.
 func AccountOf(line *schema.Line) ledger.Account {
 	switch {
+	case line.Kind != "" && line.Kind != ledger.Correction:
+		return ledger.Suspense
 	case line.Amount < 0 && Mentions(line, feeWords):
 		return ledger.OtherFees
 	case line.Amount > 0 && Mentions(line, incomeWords):

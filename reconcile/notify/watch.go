@@ -82,7 +82,7 @@ func (w *watcher) lookAtChanges(view *books.View, now ledger.Instant) error {
 			if t.first, t.last, err = arrivalsOf(view, &operation); err != nil {
 				return err
 			}
-			if t.isOpenDispute() || t.State == ledger.Blocked || w.isNews(t.last, now) {
+			if t.isOpenDispute() || t.Kind == ledger.Restriction && t.State == ledger.Blocked || w.isNews(t.last, now) {
 				untold = append(untold, t)
 			}
 		}
@@ -100,7 +100,7 @@ func (w *watcher) isNews(arrived, now ledger.Instant) bool {
 	return arrived >= max(w.box.began, now.Add(-oldestNews))
 }
 
-// trouble is a dispute, or a change in an account's restriction.
+// trouble is a dispute, a block, or a change in an account's restriction.
 type trouble struct {
 	*ledger.Settled
 	// first and last are when its events reached the log.
@@ -135,7 +135,7 @@ func (w *watcher) noticesOf(view *books.View, troubles []trouble, now ledger.Ins
 		switch since := blocked[t.Result.Wallet]; {
 		case t.isOpenDispute() && t.first < w.box.began:
 			n.Kind = oldDispute
-		case t.isOpenDispute():
+		case t.isOpenDispute(), t.Kind == ledger.Block:
 			n.Kind = newDispute
 		case t.Kind == ledger.Dispute:
 			n.Kind, n.Outcome = newDispute, t.State
@@ -165,7 +165,7 @@ func describe(view *books.View, troubles []trouble) ([]notice, error) {
 	notices := make([]notice, len(troubles))
 	for i, t := range troubles {
 		notices[i] = notice{ID: t.id(), At: t.At, Source: t.Source, Owner: owners.Now(t.Result.Wallet)}
-		if n := &notices[i]; t.Kind == ledger.Dispute {
+		if n := &notices[i]; t.Kind != ledger.Restriction {
 			n.At, n.Cause, n.Amount, n.Deadline, n.Page = t.Hold.Since, t.Hold.Cause, amounts[i], t.Deadline, storyPage(t.Key)
 			if isPlain(t.ID) {
 				n.Case = t.ID

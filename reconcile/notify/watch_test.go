@@ -103,7 +103,7 @@ func TestADeadlineIsToldWhenTheExceptionIsRaised(t *testing.T) {
 	r.deliver(r.lost("MED-2"))
 	forged := must(r.log.Append(t.Context(), r.opened("MED-4", week)))
 	r.step()
-	must(r.decisions().Void(t.Context(), finance, schema.Void{Positions: []schema.Position{forged}}))
+	must(r.decisions().Void(t.Context(), finance, decide.Voiding{Void: schema.Void{Positions: []schema.Position{forged}}}))
 	r.chat.take()
 
 	r.ahead += 5*day - time.Minute
@@ -211,7 +211,7 @@ func (r *rig) refuse(source string, causes ...error) {
 func TestRefusalsAreToldOnceADayForASource(t *testing.T) {
 	r := newRig(t).start()
 	r.refuse("conta", schema.ErrBadSignature, schema.ErrBadSignature, schema.ErrNoSignature, schema.ErrStaleTimestamp)
-	assert.Regexp(t, `• conta: 1 with a time far .*; 1 with no signature, on .*; 2 with a signature that matches no secret, the last on`, r.one())
+	assert.Regexp(t, `• conta: 1 with a time far .*; 1 with no credentials, on .*; 2 with a wrong secret or certificate, the last on`, r.one())
 
 	r.ahead += day - time.Minute
 	r.refuse("conta", schema.ErrBadSignature)

@@ -3,6 +3,7 @@ package pull
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,12 +11,15 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/hashicorp/go-cleanhttp"
 	"github.com/hashicorp/go-retryablehttp"
 	"golang.org/x/time/rate"
 
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -29,6 +33,8 @@ const (
 	shortestSecret = 8
 	// renewEarly keeps a token from expiring on its way.
 	renewEarly = 30 * time.Second
+	// keyLife is how long a fixed key is used before it is read again.
+	keyLife = time.Minute
 )
 
 var errTooManyTokens = errors.New("too many tokens were asked for in a minute; pull again later")
@@ -37,11 +43,14 @@ var errTooManyTokens = errors.New("too many tokens were asked for in a minute; p
 type client struct {
 	provider    schema.Puller
 	baseURL     string
-	credentials func() (id, secret string, err error)
+	tokenURL    string
+	credentials func() (Credentials, error)
 	now         func() time.Time
 
 	calls, logins *retryablehttp.Client
 	tokenLimit    *rate.Limiter
+	// authorization is sent with each call: the token, or the key.
+	authorization http.Header
 	token         string
 	renewAt       time.Time
 	notBefore     time.Time
@@ -49,15 +58,27 @@ type client struct {
 	secrets []string
 }
 
-func newClient(provider schema.Puller, baseURL string, credentials func() (string, string, error), now func() time.Time) *client {
-	c := &client{
-		provider: provider, baseURL: strings.TrimRight(baseURL, "/"), credentials: credentials, now: now,
-		tokenLimit: perMinute(provider.TokensPerMinute()),
-	}
+func newClient(provider schema.Puller, baseURL, tokenURL string, credentials func() (Credentials, error), now func() time.Time) *client {
+	c := &client{provider: provider, baseURL: strings.TrimRight(baseURL, "/"), tokenURL: tokenURL, credentials: credentials, now: now}
 	c.calls, c.logins = retrying(), retrying()
-	c.logins.PrepareRetry = func(*http.Request) error { return c.allowLogin() }
+	if issuer, issues := provider.(schema.TokenIssuer); issues {
+		c.tokenLimit, c.logins.PrepareRetry = perMinute(issuer.TokensPerMinute()), func(*http.Request) error { return c.allowLogin() }
+	}
 	return c
 }
+
+// useTLS has later requests made with a credential's certificate.
+func (c *client) useTLS(config *tls.Config) {
+	transport := cleanhttp.DefaultPooledTransport()
+	transport.TLSClientConfig = config
+	for _, through := range [...]*retryablehttp.Client{c.calls, c.logins} {
+		through.HTTPClient.CloseIdleConnections()
+		through.HTTPClient.Transport = transport
+	}
+}
+
+// Now implements schema.API.
+func (c *client) Now() ledger.Instant { return ledger.InstantOf(c.now()) }
 
 // perMinute splits a limit between a burst and its refills, so that no minute can hold more.
 func perMinute(most int) *rate.Limiter {
@@ -69,6 +90,9 @@ func retrying() *retryablehttp.Client {
 	client := retryablehttp.NewClient()
 	client.Logger, client.ErrorHandler = nil, retryablehttp.PassthroughErrorHandler
 	client.RetryMax, client.RetryWaitMin = retries, 500*time.Millisecond
+	client.Backoff = func(least, most time.Duration, attempt int, response *http.Response) time.Duration {
+		return cmp.Or(retryAfter(response), retryablehttp.DefaultBackoff(least, most, attempt, response))
+	}
 	client.HTTPClient.Timeout = attemptTimeout
 	// A redirect could carry the secret or the token elsewhere.
 	client.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -83,20 +107,26 @@ func retrying() *retryablehttp.Client {
 
 // retryAfter returns how long an answer asks to be left alone, or zero.
 func retryAfter(response *http.Response) time.Duration {
-	return retryablehttp.DefaultBackoff(0, 0, 0, response)
+	wait := retryablehttp.DefaultBackoff(0, 0, 0, response)
+	if wait == 0 && response != nil && response.StatusCode == http.StatusTooManyRequests {
+		seconds, _ := strconv.ParseUint(response.Header.Get("RateLimit-Reset"), 10, 32)
+		wait = min(time.Duration(seconds)*time.Second, 24*time.Hour)
+	}
+	return wait
 }
 
-// Get implements schema.API. A token that is refused is renewed once.
-func (c *client) Get(ctx context.Context, request schema.Request) ([]byte, error) {
+// Do implements schema.API. A token that is refused is renewed once.
+func (c *client) Do(ctx context.Context, request schema.Request) ([]byte, error) {
 	for renewed := false; ; renewed = true {
 		if !c.now().Before(c.renewAt) {
 			if err := c.login(ctx); err != nil {
 				return nil, err
 			}
 		}
-		header := http.Header{"Authorization": {"Bearer " + c.token}}
-		maps.Copy(header, request.Header)
-		body, err := c.send(ctx, c.calls, http.MethodGet, schema.Request{Path: request.Path, Query: request.Query, Header: header})
+		authorized := request
+		authorized.Header = maps.Clone(c.authorization)
+		maps.Copy(authorized.Header, request.Header)
+		body, err := c.send(ctx, c.calls, c.baseURL+request.Path, authorized)
 		if refusal, is := errors.AsType[*schema.APIRefusal](err); renewed || !is || refusal.Status != http.StatusUnauthorized {
 			return body, err
 		}
@@ -114,35 +144,46 @@ func (c *client) allowLogin() error {
 // loginError hides its cause's type, so that a 404 for a token is never taken for a missing transaction.
 type loginError struct{ error }
 
+// login reads the credentials again, and gets a token for them where the provider issues those.
 func (c *client) login(ctx context.Context) error {
-	id, secret, err := c.credentials()
-	if err == nil {
-		err = c.allowLogin()
-	}
+	credentials, err := c.credentials()
 	if err != nil {
 		return loginError{err}
 	}
-	request, asked := c.provider.TokenRequest(id, secret), c.now()
-	_, basic, _ := strings.Cut(request.Header.Get("Authorization"), " ")
-	c.secrets = []string{basic, secret, id, c.token}
-	body, err := c.send(ctx, c.logins, http.MethodPost, request)
+	if credentials.TLS != nil {
+		c.useTLS(credentials.TLS)
+	}
+	issuer, issues := c.provider.(schema.TokenIssuer)
+	if !issues {
+		c.authorization, c.secrets, c.renewAt = c.provider.(schema.KeyTaker).KeyHeader(credentials.Key), []string{credentials.Key}, c.now().Add(keyLife)
+		return nil
+	}
+	if err := c.allowLogin(); err != nil {
+		return loginError{err}
+	}
+	request, asked := issuer.TokenRequest(credentials.Login), c.now()
+	c.secrets = []string{strings.TrimPrefix(credentials.Basic(), "Basic "), credentials.ClientSecret, credentials.ClientID, c.token}
+	body, err := c.send(ctx, c.logins, cmp.Or(c.tokenURL, c.baseURL+request.Path), request)
 	if err != nil {
-		return loginError{fmt.Errorf("%w; check client_id, client_secret and base_url", err)}
+		return loginError{fmt.Errorf("%w; check client_id, client_secret and base_url, and the certificate if the provider asks for one", err)}
 	}
 	var answer struct {
-		Token     string `json:"access_token"`
-		ExpiresIn int32  `json:"expires_in"`
+		Token     string      `json:"access_token"`
+		ExpiresIn json.Number `json:"expires_in"`
 	}
-	if json.Unmarshal(body, &answer) != nil || answer.Token == "" || answer.ExpiresIn <= 0 {
+	err = json.Unmarshal(body, &answer)
+	seconds, _ := strconv.ParseInt(answer.ExpiresIn.String(), 10, 32)
+	if err != nil || answer.Token == "" || seconds <= 0 {
 		return loginError{fmt.Errorf("POST %s: the answer has no access_token and expires_in; check base_url", request.Path)}
 	}
-	lifetime := time.Duration(answer.ExpiresIn) * time.Second
+	lifetime := time.Duration(seconds) * time.Second
 	c.token, c.renewAt = answer.Token, asked.Add(lifetime-min(renewEarly, lifetime/2))
-	c.secrets = append(c.secrets, c.token)
+	c.authorization, c.secrets = http.Header{"Authorization": {"Bearer " + c.token}}, append(c.secrets, c.token)
 	return nil
 }
 
-func (c *client) send(ctx context.Context, through *retryablehttp.Client, method string, request schema.Request) (body []byte, err error) {
+func (c *client) send(ctx context.Context, through *retryablehttp.Client, address string, request schema.Request) (body []byte, err error) {
+	method := cmp.Or(request.Method, http.MethodGet)
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("%s %s: %w", method, request.Path, err)
@@ -151,12 +192,13 @@ func (c *client) send(ctx context.Context, through *retryablehttp.Client, method
 	if c.now().Before(c.notBefore) {
 		return nil, c.toldToWait()
 	}
-	outgoing, err := retryablehttp.NewRequestWithContext(ctx, method, c.baseURL+request.Path, request.Body)
+	outgoing, err := retryablehttp.NewRequestWithContext(ctx, method, address, request.Body)
 	if err != nil {
 		return nil, withoutURL(err)
 	}
 	outgoing.URL.RawQuery, outgoing.Header = request.Query.Encode(), request.Header
-	outgoing.Header.Set("Accept", "application/json")
+	outgoing.Header.Set("Accept", "application/json, */*;q=0.5")
+	outgoing.Header.Set("User-Agent", "Lastro")
 	response, err := through.Do(outgoing)
 	if response != nil {
 		defer response.Body.Close()

@@ -16,6 +16,7 @@ import (
 	"github.com/lastro-ledger/lastro/fixtures/providerapi"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/reconcile/pull"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 const tokenPath, balancePath, statementPath = "/oauth/token", "/transactions/balance", "/transactions/statement"
@@ -55,7 +56,9 @@ func TestASecretIsSentAsItIs(t *testing.T) {
 	w.payZu.ClientID, w.payZu.ClientSecret = "client", "a+b/c=d% e"
 	w.publish()
 	source := w.source("matriz")
-	source.Credentials = func() (string, string, error) { return "client", "a+b/c=d% e", nil }
+	source.Credentials = func() (pull.Credentials, error) {
+		return pull.Credentials{Login: schema.Login{ClientID: "client", ClientSecret: "a+b/c=d% e"}}, nil
+	}
 	w.puller = pull.New(w.decisions, source)
 	assert.Equal(t, 1, w.pull().Added)
 }
@@ -149,7 +152,7 @@ func TestASourceWithNoKnownAddressIsRefused(t *testing.T) {
 	sandbox.Environment = ledger.Sandbox
 	for _, source := range []pull.Source{loja, sandbox} {
 		// With no credentials, no request could be made even if the refusal were missing.
-		source.BaseURL, source.Credentials = "", func() (string, string, error) { return "", "", io.EOF }
+		source.BaseURL, source.Credentials = "", func() (pull.Credentials, error) { return pull.Credentials{}, io.EOF }
 		results := pull.New(w.decisions, source).Pull(t.Context(), pull.Options{By: finance})
 		require.Len(t, results, 1)
 		assert.Contains(t, results[0].Failure, "set base_url")

@@ -111,7 +111,9 @@ func providerOf(source string) string {
 func (w *world) source(name string) pull.Source {
 	return pull.Source{
 		Name: name, Provider: must(providers.Named(providerOf(name))), BaseURL: w.urls[name],
-		Credentials: func() (string, string, error) { return providerapi.ClientID, providerapi.ClientSecret, nil },
+		Credentials: func() (pull.Credentials, error) {
+			return pull.Credentials{Login: schema.Login{ClientID: providerapi.ClientID, ClientSecret: providerapi.ClientSecret}}, nil
+		},
 	}
 }
 

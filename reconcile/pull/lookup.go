@@ -28,6 +28,9 @@ func (j *job) listOpenItems(ctx context.Context) (leftOut, err error) {
 		return nil, nil
 	}
 	_, looksUp := j.Provider.(schema.LookupAPI)
+	if !looksUp && j.Provider.Lags(ledger.Refund).Debit == 0 {
+		return nil, nil
+	}
 	worthIt, err := inView(ctx, j.reconciler, func(view *books.View) (bool, error) {
 		imports, err := view.ActiveDecisions(schema.KindImport)
 		return slices.ContainsFunc(imports, func(d books.Decision) bool {
@@ -99,13 +102,7 @@ func (j *job) lookUp(ctx context.Context, api schema.LookupAPI, past *past, foun
 		return len(paid) > 0
 	})
 
-	known, err := inView(ctx, j.reconciler, func(view *books.View) (map[move]bool, error) { return knownMoves(view, j.Name, lines) })
-	if err == nil {
-		lines = slices.DeleteFunc(lines, func(line schema.Line) bool { return known[moveOf(line.OperationID, line.Amount)] })
-		slices.SortStableFunc(lines, byTime)
-		found.Statement.Lines, found.fresh, found.urgent = lines, len(lines), len(lines) > 0
-	}
-	return errors.Join(holdsErr, paymentsErr, err)
+	return errors.Join(holdsErr, paymentsErr, j.keepUnknown(ctx, lines, found))
 }
 
 // move is an operation moving the available balance one way, or not at all.

@@ -16,6 +16,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/pull"
+	"github.com/lastro-ledger/lastro/schema"
 )
 
 // funded has 100.00 in a sub-account, received an hour ago.
@@ -237,7 +238,9 @@ func TestACredentialMustBeOfTheSourcesEnvironment(t *testing.T) {
 			w.publish()
 			source := w.source("loja")
 			source.Environment = c.source
-			source.Credentials = func() (string, string, error) { return c.id, providerapi.ClientSecret, nil }
+			source.Credentials = func() (pull.Credentials, error) {
+				return pull.Credentials{Login: schema.Login{ClientID: c.id, ClientSecret: providerapi.ClientSecret}}, nil
+			}
 			w.puller = pull.New(w.decisions, source)
 			if c.refusal == "" {
 				assert.NotEmpty(t, w.pull().Decision)

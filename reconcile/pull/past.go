@@ -37,6 +37,8 @@ func readPast(view *books.View, wallet ledger.Wallet, from ledger.Day, now ledge
 		}
 		if len(record.Balances) > 0 && record.Balances[0].Moved != 0 {
 			p.lastPulled, p.pulledBefore = record.Balances[0], p.lastPulled
+		} else if record.Through != 0 {
+			p.lastPulled = schema.StatedBalance{At: record.Through}
 		}
 	}
 	if from == 0 {

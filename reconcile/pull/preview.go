@@ -80,13 +80,14 @@ func (p *Puller) Confirm(ctx context.Context, by decide.By, id string) ([]Result
 	by.NewWallet, by.DryRun, shown.recorded = true, false, true
 	for i := range shown.results {
 		result := &shown.results[i]
-		if result.Imported = (importing.Imported{}); result.fetched != nil {
-			var err error
-			if result.Imported, err = p.importer.Import(ctx, by, *result.fetched); err != nil {
+		result.Imported = importing.Imported{}
+		for _, fetched := range result.fetched {
+			imported, err := p.importer.Import(ctx, by, fetched)
+			if result.add(imported); err != nil {
 				result.Failure, result.Trouble = err.Error(), Other
 			}
-			result.fetched = nil
 		}
+		result.fetched = nil
 	}
 	for i := range shown.results {
 		if result := &shown.results[i]; result.Name != "" && (i == 0 || shown.results[i-1].Source != result.Source) {

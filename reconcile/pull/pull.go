@@ -5,6 +5,7 @@ package pull
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -31,11 +32,20 @@ type Source struct {
 	Provider    schema.Provider
 	Environment ledger.Environment
 	// BaseURL is empty for the provider's own. The caller has checked that it is safe for secrets.
-	BaseURL string
+	// TokenURL likewise, where tokens come from elsewhere.
+	BaseURL, TokenURL string
 	// Wallet names the wallet where a credential is one wallet. It may be empty if the books have just one under the source.
 	Wallet string
 	// Credentials is called for each new token.
-	Credentials func() (clientID, clientSecret string, err error)
+	Credentials func() (Credentials, error)
+}
+
+// Credentials are a Login or a Key, as the provider takes.
+type Credentials struct {
+	schema.Login
+	Key string
+	// TLS, if set, has the client's certificate, or the authority that signed the server's.
+	TLS *tls.Config
 }
 
 // Options are those of one pull.
@@ -54,7 +64,7 @@ type Options struct {
 // Result is what a pull did for one wallet. Its wallet has no name if the source failed before that was known.
 type Result struct {
 	ledger.Wallet
-	// Balance is the provider's. Its At is zero if it could not be read.
+	// Balance is the provider's. Its At is zero if it gives none, or it could not be read.
 	Balance schema.StatedBalance
 	// Imported has no Decision if nothing was recorded.
 	importing.Imported
@@ -64,7 +74,17 @@ type Result struct {
 	Trouble Trouble
 
 	// fetched is what a dry run would have imported.
-	fetched *importing.Import
+	fetched []importing.Import
+}
+
+// Available returns the provider's balance as its own dashboard has it.
+func (r Result) Available() ledger.Figure {
+	return ledger.Figure{Value: r.Balance.Available - r.Balance.Blocked, Given: r.Balance.At != 0}
+}
+
+// Held returns what the provider holds or has blocked.
+func (r Result) Held() ledger.Figure {
+	return ledger.Figure{Value: r.Balance.Held.Value + r.Balance.Blocked, Given: r.Balance.Held.Given || r.Balance.Blocked != 0}
 }
 
 // Recordable reports whether a dry run found something to record.
@@ -75,6 +95,7 @@ func RulesOf(results []Result) (all *decide.RuleResult) {
 	for _, result := range results {
 		if rules := result.Rules; rules != nil {
 			all = cmp.Or(all, &decide.RuleResult{Taken: []decide.RuleLine{}, Left: []decide.RuleLine{}})
+			all.Automatic += rules.Automatic
 			all.Taken, all.Left = append(all.Taken, rules.Taken...), append(all.Left, rules.Left...)
 			if all.Failure == "" {
 				all.Failure, all.Why = rules.Failure, rules.Why
@@ -258,21 +279,21 @@ func (j *job) connect() error {
 	case j.BaseURL == "" && (provider.BaseURL() == "" || j.Environment != ledger.Production):
 		return fmt.Errorf("set base_url under [sources.%s.api]: Lastro knows no %s address for %s", j.Name, j.Environment, j.Provider.Name())
 	default:
-		j.client = newClient(provider, cmp.Or(j.BaseURL, provider.BaseURL()), j.checkedCredentials, func() time.Time { return j.now().Time() })
+		j.client = newClient(provider, cmp.Or(j.BaseURL, provider.BaseURL()), j.TokenURL, j.checkedCredentials, func() time.Time { return j.now().Time() })
 	}
 	return nil
 }
 
 // checkedCredentials refuses a credential of the other environment, whose money would be recorded as this one's.
 // It runs for each token, because a credential can be replaced while serve runs.
-func (s *source) checkedCredentials() (clientID, clientSecret string, err error) {
-	clientID, clientSecret, err = s.Credentials()
+func (s *source) checkedCredentials() (Credentials, error) {
+	credentials, err := s.Credentials()
 	if reader, reads := s.Provider.(schema.CredentialReader); reads && err == nil {
-		if theirs := reader.EnvironmentOf(clientID); theirs != "" && theirs != s.Environment {
-			return "", "", fmt.Errorf("this is a %s credential, and the source is %s: give a %[2]s one under [sources.%s.api]", theirs, s.Environment, s.Name)
+		if theirs := reader.EnvironmentOf(credentials.ClientID); theirs != "" && theirs != s.Environment {
+			return Credentials{}, fmt.Errorf("this is a %s credential, and the source is %s: give a %[2]s one under [sources.%s.api]", theirs, s.Environment, s.Name)
 		}
 	}
-	return clientID, clientSecret, err
+	return credentials, err
 }
 
 // wallets returns the names of the credential's wallets. With an error it may still return some.
@@ -280,8 +301,8 @@ func (j *job) wallets(ctx context.Context) ([]string, error) {
 	if lister, lists := j.Provider.(schema.WalletLister); lists {
 		return lister.Wallets(ctx, j.client)
 	}
-	if j.Wallet != "" {
-		return []string{j.Wallet}, nil
+	if name := cmp.Or(j.Wallet, j.Provider.DefaultWallet()); name != "" {
+		return []string{name}, nil
 	}
 	return inView(ctx, j.reconciler, func(view *books.View) (names []string, _ error) {
 		for _, wallet := range view.Wallets(books.Selection{Source: j.Name, Environment: j.Environment}) {
@@ -300,19 +321,20 @@ func (j *job) pullWallet(ctx context.Context, result *Result) error {
 	if err != nil {
 		return err
 	}
-	// The balance comes first, so that the lines fetched after it have everything that it includes.
-	balance, err := j.client.provider.Balance(ctx, j.client, result.Name)
-	if err != nil {
-		return err
-	}
-	balance.At = j.now()
-	balance.Moved = min(cmp.Or(balance.Moved, balance.At), balance.At)
-	result.Balance = balance
-
-	found := &findings{Import: importing.Import{
-		Subject: schema.WalletStatement, Wallet: result.Wallet, File: j.Provider.Name() + " API",
-		Statement: schema.Statement{Balances: []schema.StatedBalance{balance}}, Partial: true,
+	found := &findings{at: j.now(), Import: importing.Import{
+		Subject: schema.WalletStatement, Wallet: result.Wallet, File: j.Provider.Name() + " API", Partial: true,
 	}}
+	// The balance comes first, so that the lines fetched after it have everything that it includes.
+	if reader, reads := j.Provider.(schema.BalanceReader); reads {
+		balance, err := reader.Balance(ctx, j.client, result.Name)
+		if err != nil {
+			return err
+		}
+		found.at = j.now()
+		balance.At, balance.Moved = found.at, min(cmp.Or(balance.Moved, found.at), found.at)
+		result.Balance, found.Statement.Balances = balance, []schema.StatedBalance{balance}
+	}
+
 	var partial error
 	switch provider := j.Provider.(type) {
 	case schema.StatementPager:
@@ -320,27 +342,49 @@ func (j *job) pullWallet(ctx context.Context, result *Result) error {
 		if err := j.fetchStatement(ctx, provider, past, found); err != nil {
 			return err
 		}
+	case schema.DailyStatements:
+		days, err := j.fetchDays(ctx, provider, past, found)
+		if err == nil && days != nil {
+			err = j.record(ctx, *days, result)
+		}
+		if err != nil {
+			return err
+		}
+		partial = j.lookUpToday(ctx, provider, found)
 	case schema.LookupAPI:
 		partial = j.lookUp(ctx, provider, past, found)
 	}
 
 	due, err := inView(ctx, j.reconciler, func(view *books.View) (bool, error) { return j.due(view, past, found) })
 	if due && err == nil {
-		if result.Imported, err = j.importer.Import(ctx, j.By, found.Import); err == nil && j.By.DryRun {
-			j.unrecorded, result.fetched = append(j.unrecorded, found.Import), &found.Import
-		}
+		err = j.record(ctx, found.Import, result)
 	}
 	return errors.Join(partial, err)
+}
+
+func (j *job) record(ctx context.Context, fetched importing.Import, result *Result) error {
+	imported, err := j.importer.Import(ctx, j.By, fetched)
+	if result.add(imported); err == nil && j.By.DryRun {
+		j.unrecorded, result.fetched = append(j.unrecorded, fetched), append(result.fetched, fetched)
+	}
+	return err
+}
+
+// add counts in one of the wallet's imports. The first, which has the days, gives the decision.
+func (r *Result) add(imported importing.Imported) {
+	if r.Decision == "" && r.Period == (books.Period{}) {
+		r.Imported = imported
+	} else {
+		r.Added, r.Decision = r.Added+imported.Added, cmp.Or(r.Decision, imported.Decision)
+	}
 }
 
 // findings are what one wallet's answers came to.
 type findings struct {
 	importing.Import
+	// at is the instant as of which they hold.
+	at ledger.Instant
 	// fresh counts the lines that say something new. Urgent is set if one is known not to be routine.
 	fresh  int
 	urgent bool
 }
-
-func (f *findings) balance() *schema.StatedBalance { return &f.Statement.Balances[0] }
-
-func byTime(a, b schema.Line) int { return cmp.Compare(a.At, b.At) }

@@ -80,7 +80,7 @@ type gap struct{ available, held ledger.Money }
 func gapsAt(view *books.View, wallet ledger.Wallet, balances ...schema.StatedBalance) ([]gap, error) {
 	gaps := make([]gap, len(balances))
 	for i, stated := range balances {
-		if stated.At == 0 {
+		if stated.Moved == 0 { // there is none, or the provider gives none
 			continue
 		}
 		found, err := view.Balances(books.Selection(wallet), stated.At)
@@ -95,9 +95,9 @@ func gapsAt(view *books.View, wallet ledger.Wallet, balances ...schema.StatedBal
 
 // due reports whether findings are worth a record now. If not, a later pull finds the same lines again.
 func (j *job) due(view *books.View, past *past, found *findings) (bool, error) {
-	balance, previous, last := *found.balance(), j.seen[found.Wallet.Name], past.lastPulled
+	balance, previous, last := cmp.Or(found.Statement.Balances...), j.seen[found.Wallet.Name], past.lastPulled
 	j.seen[found.Wallet.Name] = balance
-	if last.At == 0 || last.At.Day() < balance.At.Day() || found.urgent || j.From != 0 {
+	if last.At == 0 || last.At.Day() < found.at.Day() || found.urgent || balance.Blocked != last.Blocked || j.From != 0 {
 		return true, nil
 	}
 	gaps, err := gapsAt(view, found.Wallet, balance, previous, last, past.pulledBefore)
@@ -106,7 +106,7 @@ func (j *job) due(view *books.View, past *past, found *findings) (bool, error) {
 	}
 	current, steady, recorded, recordedBefore := gaps[0], gaps[0] == gaps[1], gaps[2], gaps[3]
 
-	older := func(age time.Duration) bool { return last.At <= balance.At.Add(-age) }
+	older := func(age time.Duration) bool { return last.At <= found.at.Add(-age) }
 	// A new gap is recorded twice: the first time it may pass for money in flight.
 	differs := current != recorded || current != (gap{}) && current != recordedBefore && older(reconcile.WebhookDelay)
 	moved := found.fresh > 0 || balance.Available != last.Available || balance.Held != last.Held

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -24,19 +25,21 @@ const (
 
 // fetchStatement finds every line of the time not yet covered, and the earlier ones that say something new.
 func (j *job) fetchStatement(ctx context.Context, pager schema.StatementPager, past *past, found *findings) error {
-	balance := found.balance()
 	since, from := past.start, past.start
 	if j.From == 0 && past.last >= since {
-		since = min(past.last+1, balance.At)
+		since = min(past.last+1, found.at)
 		from = max(since.Add(-overlap), past.first)
 	}
 	lines, err := j.fetchPages(ctx, pager, from, 0)
 	if err != nil {
 		return err
 	}
-	found.Partial, found.Since, found.Through, balance.Moved = false, since, balance.At, from
-	if len(lines) > 0 {
-		balance.Moved = min(lines[len(lines)-1].At, balance.At)
+	found.Partial, found.Since, found.Through = false, since, found.at
+	for i := range found.Statement.Balances {
+		balance := &found.Statement.Balances[i]
+		if balance.Moved = from; len(lines) > 0 {
+			balance.Moved = min(latest(&lines[len(lines)-1]), found.at)
+		}
 	}
 
 	known, err := inView(ctx, j.reconciler, func(view *books.View) (known knownLines, err error) {
@@ -53,13 +56,23 @@ func (j *job) fetchStatement(ctx context.Context, pager schema.StatementPager, p
 			"pull from a later day, or withdraw it with `lastro undo`", known.foreign)
 	}
 	lines = slices.DeleteFunc(lines, func(line schema.Line) bool {
-		isNew := !known.ids[line.ID] && (line.At >= since || line.Day > known.foreign)
+		covered := latest(&line) < since
+		isNew := !known.ids[line.ID] && (!covered || line.Day > known.foreign)
 		if isNew {
 			found.fresh++
-			found.urgent = found.urgent || line.At < since
+			found.urgent = found.urgent || covered
 		}
-		return !isNew && line.At < since
+		// The first pull that has a line with no time says best when it was.
+		return !isNew && (covered || line.At == 0)
 	})
+	// With no balance to differ, only the lines show a schedule that a webhook was lost.
+	if found.Statement.Balances == nil && j.Scheduled {
+		unknown, err := j.unknown(ctx, lines)
+		if err != nil {
+			return err
+		}
+		found.urgent = found.urgent || len(unknown) > 0 && unknown[0].At < found.at.Add(-reconcile.WebhookDelay)
+	}
 
 	// A refund's line keeps its id and changes its status. Only that says that its webhook is overdue.
 	for _, pending := range j.pendingRefunds {
@@ -74,10 +87,8 @@ func (j *job) fetchStatement(ctx context.Context, pager schema.StatementPager, p
 			lines, found.urgent = append(lines, again[i]), true
 		}
 	}
-	slices.SortStableFunc(lines, byTime)
-	for i := range lines {
-		lines[i].Number = i + 1
-	}
+	slices.SortStableFunc(lines, schema.ByTime)
+	number(lines)
 	found.Statement.Lines = lines
 	return nil
 }
@@ -93,7 +104,7 @@ func (j *job) fetchPages(ctx context.Context, pager schema.StatementPager, from,
 		}
 		had := len(seen)
 		for _, line := range slices.Backward(page) {
-			if !seen[line.ID] && line.At >= from {
+			if !seen[line.ID] && latest(&line) >= from {
 				lines = append(lines, line)
 			}
 			seen[line.ID] = true
@@ -106,7 +117,7 @@ func (j *job) fetchPages(ctx context.Context, pager schema.StatementPager, from,
 		}
 		if cursor = next; cursor == "" {
 			slices.Reverse(lines)
-			slices.SortStableFunc(lines, byTime)
+			slices.SortStableFunc(lines, schema.ByTime)
 			return lines, nil
 		}
 	}
@@ -161,7 +172,7 @@ func checkOwner(view *books.View, wallet ledger.Wallet, lines []schema.Line) err
 		}
 	}
 	if other.Name != "" {
-		return fmt.Errorf("this credential's statement is that of %s, so nothing was recorded: check client_id and wallet under [sources.%s.api]", other, wallet.Source)
+		return fmt.Errorf("this credential's statement is that of %s, so nothing was recorded: check the credential and wallet under [sources.%s.api]", other, wallet.Source)
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
 	"github.com/lastro-ledger/lastro/reconcile/text"
 	"github.com/lastro-ledger/lastro/schema"
@@ -147,7 +148,16 @@ func (r *Reporter) combine(reports ...Definition) (sheet.Report, error) {
 	if len(lost) > 0 {
 		facts.Text("records_lost_on", strings.Trim(fmt.Sprint(lost), "[]"))
 	}
+	NotePixOnly(facts, cmp.Or(r.Reconciler, new(reconcile.Reconciler)).PixOnlySources(r.View, r.Wallets))
 	return sheet.Report{Facts: facts, Tables: append(tables, WithOwners(coverage.table(), r.Owners, r.Scope)), Stamped: true}, cmp.Or(coverageErr, err)
+}
+
+// NotePixOnly says of some sources, if there are any, that their wallets are not their banks' balances.
+func NotePixOnly(facts *sheet.Row, sources []string) *sheet.Row {
+	if sources != nil {
+		facts.Text("pix_only_not_the_banks_balance", strings.Join(sources, " "))
+	}
+	return facts
 }
 
 // daysWithLosses returns, in order, the days of the period on which records may have been lost from the log. No acceptance takes one away.

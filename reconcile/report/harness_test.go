@@ -85,7 +85,7 @@ func (r *rig) close(month ledger.Month) { must(r.decisions.CloseMonth(r.Context(
 
 func (r *rig) void(positions ...schema.Position) books.Decision {
 	r.Helper()
-	decision, err := r.decisions.Void(r.Context(), finance, schema.Void{Positions: positions})
+	decision, err := r.decisions.Void(r.Context(), finance, decide.Voiding{Void: schema.Void{Positions: positions}})
 	require.NoError(r, err)
 	return decision.Decision
 }

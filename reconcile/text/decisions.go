@@ -3,6 +3,7 @@ package text
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -31,7 +32,7 @@ func WholeSummary(view *books.View, d *books.Decision, say func(Message) string)
 	for i := range d.ManualEvents {
 		add(schema.Decision{ManualEvents: d.ManualEvents[i : i+1], ByRule: d.ByRule})
 	}
-	for i := 0; d.Void != nil && i < len(d.Void.Positions); i++ {
+	for i := 0; d.Void != nil && d.Void.InPart == nil && i < len(d.Void.Positions); i++ {
 		add(schema.Decision{Void: &schema.Void{Positions: d.Void.Positions[i : i+1]}})
 	}
 	for i := range d.Openings {
@@ -73,8 +74,14 @@ var summaries = map[schema.Kind]func(*schema.Decision) Message{
 		if d.Void.SecretID != "" {
 			return voidedSecret(d.Void.SecretID, d.Void.From, d.Void.To)
 		}
-		return voided(firstOf(d.Void.Positions, schema.Position.String), Count{len(d.Void.Positions), "count.deliveries"})
+		positions := slices.Concat(d.Void.Positions, d.Void.InPart)
+		summary := voided(firstOf(positions, schema.Position.String), Count{len(positions), "count.deliveries"})
+		if d.Void.InPart != nil {
+			summary = voidedOnly(summary, firstOf(d.Void.Events, func(e schema.VoidedEvent) string { return e.Operation.ID }))
+		}
+		return summary
 	},
+	schema.KindRedate:   func(d *schema.Decision) Message { return Redated(d.Redate) },
 	schema.KindFees:     ofFees,
 	schema.KindSettings: func(d *schema.Decision) Message { return windowSet(Count{d.Settings.Window, "count.business_days"}) },
 	schema.KindWallet:   ofWalletSetting,
@@ -104,6 +111,10 @@ var (
 	voided   = say2[string, Count]("voided", "%[1]s", both("%[2]s"))
 
 	voidedSecret = say3[string, ledger.Instant, ledger.Instant]("voided_secret", "secret %s from %s to %s", page("secret %s, %s to %s", "segredo %s, de %s a %s"))
+	voidedOnly   = say2[Message, string]("voided_only", "%s: only %s", page("%s · only %s", "%s · somente %s"))
+	automatic    = say1[Message]("automatic", "%s, automatic", page("%s · automatic", "%s · automático"))
+	redatedFrom  = say3[string, int, ledger.Instant]("redated_from", "%s: hours added: %d, to what came from %s", page("%s · hours added: %d · received from %s", "%s · horas somadas: %d · recebidos desde %s"))
+	redatedTo    = say2[Message, ledger.Instant]("redated_to", "%s to %s", page("%s to %s", "%s até %s"))
 	feesSet      = say4[string, ledger.Kind, ledger.Day, Message]("fees_set", "%s %s from %s: %s",
 		page("%[1]s · %[2]s · %[4]s · since %[3]s", "%[1]s · %[2]s · %[4]s · desde %[3]s"))
 	windowSet = say1[Count]("window_set", "window of %d business days", page("Window of %s", "Janela de %s"))
@@ -157,6 +168,17 @@ func ofManualEvents(d *schema.Decision) Message {
 	}
 	if d.ByRule != "" {
 		summary = byRule(summary, d.ByRule)
+	} else if d.Automatic {
+		summary = automatic(summary)
+	}
+	return summary
+}
+
+// Redated says what a decision to redate does.
+func Redated(r *schema.Redate) Message {
+	summary := redatedFrom(r.Source, r.Hours, r.From)
+	if r.To != 0 {
+		summary = redatedTo(summary, r.To)
 	}
 	return summary
 }

@@ -23,6 +23,7 @@ var (
 		page("of %s each: lines %d, in the books %d", "de %s cada: %d no arquivo, %d no razão"))
 	FeeAndContract = say3[ledger.Money, ledger.Money, ledger.Money]("fee_and_contract", "charged %s on %s, contract %s",
 		page("charged %s on %s, contract %s", "cobrado %s sobre %s, contrato %s"))
+	ClockOff      = say2[int, Message]("clock_off", "deliveries: %d; to correct them, %s", page("Deliveries: %d. To correct them: %s", "Webhooks: %d. Para corrigir: %s"))
 	DueAt         = say1[ledger.Instant]("due_at", "due %s", page("Deadline %s", "Prazo %s"))
 	OnStatementAt = say2[string, ledger.Instant]("on_statement_at", "%s; the statement has it at %s", page("%s; the statement has it at %s", "%s; no extrato, consta em %s"))
 )

@@ -24,7 +24,7 @@ var (
 	IsZIP = say("is_zip", "this is a ZIP archive, or a document that is not an XLSX workbook; unpack it, or save it as XLSX or CSV",
 		page("This is a ZIP archive, or not an XLSX workbook. Unpack it, or save it as XLSX or CSV.", "O arquivo é um ZIP ou não é uma planilha XLSX. Descompacte ou salve como XLSX ou CSV."))
 	UnexpectedJSON = say("unexpected_json", "JSON is read only as a wallet's statement, from a source whose provider gives one; check --source, or export it as CSV",
-		page("JSON is read only as the statement of a PayZu wallet. Check the wallet, or export it as CSV.", "JSON só é lido como extrato de carteira da PayZu. Confira a carteira ou exporte como CSV."))
+		page("JSON is read only as a wallet's statement, from a provider that gives one. Check the wallet, or export it as CSV.", "JSON só é lido como extrato de carteira, de um provedor que o forneça. Confira a carteira ou exporte como CSV."))
 	NoLines = say("no_lines", "the file has no lines, so its period needs both --from and --to; give them if nothing moved, or else download it again",
 		page("The file has no lines. If nothing moved, give both From and To; otherwise download it again.", "O arquivo não tem linhas. Se não houve movimento, informe De e Até; senão, baixe de novo."))
 	NothingToChoose = say("nothing_to_choose", "the file has no column of wallets or accounts for --only to choose from; name it with --column wallet=NAME, or leave --only out",

@@ -161,6 +161,11 @@ var (
 		page("That delivery is already disowned.", "Esse webhook já foi anulado."))
 	NoVoidPeriod = say("bad_period", "say from when the secret is not to be trusted, and end after that",
 		pt("Informe desde quando o segredo não é confiável, e um fim posterior a isso."))
+	NotInDelivery = say2[string, string]("not_in_delivery", "the delivery at position %s has no operation %q; `lastro explain %[1]s` lists those that it has",
+		page("The delivery at position %s has no operation %q.", "O webhook da posição %s não tem a operação %q."))
+	OnlyRepeats = say1[string]("only_repeats", "the delivery at position %s only repeats operations that came before; name the one to void with --operation",
+		page("The delivery at position %s only repeats operations that came before. Say which one to disown.", "O webhook da posição %s só repete operações anteriores. Informe qual anular."))
+	BadRedate       = say("bad_redate", "the hours are 3, -3 or 0, and the period must end after it begins", pt("As horas são 3, -3 ou 0, e o período deve terminar depois de começar."))
 	UnknownDelivery = say1[string]("unknown_delivery", "the log has no delivery at position %s", pt("Não há webhook na posição %s do log."))
 )
 

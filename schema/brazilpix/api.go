@@ -19,13 +19,13 @@ const subAccountForbidden = "SUB_ACCOUNT_FORBIDDEN"
 // BaseURL implements schema.Puller. BrazilPix publishes none.
 func (Provider) BaseURL() string { return "" }
 
-// TokenRequest implements schema.Puller.
-func (Provider) TokenRequest(clientID, clientSecret string) schema.Request {
-	body, _ := json.Marshal(map[string]string{"client_id": clientID, "client_secret": clientSecret}) // strings cannot fail
-	return schema.Request{Path: "/auth", Body: body, Header: http.Header{"Content-Type": {"application/json"}}}
+// TokenRequest implements schema.TokenIssuer.
+func (Provider) TokenRequest(login schema.Login) schema.Request {
+	body, _ := json.Marshal(map[string]string{"client_id": login.ClientID, "client_secret": login.ClientSecret}) // strings cannot fail
+	return schema.Request{Method: http.MethodPost, Path: "/auth", Body: body, Header: http.Header{"Content-Type": {"application/json"}}}
 }
 
-// TokensPerMinute implements schema.Puller. The figure is our own, and ample.
+// TokensPerMinute implements schema.TokenIssuer. The figure is our own, and ample.
 func (Provider) TokensPerMinute() int { return 10 }
 
 // EnvironmentOf implements schema.CredentialReader.
@@ -69,11 +69,11 @@ func inWallet(path, wallet string) schema.Request {
 	return schema.Request{Path: path, Header: http.Header{"X-Sub-Account": {wallet}}}
 }
 
-// Balance implements schema.Puller. This is the one answer in centavos.
+// Balance implements schema.BalanceReader. This is the one answer in centavos.
 func (Provider) Balance(ctx context.Context, api schema.API, wallet string) (balance schema.StatedBalance, err error) {
 	err = schema.ReadAnswer(ctx, api, inWallet("/account", wallet), func(answer schema.Object) {
 		stated := answer.Object("balance")
-		balance.Available = stated.Object("available").Balance("amount")
+		balance.Available = stated.Object("available").Signed("amount", ledger.ParseCentavos)
 		balance.Held = stated.Object("held").Figure("amount", ledger.ParseCentavos)
 		balance.Moved = stated.Instant("updatedAt")
 	})

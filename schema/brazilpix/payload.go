@@ -11,7 +11,7 @@ import (
 )
 
 // mainWallet is what a null or absent subAccount means.
-const mainWallet = "principal"
+const mainWallet = schema.MainWallet
 
 // shape says where one event keeps its id and time, and how to read its money.
 type shape struct {
@@ -38,7 +38,11 @@ var shapes = map[string]shape{
 }
 
 // Read implements schema.Provider.
-func (Provider) Read(payload schema.Object, keyed *schema.KeyedEvent) error {
+func (Provider) Read(payload schema.Object, operations *schema.Operations) {
+	operations.Add(payload, read)
+}
+
+func read(payload schema.Object, keyed *schema.KeyedEvent) error {
 	key, event := &keyed.Key, &keyed.Event
 	data := payload.Object("data")
 	name := payload.NeededName("event")
@@ -151,12 +155,3 @@ func (Provider) Lags(kind ledger.Kind) schema.Lags {
 	}
 	return schema.Lags{}
 }
-
-// IsFree implements schema.Provider.
-func (Provider) IsFree(ledger.Operation) bool { return false }
-
-// DefaultWallet implements schema.Provider.
-func (Provider) DefaultWallet() string { return mainWallet }
-
-// Scope implements schema.Provider. An id is unique across an account's wallets.
-func (Provider) Scope(string) string { return "" }

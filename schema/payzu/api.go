@@ -3,10 +3,8 @@ package payzu
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
-	"net/http"
 	"net/url"
 	"time"
 
@@ -17,15 +15,12 @@ import (
 // BaseURL implements schema.Puller.
 func (Provider) BaseURL() string { return "https://api.hub.payzu.com.br/api/v1" }
 
-// TokenRequest implements schema.Puller.
-func (Provider) TokenRequest(clientID, clientSecret string) schema.Request {
-	return schema.Request{Path: "/oauth/token", Body: []byte("grant_type=client_credentials"), Header: http.Header{
-		"Content-Type":  {"application/x-www-form-urlencoded"},
-		"Authorization": {"Basic " + base64.StdEncoding.EncodeToString([]byte(clientID+":"+clientSecret))},
-	}}
+// TokenRequest implements schema.TokenIssuer.
+func (Provider) TokenRequest(login schema.Login) schema.Request {
+	return login.Form("/oauth/token", "")
 }
 
-// TokensPerMinute implements schema.Puller.
+// TokensPerMinute implements schema.TokenIssuer.
 func (Provider) TokensPerMinute() int { return 10 }
 
 // ReadRefusal implements schema.Puller.
@@ -36,11 +31,11 @@ func (Provider) ReadRefusal(body schema.Object) (code, advice string) {
 	return code, advice
 }
 
-// Balance implements schema.Puller. What PayZu blocks for refunds is left out of Held: no webhook announces it, so the books never hold it.
+// Balance implements schema.BalanceReader. What PayZu blocks for refunds is left out of Held: no webhook announces it, so the books never hold it.
 func (Provider) Balance(ctx context.Context, api schema.API, _ string) (balance schema.StatedBalance, err error) {
 	err = schema.ReadAnswer(ctx, api, schema.Request{Path: "/transactions/balance"}, func(answer schema.Object) {
-		balance.Available = answer.Balance("available")
-		balance.Held = ledger.Given(answer.Balance("blocked") - answer.Figure("blockedByRefund", ledger.ParseCentavos).Value)
+		balance.Available = answer.Signed("available", ledger.ParseCentavos)
+		balance.Held = ledger.Given(answer.Signed("blocked", ledger.ParseCentavos) - answer.Figure("blockedByRefund", ledger.ParseCentavos).Value)
 	})
 	return balance, err
 }
@@ -54,7 +49,7 @@ func (p Provider) StatementPage(ctx context.Context, api schema.API, from, to le
 	if cursor != "" {
 		query.Set("cursor", cursor)
 	}
-	body, err := api.Get(ctx, schema.Request{Path: "/transactions/statement", Query: query})
+	body, err := api.Do(ctx, schema.Request{Path: "/transactions/statement", Query: query})
 	if err != nil {
 		return nil, "", err
 	}

@@ -59,7 +59,11 @@ var shapes = map[string]shape{
 }
 
 // Read implements schema.Provider.
-func (p Provider) Read(payload schema.Object, keyed *schema.KeyedEvent) error {
+func (Provider) Read(payload schema.Object, operations *schema.Operations) {
+	operations.Add(payload, read)
+}
+
+func read(payload schema.Object, keyed *schema.KeyedEvent) error {
 	key, event := &keyed.Key, &keyed.Event
 	data := payload.Object("data")
 	name := payload.NeededName("event")
@@ -81,7 +85,7 @@ func (p Provider) Read(payload schema.Object, keyed *schema.KeyedEvent) error {
 	}
 
 	shape.read(data, event)
-	*key = ledger.Key{Kind: shape.kind, Scope: p.Scope(event.Wallet)}
+	*key = ledger.Key{Kind: shape.kind, Scope: Provider{}.Scope(event.Wallet)}
 	switch {
 	case shape.kind == ledger.Restriction:
 		key.ID = event.At.String() // these events have no id
@@ -219,9 +223,6 @@ func readReminder(data schema.Object, event *ledger.Event) {
 func readRestriction(data schema.Object, event *ledger.Event) {
 	event.At = cmp.Or(data.Instant("changedAt"), event.At)
 }
-
-// Counterpart implements schema.Provider. No documented payload names one.
-func (Provider) Counterpart(schema.Object) schema.Counterpart { return schema.Counterpart{} }
 
 // Metadata implements schema.Provider.
 func (Provider) Metadata(payload schema.Object) schema.Object {

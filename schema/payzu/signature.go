@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -12,26 +13,32 @@ import (
 const tolerance = 5 * time.Minute
 
 // Provider is PayZu.
-type Provider struct{}
+type Provider struct{ schema.Plain }
 
 // Name implements schema.Provider.
 func (Provider) Name() string { return "payzu" }
 
-// Registration implements schema.Provider.
-func (Provider) Registration() string {
-	return "Register the URL as a webhook endpoint for all 18 events. PayZu shows the endpoint's secret only once. " +
-		"If your operations set a callbackUrl, use the same URL and add the account's callback secret too."
+// Profile implements schema.Provider.
+func (Provider) Profile() schema.Profile {
+	return schema.Profile{
+		Title: ledger.Words{English: "PayZu", Portuguese: "PayZu"},
+		Registration: []string{
+			"Register the URL as a webhook endpoint for all 18 events.",
+			"PayZu shows the endpoint's secret only once.",
+			"If your operations set a callbackUrl, use the same URL and add the account's callback secret too.",
+		},
+	}
 }
 
-// HeaderPrefix implements schema.Provider.
+// HeaderPrefix implements schema.Signer.
 func (Provider) HeaderPrefix() string { return "X-Payzu-" }
 
-// HeaderNames implements schema.Provider.
+// HeaderNames implements schema.Signer.
 func (Provider) HeaderNames() []string {
 	return []string{"Event", "Delivery", "Timestamp", "Signature"}
 }
 
-// Sign implements schema.Provider.
+// Sign implements schema.Signer.
 func (Provider) Sign(secret schema.Secret, prefix string, body []byte, now time.Time) schema.Headers {
 	timestamp := strconv.FormatInt(now.UnixMilli(), 10)
 	return schema.Headers("").
@@ -39,7 +46,7 @@ func (Provider) Sign(secret schema.Secret, prefix string, body []byte, now time.
 		With(prefix+"Signature", secret.Sign(timestamp+".", body))
 }
 
-// Verify implements schema.Provider.
+// Verify implements schema.Signer.
 func (Provider) Verify(secrets []schema.Secret, headers schema.Headers, body []byte, received time.Time) (schema.Secret, error) {
 	timestamp := headers.Get("Timestamp")
 	milliseconds, err := strconv.ParseUint(timestamp, 10, 63)

@@ -55,14 +55,14 @@ func (Provider) ReadStatement(data []byte) (schema.Statement, error) {
 	lines := reader.lines
 	// PayZu lists the newest first, and that order settles lines posted at the same instant.
 	direction := -1
-	if len(lines) > 1 && lines[0].At < lines[len(lines)-1].At && slices.IsSortedFunc(lines, byTime) {
+	if len(lines) > 1 && lines[0].At < lines[len(lines)-1].At && slices.IsSortedFunc(lines, schema.ByTime) {
 		direction = 1
 	}
-	slices.SortFunc(lines, func(a, b schema.Line) int { return cmp.Or(byTime(a, b), direction*cmp.Compare(a.Number, b.Number)) })
+	slices.SortFunc(lines, func(a, b schema.Line) int {
+		return cmp.Or(schema.ByTime(a, b), direction*cmp.Compare(a.Number, b.Number))
+	})
 	return schema.Statement{Lines: lines}, nil
 }
-
-func byTime(a, b schema.Line) int { return cmp.Compare(a.At, b.At) }
 
 type statementReader struct {
 	lines []schema.Line

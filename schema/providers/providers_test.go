@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lastro-ledger/lastro/fixtures"
+	"github.com/lastro-ledger/lastro/fixtures/accounts"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
@@ -18,24 +19,28 @@ func delivery(provider string, body []byte) *schema.Record {
 
 func TestAnUnknownProviderIsToldTheKnownOnes(t *testing.T) {
 	_, err := providers.Named("PayZu")
-	assert.EqualError(t, err, `unknown provider "PayZu"; Lastro knows brazilpix and payzu`)
+	assert.EqualError(t, err, `unknown provider "PayZu"; Lastro knows brazilpix, payzu, pix-api, efi, asaas, statement`)
 }
 
 func TestEverySampleIsReadByItsProviderAndByNoOther(t *testing.T) {
 	var reader schema.PayloadReader
 	for _, sample := range fixtures.Payloads() {
 		for _, name := range append(providers.Names(), "nobody") {
-			keyed := providers.Read(&reader, delivery(name, sample.Body))
+			keyed := providers.Read(&reader, delivery(name, sample.Body))[0]
 			assert.Equal(t, name != sample.Provider, keyed.Key.Kind == ledger.Note, "%s read as %s", sample.Name, name)
 		}
 	}
 }
 
+func counterpart(delivery *schema.Record) schema.Counterpart {
+	return providers.ParticularsOf(new(schema.PayloadReader), delivery).Counterpart(ledger.Key{})
+}
+
 func TestCounterpart(t *testing.T) {
 	body := []byte(`{"data":{"counterpartName":"Maria Silva","counterpartDocument":12345678900}}`)
-	assert.Equal(t, schema.Counterpart{Name: "Maria Silva", Document: "12345678900"}, providers.Counterpart(new(schema.PayloadReader), delivery("brazilpix", body)))
-	assert.Zero(t, providers.Counterpart(new(schema.PayloadReader), delivery("nobody", body)))
-	assert.Zero(t, providers.Counterpart(new(schema.PayloadReader), delivery("brazilpix", body[1:])))
+	assert.Equal(t, schema.Counterpart{Name: "Maria Silva", Document: "12345678900"}, counterpart(delivery("brazilpix", body)))
+	assert.Zero(t, counterpart(delivery("nobody", body)))
+	assert.Zero(t, counterpart(delivery("brazilpix", body[1:])))
 }
 
 // FuzzRead takes two bodies, because a reader reuses its memory and an outcome depends on its opening event.
@@ -44,18 +49,26 @@ func FuzzRead(f *testing.F) {
 	for i, sample := range samples {
 		f.Add(sample.Body, samples[(i+1)%len(samples)].Body)
 	}
+	for _, name := range []string{accounts.PixAPI, accounts.Efi, accounts.Asaas} {
+		deliveries := accounts.Simulate(accounts.Options{Provider: name, Operations: 20}).Deliveries
+		for i := 1; i < len(deliveries); i += 2 {
+			f.Add(deliveries[i-1].Body, deliveries[i].Body)
+		}
+	}
 	f.Add([]byte(`{"event":"payment_completed","data":{"transactionId":1,"amount":1e999999999,"split":[7]}}`), []byte("[]"))
 
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		for _, name := range providers.Names() {
 			var reader schema.PayloadReader
-			bodies := [][]byte{first, second}
-			events := []schema.KeyedEvent{providers.Read(&reader, delivery(name, first)), providers.Read(&reader, delivery(name, second))}
-			for i, keyed := range events {
-				require.Equal(t, providers.Read(new(schema.PayloadReader), delivery(name, bodies[i])), keyed)
+			var events []schema.KeyedEvent
+			for _, body := range [][]byte{first, second} {
+				read := providers.Read(&reader, delivery(name, body))
+				require.Equal(t, providers.Read(new(schema.PayloadReader), delivery(name, body)), read)
+				events = append(events, read...)
+				counterpart(delivery(name, body))
+			}
+			for _, keyed := range events {
 				require.NotEmpty(t, keyed.Key.ID)
-				providers.Counterpart(new(schema.PayloadReader), delivery(name, bodies[i]))
-
 				events := []ledger.Event{keyed.Event}
 				stored, _, err := schema.UnpackEvents(schema.PackEvents(nil, events, make([]schema.Arrival, 1)))
 				require.NoError(t, err)

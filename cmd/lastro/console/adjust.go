@@ -9,7 +9,7 @@ import (
 )
 
 func (c *Console) adjustments(r *request) (decisionList, error) {
-	return r.decisionsOf(schema.KindAdjust, schema.KindOpening, schema.KindOpenings, schema.KindVoid)
+	return r.decisionsOf(schema.KindAdjust, schema.KindOpening, schema.KindOpenings, schema.KindVoid, schema.KindRedate)
 }
 
 type feeList struct {

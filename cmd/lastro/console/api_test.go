@@ -160,6 +160,7 @@ func TestTheAPIKeepsToItsOpenAPIDocument(t *testing.T) {
 	c.do("/decision/undo", `{"id": %q, "reason": "r"}`, correction)
 	assert.Contains(t, c.read("/decision?id="+correction).body, "undone_by")
 	c.do("/fees", `{"source": "loja", "kind": "payment", "from": "2026-09-01", "fixed": "0.50", "cap": "9.00"}`)
+	assert.Contains(t, c.do("/redate", `{"source": "loja", "from": "2026-10-01", "hours": "3", "reason": "r"}`).body, `"redate":{`)
 	c.do("/settings", `{"window": "2", "reason": "r"}`)
 	assert.Contains(t, c.try("/close", `{"month": "2026-09"}`).is(http.StatusConflict).body, `"month_not_clean"`)
 	assert.Contains(t, c.get(apiPrefix+"/report?kind=compare").is(http.StatusConflict).body, `"needs_close"`)

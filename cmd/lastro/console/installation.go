@@ -22,7 +22,7 @@ type Installation struct {
 
 // Webhook is what a provider must be given for one source.
 type Webhook struct {
-	URL        string        `json:"url"`
+	URL        string        `json:"url" doc:"SECRET stands for the secret, where that goes in it. Empty for a source with no webhooks"`
 	Reach      Reach         `json:"reach" doc:"public if serve --webhook-url named the URL. Otherwise it is the receiver's own, on this_machine, every_interface or one_interface"`
 	Secrets    []SecretPlace `json:"secrets" doc:"Where each is kept, and never its value"`
 	SecretsSet bool          `json:"secrets_set" doc:"There is one at least, and all can be read"`

@@ -19,6 +19,7 @@ import (
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/export"
 	"github.com/lastro-ledger/lastro/reconcile/pull"
+	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/brazilpix"
 )
 
@@ -47,7 +48,9 @@ func (s *site) pullFrom(api http.Handler) {
 	s.t.Cleanup(server.Close)
 	puller := pull.New(s.console.Decisions, pull.Source{
 		Name: "loja", Provider: brazilpix.Provider{}, Environment: ledger.Production, BaseURL: server.URL,
-		Credentials: func() (string, string, error) { return providerapi.ClientID, providerapi.ClientSecret, nil },
+		Credentials: func() (pull.Credentials, error) {
+			return pull.Credentials{Login: schema.Login{ClientID: providerapi.ClientID, ClientSecret: providerapi.ClientSecret}}, nil
+		},
 	})
 	s.console.Puller = func(*decide.Service) *pull.Puller { return puller }
 }

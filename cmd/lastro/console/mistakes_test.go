@@ -220,7 +220,7 @@ func TestEveryFormComesBackWithItsBadFieldMarked(t *testing.T) {
 		"void":    "position=" + program.get(apiPrefix+"/operation?source=loja&kind=payment&id=pix-1").find(`"deliveries":\[{"position":"([\d:]+)"`),
 		"undo":    "id=" + imported, "fees": "source=loja&kind=payment&from=2026-09-01&fixed=1,00", "settings": "window=3", "close": "month=2026-09",
 		"statement-openings": "wallet=norte", "file-openings": "source=loja&at=2026-08-31&upload=" + file.find(`name="upload" value="(\w+)"`),
-		"owner": wallet + "&owner=seller", "default": "source=loja&owner=seller", "transfers": "against=income:other",
+		"owner": wallet + "&owner=seller", "default": "source=loja&owner=seller", "redate": "source=loja&from=2026-09-01", "transfers": "against=income:other",
 		"approvals": "above=1,00", "reject": "id=" + waiting, "withdraw": "id=" + waiting, "renew": "id=" + waiting,
 	}
 	end := s.logEnd()

@@ -100,7 +100,7 @@ func (c *Console) pull(r *request) (pulled, error) {
 	})
 	for _, result := range results {
 		done.Wallets = append(done.Wallets, pulledWallet{
-			Wallet: result.Wallet, Available: ledger.Figure{Value: result.Balance.Available, Given: result.Balance.At != 0}, Held: result.Balance.Held,
+			Wallet: result.Wallet, Available: result.Available(), Held: result.Held(),
 			At: result.Balance.At, Period: result.Period, Added: result.Added, Recorded: result.Decision != "" || result.Recordable(),
 			Decision: result.Decision, Warning: result.Warning, Failure: result.Failure, Trouble: result.Trouble,
 		})
@@ -122,7 +122,7 @@ func (r *request) awayFromTheBooks(work func() error) error {
 
 // AnyRecorded reports whether there is something to confirm, or whether something was.
 func (p pulled) AnyRecorded() bool {
-	return p.Rules != nil && len(p.Rules.Taken) > 0 || slices.ContainsFunc(p.Wallets, func(w pulledWallet) bool { return w.Recorded })
+	return p.Rules != nil && p.Rules.Took() || slices.ContainsFunc(p.Wallets, func(w pulledWallet) bool { return w.Recorded })
 }
 
 // Failed are the first few that were not pulled in full.

@@ -93,13 +93,16 @@ func withRuleCounts(address string, rules *decide.RuleResult) string {
 	if rules.Failure != "" {
 		address = link(address, "rules_failed", true)
 	}
+	if rules.Automatic > 0 {
+		address = link(address, "automatic", rules.Automatic)
+	}
 	return link(address, "rules_took", len(rules.Taken), "rules_left", len(rules.Left))
 }
 
 // rulesNotice is what withRuleCounts put in a page's address.
 type rulesNotice struct {
-	Took, Left int
-	Failed     bool
+	Took, Left, Automatic int
+	Failed                bool
 }
 
 func (p *page) RulesNotice() rulesNotice {
@@ -107,7 +110,7 @@ func (p *page) RulesNotice() rulesNotice {
 		n, _ := strconv.Atoi(p.values.Get(name)) // a notice is not worth failing the page
 		return n
 	}
-	return rulesNotice{number("rules_took"), number("rules_left"), p.values.Has("rules_failed")}
+	return rulesNotice{number("rules_took"), number("rules_left"), number("automatic"), p.values.Has("rules_failed")}
 }
 
 // RuleForm returns the form that makes a rule from the exception, filled from its line, or nil if no rule can take it.

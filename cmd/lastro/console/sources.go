@@ -5,12 +5,14 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/lastro-ledger/lastro/ingest/quarantine"
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/text"
+	"github.com/lastro-ledger/lastro/schema/providers"
 )
 
 func (c *Console) sourceRoutes() []route {
@@ -29,6 +31,25 @@ type source struct {
 	books.Source
 	Webhook *Webhook            `json:"webhook,omitempty" doc:"Absent if the source is no longer configured"`
 	Refused quarantine.Standing `json:"refused"`
+	PixOnly bool                `json:"pix_only" doc:"It is a bank account, so its wallet is only its Pix and not its balance"`
+}
+
+// Title is its provider's name as people write it.
+func (s source) Title() ledger.Words { return providerTitle(s.Provider) }
+
+// Listens reports whether webhooks are expected of it.
+func (s source) Listens() bool { return s.Webhook == nil || s.Webhook.URL != "" }
+
+func providerTitle(name string) ledger.Words {
+	if provider, err := providers.Named(name); err == nil {
+		return provider.Profile().Title
+	}
+	return ledger.Words{English: name, Portuguese: name}
+}
+
+// PixOnly names those among some wallets' sources whose wallets are not their banks' balances.
+func (p *page) PixOnly(source string) string {
+	return strings.Join(p.console.reconciler.PixOnlySources(p.view, books.Selection{Source: source}), ", ")
 }
 
 func (c *Console) listSources(r *request) ([]source, error) {
@@ -40,7 +61,7 @@ func (c *Console) listSources(r *request) ([]source, error) {
 	known, err := r.view.Sources(configured...)
 	standings, sources := c.Refusals.Standings(r.ctx, books.LastReceived(known)), make([]source, len(known))
 	for i, s := range known {
-		sources[i].Source = s
+		sources[i].Source, sources[i].PixOnly = s, c.reconciler.IsPixOnly(r.view, s.Name)
 		if webhook, is := webhooks[s.Name]; is {
 			sources[i].Webhook, sources[i].Refused = &webhook, standings[s.Name]
 		}
@@ -105,7 +126,7 @@ type checklist struct {
 }
 
 type step struct {
-	Name string `json:"step" doc:"address, secret, delivery, opening, fees or statement. A sandbox source has the first three"`
+	Name string `json:"step" doc:"address, secret, delivery, opening, fees or statement. A sandbox source has the first three, and one with no webhooks the others"`
 	Done bool   `json:"done"`
 	Page string `json:"page" doc:"The console's page for it"`
 }
@@ -142,7 +163,11 @@ func (c *Console) checklists(review *reconcile.Review, sources []source) ([]chec
 				step{"statement", setup.Imported, link("/imports", c.likelyWallet(view, wallets))})
 		}
 		// A secret that goes wrong later has the alarm, and does not bring the list back.
-		if finished := delivered && !slices.ContainsFunc(list.Steps[2:], func(s step) bool { return !s.Done }); !finished && !setup.Settled {
+		lasting := list.Steps[2:]
+		if s.Webhook.URL == "" {
+			list.Steps, lasting = list.Steps[3:], list.Steps[3:]
+		}
+		if slices.ContainsFunc(lasting, func(s step) bool { return !s.Done }) && !setup.Settled {
 			lists = append(lists, list)
 		}
 	}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"strings"
@@ -18,7 +19,8 @@ func (c *Console) storyRoutes() []route {
 			required(textParam("source", ""), textParam("kind", "")), idParam, environmentParam(""), textParam("scope", "As an operation's key gives it")),
 		// A POST, so that no link, preview or crawler can show personal data.
 		newRoute(http.MethodPost, "/delivery", "delivery", false, c.delivery).
-			as("showDelivery", "A delivery exactly as received, with CPFs unmasked. Any role may ask, and the server logs who did", required(textParam("position", ""))),
+			as("showDelivery", "A delivery exactly as received, with CPFs unmasked. Any role may ask, and the server logs who did",
+				required(textParam("position", "")), textParam("operation", "Of a delivery with several, the id of the one to tell of")),
 	}
 }
 
@@ -52,12 +54,15 @@ type rawDelivery struct {
 	Bytes     []byte         `json:"body_base64"`
 }
 
+// Title is its provider's name as people write it.
+func (d rawDelivery) Title() ledger.Words { return providerTitle(d.Provider) }
+
 func (c *Console) delivery(r *request) (rawDelivery, error) {
 	position := parsed[schema.Position](&r.input, "position")
-	told, err := c.explainer(r).Explain(r.ctx, position.String())
+	told, err := c.explainer(r).Explain(r.ctx, cmp.Or(r.text("operation"), position.String()))
 	for _, operation := range told.Operations {
 		for _, d := range operation.Deliveries {
-			if d.Position == position {
+			if asked := r.text("operation"); d.Position == position && (asked == "" || asked == operation.ID || asked == operation.Qualified()) {
 				c.Logger.Info("showed a raw delivery", "to", r.Who.Name, "position", position)
 				return rawDelivery{d, operation.Key, d.Headers, strings.ToValidUTF8(string(d.Body), "\uFFFD"), d.Body}, nil
 			}

@@ -25,6 +25,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
 
+	"github.com/lastro-ledger/lastro/fixtures/certificates"
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
 )
 
@@ -54,7 +55,7 @@ func start(t testing.TB, operated bool) *Cluster {
 	require.NoError(t, err)
 	config, err := os.ReadFile(filepath.Join(filepath.Dir(string(module)), "docs", "deploy", "nats", "nats.conf"))
 	require.NoError(t, err)
-	certFile, keyFile := Certificate(t)
+	certFile, keyFile := certificates.Authority(t, "cluster").Files()
 	c := &Cluster{t: t, External: eventlog.External{User: "lastro", Password: rand.Text(), CAFile: certFile}}
 	if operated {
 		c.External = eventlog.External{CAFile: certFile}

@@ -124,6 +124,7 @@ func (r *reading) tell(ctx context.Context, found []books.Change) ([]marked, err
 // description is an operation at one position.
 type description struct {
 	feed.Details
+	operation ledger.Key
 	// deliveries are those that may have its metadata, the likeliest first.
 	deliveries []schema.Position
 }
@@ -142,7 +143,7 @@ func describe(o *books.Operation, position schema.Position) description {
 			State: result.State, Wallet: result.Wallet.Name, At: result.At, Amount: result.Amount,
 			Deadline: result.Deadline, Manual: result.Manual, Names: result.Names,
 		},
-		deliveriesOf(&then, result.State),
+		o.Key, deliveriesOf(&then, result.State),
 	}
 	if void {
 		d.State = feed.Void

@@ -33,8 +33,12 @@ func readMetadata(ctx context.Context, log schema.Log, waiting []*description) e
 		for i, d := range waiting {
 			positions[i] = d.deliveries[round]
 		}
+		var particulars providers.Particulars
 		err := readRecords(ctx, log, &decoder, positions, func(i int, delivery *schema.Record) {
-			if metadata := providers.Metadata(&reader, delivery); len(metadata) > maxMetadataBytes {
+			if i == 0 || positions[i] != positions[i-1] {
+				particulars = providers.ParticularsOf(&reader, delivery)
+			}
+			if metadata := particulars.Metadata(waiting[i].operation); len(metadata) > maxMetadataBytes {
 				waiting[i].MetadataTooLarge = true
 			} else {
 				waiting[i].Metadata = metadata

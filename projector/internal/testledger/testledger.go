@@ -56,7 +56,7 @@ func At(text string) ledger.Instant {
 }
 
 func Signed(source, providerName, key string, received ledger.Instant, body []byte) schema.Record {
-	provider, secret := Must(providers.Named(providerName)), schema.NewSecret(key)
+	provider, secret := Must(providers.Named(providerName)).(schema.Signer), schema.NewSecret(key)
 	return schema.Record{
 		Kind: schema.KindDelivery, At: received, Source: source, Provider: providerName, Environment: ledger.Production,
 		SecretID: secret.ID(), Headers: provider.Sign(secret, provider.HeaderPrefix(), body, received.Time()), Body: body,

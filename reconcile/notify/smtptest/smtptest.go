@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/lastro-ledger/lastro/ingest/eventlog/clustertest"
+	"github.com/lastro-ledger/lastro/fixtures/certificates"
 )
 
 //go:embed server.py
@@ -59,7 +59,7 @@ type Server struct {
 func Start(t *testing.T, options Options) *Server {
 	t.Helper()
 	s := &Server{Options: options, t: t}
-	s.CertFile, s.KeyFile = clustertest.Certificate(t)
+	s.CertFile, s.KeyFile = certificates.Authority(t, "mail").Files()
 	s.Resume()
 	return s
 }

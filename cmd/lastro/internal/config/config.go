@@ -2,9 +2,7 @@
 package config
 
 import (
-	"cmp"
 	"crypto/tls"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,6 +37,7 @@ type Config struct {
 
 	Sources map[string]*Source `toml:"sources"`
 	TLS     TLS                `toml:"tls"`
+	Proxy   Proxy              `toml:"proxy"`
 	// Log is nil for the embedded log.
 	Log *Log `toml:"log"`
 
@@ -122,6 +121,12 @@ func (c *Config) check() error {
 		if err := c.Sources[name].complete(name, c.Dir); err != nil {
 			return err
 		}
+		if c.Sources[name].ClientCA != "" && c.TLS.Certificate == "" && c.Proxy.Addresses == nil {
+			return fmt.Errorf("sources.%s.client_ca needs [tls], or a [proxy] that passes the client's certificate on", name)
+		}
+	}
+	if _, err := c.Proxy.settings(); err != nil {
+		return err
 	}
 	if (c.TLS.Certificate == "") != (c.TLS.Key == "") {
 		return errors.New("[tls] needs both certificate and key")
@@ -186,6 +191,9 @@ type TLS struct {
 func (c *Config) ReceiverSettings() (ingest.Settings, error) {
 	var settings ingest.Settings
 	for _, name := range c.SourceNames() {
+		if !schema.HasWebhooks(c.Sources[name].Provider) {
+			continue
+		}
 		source, err := c.Sources[name].Resolve()
 		if err != nil {
 			return ingest.Settings{}, err
@@ -194,6 +202,7 @@ func (c *Config) ReceiverSettings() (ingest.Settings, error) {
 	}
 	certificate, err := c.Certificate()
 	settings.Certificate = certificate
+	settings.Proxy, _ = c.Proxy.settings() // Load has checked it
 	return settings, err
 }
 
@@ -202,42 +211,9 @@ func (c *Config) Certificate() (*tls.Certificate, error) {
 	if c.TLS.Certificate == "" {
 		return nil, nil
 	}
-	chain, chainErr := readText(resolvePath(c.Dir, c.TLS.Certificate))
-	key, keyErr := readText(resolvePath(c.Dir, c.TLS.Key))
-	certificate, err := tls.X509KeyPair(chain, key)
-	if err = cmp.Or(chainErr, keyErr, err); err != nil {
+	certificate, err := ReadKeyPair(resolvePath(c.Dir, c.TLS.Certificate), resolvePath(c.Dir, c.TLS.Key))
+	if err != nil {
 		return nil, fmt.Errorf("[tls]: %w", err)
 	}
-	return &certificate, nil
-}
-
-//go:embed template.toml
-var template string
-
-// Create writes a commented lastro.toml with one source, and returns the
-// environment variable from which its secret will be read. It never overwrites.
-func Create(dataDir, source string, provider schema.Provider) (variable string, err error) {
-	variable = strings.ToUpper(strings.ReplaceAll(source, "-", "_")) + "_SECRET"
-	if !variableName.MatchString(variable) { // it starts with a digit
-		variable = "LASTRO_" + variable
-	}
-	text := strings.NewReplacer("{source}", source, "{provider}", provider.Name(), "{variable}", variable,
-		"{prefix}", provider.HeaderPrefix(), "{metrics}", DefaultMetricsAddress).Replace(template)
-
-	if err := os.MkdirAll(dataDir, 0o700); err != nil {
-		return "", err
-	}
-	path := filepath.Join(dataDir, FileName)
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return "", fmt.Errorf("%s already exists and was left as it is: edit it to add a source, or name another folder with --data", path)
-	}
-	if err != nil {
-		return "", err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(path))
-	}
-	return variable, nil
+	return certificate, nil
 }

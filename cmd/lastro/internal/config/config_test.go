@@ -76,9 +76,9 @@ max_mib = 2
 		assert.Equal(t, []ledger.Environment{ledger.Production, ledger.Sandbox}, []ledger.Environment{loja.Environment, conta.Environment})
 		assert.Equal(t, []string{"X-BrazilPix-", "X-Other-", "payzu"}, []string{loja.HeaderPrefix, conta.HeaderPrefix, conta.Provider.Name()})
 
-		id, secret, err := c.Sources["conta-2"].Credentials()
+		credentials, err := c.Sources["conta-2"].Credentials()
 		require.NoError(t, err)
-		assert.Equal(t, []string{"id", "from a file"}, []string{id, secret})
+		assert.Equal(t, []string{"id", "from a file"}, []string{credentials.ClientID, credentials.ClientSecret})
 		assert.Equal(t, 15*time.Minute, c.Pull.Every.Duration)
 		assert.Equal(t, map[string]string{"expenses:fees": "4.1.2"}, c.AccountCodes)
 		assert.EqualValues(t, 2<<20, c.Spool.Bytes())
@@ -98,6 +98,7 @@ func TestAnEmptyFileIsALedgerAndAMissingOneIsNot(t *testing.T) {
 }
 
 func TestMistakesAreNamedAndNoSecretIs(t *testing.T) {
+	const bank = "[sources.banco]\nprovider = \"pix-api\"\n"
 	for text, want := range map[string]string{
 		loja + `secret = ["whsec_HIDDEN"]`:                 "line 3: unknown key sources.loja.secret; the keys there are provider, secrets,",
 		"\n[source.loja]\nsecrets = [\"HIDDEN\"]":          "line 2: unknown key source.loja; the keys there are sources,",
@@ -112,25 +113,34 @@ func TestMistakesAreNamedAndNoSecretIs(t *testing.T) {
 		loja + `secrets = ["whsec_HIDDEN]`:                 "not valid TOML",
 		loja + `whsec_HIDDEN`:                              "not valid TOML",
 		loja + "secrets = []\nsecrets = [\"HIDDEN\"]":      "line 4: ",
-		loja + loja:                                               "line 3: sources.loja is set twice",
-		"[[sources]]\nprovider = \"payzu\"":                       "line 1: sources must be a table",
-		"[sources.loja]":                                          "sources.loja needs a provider",
-		"[sources.loja]\nprovider = \"pagzu\"":                    `unknown provider "pagzu"`,
-		"[sources.\"a:b\"]\nprovider = \"payzu\"":                 `"a:b" cannot name a source`,
-		"[sources.\"são paulo\"]\nprovider = \"payzu\"":           "cannot name a source",
-		loja + `environment = "prod"`:                             "sources.loja.environment must be",
-		loja + `header_prefix = "X Pague: "`:                      "sources.loja.header_prefix must be",
-		loja + `api = { client_id = "HIDDEN" }`:                   "both client_id and client_secret",
-		loja + api("http://api.example.com"):                      "base_url must be an https://",
-		loja + api("https://user:HIDDEN@api.example.com"):         "base_url must be an https://",
-		"[tls]\ncertificate = \"a.pem\"":                          "both certificate and key",
-		"[pull]\nevery = \"daily\"":                               "line 2: pull.every must be a duration",
-		"[pull]\nevery = 15":                                      "duration",
-		"[pull]\nevery = \"1s\"":                                  `pull.every must be "1m" or more`,
-		"[spool]\nmax_mib = -1":                                   "line 2: spool.max_mib must be a whole number",
-		"[metrics]\nlisten = \"9464\"":                            "metrics.listen must be an address",
-		"[account_codes]\n\"income:receipts\" = 3":                "line 2: account_codes.income:receipts must be text",
-		"[tls]\ncertificate = \"a\"\nkey = \"-----BEGIN HIDDEN\"": "paths of files",
+		loja + loja:                                                               "line 3: sources.loja is set twice",
+		"[[sources]]\nprovider = \"payzu\"":                                       "line 1: sources must be a table",
+		"[sources.loja]":                                                          "sources.loja needs a provider",
+		"[sources.loja]\nprovider = \"pagzu\"":                                    `unknown provider "pagzu"`,
+		"[sources.\"a:b\"]\nprovider = \"payzu\"":                                 `"a:b" cannot name a source`,
+		"[sources.\"são paulo\"]\nprovider = \"payzu\"":                           "cannot name a source",
+		loja + `environment = "prod"`:                                             "sources.loja.environment must be",
+		loja + `header_prefix = "X Pague: "`:                                      "sources.loja.header_prefix must be",
+		loja + `api = { client_id = "HIDDEN" }`:                                   "both client_id and client_secret",
+		loja + api("http://api.example.com"):                                      "base_url must be an https://",
+		loja + api("https://user:HIDDEN@api.example.com"):                         "base_url must be an https://",
+		loja + `client_ca = "ca.pem"`:                                             "sources.loja.client_ca: brazilpix calls with no certificate",
+		loja + `pix_only = true`:                                                  "pix_only is for a bank account",
+		bank + `pix_keys = ["HIDDEN"]`:                                            "pix_keys needs client_ca",
+		bank + `client_ca = "ca.pem"`:                                             "client_ca needs [tls], or a [proxy]",
+		bank + `header_prefix = "X-"`:                                             "pix-api signs nothing",
+		"[sources.a]\nprovider = \"asaas\"\napi = { client_secret = \"HIDDEN\" }": "asaas takes an api_key",
+		"[sources.a]\nprovider = \"statement\"\napi = { api_key = \"HIDDEN\" }":   "has no API",
+		"[proxy]\naddresses = [\"127.0.0.1\"]":                                    "needs both addresses and a certificate_header",
+		"[proxy]\naddresses = [\"0.0.0.0/0\"]\ncertificate_header = \"X\"":        "is not the proxy's own address",
+		"[tls]\ncertificate = \"a.pem\"":                                          "both certificate and key",
+		"[pull]\nevery = \"daily\"":                                               "line 2: pull.every must be a duration",
+		"[pull]\nevery = 15":                                                      "duration",
+		"[pull]\nevery = \"1s\"":                                                  `pull.every must be "1m" or more`,
+		"[spool]\nmax_mib = -1":                                                   "line 2: spool.max_mib must be a whole number",
+		"[metrics]\nlisten = \"9464\"":                                            "metrics.listen must be an address",
+		"[account_codes]\n\"income:receipts\" = 3":                                "line 2: account_codes.income:receipts must be text",
+		"[tls]\ncertificate = \"a\"\nkey = \"-----BEGIN HIDDEN\"":                 "paths of files",
 		"[log]": "[log] needs a url",
 	} {
 		_, err := load(t, text)

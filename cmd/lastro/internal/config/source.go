@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lastro-ledger/lastro/ingest"
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/reconcile/notify"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
@@ -28,20 +26,16 @@ type Source struct {
 	RetiredSecrets []SecretRef        `toml:"retired_secrets"`
 	Environment    ledger.Environment `toml:"environment"`
 	HeaderPrefix   string             `toml:"header_prefix"`
+	// ClientCA turns mutual TLS on. A delivery then needs a secret as well, or only Pix of PixKeys.
+	ClientCA    string   `toml:"client_ca"`
+	ClientNames []string `toml:"client_names"`
+	PixKeys     []string `toml:"pix_keys"`
+	// PixOnly says that it is a bank account, of which only the Pix are reconciled.
+	PixOnly bool `toml:"pix_only"`
 	// SilentAfter is how long it may send nothing before people are told: a duration, "off", or empty for the default.
 	SilentAfter string `toml:"silent_after"`
 	// API is nil for a source that cannot be pulled.
 	API *API `toml:"api"`
-}
-
-// API is a source's REST access.
-type API struct {
-	// BaseURL is empty for the provider's usual one.
-	BaseURL      string    `toml:"base_url"`
-	ClientID     SecretRef `toml:"client_id"`
-	ClientSecret SecretRef `toml:"client_secret"`
-	// Wallet is the account's id, where a credential is one wallet. It is empty for the only one that the source's webhooks have named.
-	Wallet string `toml:"wallet"`
 }
 
 var (
@@ -64,7 +58,7 @@ func (s *Source) complete(name, dir string) (err error) {
 	}
 	s.Name, s.dir = name, dir
 	if s.ProviderName == "" {
-		return fmt.Errorf("sources.%s needs a provider: %s", name, strings.Join(providers.Names(), " or "))
+		return fmt.Errorf("sources.%s needs a provider: one of %s", name, strings.Join(providers.Names(), ", "))
 	}
 	if s.Provider, err = providers.Named(strings.ToLower(s.ProviderName)); err != nil {
 		return fmt.Errorf("sources.%s.provider: %w", name, err)
@@ -75,52 +69,63 @@ func (s *Source) complete(name, dir string) (err error) {
 	if s.Environment != ledger.Production && s.Environment != ledger.Sandbox {
 		return fmt.Errorf("sources.%s.environment must be %q or %q", name, ledger.Production, ledger.Sandbox)
 	}
-	s.HeaderPrefix = strings.TrimSuffix(cmp.Or(s.HeaderPrefix, s.Provider.HeaderPrefix()), "-") + "-"
-	if !headerPrefix.MatchString(s.HeaderPrefix) {
-		return fmt.Errorf("sources.%s.header_prefix must be the start of a header's name, such as %q", name, s.Provider.HeaderPrefix())
+	if err := s.checkAuthentication(); err != nil {
+		return fmt.Errorf("sources.%s.%w", name, err)
+	}
+	if s.PixOnly && schema.HasWebhooks(s.Provider) && !s.Provider.Profile().BankAccount {
+		return fmt.Errorf("sources.%s.pix_only is for a bank account, and all of an account at %s is reconciled", name, s.ProviderName)
 	}
 	if s.API != nil {
-		if err := s.API.check(); err != nil {
+		if err := s.API.check(s.Provider); err != nil {
 			return fmt.Errorf("sources.%s.api: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func (a *API) check() error {
-	if a.ClientID == "" || a.ClientSecret == "" {
-		return errors.New("both client_id and client_secret are needed")
+// checkAuthentication refuses a key that would seem to guard the source and would not. Its error starts with the key.
+func (s *Source) checkAuthentication() error {
+	signer, signs := s.Provider.(schema.Signer)
+	_, callsWithCertificate := s.Provider.(schema.PixKeyReader)
+	switch {
+	case s.ClientCA != "" && !callsWithCertificate:
+		return fmt.Errorf("client_ca: %s calls with no certificate", s.ProviderName)
+	case s.ClientCA == "" && len(s.PixKeys) > 0:
+		return errors.New("pix_keys needs client_ca: a Pix key is no secret, so it shows nothing without the bank's certificate")
+	case s.ClientCA == "" && len(s.ClientNames) > 0:
+		return errors.New("client_names needs client_ca")
+	case !signs && s.HeaderPrefix != "":
+		return fmt.Errorf("header_prefix: %s signs nothing", s.ProviderName)
+	case !signs:
+		return checkPaths("client_ca", s.ClientCA)
 	}
-	if a.BaseURL == "" {
-		return nil
+	if s.HeaderPrefix = strings.TrimSuffix(cmp.Or(s.HeaderPrefix, signer.HeaderPrefix()), "-") + "-"; !headerPrefix.MatchString(s.HeaderPrefix) {
+		return fmt.Errorf("header_prefix must be the start of a header's name, such as %q", signer.HeaderPrefix())
 	}
-	if base, err := url.Parse(a.BaseURL); err == nil && base.Host != "" && base.User == nil {
-		if base.Scheme == "https" || base.Scheme == "http" && notify.IsLoopback(base.Hostname()) {
-			return nil
-		}
-	}
-	return errors.New("base_url must be an https:// address with no password in it; http:// is only for this machine")
+	return nil
 }
 
-// Credentials reads the client id and secret of a source that has an API.
-func (s *Source) Credentials() (clientID, clientSecret string, err error) {
-	if s.API == nil {
-		return "", "", fmt.Errorf("source %s has no API access: add [sources.%[1]s.api] to %s", s.Name, FileName)
-	}
-	if clientID, err = s.API.ClientID.resolve(s.dir); err != nil {
-		return "", "", fmt.Errorf("sources.%s.api.client_id: %w", s.Name, err)
-	}
-	if clientSecret, err = s.API.ClientSecret.resolve(s.dir); err != nil {
-		return "", "", fmt.Errorf("sources.%s.api.client_secret: %w", s.Name, err)
-	}
-	return clientID, clientSecret, nil
-}
-
-// Resolve reads the source's current secrets. It fails if there is none, or one is missing or empty.
+// Resolve reads the source's current secrets and authorities. It fails if it could verify nothing, or one is missing or empty.
 func (s *Source) Resolve() (ingest.Source, error) {
 	source := ingest.Source{Name: s.Name, Provider: s.Provider, Environment: s.Environment, HeaderPrefix: s.HeaderPrefix}
-	if len(s.Secrets) == 0 {
+	switch {
+	case !schema.HasWebhooks(s.Provider):
+		return source, fmt.Errorf("source %s has no webhooks: its books come from `lastro import statement`", s.Name)
+	case len(s.Secrets)+len(s.PixKeys) == 0 && s.ClientCA != "":
+		return source, fmt.Errorf("source %s needs secrets or pix_keys besides client_ca: a bank's certificate does not say whose account it calls for", s.Name)
+	case len(s.Secrets)+len(s.PixKeys) == 0:
 		return source, fmt.Errorf(`source %s has no secret: add secrets = ["env:NAME"] under [sources.%[1]s] in %s`, s.Name, FileName)
+	}
+	// The authorities come first, so that a source which fails here has no secret that would verify without them.
+	if s.ClientCA != "" {
+		authorities, err := readText(resolvePath(s.dir, s.ClientCA))
+		if err == nil {
+			source.Clients, err = ingest.NewClients(authorities, s.ClientNames)
+		}
+		if err != nil {
+			return source, fmt.Errorf("sources.%s.client_ca: %w", s.Name, err)
+		}
+		source.PixKeys = s.PixKeys
 	}
 	for i, ref := range s.Secrets {
 		key, err := ref.resolve(s.dir)
