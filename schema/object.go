@@ -113,6 +113,12 @@ func (o Object) Text(name string) string {
 	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
+// WholeText is Text with nothing cut or mended. It is not to be stored.
+func (o Object) WholeText(name string) string {
+	text, _, _ := o.scalar(name)
+	return text
+}
+
 // Name returns a field that says whose money it is, or which operation: it is never cut or guessed.
 func (o Object) Name(name string) string {
 	text, _, isScalar := o.scalar(name)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -47,6 +48,10 @@ func (Provider) Receipts(ctx context.Context, api schema.API, from ledger.Instan
 
 // Days implements schema.DailyStatements.
 func (Provider) Days(ctx context.Context, api schema.API, from, to ledger.Day) (statement schema.Statement, err error) {
+	messages, err := messagesWithBreaks(ctx, api, from, to)
+	if err != nil {
+		return statement, err
+	}
 	for first := from; first <= to; first += reportsAtOnce {
 		var reports []string
 		for day := first; day <= min(to, first+reportsAtOnce-1); day++ {
@@ -59,7 +64,7 @@ func (Provider) Days(ctx context.Context, api schema.API, from, to ledger.Day) (
 		for i, id := range reports {
 			report, err := fetchReport(ctx, api, id)
 			if err == nil {
-				err = readReport(report, first+ledger.Day(i), &statement)
+				err = readReport(messages.Replace(string(report)), first+ledger.Day(i), &statement)
 			}
 			if err != nil {
 				return statement, fmt.Errorf("the statement of %s: %w", first+ledger.Day(i), err)
@@ -67,6 +72,17 @@ func (Provider) Days(ctx context.Context, api schema.API, from, to ledger.Day) (
 		}
 	}
 	return statement, tellDisputes(ctx, api, from, to, statement.Lines)
+}
+
+// messagesWithBreaks takes out the payers' messages that have several lines. A report quotes nothing, so one of those could pass for rows.
+func messagesWithBreaks(ctx context.Context, api schema.API, from, to ledger.Day) (*strings.Replacer, error) {
+	var pairs []string
+	err := pixapi.EachPix(ctx, api, "/v2/pix", from.Start(), to.End(), url.Values{}, func(pix schema.Object) {
+		if message := pix.WholeText("infoPagador"); strings.Contains(message, "\n") {
+			pairs = append(pairs, ";"+message+";", ";;")
+		}
+	})
+	return strings.NewReplacer(pairs...), err
 }
 
 // tellDisputes marks the refunds that MED took, which only the list of Pix tells from the rest.

@@ -48,8 +48,8 @@ var (
 
 // readReport adds a day's lines and closing balance. Each type of row has its own columns, and some have more
 // than the layout lists, so a field is known by its shape. The ids and the amount come before any text of the payer's.
-func readReport(report []byte, day ledger.Day, statement *schema.Statement) error {
-	text := strings.TrimLeft(string(report), "\ufeff \r\n")
+func readReport(report string, day ledger.Day, statement *schema.Statement) error {
+	text := strings.TrimLeft(report, "\ufeff \r\n")
 	starts := rowStart.FindAllStringIndex(text, schema.MaxStatementLines)
 	if !strings.HasPrefix(text, "CA;") || !strings.HasPrefix(text[starts[len(starts)-1][0]:], "T;") {
 		return errors.New("it lacks its first row or its last; pull again later")

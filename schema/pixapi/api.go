@@ -61,13 +61,15 @@ func Lines(ctx context.Context, api schema.API, path string, from, to ledger.Ins
 	}
 	// A bank that labels Brasília's time as UTC may filter by that label too.
 	start := from.Add(-zoneOffset)
-	keep := func(line schema.Line) {
-		if from <= line.At && line.At <= to {
-			lines = append(lines, line)
-		}
+	keep := func(pix schema.Object) {
+		readLines(pix, func(line schema.Line) {
+			if from <= line.At && line.At <= to {
+				lines = append(lines, line)
+			}
+		})
 	}
-	if err = eachPage(ctx, api, path, start, to, url.Values{}, keep); err == nil {
-		err = eachPage(ctx, api, path, start.Add(-refundWindow), start, url.Values{"devolucaoPresente": {"true"}}, keep)
+	if err = EachPix(ctx, api, path, start, to, url.Values{}, keep); err == nil {
+		err = EachPix(ctx, api, path, start.Add(-refundWindow), start, url.Values{"devolucaoPresente": {"true"}}, keep)
 	}
 	slices.SortStableFunc(lines, schema.ByTime)
 	seen := map[string]bool{}
@@ -78,7 +80,8 @@ func Lines(ctx context.Context, api schema.API, path string, from, to ledger.Ins
 	}), err
 }
 
-func eachPage(ctx context.Context, api schema.API, path string, from, to ledger.Instant, query url.Values, visit func(schema.Line)) error {
+// EachPix visits those that were received between two instants, both inclusive, and that fit a query.
+func EachPix(ctx context.Context, api schema.API, path string, from, to ledger.Instant, query url.Values, visit func(schema.Object)) error {
 	const layout = "2006-01-02T15:04:05.000Z"
 	query.Set("inicio", from.Time().UTC().Format(layout))
 	query.Set("fim", to.Time().UTC().Format(layout))
@@ -95,7 +98,7 @@ func eachPage(ctx context.Context, api schema.API, path string, from, to ledger.
 			}
 			for _, pix := range answer.Objects("pix", schema.MaxAnswerItems) {
 				count, last = count+1, pix.Text("endToEndId")
-				readLines(pix, visit)
+				visit(pix)
 			}
 		})
 		switch {

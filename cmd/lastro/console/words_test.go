@@ -91,7 +91,7 @@ var fates = map[ledger.Fate]bool{
 
 var kinds = map[ledger.Kind]bool{
 	ledger.Payment: true, ledger.Deposit: true, ledger.Refund: true, ledger.Withdrawal: true, ledger.Reversal: true,
-	ledger.Dispute: true, ledger.Transfer: true, ledger.Correction: true, ledger.Restriction: true, ledger.Note: true,
+	ledger.Dispute: true, ledger.Transfer: true, ledger.Correction: true, ledger.Block: true, ledger.Restriction: true, ledger.Note: true,
 }
 
 var steps = map[ledger.Step]bool{
