@@ -75,7 +75,7 @@ Every import and pull does this by itself. Use it after one was cut short, or on
 }
 
 func addRuleCounts(row *sheet.Row, rules *decide.RuleResult) {
-	if rules != nil {
+	if rules != nil && !rules.IsOnlyAutomatic() {
 		row.Count("lines_taken_by_rules", len(rules.Taken)).Count("lines_left_by_rules", len(rules.Left))
 	}
 	if rules != nil && rules.Automatic > 0 {
@@ -85,7 +85,7 @@ func addRuleCounts(row *sheet.Row, rules *decide.RuleResult) {
 
 // ruleTables lists what the standing rules took or would take, and what they left.
 func ruleTables(rules *decide.RuleResult, dryRun bool) []sheet.Table {
-	if rules == nil {
+	if rules == nil || rules.IsOnlyAutomatic() {
 		return nil
 	}
 	addLine := func(row *sheet.Row, l *decide.RuleLine) *sheet.Row {

@@ -51,6 +51,9 @@ func (r *RuleResult) ended(err error) *RuleResult {
 // Took reports whether any line was booked, or would be.
 func (r *RuleResult) Took() bool { return len(r.Taken)+r.Automatic > 0 }
 
+// IsOnlyAutomatic reports whether lines were booked, and no rule had a part in it.
+func (r *RuleResult) IsOnlyAutomatic() bool { return r.Automatic > 0 && len(r.Taken)+len(r.Left) == 0 }
+
 // OrNil returns nil for a result that has nothing to say.
 func (r *RuleResult) OrNil() *RuleResult {
 	if len(r.Taken)+len(r.Left)+r.Automatic == 0 && r.Failure == "" {

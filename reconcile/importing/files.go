@@ -57,7 +57,7 @@ func (im *Importer) Read(view *books.View, by decide.By, files Files) (imports [
 	if !slices.Contains([]overlap.Answer{"", overlap.Same, overlap.Separate}, files.Overlap) {
 		return nil, reconcile.Invalid.RefuseField("overlap", text.BadOverlap(string(files.Overlap)))
 	}
-	options.Purpose = statement.Purpose(files.Subject)
+	options.Purpose = im.purposeOf(view, files)
 	options.EveryWallet = files.Subject == schema.WalletStatement && files.Wallet.Source != "" && files.Wallet.Name == "" && options.Only == ""
 	record := &schema.Import{Subject: files.Subject, Wallet: files.Wallet}
 	if !options.EveryWallet {
@@ -108,10 +108,22 @@ func (im *Importer) Read(view *books.View, by decide.By, files Files) (imports [
 	return imports, nil
 }
 
+// purposeOf has the statement of a bank account, or of an account that may be anywhere, read with the care that a bank's needs:
+// its ids are its own, and a debit may have no sign.
+func (im *Importer) purposeOf(view *books.View, files Files) statement.Purpose {
+	if files.Subject == schema.WalletStatement {
+		provider, err := im.reconciler.Provider(view, files.Wallet.Source)
+		if err == nil && (!schema.HasWebhooks(provider) || im.reconciler.IsPixOnly(view, files.Wallet.Source)) {
+			return statement.ForBank
+		}
+	}
+	return statement.Purpose(files.Subject)
+}
+
 // Peek returns the top of one of the files, or else of the first, for choosing columns once Read has refused them.
-func Peek(view *books.View, files Files, name string) (statement.Sample, error) {
+func (im *Importer) Peek(view *books.View, files Files, name string) (statement.Sample, error) {
 	options := files.Options
-	options.Purpose = statement.Purpose(files.Subject)
+	options.Purpose = im.purposeOf(view, files)
 	data, err := files.Files[max(slices.IndexFunc(files.Files, func(f File) bool { return f.Name == name }), 0)].Data()
 	if err == nil && !files.Forget {
 		options.Remembered, err = remembered(view, &schema.Import{Subject: files.Subject, Wallet: files.Wallet, Account: files.Account})

@@ -61,7 +61,9 @@ func (im *Importer) warningsOf(view *books.View, file *Import, checked *pending,
 	if outcome.Separated != 0 {
 		c.warn(text.TakenAsSeparate(outcome.Separated))
 	}
-	c.warnOfSort(read.LooksLike)
+	if string(read.LooksLike) != string(file.Subject) {
+		c.warnOfSort(read.LooksLike)
+	}
 	if file.named {
 		return c.warnings, nil
 	}

@@ -183,7 +183,7 @@ func (c *Console) showRefusal(r *request, p *preview, files importing.Files, err
 	if r.medium == asAPI || len(p.Files) > 0 {
 		return nil
 	}
-	sample, err := importing.Peek(r.view, files, p.File)
+	sample, err := c.importer.Peek(r.view, files, p.File)
 	p.Sample = excerpts(sample)
 	return err
 }
