@@ -155,7 +155,10 @@ type adopter struct {
 	rivals map[ledger.Line][]*reconcile.Difference
 	// splits are the payments whose id unbooked lines give in more than one wallet.
 	splits map[ledger.Key]bool
-	made   []schema.ManualEvent
+	// days are those of the lines that are being adopted. Payouts around them are read when first needed.
+	days    books.Period
+	payouts map[ledger.Money][]payout
+	made    []schema.ManualEvent
 }
 
 func (s *Service) newAdopter(r *reconcile.Review, adoption Adoption, chosen []*reconcile.Difference) (*adopter, error) {
@@ -174,6 +177,7 @@ func (s *Service) newAdopter(r *reconcile.Review, adoption Adoption, chosen []*r
 	adopting := map[string]bool{}
 	for _, f := range chosen {
 		adopting[f.ID] = true
+		a.days = books.Period{From: min(cmp.Or(a.days.From, f.Since.Day()), f.Since.Day()), To: max(a.days.To, f.Since.Day())}
 	}
 	for _, f := range r.Differences {
 		if line := (ledger.Line{Wallet: f.Wallet, Amount: f.Amount}); f.Is(ledger.LineNotBooked) && !adopting[f.ID] {
@@ -220,6 +224,11 @@ func (p *placed) key(kind ledger.Kind, id string) ledger.Key {
 	return keyIn(p.wallet, p.provider, kind, id)
 }
 
+// isAtBank reports whether the account is a bank's, or may be.
+func (p *placed) isAtBank() bool {
+	return p.provider.Profile().BankAccount || !schema.HasWebhooks(p.provider)
+}
+
 func (p *placed) ownKey(kind ledger.Kind) ledger.Key { return p.key(kind, p.own) }
 
 func (a *adopter) adopt(f *reconcile.Difference) error {
@@ -235,7 +244,7 @@ func (a *adopter) adopt(f *reconcile.Difference) error {
 		if trusted || m.EndToEndID == "" && !m.IDIsIdentity {
 			p.id = cmp.Or(p.id, m.ID)
 		}
-		if p.Line.Kind == "" && (provider.Profile().BankAccount || !schema.HasWebhooks(provider)) {
+		if p.Line.Kind == "" && p.isAtBank() {
 			p.Kind = cmp.Or(narrative.PixKind(&p.Line), p.Kind)
 		}
 		if n == 0 {

@@ -22,6 +22,13 @@ func (a *adopter) ways(p *placed, chosen bool) (ways []schema.ManualEvent, err e
 	if p.Kind == ledger.Correction && chosen {
 		return []schema.ManualEvent{a.asCorrection(p)}, nil
 	}
+	if !chosen && p.isAtBank() {
+		if own, err := a.isOwnPayout(p); own || err != nil {
+			way := a.asCorrection(p)
+			way.Against = ledger.Payouts
+			return []schema.ManualEvent{way}, err
+		}
+	}
 	named, err := a.namedBy(p)
 	if err != nil {
 		return nil, err

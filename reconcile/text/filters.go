@@ -23,6 +23,10 @@ var (
 		page("%s: it has no statement line to adopt.", "%s: não há linha de extrato para lançar."))
 	NotSettled = say1[string]("not_settled", "its status is %.40q; if the provider shows that it has ended since, adopt it by its id",
 		page("Its status is %.40q. If the provider shows that it has ended since, open it and adopt it.", "A situação é %.40q. Se o provedor mostrar que já terminou, abra a pendência e lance-a."))
+	MayBeOwnPayout = say2[string, ledger.Day]("may_be_own_payout",
+		"this may be the payout from %s of %s: if so adopt it with --against clearing:payouts, and otherwise with --as payment",
+		page("This may be the payout from %s of %s. Open it, and adopt it against Payouts if so, or else as a Payment.",
+			"Pode ser o saque de %s em %s. Abra a pendência e lance-a contra Saques, se for, ou então como Pagamento."))
 	Unidentified = say("unidentified", "nothing says what this money is; adopt it with --as or --against",
 		page("Nothing says what this money is. Open it, and choose its kind or its account.", "Nada indica que dinheiro é este. Abra a pendência e escolha o tipo ou a contrapartida."))
 )
