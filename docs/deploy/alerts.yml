@@ -17,14 +17,14 @@ groups:
 
       - alert: LastroBadSignaturesRising
         expr: |
-          sum by (source) (increase(lastro_deliveries_total{result="bad_signature"}[10m]))
+          sum by (source) (increase(lastro_deliveries_total{result=~"bad_.+"}[10m]))
             > 4 + 3 * (
-              sum by (source) (increase(lastro_deliveries_total{result="bad_signature"}[1d] offset 10m)) / 144
-              or 0 * sum by (source) (lastro_deliveries_total{result="bad_signature"})
+              sum by (source) (increase(lastro_deliveries_total{result=~"bad_.+"}[1d] offset 10m)) / 144
+              or 0 * sum by (source) (lastro_deliveries_total{result=~"bad_.+"})
             )
         labels: { severity: critical }
         annotations:
-          summary: "Deliveries to {{ $labels.source }} are failing their signature; its secret may have changed"
+          summary: "Deliveries to {{ $labels.source }} are failing their authentication; its secret or certificate may have changed"
 
       - alert: LastroStaleTimestamps
         expr: sum by (instance, source) (increase(lastro_deliveries_total{result="stale_timestamp"}[15m])) > 0

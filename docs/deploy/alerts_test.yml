@@ -1,10 +1,10 @@
 # Run with: promtool test rules alerts_test.yml
 rule_files: [alerts.yml]
 tests:
-  - name: a rise in bad signatures fires, even on a new server, and steady noise does not
+  - name: a rise in refusals fires, even on a new server, and steady noise does not
     interval: 1m
     input_series:
-      - series: lastro_deliveries_total{source="rotated", result="bad_signature"}
+      - series: lastro_deliveries_total{source="rotated", result="bad_token"}
         values: 0+0x2 0+5x10 50+0x1500
       - series: lastro_deliveries_total{source="noisy", result="bad_signature"}
         values: 0+0x10 0+1x1500
@@ -13,7 +13,7 @@ tests:
         alertname: LastroBadSignaturesRising
         exp_alerts:
           - exp_labels: { severity: critical, source: rotated }
-            exp_annotations: { summary: Deliveries to rotated are failing their signature; its secret may have changed }
+            exp_annotations: { summary: Deliveries to rotated are failing their authentication; its secret or certificate may have changed }
       - eval_time: 25h
         alertname: LastroBadSignaturesRising
 
