@@ -67,6 +67,11 @@ type relation struct {
 	lastTaken Instant
 }
 
+// payoutLink is where a withdrawal meets a receipt of the same Pix, in any source.
+func (s *Settled) payoutLink() Link {
+	return Link{Wallet{Environment: s.Environment}, true, s.EndToEndID}
+}
+
 // Add takes in an original or a claim.
 func (r Relations) Add(s *Settled) {
 	for _, link := range s.Links() {
@@ -74,6 +79,9 @@ func (r Relations) Add(s *Settled) {
 			known.original = s
 			r[link] = known
 		}
+	}
+	if s.Kind == Withdrawal && s.Returnable.Given && s.EndToEndID != "" {
+		r[s.payoutLink()] = relation{original: s}
 	}
 	if s.Kind.IsClaim() && s.Taken.Value > 0 {
 		known := r[s.Link()]
@@ -96,16 +104,19 @@ func (r Relations) CheckClaim(claim *Settled) []Exception {
 	return nil
 }
 
-// CheckOriginal raises an exception if its claims took back more than it moved.
-func (r Relations) CheckOriginal(original *Settled) []Exception {
+// CheckOriginal raises an exception if its claims took back more than it moved, or if it is our own payout arriving.
+func (r Relations) CheckOriginal(original *Settled) (raised []Exception) {
+	if original.Kind != Withdrawal && original.Returnable.Given && !original.Manual && r[original.payoutLink()].original != nil {
+		raised = append(raised, OwnPayout.about(original.Key, original.Result.Wallet, original.At, original.Amount))
+	}
 	excess, since := -original.Returnable.Value, Instant(0)
 	for _, link := range original.Links() {
 		excess, since = excess+r[link].taken, max(since, r[link].lastTaken)
 	}
 	if !original.Returnable.Given || excess <= 0 {
-		return nil
+		return raised
 	}
-	return []Exception{TooMuchTaken.about(original.Key, original.Result.Wallet, since, excess)}
+	return append(raised, TooMuchTaken.about(original.Key, original.Result.Wallet, since, excess))
 }
 
 // CheckBalance raises an exception if a wallet's available balance is below zero.

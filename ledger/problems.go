@@ -112,6 +112,12 @@ var (
 		Words{"The same operation came under two sources and is booked in both.", "A mesma operação chegou por duas origens e está lançada nas duas."},
 		"Give each provider account one source, and void the deliveries under the other.",
 		Words{"Have each provider account send to one source. Open the reference, and disown the deliveries under the other.", "Cada conta do provedor deve enviar para uma só origem. Abra a referência e anule os webhooks da origem errada."})
+	OwnPayout = declare("own_payout", conflictKind,
+		Words{"This receipt has the end-to-end id of one of our own payouts, so money that was ours already is booked as revenue.",
+			"Este recebimento tem o ID end-to-end de um saque nosso: dinheiro que já era nosso está lançado como receita."},
+		"Find its delivery with `lastro explain`, and `lastro void` it with --operation. Then pull or import the statement and adopt its line, which goes against payouts.",
+		Words{"Open the reference and disown its delivery. Then pull or import the statement and adopt its line, which goes against Payouts.",
+			"Abra a referência e anule o webhook. Depois consulte o provedor ou importe o extrato e lance a linha, que vai contra Saques."})
 	OpeningHoldsWrong = declare("opening_holds_wrong", conflictKind,
 		Words{"The held balance is not the sum of the open holds, so the opening balance left out or misstated a hold.", "O saldo bloqueado não é a soma dos bloqueios em aberto: a implantação de saldo omitiu um bloqueio ou errou o valor dele."},
 		"Undo the opening balance, and enter it again with exactly the holds that were open at its instant.",

@@ -179,7 +179,8 @@ func (s *settlement) outcome(rivals ...Step) []*Event {
 		if found == nil {
 			continue
 		}
-		if winner != nil && !winner[0].Manual && !found[0].Manual {
+		// A transfer is debited while it is still pending, and may then be cancelled.
+		if winner != nil && !winner[0].Manual && !found[0].Manual && (s.key.Kind != Transfer || !found[0].WasHeld || winner[0].WasHeld) {
 			s.raise(RivalOutcomes, &s.events[0], s.Amount)
 		}
 		if winner == nil || outranks(found[0], winner[0]) {

@@ -83,6 +83,8 @@ func (w *writer) indexEvent(o *operation, event *ledger.Event) {
 	w.addName(event.Original, o.Row)
 	if o.Kind.IsClaim() {
 		w.rows.claims.Add(o.Kind.Target(event.Original, event.EndToEndID), o.Row)
+	} else if o.Kind == ledger.Withdrawal && event.EndToEndID != "" {
+		w.rows.claims.Add(event.EndToEndID, o.Row)
 	}
 	// Wallets are charted on arrival, so which ones exist does not depend on which event stands.
 	wallet := w.scopeID(o)

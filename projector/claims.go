@@ -57,7 +57,7 @@ func (w *writer) checkClaims(ctx context.Context, list func(books.WriterView) ([
 		for _, o := range claims {
 			// A claim found by a name that it no longer gives is checked under the one it does.
 			claim := settled[o.Row]
-			if _, asked := slices.BinarySearch(targets, claim.Target()); asked || claim.State == "" {
+			if _, asked := slices.BinarySearch(targets, claim.Target()); o.Kind.IsClaim() && (asked || claim.State == "") {
 				w.setExceptions(o.Row, true, relations.CheckClaim(claim))
 			}
 		}

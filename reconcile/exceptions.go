@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -68,6 +69,10 @@ func (r *Review) raiseOwn() error {
 		if at, shown := r.shownAt[e.ID]; shown {
 			e.Since = min(e.Since, at)
 			e.Describe(text.OnStatementAt(e.Detail, at))
+		}
+		if e.Is(ledger.FundsBlocked) {
+			e.Advice = fmt.Sprintf("Answer the case at the provider, then accept this. If the money was taken for good, run "+
+				"`lastro adjust event block lost-%s --step lost --amount %s %s --at DAY --reason WHY`.", e.Since.Day(), e.Amount, walletArguments(e.Wallet))
 		}
 		// A bank account pays a Pix out of its other money too.
 		if !r.confirmed[e.ID] && (!e.Is(ledger.BelowZero) || !r.reconciler.IsPixOnly(r.View, e.Source)) {

@@ -84,7 +84,7 @@ CREATE TABLE surplus (
 ) WITHOUT ROWID;
 CREATE INDEX surplus_by_precedence ON surplus (operation, step, rank, at, digest) WHERE stands;
 
--- Refunds, disputes and reversals, by the name that they give their original.
+-- Refunds, disputes and reversals, by the name that they give their original. Withdrawals, by the end-to-end id that their receipt would have.
 CREATE TABLE claims (
     target    TEXT    NOT NULL,
     operation INTEGER NOT NULL,

@@ -66,6 +66,8 @@ type Line struct {
 	Status string `json:"status,omitempty"`
 	// Kind is set where an API's type says what the line is, so that its words need not. A fee's is ledger.Correction.
 	Kind ledger.Kind `json:"kind,omitempty"`
+	// FeeOf is set where that type says that the line is the fee for a kind of operation, charged or given back.
+	FeeOf ledger.Kind `json:"fee_of,omitempty"`
 }
 
 // ByTime orders lines by their days and times.

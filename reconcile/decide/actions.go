@@ -157,7 +157,8 @@ that comes later changes no balance after it, and refunds of older payments rais
 It also takes the place of an adopted line, and gives a delivered event the time, fee or loss that it lacks.
 
 KIND is payment, deposit, refund, reversal, withdrawal (completed, failed or open),
-dispute (open, won, lost or cancelled) or transfer (sent or received).`,
+dispute (open, won, lost or cancelled), transfer (sent or received) or, where the provider gives
+its blocks no id, block (blocked, unblocked or lost) with an id of your choice.`,
 	Example: `  lastro adjust event dispute blk_81 --step lost --source loja --wallet principal --at 2026-09-20 --reason "the dashboard"
   lastro adjust event payment pay_7Hq2 --amount 100.00 --fee 0.99 --share filial:88.00 --source loja --wallet principal --at 2026-09-20 --reason "the dashboard"`,
 	New: request((*Service).BookEvent, func(e *MissingEvent) []Field {

@@ -237,7 +237,8 @@ func (a *adopter) adopt(f *reconcile.Difference) error {
 		return err
 	}
 	trusted := f.Group.Lines[0].Trusted.Has(match.ProviderID)
-	for n, m := range narrative.MovementsIn(f.Lines) {
+	for n, movements := 0, narrative.MovementsIn(f.Lines); n < len(movements); n++ {
+		m := movements[n]
 		p := &placed{Movement: m, wallet: f.Wallet, provider: provider, id: m.OperationID, trusted: trusted}
 		p.base = schema.ManualEvent{Wallet: f.Name, At: cmp.Or(m.At, min(m.Day.End(), max(a.reconciler.Now(), m.Day.Start()))), Line: m.Keys[0], With: m.Keys[1:], Part: true}
 		// An id of unknown origin is still worth a try where there is no better: if it is the provider's, the webhook finds it.
@@ -269,11 +270,13 @@ func (a *adopter) adopt(f *reconcile.Difference) error {
 		if err != nil {
 			return err
 		}
-		if taken, err := a.take(ways, p.wallet, amount); err != nil || !taken {
+		switch taken, err := a.take(ways, p.wallet, amount); {
+		case err == nil && !taken && m.Apart != nil && !f.Is(ledger.LineDiffers):
+			movements = slices.Insert(movements, n+1, m.Apart...)
+		case err != nil || !taken:
 			return cmp.Or(err, reconcile.Conflict.RefuseField("as", text.WrongKind(f.ID, amount, p.Kind)))
-		}
-		if f.Is(ledger.LineDiffers) {
-			break
+		case f.Is(ledger.LineDiffers):
+			return nil
 		}
 	}
 	return nil

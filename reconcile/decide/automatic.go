@@ -17,12 +17,6 @@ import (
 
 const automaticReason = "the provider gives this only on its statement"
 
-// A line that falls short of its payment, and does not say why, is taken to be net of its fee up to the greater of these.
-const (
-	likelyFee        ledger.Money = 2_00
-	likelyFeePercent ledger.Money = 2
-)
-
 // automaticSources returns, by name, the providers of the sources that have statements and leave something to them.
 func (s *Service) automaticSources(view *books.View, also ...WalletLines) (map[string]schema.Provider, error) {
 	imports, err := view.ActiveDecisions(schema.KindImport)
@@ -102,7 +96,7 @@ func isRoutine(f *reconcile.Difference, provider schema.Provider) bool {
 		if fee := stated.Fee.Or(stated.Gross.Value - stated.Amount); stated.Fee.Given || stated.Gross.Given && stated.Amount > 0 {
 			return fee == -f.Amount
 		}
-		return len(f.Lines) == 1 && schema.SignOf(line.Amount) == schema.SignOf(f.Items[0].Amount) && -f.Amount <= max(likelyFee, f.Items[0].Amount.Abs()*likelyFeePercent/100)
+		return len(f.Lines) == 1 && schema.SignOf(line.Amount) == schema.SignOf(f.Items[0].Amount) && narrative.IsLikelyFee(-f.Amount, f.Items[0].Amount.Abs())
 	}
 	if _, isFee := narrative.PixFee(line); isFee && len(f.Lines) == 1 {
 		return true

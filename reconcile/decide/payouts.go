@@ -19,9 +19,9 @@ type payout struct {
 }
 
 // isOwnPayout reports whether a credit has the end-to-end id of a payout from another source.
-// One that only fits such a payout by its amount and day is refused, for a person to say.
+// At a bank, one that only fits such a payout by its amount and day is refused, for a person to say.
 func (a *adopter) isOwnPayout(p *placed) (bool, error) {
-	if p.Amount <= 0 || p.wallet.Environment != ledger.Production || p.Kind == ledger.Reversal {
+	if p.Amount <= 0 || p.wallet.Environment != ledger.Production || p.Kind == ledger.Reversal || p.EndToEndID == "" && !p.isAtBank() {
 		return false, nil
 	}
 	payouts, err := a.payoutsOf(p.Amount)
@@ -37,7 +37,7 @@ func (a *adopter) isOwnPayout(p *placed) (bool, error) {
 			if other.endToEndID == p.EndToEndID {
 				return true, nil
 			}
-		case from <= other.day && other.day <= p.Day:
+		case from <= other.day && other.day <= p.Day && p.isAtBank():
 			awaited = append(awaited, other)
 		}
 	}

@@ -22,7 +22,7 @@ func (a *adopter) ways(p *placed, chosen bool) (ways []schema.ManualEvent, err e
 	if p.Kind == ledger.Correction && chosen {
 		return []schema.ManualEvent{a.asCorrection(p)}, nil
 	}
-	if !chosen && p.isAtBank() {
+	if !chosen {
 		if own, err := a.isOwnPayout(p); own || err != nil {
 			way := a.asCorrection(p)
 			way.Against = ledger.Payouts
@@ -50,7 +50,9 @@ func (a *adopter) ways(p *placed, chosen bool) (ways []schema.ManualEvent, err e
 	if err = cmp.Or(endingsErr, failuresErr); err != nil {
 		return nil, err
 	}
-	ways = slices.Concat(endings, failures)
+	if ways = slices.Concat(endings, failures); p.Apart != nil {
+		return ways, nil
+	}
 	for _, operation := range named {
 		if operation.Kind == ledger.Dispute && cmp.Or(p.Kind, ledger.Dispute) == ledger.Dispute {
 			ways = append(ways, p.completions(operation, p.Amount)...)
@@ -96,7 +98,9 @@ func (p *placed) likelyKind(named []ledger.Operation) ledger.Kind {
 
 func (a *adopter) asCorrection(p *placed) schema.ManualEvent {
 	account := narrative.AccountOf(&p.Line)
-	if fees, isFee := narrative.PixFee(&p.Line); isFee && p.provider.Profile().FeesOnStatement {
+	if fees, isFee := narrative.PixFee(&p.Line); p.FeeOf != "" {
+		account = ledger.FeeAccount(p.FeeOf)
+	} else if isFee && p.provider.Profile().FeesOnStatement {
 		account = fees
 	}
 	way := p.correction(p.ownKey(ledger.Correction), p.Amount, cmp.Or(a.Against, account))

@@ -69,7 +69,7 @@ type Imported struct {
 	Balances  int `json:"balances"`
 	NotPix    int `json:"not_pix,omitempty" doc:"Lines of a bank account that are no Pix, and were left out"`
 	Cancelled int `json:"cancelled" doc:"Orders that were paid in an earlier file or call, and are not in this one"`
-	Corrected int `json:"corrected" doc:"Skipped lines that an earlier version misread, and this import mends"`
+	Corrected int `json:"corrected" doc:"Skipped lines that this import mends: an earlier version misread them, or a pull gave them without their fee"`
 	// In and Out add up all its lines.
 	In       ledger.Money `json:"in"`
 	Out      ledger.Money `json:"out"`
@@ -85,7 +85,8 @@ type pending struct {
 	record   *schema.Import
 	keys     []schema.LineKey
 	lineDays books.Period
-	notPix   int
+	// notPix counts the lines that were left out, and restated those that give a pulled line other figures.
+	notPix, restated int
 	// first is the result of the first comparison. A retry builds on it, since by then the lines have been freed.
 	first *Imported
 	// cancelled has a line for each order that is no longer paid. Reverts is set if one goes back to what an older file said.
@@ -199,8 +200,8 @@ func (im *Importer) compare(view *books.View, checked *pending, file *Import, im
 func (im *Importer) summarise(view *books.View, checked *pending, file *Import, outcome overlap.Outcome) (_ *Imported, err error) {
 	record := checked.record
 	imported := Imported{
-		File: record.File, Wallet: record.Wallet, Period: books.Period{From: record.From, To: record.To}, Balances: len(record.Balances), Corrected: outcome.Corrected,
-		NotPix: checked.notPix,
+		File: record.File, Wallet: record.Wallet, Period: books.Period{From: record.From, To: record.To}, Balances: len(record.Balances),
+		Corrected: outcome.Corrected + checked.restated, NotPix: checked.notPix,
 	}
 	for _, line := range file.Statement.Lines { // the limits on lines and amounts leave no room for overflow
 		imported.In, imported.Out = imported.In+max(line.Amount, 0), imported.Out+min(line.Amount, 0)
@@ -265,8 +266,12 @@ func (im *Importer) describe(view *books.View, by decide.By, file *Import) (*pen
 	}
 	checked := &pending{record: record, lineDays: lineDays}
 	if record.PixOnly = record.Subject == schema.WalletStatement && im.reconciler.IsPixOnly(view, record.Wallet.Source); record.PixOnly && file.Through == 0 {
+		if n := slices.IndexFunc(statement.Lines, saysNothing); n >= 0 {
+			return nil, reconcile.Invalid.Refuse(text.MayBePix(statement.Lines[n].Number))
+		}
 		checked.notPix, record.Balances = keepPix(statement), nil
-		err, record.Lines = takePulledNames(view, record.Wallet, statement.Lines, lineDays), len(statement.Lines)
+		record.Lines = len(statement.Lines)
+		checked.restated, err = takePulledNames(view, record.Wallet, statement.Lines, lineDays)
 		for i := range statement.Lines {
 			checked.lineDays = widened(checked.lineDays, statement.Lines[i].Day)
 		}

@@ -20,6 +20,8 @@ type Movement struct {
 	PassedOn ledger.Money
 	// Share is set where something other than its words shows that it is a wallet's share of a payment to another.
 	Share bool
+	// Apart is set for a debit's return with that of its fee. Unless the debit thereby failed, they are these separate movements.
+	Apart []Movement
 }
 
 // MovementsIn sorts lines of one id and one time into movements: the main line with
@@ -47,7 +49,10 @@ func MovementsIn(lines []books.Line) []Movement {
 			feeLines -= m.Amount
 			main.Fee = ledger.Given(feeLines)
 		case main.Line.Kind == ledger.Reversal && m.Line.Kind == ledger.Correction && m.Amount > 0:
-			main.Fee = ledger.Given(main.Fee.Value + m.Amount) // a debit that failed gives back its fee
+			if main.Apart == nil {
+				main.Apart = []Movement{main}
+			}
+			main.Fee, main.Apart = ledger.Given(main.Fee.Value+m.Amount), append(main.Apart, m)
 		case m.Amount < 0 && m.Line.Kind == "" && (main.isReceipt() || main.PassedOn != 0) && (m.Kind == "" || m.Kind == ledger.Transfer || Mentions(&m.Line, shareWords)):
 			main.PassedOn -= m.Amount
 		default:

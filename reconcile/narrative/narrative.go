@@ -61,6 +61,9 @@ func GivesBack(line *schema.Line) bool {
 // Undoes reports whether such a credit can be that of a debit of its amount. A withdrawal that
 // failed gives back its fee, and has no return's id; one that was paid and came back is a reversal.
 func Undoes(credit *schema.Line, debit ledger.Kind, fee ledger.Money) bool {
+	if debit != ledger.Withdrawal && credit.Kind != "" {
+		return credit.Kind == debit
+	}
 	if debit != ledger.Withdrawal {
 		return !Mentions(credit, withdrawalWords)
 	}

@@ -43,6 +43,12 @@ func PixFee(line *schema.Line) (_ ledger.Account, is bool) {
 	return "", false
 }
 
+// IsLikelyFee reports whether a line that falls short of its Pix by an amount, and does not say why, may be taken to be net of its fee.
+func IsLikelyFee(short, pix ledger.Money) bool {
+	const fixed, percent = 2_00, 2
+	return short <= max(fixed, pix*percent/100)
+}
+
 // PixKind returns the kind of a Pix by its direction, since banks call any Pix a transfer or a payment. It is empty for other lines.
 func PixKind(line *schema.Line) ledger.Kind {
 	_, isFee := PixFee(line)

@@ -50,6 +50,8 @@ var (
 		pt("Os arquivos enviados juntos aceitam até %d linhas no total. Envie menos arquivos."))
 	BadLine = say1[int]("bad_line", "line %d lacks a date, an amount within the limit, or a partial line's id",
 		pt("A linha %d não tem data, ou valor dentro do limite, ou o ID de uma linha parcial."))
+	MayBePix = say1[int]("bad_line", "line %d has no description and no end-to-end id, so nothing says whether it is a Pix; export the statement with its descriptions",
+		pt("A linha %d não tem histórico nem ID end-to-end, e nada indica se é um Pix. Exporte o extrato com o histórico."))
 	LineTooLong = say1[int]("line_too_long", "line %d is too long to be a statement's", pt("A linha %d é longa demais para um extrato."))
 	NoPeriod    = say("bad_period", "give both the first and the last day that the file covers, in that order",
 		pt("Informe o primeiro e o último dia que o arquivo cobre, nessa ordem."))

@@ -76,6 +76,7 @@ var (
 	lineTypes = map[string]lineType{
 		"PAYMENT_RECEIVED":              {ledger.Payment, ofPayment},
 		"PAYMENT_FEE":                   {ledger.Correction, ofPayment},
+		"PAYMENT_FEE_REVERSAL":          {ledger.Correction, ofPayment},
 		"PAYMENT_REVERSAL":              {ledger.Refund, ofPayment},
 		"PIX_TRANSACTION_CREDIT":        {ledger.Payment, ofPayment},
 		"PIX_TRANSACTION_CREDIT_FEE":    {ledger.Correction, ofPayment},
@@ -109,7 +110,11 @@ func readLine(item schema.Object) schema.Line {
 		item.Refuse("date", schema.ErrMissing)
 	}
 	if known, is := lineTypes[line.Type]; is {
-		line.Kind = known.kind
+		if line.Kind = known.kind; line.Kind == ledger.Correction { // each of those is a fee
+			if line.FeeOf = ledger.Withdrawal; slices.Equal(known.ids, ofPayment) {
+				line.FeeOf = ledger.Payment
+			}
+		}
 		for _, field := range known.ids {
 			line.OperationID = cmp.Or(line.OperationID, item.Name(field))
 		}

@@ -40,6 +40,9 @@ var rowTypes = map[string]rowType{
 	"ETTFE": {"estornoTarifaTransferenciaEnviada", +1, ledger.Correction, "Estorno de tarifa de transferência"},
 }
 
+// feeRows says what each fee is for. The row that gives one back has an E before its type.
+var feeRows = map[string]ledger.Kind{"TPR": ledger.Payment, "TPE": ledger.Withdrawal, "TTFE": ledger.Transfer}
+
 var (
 	// rowStart tells a row from the next line of a payer's message.
 	rowStart = regexp.MustCompile(`(?m)^(CA;|T;|SD[01];|[A-Z]{2,6};\d+;)`)
@@ -80,6 +83,7 @@ func readReport(report string, day ledger.Day, statement *schema.Statement) erro
 
 func (r rowType) line(fields []string, amountAt int, amount ledger.Money, day ledger.Day) schema.Line {
 	line := schema.Line{Day: day, Amount: r.sign * amount.Abs(), Type: fields[0], Kind: r.kind, Description: r.description}
+	line.FeeOf = feeRows[strings.TrimPrefix(line.Type, "E")]
 	var returned string
 	for _, field := range fields[1:amountAt] {
 		switch {
