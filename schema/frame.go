@@ -2,6 +2,7 @@ package schema
 
 import (
 	"crypto/sha256"
+	_ "embed"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -13,8 +14,25 @@ import (
 	"github.com/lastro-ledger/lastro/ledger"
 )
 
-// FormatVersion is written in every frame.
-const FormatVersion = 1
+// A frame's format says how its records are compressed.
+const (
+	// byThemselves suits a frame whose records repeat one another.
+	byThemselves = 1
+	// byDictionary suits a small one, as nearly all are where deliveries come one at a time.
+	byDictionary = 2
+
+	// FormatVersion is the latest.
+	FormatVersion = byDictionary
+	// smallFrameBytes is the size up to which the dictionary is worth its slower decoder.
+	smallFrameBytes = 4 << 10
+)
+
+// dictionaryText has the words that deliveries usually do. It is part of the format: never change it.
+//
+//go:embed frame.dictionary
+var dictionaryText []byte
+
+var dictionary = s2.MakeDict(dictionaryText, nil)
 
 const (
 	// MaxFrameRecords is the most records that one frame holds.
@@ -57,9 +75,13 @@ func EncodeFrame(appended ledger.Instant, records []Record) []byte {
 		plain.Blob(records[i].Body)
 	}
 
+	format, compress := byte(byThemselves), s2.Encode
+	if len(plain.Bytes) <= smallFrameBytes {
+		format, compress = byDictionary, dictionary.Encode
+	}
 	frame := make([]byte, recordsOffset+s2.MaxEncodedLen(len(plain.Bytes)))
-	frame = frame[:recordsOffset+len(s2.Encode(frame[recordsOffset:], plain.Bytes))]
-	frame[versionOffset] = FormatVersion
+	frame = frame[:recordsOffset+len(compress(frame[recordsOffset:], plain.Bytes))]
+	frame[versionOffset] = format
 	binary.BigEndian.PutUint64(frame[appendedOffset:], uint64(appended))
 	binary.BigEndian.PutUint32(frame, crc32.ChecksumIEEE(frame[versionOffset:]))
 	return frame
@@ -103,7 +125,11 @@ func (d *FrameDecoder) Records(m Message) ([]StoredRecord, error) {
 	if size, err := s2.DecodedLen(compressed); err != nil || size > MaxFrameBytes {
 		return nil, damaged("the frame states an impossible size")
 	}
-	plain, err := s2.Decode(d.plain, compressed)
+	decompress := s2.Decode
+	if m.Data[versionOffset] == byDictionary {
+		decompress = dictionary.Decode
+	}
+	plain, err := decompress(d.plain, compressed)
 	if err != nil {
 		return nil, damaged("the frame does not decompress")
 	}

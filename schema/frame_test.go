@@ -2,8 +2,11 @@ package schema_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
+	"os"
 	"slices"
 	"testing"
 
@@ -41,18 +44,24 @@ func requireDamagedFrame(t *testing.T, message schema.Message) {
 }
 
 func TestFrameIsLaidOutAsDocumented(t *testing.T) {
-	message := sealFrame(1, s2.Encode(nil, []byte(framedBytes)))
-	assert.Equal(t, message.Data, schema.EncodeFrame(9, framedRecords()))
-
-	stored, err := message.Records()
+	words, err := os.ReadFile("frame.dictionary")
 	require.NoError(t, err)
-	require.Len(t, stored, 2)
-	for i, want := range framedRecords() {
-		assert.Equal(t, want, stored[i].Record)
-		assert.Equal(t, schema.PositionAt(5, i), stored[i].Position)
-		assert.EqualValues(t, 9, stored[i].Appended)
+	require.Equal(t, "550e7c6897a4c290d06782c62770662293bac89ee29bbcaed136cb0777917cc6", fmt.Sprintf("%x", sha256.Sum256(words)), "stored frames are read with these very bytes")
+	small := sealFrame(2, s2.MakeDict(words, nil).Encode(nil, []byte(framedBytes)))
+	assert.Equal(t, small.Data, schema.EncodeFrame(9, framedRecords()))
+	assert.EqualValues(t, 1, schema.EncodeFrame(9, slices.Repeat(framedRecords(), 200))[4])
+
+	for _, message := range []schema.Message{small, sealFrame(1, s2.Encode(nil, []byte(framedBytes)))} {
+		stored, err := message.Records()
+		require.NoError(t, err)
+		require.Len(t, stored, 2)
+		for i, want := range framedRecords() {
+			assert.Equal(t, want, stored[i].Record)
+			assert.Equal(t, schema.PositionAt(5, i), stored[i].Position)
+			assert.EqualValues(t, 9, stored[i].Appended)
+		}
+		assert.Equal(t, framedBytes[2:2+0x16], string(stored[0].Header))
 	}
-	assert.Equal(t, framedBytes[2:2+0x16], string(stored[0].Header))
 }
 
 func TestEveryFlippedBitAndCutIsDamage(t *testing.T) {
@@ -84,6 +93,7 @@ func FuzzFrame(f *testing.F) {
 	f.Add([]byte(framedBytes))
 	f.Fuzz(func(t *testing.T, plain []byte) {
 		_, _ = sealFrame(1, plain).Records() // as a compressed block, it must not panic either
+		_, _ = sealFrame(2, plain).Records()
 		stored, err := sealFrame(1, s2.Encode(nil, plain)).Records()
 		if err != nil {
 			require.ErrorAs(t, err, new(*schema.DamageError))

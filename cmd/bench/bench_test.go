@@ -161,8 +161,10 @@ func TestLedgersHoldsAreSummed(t *testing.T) {
 	assert.Equal(t, balances{"a/production/b": {Available: 150, Held: 201}}, got)
 }
 
-func TestTenMillionTakeTenMonths(t *testing.T) {
-	start, end := historyOf(1, 10*million).Period()
-	assert.Equal(t, "2025-12-01", start.Format(time.DateOnly))
+func TestAYearHasAboutItsSizeAndEndsWithTheLastMonth(t *testing.T) {
+	history := yearOf(1, 20_000)
+	start, end := history.Period()
+	assert.Equal(t, "2025-10-01", start.Format(time.DateOnly))
 	assert.Equal(t, lastDay, end.AddDate(0, 0, -1).Format(time.DateOnly))
+	assert.InEpsilon(t, 20_000, len(simulator.Simulate(history).Deliveries), 0.03)
 }

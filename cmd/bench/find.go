@@ -20,7 +20,7 @@ type foundOperation struct {
 
 // find times searches, from the narrowest to those that fit most of the ledger, beside balances.
 func (b *bench) find(ctx context.Context) {
-	f := b.copyOf(ctx, b.filled(ctx, b.base()))
+	f := b.copyOf(ctx, b.bare(ctx, b.base()))
 	var sought foundOperation
 	first := f.ask(ctx, func(printed []byte) {
 		sought = decode[struct{ Operations []foundOperation }](printed).Operations[0]

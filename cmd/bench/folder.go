@@ -20,11 +20,16 @@ import (
 // expectedFile is written last, so a kept folder that has it is whole.
 const expectedFile = "expected.json"
 
+// statementFile is the busiest wallet's, in a kept folder that has imported it.
+const statementFile = "statement.csv"
+
 // folder is a data folder, with the history that is sent to it.
 type folder struct {
 	binary, dir string
 	history     simulator.Options
-	want        expected
+	// size is about how many deliveries that has.
+	size int
+	want expected
 }
 
 // files is a folder for what goes with the ledger, such as its statements.
@@ -36,40 +41,51 @@ func (f *folder) remove() { stopOn(errors.Join(os.RemoveAll(f.dir), os.RemoveAll
 func (f *folder) firstDay() string { return f.history.Start.Format(time.DateOnly) }
 
 // emptyFolder makes a ledger with the default settings, but for a metrics port of its own.
-func (b *bench) emptyFolder(deliveries int) *folder {
-	config := simulator.Config() + "\n[metrics]\nlisten = \"127.0.0.1:0\"\n"
-	f := &folder{binary: b.binary, dir: must(os.MkdirTemp(b.scratch, "data")), history: historyOf(b.seed, deliveries)}
+func (b *bench) emptyFolder(history simulator.Options) *folder {
+	config := history.Config() + "\n[metrics]\nlisten = \"127.0.0.1:0\"\n"
+	f := &folder{binary: b.binary, dir: must(os.MkdirTemp(b.scratch, "data")), history: history, size: history.Deliveries}
 	stopOn(os.WriteFile(filepath.Join(f.dir, "lastro.toml"), []byte(config), 0o600))
 	return f
 }
 
-func (b *bench) keptDir(deliveries int) string {
-	return filepath.Join(b.keep, fmt.Sprintf("seed-%d-deliveries-%d", b.seed, deliveries))
+// The ledgers that several sections use. They have correct books, and their logs must not be added to.
+
+// bare is a year's deliveries, one to a frame.
+func (b *bench) bare(ctx context.Context, deliveries int) *folder {
+	return b.delivered(ctx, "year", yearOf(b.seed, deliveries), deliveries)
 }
 
-// filled returns a ledger of that size with correct books, and fills one if none is kept.
-// Its log must not be added to.
-func (b *bench) filled(ctx context.Context, deliveries int) *folder {
-	f := &folder{binary: b.binary, dir: b.keptDir(deliveries), history: historyOf(b.seed, deliveries)}
+// worked is that year with its statements, orders, decisions and closes.
+func (b *bench) worked(ctx context.Context, deliveries int) *folder {
+	return b.kept(ctx, "worked", yearOf(b.seed, deliveries), deliveries, func() *folder {
+		f := b.copyOf(ctx, b.bare(ctx, deliveries))
+		f.work(ctx)
+		return f
+	})
+}
+
+func (b *bench) delivered(ctx context.Context, name string, history simulator.Options, size int) *folder {
+	return b.kept(ctx, name, history, size, func() *folder {
+		f := b.emptyFolder(history)
+		f.deliverSingly(ctx)
+		return f
+	})
+}
+
+// kept returns the ledger of a name and size, and has it made if there is none.
+func (b *bench) kept(ctx context.Context, name string, history simulator.Options, size int, fill func() *folder) *folder {
+	f := &folder{binary: b.binary, dir: filepath.Join(b.keep, fmt.Sprintf("%s-%d-seed-%d", name, size, b.seed)), history: history, size: size}
 	path := filepath.Join(f.dir, expectedFile)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		b.fill(ctx, deliveries)
+		b.say("  making the ledger %s", filepath.Base(f.dir))
+		made := fill()
+		stopOn(errors.Join(os.RemoveAll(f.dir), os.RemoveAll(filepath.Join(made.dir, expectedFile))))
+		execute(ctx, "mv", made.dir, f.dir) // it may be on another disk
+		stopOn(os.WriteFile(path, must(json.Marshal(made.want)), 0o600))
 	}
 	f.want = decode[expected](must(os.ReadFile(path)))
 	f.check(ctx)
 	return f
-}
-
-// fill sends a history to `lastro ingest`, checks the books that it gives, and keeps the ledger.
-func (b *bench) fill(ctx context.Context, deliveries int) (result intake) {
-	b.say("  sending %s deliveries to lastro ingest", number(deliveries))
-	f, kept := b.emptyFolder(deliveries), b.keptDir(deliveries)
-	result.server = f.running(ctx, []string{"ingest"}, func(ctx context.Context, s server) { result.receive(ctx, f, s, func() {}) })
-	f.check(ctx)
-	stopOn(os.RemoveAll(kept))
-	execute(ctx, "mv", f.dir, kept) // it may be on another disk
-	stopOn(os.WriteFile(filepath.Join(kept, expectedFile), must(json.Marshal(f.want)), 0o600))
-	return result
 }
 
 // copyOf returns a copy of a ledger, which may be added to.

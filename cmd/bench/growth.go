@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/lastro-ledger/lastro/ingest/eventlog"
+	"github.com/lastro-ledger/lastro/reconcile/decide"
 )
 
 // marketplaces are a usual one, one with ten times its wallets, and one with also ten times its openings, decisions and closes.
@@ -38,8 +41,8 @@ func (b *bench) growth(ctx context.Context) {
 }
 
 func (b *bench) marketplace(ctx context.Context, m marketplace) workbench {
-	f, began := b.emptyFolder(0), time.Now()
-	m.fill(ctx, f.dir)
+	f, began := b.emptyFolder(monthOf(b.seed, 0)), time.Now()
+	deciding(ctx, f.dir, func(decisions *decide.Service, log *eventlog.Log) { m.fill(ctx, decisions, log) })
 	b.say("  made %+v in %s", m, duration(time.Since(began)))
 	o := m.workbench(f)
 	if m.statements {

@@ -22,14 +22,17 @@ const (
 // each round within the five minutes for which a PayZu signature is fresh.
 const roundSize = 1 << 20
 
-// historyOf returns a history with a month for each million deliveries, and a few differences to find.
-func historyOf(seed uint64, deliveries int) simulator.Options {
-	end := time.Date(2026, time.October, 1, 0, 0, 0, 0, time.UTC)
-	start := end.AddDate(0, -max(1, deliveries/million), 0)
-	return simulator.Options{
-		Seed: seed, Deliveries: deliveries, Plant: true,
-		Start: start, Days: int(end.Sub(start) / (24 * time.Hour)),
-	}
+// monthOf returns a busy shop's month, with a few differences to find.
+func monthOf(seed uint64, deliveries int) simulator.Options {
+	return simulator.Options{Seed: seed, Deliveries: deliveries, Plant: true, Start: time.Date(2026, time.September, 1, 0, 0, 0, 0, time.UTC), Days: 30}
+}
+
+// yearOf returns twelve months of a shop and of a marketplace, which gets about two deliveries in five. A million have 5,000 sellers.
+func yearOf(seed uint64, deliveries int) simulator.Options {
+	history := monthOf(seed, deliveries*3/5)
+	history.Start, history.Days = history.Start.AddDate(0, -11, 0), 365
+	history.Marketplace = simulator.Marketplace{Sellers: min(deliveries, million) / 200, Operations: deliveries * 22 / 100}
+	return history
 }
 
 // expected is what the simulator says of a history.
@@ -46,8 +49,8 @@ type expected struct {
 	CPF string
 }
 
-// rounds yields a history as signed requests, and fills in want as it goes.
-func rounds(history simulator.Options, want *expected) iter.Seq[[][]byte] {
+// deliveries yields a history's, and fills in want as it goes.
+func deliveries(history simulator.Options, want *expected) iter.Seq[simulator.Delivery] {
 	_, end := history.Period()
 	afterMiddle := end.AddDate(0, 0, -15).Add(-12 * time.Hour) // noon is the slowest time to ask about
 	*want = expected{Final: balances{}, Middle: balances{}}
@@ -68,29 +71,37 @@ func rounds(history simulator.Options, want *expected) iter.Seq[[][]byte] {
 			}
 		},
 	})
-	return func(yield func([][]byte) bool) {
-		for {
-			var requests [][]byte
-			for delivery := range run.Deliveries() {
-				if want.CPF == "" {
-					want.CPF = find(`"counterpartDocument":"(\d{11})"`, delivery.Body)
-				}
-				if requests = append(requests, request(delivery, time.Now())); len(requests) == roundSize {
-					break
-				}
+	return func(yield func(simulator.Delivery) bool) {
+		for delivery := range run.Deliveries() {
+			if want.Deliveries++; want.CPF == "" {
+				want.CPF = find(`"counterpartDocument":"(\d{11})"`, delivery.Body)
 			}
-			if len(requests) == 0 {
-				break
-			}
-			want.Deliveries += len(requests)
-			runtime.GC() // now, rather than while the clock runs
-			if !yield(requests) {
+			if !yield(delivery) {
 				return
 			}
 		}
 		for wallet, balance := range run.Finish().Balances {
 			want.Final[keyOf(wallet)] = balance
 		}
+	}
+}
+
+// rounds yields a history as signed requests.
+func rounds(history simulator.Options, want *expected) iter.Seq[[][]byte] {
+	return func(yield func([][]byte) bool) {
+		var requests [][]byte
+		flush := func() bool {
+			runtime.GC() // now, rather than while the clock runs
+			round := requests
+			requests = nil
+			return len(round) == 0 || yield(round)
+		}
+		for delivery := range deliveries(history, want) {
+			if requests = append(requests, request(delivery, time.Now())); len(requests) == roundSize && !flush() {
+				return
+			}
+		}
+		flush()
 	}
 }
 
@@ -108,7 +119,7 @@ func request(delivery simulator.Delivery, now time.Time) []byte {
 
 // typicalBody returns the body whose size is nearest to the mean.
 func typicalBody(seed uint64) []byte {
-	deliveries := simulator.Simulate(historyOf(seed, 10_000)).Deliveries
+	deliveries := simulator.Simulate(monthOf(seed, 10_000)).Deliveries
 	total := 0
 	for _, d := range deliveries {
 		total += len(d.Body)

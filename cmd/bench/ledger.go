@@ -24,7 +24,7 @@ func (b *bench) measureLedger(ctx context.Context) time.Duration {
 		b.report.note("ledger was skipped: it is not installed, or --no-peers was given.")
 		return 0
 	}
-	f := b.filled(ctx, b.base())
+	f := b.bare(ctx, b.base())
 	b.say("  exporting the entries and running ledger")
 	journal := filepath.Join(b.scratch, "bare.journal")
 	defer os.Remove(journal)

@@ -2,18 +2,13 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/lastro-ledger/lastro/fixtures/simulator"
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector"
-	"github.com/lastro-ledger/lastro/projector/audit"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/decide"
 	"github.com/lastro-ledger/lastro/reconcile/importing"
@@ -74,14 +69,9 @@ func (m marketplace) sale(wallet int, day ledger.Day) (bodies []string, lines []
 	return bodies, lines
 }
 
-// fill writes the ledger into an empty data folder, through the code that the commands use.
-func (m marketplace) fill(ctx context.Context, dir string) {
-	log := must(eventlog.Open(ctx, eventlog.Options{DataDir: dir}))
-	books := projector.New(projector.Options{Dir: filepath.Join(dir, "books"), Log: log, Logger: slog.Default()})
-	defer func() { stopOn(errors.Join(books.Close(), log.Close())) }()
-	decisions := &decide.Service{Reconciler: &reconcile.Reconciler{Books: books}, Log: log, Checkpoint: audit.Signer{Log: log, Keys: audit.Keys(filepath.Join(dir, "keys")), View: books.View}.Checkpoint}
-	by := decide.By{Author: "bench", Reason: "to measure"}
-
+// fill writes the ledger into an empty log.
+func (m marketplace) fill(ctx context.Context, decisions *decide.Service, log *eventlog.Log) {
+	by := benchAuthor
 	month := m.activeDay(0).Month()
 	for closed := month - ledger.Month(m.closes); closed < month; closed++ {
 		m.deliver(ctx, log, closed.First(), m.firstWithHistory(), m.wallets)

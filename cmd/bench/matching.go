@@ -58,7 +58,7 @@ func besideBalances(work string, took, balances time.Duration) row {
 
 // bookingBesideMatching sends the next days' deliveries in turn to a ledger that has imports and to one that has none.
 func (b *bench) bookingBesideMatching(ctx context.Context, imported *folder) {
-	bare := b.copyOf(ctx, b.filled(ctx, imported.history.Deliveries))
+	bare := b.copyOf(ctx, b.busyMonth(ctx))
 	var results [2]intake
 	var catchingUp time.Duration
 	_, end := imported.history.Period()

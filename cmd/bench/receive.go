@@ -47,7 +47,10 @@ func ownCPU() time.Duration {
 
 func (b *bench) ingest(ctx context.Context) {
 	peer := b.insertRate()
-	result := b.fill(ctx, b.deliveries)
+	f := b.emptyFolder(monthOf(b.seed, b.base()))
+	var result intake
+	result.server = f.running(ctx, []string{"ingest"}, func(ctx context.Context, s server) { result.receive(ctx, f, s, func() {}) })
+	f.check(ctx)
 	p99, count := percentile(result.waited, 99), time.Duration(len(result.waited))
 	b.add(
 		rateRow("`ingest`: synced acknowledgements", result.rate(), peer, 2),
@@ -60,7 +63,7 @@ func (b *bench) ingest(ctx context.Context) {
 
 func (b *bench) serve(ctx context.Context) {
 	peer := b.insertRate()
-	f := b.emptyFolder(b.deliveries)
+	f := b.emptyFolder(monthOf(b.seed, b.base()))
 	var result intake
 	var lag row
 	result.server = f.running(ctx, serveAnywhere, func(ctx context.Context, s server) {

@@ -35,7 +35,7 @@ func (p papers) otherImports() [][]string {
 
 // feeSchedules enter the simulator's contracts.
 func (f *folder) feeSchedules() (commands [][]string) {
-	for _, source := range simulator.Sources() {
+	for _, source := range f.history.Sources() {
 		for kind, fee := range map[string]simulator.Fee{"payment": source.Fees.Payment, "withdrawal": source.Fees.Withdrawal} {
 			commands = append(commands, []string{
 				"fees", "set", kind, "--source", source.Name, "--from", f.firstDay(),
@@ -56,10 +56,15 @@ func (f *folder) record(ctx context.Context, commands [][]string) (total usage, 
 	return total, lines
 }
 
-// reconcile has a ledger of its own, whose statements have as many lines as the base has deliveries.
+// busyMonth is a ledger of few wallets, whose statements have as many lines as the base has deliveries.
+func (b *bench) busyMonth(ctx context.Context) *folder {
+	size := b.base() * deliveriesPer100Lines / 100
+	return b.delivered(ctx, "month", monthOf(b.seed, size), size)
+}
+
 func (b *bench) reconcile(ctx context.Context) {
 	peer := b.ledgerTime()
-	f := b.copyOf(ctx, b.filled(ctx, b.base()*deliveriesPer100Lines/100))
+	f := b.copyOf(ctx, b.busyMonth(ctx))
 	p := f.writePapers()
 	period := []string{"reconcile", "--from", p.From, "--to", p.To}
 

@@ -12,13 +12,13 @@ import (
 const repeats = 5
 
 // label names some work with the ledger's size.
-func (f *folder) label(work string) string { return work + ", " + number(f.history.Deliveries) }
+func (f *folder) label(work string) string { return work + ", " + number(f.size) }
 
 func (b *bench) rebuild(ctx context.Context) {
 	peer := b.ledgerTime()
 	var atBase time.Duration
 	for _, deliveries := range b.sizes() {
-		f := b.filled(ctx, deliveries)
+		f := b.bare(ctx, deliveries)
 		used := f.run(ctx, nil, "rebuild")
 		f.check(ctx)
 		if work := f.label("`rebuild`"); deliveries == b.base() {
@@ -34,7 +34,7 @@ func (b *bench) rebuild(ctx context.Context) {
 func (b *bench) verify(ctx context.Context) {
 	peer := b.ledgerTime()
 	for _, deliveries := range b.sizes() {
-		f := b.filled(ctx, deliveries)
+		f := b.bare(ctx, deliveries)
 		used := f.ask(ctx, f.want.checkVerified, "verify")
 		if work := f.label("`verify`"); deliveries == b.base() {
 			b.add(timeRow(work, used.Wall, peer, 1), memoryRow(work, used, 0))
@@ -60,7 +60,7 @@ func (b *bench) queries(ctx context.Context) {
 	b.report.note("A query is the median of %d runs of the whole command, with no server running.", repeats)
 	peer := b.ledgerTime()
 	for _, deliveries := range b.sizes() {
-		f := b.filled(ctx, deliveries)
+		f := b.bare(ctx, deliveries)
 		query := func(work string, check func([]byte), args ...string) {
 			took := median(func() time.Duration { return f.ask(ctx, check, args...).Wall })
 			b.add(timeRow(f.label(work), took, peer, 100))

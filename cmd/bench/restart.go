@@ -14,7 +14,7 @@ import (
 // restart starts serve on a ledger as a crash and a reboot leave it.
 func (b *bench) restart(ctx context.Context) {
 	for _, deliveries := range b.sizes() {
-		f := b.copyOf(ctx, b.filled(ctx, deliveries))
+		f := b.copyOf(ctx, b.bare(ctx, deliveries))
 		// A crash leaves no note of a clean stop, and an index that is of no use.
 		stopOn(os.RemoveAll(filepath.Join(f.dir, "run")))
 		stopOn(os.Remove(filepath.Join(f.dir, "log/jetstream/$G/streams/LASTRO/msgs/index.db")))

@@ -9,8 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -32,19 +30,16 @@ func newWorkbench(f *folder, from string) workbench {
 	}}
 }
 
-// workbench has its papers imported up to the base size; larger ones would be past the limit on a file's lines.
+// workbench has been worked on up to the base size; a larger one's files would be past the limit on lines.
 func (b *bench) workbench(ctx context.Context, deliveries int) workbench {
-	f := b.copyOf(ctx, b.filled(ctx, deliveries))
-	o := newWorkbench(f, f.firstDay())
-	b.say("  preparing a copy of %s deliveries", number(deliveries))
-	end := must(strconv.Atoi(find(`"position": *"(\d+):`, f.answer(ctx, "status"))))
-	o.figures["POSITION"] = fmt.Sprint(1+end/2, ":0") // a delivery in the middle of the log
-	setUp := f.feeSchedules()
+	original := b.bare
 	if deliveries <= b.base() {
-		p := f.writePapers()
-		o.figures["STATEMENT"], setUp = p.Statements[0].Path, slices.Concat(setUp, p.statementImports(), p.otherImports())
+		original = b.worked
 	}
-	f.record(ctx, setUp)
+	f := b.copyOf(ctx, original(ctx, deliveries))
+	o := newWorkbench(f, f.firstDay())
+	o.figures["POSITION"] = fmt.Sprint(f.want.Deliveries*23/24, ":0") // a delivery of the open month
+	o.figures["STATEMENT"] = filepath.Join(f.dir, statementFile)
 	o.noteException(ctx)
 	return o
 }

@@ -55,7 +55,8 @@ func (b local) attach(ctx context.Context, wait *embedded.Wait, options []nats.O
 		release()
 		return nil, nil //nolint:nilerr // the caller tries again
 	}
-	return &session{conn: conn, evicted: attachment.Evicted, release: release, checkFiles: newest.Check}, nil
+	files := &blocks.Reader{Folder: b.store.Folder(), Decisions: defaultStream.decisions()}
+	return &session{conn: conn, evicted: attachment.Evicted, release: release, checkFiles: newest.Check, files: files}, nil
 }
 
 func (local) tune(config *jetstream.StreamConfig) { config.Duplicates = embedded.DuplicateWindow }

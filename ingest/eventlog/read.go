@@ -70,6 +70,12 @@ func (l *Log) Read(ctx context.Context, from, to uint64) iter.Seq2[schema.Messag
 
 // fetch returns at least one message: the one at from, and those that follow it without a gap.
 func (l *Log) fetch(ctx context.Context, s *session, from, to uint64) ([]schema.Message, error) {
+	// Past the tip, the files may hold a message that is not synced yet.
+	if stored, _ := l.tip.get(); s.files != nil && from <= stored {
+		if batch := s.files.Read(from, min(to, stored)); batch != nil && s.checkFiles() == nil {
+			return batch, nil
+		}
+	}
 	through, err := l.backend.clear(from)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/lastro-ledger/lastro/ingest/eventlog/internal/embedded"
@@ -92,8 +94,8 @@ func (r *Restoration) Occupant(ctx context.Context, stop bool) (schema.Log, erro
 
 // SetAside keeps the data folder's embedded log and its mark as evidence.
 // A mark that is the occupant's is not kept. From here on the log stays out of service until Finish.
-func (r *Restoration) SetAside(keepMark bool, target uint64) error {
-	err := r.store.SetAside(func(dir string) error {
+func (r *Restoration) SetAside(ctx context.Context, keepMark bool, target uint64) error {
+	err := r.store.SetAside(ctx, func(dir string) error {
 		mark, moved, err := readMark(r.options.DataDir)
 		if err != nil || mark.sequence == 0 || !keepMark {
 			return err
@@ -129,6 +131,12 @@ func (r *Restoration) SetBooksAside(dir string) error {
 	return nil
 }
 
+// A restore waits for an answer only after a run of messages. The server queues many times as much.
+const (
+	runMessages = 2048
+	runBytes    = 4 << 20
+)
+
 // Fill puts messages 1 to end in the log, keeping their sequences, bytes and subjects, in the place of any occupant.
 // Run again, it carries on where it stopped.
 func (r *Restoration) Fill(ctx context.Context, end uint64, messages iter.Seq2[schema.Message, error]) error {
@@ -140,17 +148,22 @@ func (r *Restoration) Fill(ctx context.Context, end uint64, messages iter.Seq2[s
 		return ErrNotEmpty
 	}
 	var last uint64
+	var run []schema.Message
+	var size int
 	for message, err := range messages {
 		if err == nil && message.Sequence != last+1 {
 			err = fmt.Errorf("the backup goes from message %d to %d", last, message.Sequence)
 		}
-		if err == nil {
-			err = r.log.place(ctx, message, stored)
+		if last++; err == nil {
+			run, size = append(run, message), size+len(message.Data)
+		}
+		if len(run) > 0 && (err != nil || len(run) == runMessages || size >= runBytes || last == stored || last == end) {
+			err = cmp.Or(r.log.place(ctx, run, stored), err)
+			run, size = run[:0], 0
 		}
 		if err != nil {
 			return err
 		}
-		last++
 	}
 	if last != end {
 		return fmt.Errorf("the backup ends at message %d, not %d", last, end)
@@ -200,25 +213,55 @@ func (r *Restoration) Finish(ctx context.Context) (kept string, err error) {
 	return r.store.EndRestore()
 }
 
-// place stores a message at its own sequence, unless an earlier try already has.
-func (l *Log) place(ctx context.Context, message schema.Message, stored uint64) error {
-	if message.Sequence > stored {
-		_, err := l.publish(ctx, message, jetstream.WithExpectLastSequence(message.Sequence-1))
+// place stores a run of messages at their own sequences, unless an earlier try already has.
+func (l *Log) place(ctx context.Context, run []schema.Message, stored uint64) error {
+	if run[0].Sequence > stored {
+		err := l.publishRun(ctx, run)
 		if !wrongLastSequence(err) {
 			return err
 		}
+		// One at a time, each says whether it is there already or why it cannot be.
+		for i := 0; i < len(run) && len(run) > 1; i++ {
+			if err = l.place(ctx, run[i:i+1], stored); err != nil || i == len(run)-1 {
+				return err
+			}
+		}
 	}
-	for found, err := range l.Read(ctx, message.Sequence, message.Sequence) {
+	for found, err := range l.Read(ctx, run[0].Sequence, run[len(run)-1].Sequence) {
 		if err != nil {
 			return err
 		}
 		// Each try dates its own records of a loss.
-		if found.Decision != message.Decision || !bytes.Equal(found.Data, message.Data) && (!found.IsLoss() || !message.IsLoss()) {
+		if message := run[0]; found.Decision != message.Decision || !bytes.Equal(found.Data, message.Data) && (!found.IsLoss() || !message.IsLoss()) {
 			return ErrNotEmpty
 		}
-		l.mark.advance(markOf(found))
+		if run = run[1:]; len(run) == 0 {
+			l.mark.advance(markOf(found))
+		}
 	}
 	return nil
+}
+
+// publishRun asks for an answer only to the last message. Each is stored only after the one before it, so that speaks for them all.
+func (l *Log) publishRun(ctx context.Context, run []schema.Message) error {
+	last, size := run[len(run)-1], 0
+	for _, message := range run {
+		size += len(message.Data)
+	}
+	if err := l.backend.checkRoom(size); err != nil {
+		return err
+	}
+	err := l.do(ctx, policy{patience: appendPatience, failFast: true}, func(_ context.Context, s *session) (err error) {
+		for i := 0; i < len(run)-1 && err == nil; i++ {
+			follows := nats.Header{jetstream.ExpectedLastSeqHeader: {strconv.FormatUint(run[i].Sequence-1, 10)}}
+			err = s.conn.PublishMsg(&nats.Msg{Subject: l.names.subjectOf(run[i], true), Header: follows, Data: run[i].Data})
+		}
+		return err
+	})
+	if err == nil {
+		_, err = l.publish(ctx, last, jetstream.WithExpectLastSequence(last.Sequence-1))
+	}
+	return err
 }
 
 // setStage moves the stream to the stage that next gives. It returns that stage, and the stream's end once it is there.

@@ -51,7 +51,9 @@ type session struct {
 	release func()
 	// checkFiles fails if the server writes to files that are no longer the data folder's.
 	checkFiles func() error
-	watching   atomic.Bool
+	// files reads an embedded server's. It is nil on a cluster.
+	files    *blocks.Reader
+	watching atomic.Bool
 }
 
 func (l *Log) connect(ctx context.Context) (*session, error) {

@@ -58,3 +58,13 @@ func SyncFolder(path string) error {
 	}
 	return errors.Join(folder.Sync(), folder.Close())
 }
+
+// SyncTree makes a folder and all that is in it outlast a power cut.
+func SyncTree(root string) error {
+	return filepath.WalkDir(root, func(path string, _ os.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		return SyncFolder(path) // a file is synced in the same way
+	})
+}

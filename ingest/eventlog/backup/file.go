@@ -39,8 +39,8 @@ type Summary struct {
 }
 
 // add decodes a message, so that no backup vouches for a damaged frame.
-func (s *Summary) add(message schema.Message) error {
-	records, err := message.Records()
+func (s *Summary) add(frames *schema.FrameDecoder, message schema.Message) error {
+	records, err := frames.Records(message)
 	if err != nil {
 		return err
 	}
@@ -70,6 +70,7 @@ func Write(ctx context.Context, file io.Writer, log schema.Log, after Point) (Su
 		return Summary{}, fmt.Errorf("the log does not hold message %d as the previous backup has it: "+
 			"that backup is another ledger's, or the log has lost records", after.Sequence)
 	}
+	var frames schema.FrameDecoder
 	summary := Summary{After: after}
 	if summary.Through, err = pointAt(ctx, log, end); err != nil {
 		return Summary{}, err
@@ -81,7 +82,7 @@ func Write(ctx context.Context, file io.Writer, log schema.Log, after Point) (Su
 	_ = binary.Write(w, binary.BigEndian, header{summary.After, summary.Through})
 	for message, err := range log.Read(ctx, after.Sequence+1, end) {
 		if err == nil {
-			err = summary.add(message)
+			err = summary.add(&frames, message)
 		}
 		if err != nil {
 			return Summary{}, err
@@ -123,13 +124,14 @@ func read(file io.Reader, visit func(schema.Message) error) (Summary, error) {
 		return Summary{}, cutOff(err)
 	}
 
+	var frames schema.FrameDecoder
 	summary := Summary{After: start.Header.After, Through: start.Header.Through}
 	for sequence := summary.After.Sequence; sequence < summary.Through.Sequence; sequence++ {
 		message, err := readMessage(r, sequence+1)
 		if err != nil {
 			return Summary{}, err
 		}
-		if err := summary.add(message); errors.Is(err, schema.ErrNewerFormat) {
+		if err := summary.add(&frames, message); errors.Is(err, schema.ErrNewerFormat) {
 			return Summary{}, err
 		} else if err != nil {
 			return Summary{}, fmt.Errorf("message %d: %w", message.Sequence, ErrDamaged)

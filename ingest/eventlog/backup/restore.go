@@ -121,7 +121,7 @@ func (r *Request) fill(ctx context.Context, restoration *eventlog.Restoration, s
 	}
 	// The folder's mark is of no use again if it is that of a stream which is about to go.
 	ownIsCopy := slices.ContainsFunc(sources.files, func(f *eventlog.Files) bool { return f.DataDir == r.DataDir })
-	if err := restoration.SetAside(ownIsCopy || r.External == nil, planned.Through.Sequence); err != nil {
+	if err := restoration.SetAside(ctx, ownIsCopy || r.External == nil, planned.Through.Sequence); err != nil {
 		return 0, err
 	}
 	if ownIsCopy {

@@ -181,7 +181,7 @@ func TestInterruptedRestoreIsRefusedUntilItIsFinished(t *testing.T) {
 	restoration, err := eventlog.BeginRestore(t.Context(), options)
 	require.NoError(t, err)
 	require.ErrorContains(t, restore(t, s.dir, s.backup), "another restore")
-	require.NoError(t, restoration.SetAside(true, 10))
+	require.NoError(t, restoration.SetAside(t.Context(), true, 10))
 	err = restoration.Fill(t.Context(), 10, func(yield func(schema.Message, error) bool) {
 		_ = yield(s.all[0], nil) && yield(s.all[1], nil) && yield(schema.Message{}, context.Canceled)
 	})
@@ -199,7 +199,7 @@ func TestAnInterruptedRestoreTakesNoFewerFiles(t *testing.T) {
 	s, dir := newStopped(t), t.TempDir()
 	restoration, err := eventlog.BeginRestore(t.Context(), eventlog.Options{DataDir: dir})
 	require.NoError(t, err)
-	require.NoError(t, errors.Join(restoration.SetAside(true, 10), restoration.Close()))
+	require.NoError(t, errors.Join(restoration.SetAside(t.Context(), true, 10), restoration.Close()))
 	require.ErrorContains(t, restore(t, dir, s.backup), "frames 5 to 10")
 }
 

@@ -15,7 +15,7 @@ func Store(t testing.TB, dataDir string, frames [][]byte) {
 	t.Helper()
 	restoration, err := eventlog.BeginRestore(t.Context(), eventlog.Options{DataDir: dataDir})
 	require.NoError(t, err)
-	require.NoError(t, restoration.SetAside(false, 0))
+	require.NoError(t, restoration.SetAside(t.Context(), false, 0))
 	require.NoError(t, restoration.Fill(t.Context(), uint64(len(frames)), func(yield func(schema.Message, error) bool) {
 		for i := 0; i < len(frames) && yield(schema.Message{Sequence: uint64(i + 1), Data: frames[i]}, nil); i++ {
 		}

@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"hash"
 	"os"
+	"slices"
 
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -52,17 +53,24 @@ func (b block) sequenceAt(offset int) uint64 {
 	return binary.LittleEndian.Uint64(b.data[offset+sequenceOffset:])
 }
 
+// lengthAt returns the length that the message at offset claims, or 0.
+func (b block) lengthAt(offset int) int {
+	if len(b.data)-offset < subjectOffset {
+		return 0
+	}
+	return int(binary.LittleEndian.Uint32(b.data[offset:]) &^ hasHeaders)
+}
+
 // intactAt returns the length of the message at offset, or 0 if it is cut short or altered.
 func (b block) intactAt(offset int) int {
 	rest := b.data[offset:]
 	if len(rest) < subjectOffset {
 		return 0
 	}
-	lengthField := binary.LittleEndian.Uint32(rest)
-	length := int(lengthField &^ hasHeaders)
+	length := b.lengthAt(offset)
 	subjectEnd := subjectOffset + int(binary.LittleEndian.Uint16(rest[subjectLengthOffset:]))
 	content, end := subjectEnd, length-checksumSize
-	if lengthField&hasHeaders != 0 {
+	if binary.LittleEndian.Uint32(rest)&hasHeaders != 0 {
 		content += headerLengthSize
 	}
 	if content > end || length > len(rest) {
@@ -111,13 +119,13 @@ func (b block) tornAt(offset int, next uint64) bool {
 	return true
 }
 
-// messageAt returns the intact message of that length at offset. Its data is the block's own memory.
-func (b block) messageAt(offset, length int) (subject string, message schema.Message) {
+// messageAt returns the intact message of that length at offset. Its data is the block's own memory. One on the subject given is a decision.
+func (b block) messageAt(offset, length int, decisions string) schema.Message {
 	stored := b.data[offset : offset+length-checksumSize]
 	content := subjectOffset + int(binary.LittleEndian.Uint16(stored[subjectLengthOffset:]))
-	subject = string(stored[subjectOffset:content])
+	isDecision := string(stored[subjectOffset:content]) == decisions
 	if binary.LittleEndian.Uint32(stored)&hasHeaders != 0 {
 		content += headerLengthSize + int(binary.LittleEndian.Uint32(stored[content:]))
 	}
-	return subject, schema.Message{Sequence: b.sequenceAt(offset), Data: stored[content:]}
+	return schema.Message{Sequence: b.sequenceAt(offset), Data: slices.Clip(stored[content:]), Decision: isDecision}
 }

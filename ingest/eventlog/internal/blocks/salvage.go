@@ -28,9 +28,9 @@ func (f Folder) Intact(after uint64, sound bool, decisions string) iter.Seq2[sch
 					offset++
 					continue
 				}
-				subject, message := b.messageAt(offset, length)
+				message := b.messageAt(offset, length, decisions)
 				if offset += length; message.Sequence > last {
-					last, message.Decision, message.Data = message.Sequence, subject == decisions, bytes.Clone(message.Data)
+					last, message.Data = message.Sequence, bytes.Clone(message.Data)
 					if !yield(message, nil) {
 						return
 					}

@@ -69,8 +69,8 @@ func (h *holder) start(ctx context.Context) error {
 		MaxPayload:         schema.MaxMessageBytes,
 		JetStream:          true,
 		StoreDir:           h.store.logDir(),
-		SyncAlways:         true,
-		JetStreamMaxStore:  1 << 60, // the default is a share of what was free at start-up
+		SyncAlways:         !h.store.Restoring, // EndRestore syncs it all, before anything is acknowledged
+		JetStreamMaxStore:  1 << 60,            // the default is a share of what was free at start-up
 		JetStreamMaxMemory: 1,
 	})
 	if err != nil {

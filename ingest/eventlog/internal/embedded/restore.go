@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
 
+	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/disk"
 )
 
@@ -74,11 +75,15 @@ func (s *Store) Reserve(ctx context.Context) (release func(), err error) {
 }
 
 // SetAside moves a reserved store's files into AsideDir, after keep has put there whatever belongs with them.
-func (s *Store) SetAside(keep func(dir string) error) error {
-	if s.IsAside() {
-		return nil
-	}
+func (s *Store) SetAside(ctx context.Context, keep func(dir string) error) error {
 	files := filepath.Join(s.logDir(), server.JetStreamStoreDir)
+	if s.IsAside() {
+		// An earlier try had not synced what it wrote. If a power cut has broken that, it is written again.
+		if _, err := s.Folder().Inspect(ctx, 0, time.Time{}); !errors.As(err, new(*schema.DamageError)) {
+			return err
+		}
+		return os.RemoveAll(files)
+	}
 	if err := errors.Join(os.MkdirAll(s.AsideDir(), 0o700), os.MkdirAll(files, 0o700)); err != nil {
 		return err
 	}
@@ -93,7 +98,13 @@ func (s *Store) SetAside(keep func(dir string) error) error {
 
 // EndRestore puts the store back in service. It returns where the earlier files are kept, if there were any.
 func (s *Store) EndRestore() (kept string, err error) {
+	if err := disk.SyncTree(filepath.Join(s.logDir(), server.JetStreamStoreDir)); err != nil && !errors.Is(err, os.ErrNotExist) { // a cluster has synced its own
+		return "", err
+	}
 	name := filepath.Join(s.logDir(), "before-restore-"+time.Now().UTC().Format("20060102T150405.000Z"))
+	if err := disk.SyncFolder(s.logDir()); err != nil {
+		return "", err
+	}
 	if err := os.Rename(s.AsideDir(), name); err != nil {
 		return "", err
 	}
