@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const cpfDigits = 11
@@ -210,7 +211,7 @@ func skip(text string, at int, in func(byte) bool) int {
 }
 
 // byteAt returns zero outside the text.
-func byteAt(text string, at int) byte {
+func byteAt[T string | []byte](text T, at int) byte {
 	if at < 0 || at >= len(text) {
 		return 0
 	}
@@ -219,7 +220,15 @@ func byteAt(text string, at int) byte {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func isAlphanumeric(c byte) bool { return isDigit(c) || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+// isAlphanumeric looks in a table, since random ids would defeat a processor's guess at each comparison.
+func isAlphanumeric(c byte) bool { return alphanumeric[c] }
+
+var alphanumeric = func() (table [256]bool) {
+	for c := range byte(utf8.RuneSelf) {
+		table[c] = isDigit(c) || unicode.IsLetter(rune(c))
+	}
+	return table
+}()
 
 // Printable replaces line breaks, escape codes and direction marks, so that someone's text cannot pose as ours.
 func Printable(text string) string {

@@ -54,7 +54,7 @@ func (w *writer) locate(bucket *bucket, keyed *schema.KeyedEvent) (*operation, i
 	o := bucket.find(keyed.Key)
 	if o == nil {
 		w.lastOperation++
-		w.index.addOperation(keyed.Key.ID)
+		w.index.addOperation(keyed.Key.ID, w.lastOperation)
 		w.addName(keyed.Key.ID, w.lastOperation)
 		o = new(operation)
 		o.Row, o.Key = w.lastOperation, keyed.Key
@@ -82,9 +82,9 @@ func (w *writer) indexEvent(o *operation, event *ledger.Event) {
 	}
 	w.addName(event.Original, o.Row)
 	if o.Kind.IsClaim() {
-		w.rows.claims.Add(o.Kind.Target(event.Original, event.EndToEndID), o.Row)
+		w.rows.claims.Add(o.Kind.Target(event.Original, event.EndToEndID), o.Row, int64(0))
 	} else if o.Kind == ledger.Withdrawal && event.EndToEndID != "" {
-		w.rows.claims.Add(event.EndToEndID, o.Row)
+		w.rows.claims.Add(event.EndToEndID, o.Row, books.NameKey(event.EndToEndID, o.Row))
 	}
 	// Wallets are charted on arrival, so which ones exist does not depend on which event stands.
 	wallet := w.scopeID(o)

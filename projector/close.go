@@ -28,6 +28,9 @@ func (w *writer) closeMonth(ctx context.Context, d *books.Decision) error {
 		}
 	}
 
+	if w.partial {
+		return nil
+	}
 	err = w.restate(ctx, d, books.Period{From: max(closedBefore.DayAfter(), d.Close.From), To: d.Close.Month.Last()})
 	if errors.Is(err, errPartLost) || errors.Is(err, ledger.ErrOverflow) || errors.Is(err, schema.ErrMalformed) {
 		return w.refuseDecision(ctx, d, err)

@@ -4,15 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"iter"
 	"runtime"
 	"strings"
 	"sync"
 
 	"github.com/goccy/go-json"
+	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/projector/tree"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
@@ -26,11 +29,18 @@ const (
 // batch is a run of messages, decoded.
 type batch struct {
 	frames []books.Frame
+	leaves []leaf
 	items  []item
 	err    error
 
 	frameDecoder  schema.FrameDecoder
 	payloadReader schema.PayloadReader
+}
+
+// leaf is a record's in the log's tree.
+type leaf struct {
+	position schema.Position
+	hash     tlog.Hash
 }
 
 // item is one record, or one event of a delivery that has several, ready to apply.
@@ -108,7 +118,7 @@ func decode(ctx context.Context, log schema.Log, from, to uint64) iter.Seq[*batc
 }
 
 func (b *batch) fill(messages []schema.Message) error {
-	b.frames, b.items = b.frames[:0], b.items[:0]
+	b.frames, b.leaves, b.items = b.frames[:0], b.leaves[:0], b.items[:0]
 	for _, message := range messages {
 		records, err := b.frameDecoder.Records(message)
 		if err != nil {
@@ -119,7 +129,13 @@ func (b *batch) fill(messages []schema.Message) error {
 			Sequence: message.Sequence, Appended: records[0].Appended, Records: len(records), Digest: digest[:books.FrameDigestBytes],
 		})
 		for i := range records {
-			b.items = appendItems(b.items, &b.payloadReader, &records[i])
+			record := &records[i]
+			b.items = appendItems(b.items, &b.payloadReader, record)
+			body := b.payloadReader.BodyDigest()
+			if record.Kind != schema.KindDelivery {
+				body = sha256.Sum256(record.Body)
+			}
+			b.leaves = append(b.leaves, leaf{record.Position, tree.Leaf(record, body)})
 		}
 	}
 	return nil

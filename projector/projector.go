@@ -28,6 +28,13 @@ const (
 // Progress is told how many of the log's messages have been replayed, out of how many.
 type Progress func(done, total uint64)
 
+// Report tells it, if there is one.
+func (p Progress) Report(done, total uint64) {
+	if p != nil {
+		p(done, total)
+	}
+}
+
 // Options are a projector's settings.
 type Options struct {
 	// Dir is the books folder. It is made if it is missing.

@@ -31,7 +31,7 @@ func (r *rig) hold() (release func()) {
 	require.NoError(r.t, err)
 	tx, err := db.Begin()
 	require.NoError(r.t, err)
-	_, err = tx.Exec("UPDATE monthly_totals SET amount = 1")
+	_, err = tx.Exec("UPDATE monthly_totals SET low = 1")
 	require.NoError(r.t, err)
 	release = func() { _, _ = tx.Rollback(), db.Close() }
 	r.t.Cleanup(release)

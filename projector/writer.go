@@ -1,6 +1,7 @@
 package projector
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/projector/tree"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/disk"
 	"github.com/lastro-ledger/lastro/schema/sqlite"
@@ -26,7 +28,9 @@ type writer struct {
 	beats    string
 	log      schema.Log
 	progress Progress
-	rows     rows
+	// partial is Scratch.Partial.
+	partial bool
+	rows    rows
 	state
 }
 
@@ -37,6 +41,7 @@ type state struct {
 	// The last ids given out.
 	lastOperation, lastEntry, lastLine int64
 
+	edge  tree.Edge
 	chart *books.Chart
 	cache cache
 	// index is set while building from nothing, when names are kept in memory and written last.
@@ -55,46 +60,12 @@ type state struct {
 	tally   books.Tally
 	sources map[string]*books.Source
 	delays  map[books.DelayKey]books.DelayCount
+	// months wait until someone may read them, since a month's entries share few rows.
+	months monthlySums
 	// touched holds the names, since the last commit, whose claims need checking.
 	touched []string
 	// recentNames wait until their operations may leave the cache; lineNames, until their block is full.
 	recentNames, lineNames []int64
-}
-
-// rows are the tables' unwritten rows.
-type rows struct {
-	progress, frames, sources, wallets, accounts, operations, duplicates, claims, names        sqlite.Batch
-	entries, totals, monthlyTotals, clearedExceptions, exceptions, decisions, lines, lineNames sqlite.Batch
-	parts, unbookedChanges, adoptionNames, delays                                              sqlite.Batch
-}
-
-func newRows() rows {
-	return rows{
-		progress: sqlite.Batch{Statement: "UPDATE progress SET (position, last_decision) = (ROWS)"},
-		frames:   sqlite.Batch{Statement: "INSERT OR FAIL INTO frames ROWS"},
-		sources: sqlite.Batch{Statement: `INSERT INTO sources ROWS ON CONFLICT DO UPDATE SET provider = excluded.provider,
-			deliveries = deliveries + excluded.deliveries, last_received = max(last_received, excluded.last_received)`},
-		delays: sqlite.Batch{Statement: `INSERT INTO delays ROWS ON CONFLICT DO UPDATE SET
-			count = count + excluded.count, first = min(first, excluded.first), last = max(last, excluded.last)`},
-		wallets:    sqlite.Batch{Statement: "INSERT OR REPLACE INTO wallets ROWS"},
-		accounts:   sqlite.Batch{Statement: "INSERT OR FAIL INTO accounts ROWS"},
-		operations: sqlite.Batch{Statement: "INSERT OR REPLACE INTO operations ROWS"},
-		duplicates: sqlite.Batch{Statement: "INSERT OR IGNORE INTO duplicates ROWS"},
-		claims:     sqlite.Batch{Statement: "INSERT OR IGNORE INTO claims ROWS"},
-		names:      sqlite.Batch{Statement: "INSERT OR IGNORE INTO recent_names ROWS"},
-		entries:    sqlite.Batch{Statement: "INSERT OR FAIL INTO entries ROWS"},
-		totals: sqlite.Batch{Statement: `INSERT INTO totals ROWS ON CONFLICT DO UPDATE SET
-			amount = amount + excluded.amount, entries = entries + excluded.entries`},
-		monthlyTotals:     sqlite.Batch{Statement: "INSERT INTO monthly_totals ROWS ON CONFLICT DO UPDATE SET amount = amount + excluded.amount"},
-		clearedExceptions: sqlite.Batch{Statement: "DELETE FROM exceptions WHERE (operation, across) IN (SELECT * FROM (ROWS))"},
-		exceptions:        sqlite.Batch{Statement: "INSERT OR REPLACE INTO exceptions ROWS"},
-		decisions:         sqlite.Batch{Statement: "INSERT OR FAIL INTO decisions ROWS"},
-		adoptionNames:     sqlite.Batch{Statement: "INSERT OR FAIL INTO adoption_names ROWS"},
-		parts:             sqlite.Batch{Statement: "INSERT OR FAIL INTO parts (list, kind, day, body) ROWS"},
-		unbookedChanges:   sqlite.Batch{Statement: "INSERT OR IGNORE INTO unbooked_changes ROWS"},
-		lines:             sqlite.Batch{Statement: "INSERT OR FAIL INTO lines ROWS"},
-		lineNames:         sqlite.Batch{Statement: "INSERT OR IGNORE INTO line_names ROWS"},
-	}
 }
 
 func openWriter(path string, log schema.Log, options mode) (*writer, error) {
@@ -115,11 +86,18 @@ func (w *writer) build(ctx context.Context, end uint64, progress Progress) error
 	if err := w.restore(ctx); err != nil {
 		return err
 	}
-	w.index, w.progress = newNameIndex(), progress
+	index, err := newNameIndex(filepath.Dir(w.beats))
+	if err != nil {
+		return err
+	}
+	defer index.spill.Close()
+	w.index, w.progress = index, progress
 	if err := w.replay(ctx, end, math.MaxInt); err != nil {
 		return err
 	}
-	w.writeIndex()
+	if err := w.writeIndex(); err != nil {
+		return err
+	}
 	if err := w.checkClaims(ctx, books.WriterView.AllTargets); err != nil {
 		return err
 	}
@@ -160,7 +138,10 @@ func (w *writer) restore(ctx context.Context) error {
 	w.state = state{
 		position: view.Position, lastDecision: view.LastDecision,
 		chart: view.Chart, cache: cache{buckets: map[uint32]*bucket{}},
-		tally: books.Tally{}, openingDays: openingDays{}, sources: map[string]*books.Source{}, delays: map[books.DelayKey]books.DelayCount{},
+		tally: books.Tally{}, months: monthlySums{}, openingDays: openingDays{}, sources: map[string]*books.Source{}, delays: map[books.DelayKey]books.DelayCount{},
+	}
+	if w.edge, err = (books.TreeView{View: view}).Edge(); err != nil {
+		return err
 	}
 	w.active, err = readActiveDecisions(view)
 	return errors.Join(err, w.db.conn.QueryRowContext(ctx, `SELECT
@@ -180,6 +161,13 @@ func (w *writer) replay(ctx context.Context, end uint64, enough int) error {
 		for _, frame := range batch.frames {
 			w.rows.frames.Add(int64(frame.Sequence), int64(frame.Appended), int64(frame.Records), frame.Digest)
 		}
+		for _, leaf := range batch.leaves {
+			w.edge.Add(leaf.hash, func(node tree.Node) {
+				if node.Level >= tree.StoredLevel {
+					w.rows.tree.Add(int64(node.Level), node.Number, int64(leaf.position), bytes.Clone(node.Hash[:]))
+				}
+			})
+		}
 		for items := batch.items; len(items) > 0; {
 			count, err := w.applyNext(ctx, items)
 			if err != nil {
@@ -188,22 +176,13 @@ func (w *writer) replay(ctx context.Context, end uint64, enough int) error {
 			enough -= count + len(items[0].lines)
 			items = items[count:]
 		}
-		if w.progress != nil {
-			w.progress(w.position.Sequence(), end)
-		}
+		w.progress.Report(w.position.Sequence(), end)
 		if enough <= 0 {
 			break
 		}
 	}
 	w.flushAll()
 	return nil
-}
-
-// flushAll is flush with the names that it leaves to gather.
-func (w *writer) flushAll() {
-	addSorted(&w.rows.names, &w.recentNames)
-	addSorted(&w.rows.lineNames, &w.lineNames)
-	w.flush()
 }
 
 // applyNext applies a run of deliveries, or else one record of a person's, and returns how many items that was.
@@ -319,28 +298,6 @@ func (w *writer) addLine(line *importedLine, importID string, position schema.Po
 	}
 }
 
-// flush starts writing all that has been gathered.
-func (w *writer) flush() {
-	r := &w.rows
-	w.addChangedOperations()
-	for key, sum := range w.tally {
-		r.totals.Add(int64(key.Booked), int64(key.Day), key.Wallet, string(key.Movement), key.Account, key.Block, int64(sum.Amount), sum.Entries)
-		r.monthlyTotals.Add(int64(key.Booked.Month().First()), int64(key.Day.Month().First()), key.Wallet, key.Account, key.Block, int64(sum.Amount))
-	}
-	for name, source := range w.sources {
-		r.sources.Add(name, source.Provider, source.Deliveries, int64(source.LastReceived))
-	}
-	for key, seen := range w.delays {
-		r.delays.Add(key.Source, int64(key.Day), int64(key.Delay), seen.Count, int64(seen.First), int64(seen.Last))
-	}
-	clear(w.delays)
-	clear(w.tally)
-	clear(w.sources)
-	r.progress.Add(int64(w.position), int64(w.lastDecision))
-	w.db.write(&r.progress, &r.frames, &r.sources, &r.delays, &r.wallets, &r.accounts, &r.operations, &r.duplicates, &r.claims,
-		&r.names, &r.entries, &r.unbookedChanges, &r.totals, &r.monthlyTotals, &r.clearedExceptions, &r.exceptions, &r.decisions, &r.adoptionNames, &r.parts, &r.lines, &r.lineNames)
-}
-
 // view reads the rows flushed so far. Its position and last entry may be ahead of them.
 func (w *writer) view(ctx context.Context) books.WriterView {
 	return books.ForWriter(ctx, w.db, w.chart, w.position, w.lastDecision, w.lastEntry)
@@ -348,6 +305,8 @@ func (w *writer) view(ctx context.Context) books.WriterView {
 
 // currentView reads everything applied so far.
 func (w *writer) currentView(ctx context.Context) books.WriterView {
+	w.addTotals()
+	w.months.moveTo(&w.rows.monthlyTotals)
 	w.flush()
 	return w.view(ctx)
 }

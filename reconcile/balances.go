@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"sort"
 
@@ -41,29 +40,36 @@ type point struct {
 // readPoints gathers the stated balances in order. Of two files that share a day, the one with more of its lines counts.
 func (c *comparison) readPoints() {
 	fullest := map[ledger.Day]int{}
-	for _, imported := range c.Imports {
-		for _, day := range imported.Days {
+	for i := 0; i < len(c.Imports) && len(c.Imports) > 1; i++ {
+		for _, day := range c.Imports[i].Days {
 			fullest[day.Day] = max(fullest[day.Day], day.Lines)
 		}
 	}
-	points := map[ledger.Instant]point{}
 	for _, imported := range c.Imports {
 		partial := map[ledger.Day]bool{}
 		for _, day := range imported.Days {
-			partial[day.Day] = day.Lines < fullest[day.Day] && imported.Import.Through == 0
+			if day.Lines < fullest[day.Day] && imported.Import.Through == 0 {
+				partial[day.Day] = true
+			}
 		}
-		for _, balance := range imported.Balances() {
+		stated := imported.Balances()
+		c.points = slices.Grow(c.points, len(stated))
+		for _, balance := range stated {
 			if imported.Import.IsPartial() {
 				balance.Moved = cmp.Or(balance.Moved, balance.At)
 			}
 			day := balance.At.Day()
 			superseded := partial[day] && balance.At == day.End() || c.opening != nil && balance.At < c.opening.Opening.At
 			if balance.At = imported.Known(balance.At); !superseded {
-				points[balance.At] = point{StatedBalance: balance}
+				c.points = append(c.points, point{StatedBalance: balance})
 			}
 		}
 	}
-	c.points = slices.SortedFunc(maps.Values(points), func(a, b point) int { return cmp.Compare(a.At, b.At) })
+	// Of two for one instant, the later import's counts.
+	slices.SortStableFunc(c.points, func(a, b point) int { return cmp.Compare(a.At, b.At) })
+	slices.Reverse(c.points)
+	c.points = slices.CompactFunc(c.points, func(a, b point) bool { return a.At == b.At })
+	slices.Reverse(c.points)
 }
 
 // storedAt returns the books' balance at an instant that has one stored.

@@ -68,7 +68,15 @@ func (r *periodView) unchecked() ([]WalletDay, error) {
 	if r.firstOpen != 0 && days.Has(r.firstOpen) && r.wallets.Environment == ledger.Production {
 		booked.From = 0
 	}
-	active, err := activeDays(r.View, r.wallets, booked)
+	// Most days are in their wallet's longest run of statements, and need not be read. A run's last day may have had movement since.
+	checked := map[ledger.Wallet]books.Period{}
+	for wallet, c := range r.byWallet {
+		if len(c.Covered) > 0 {
+			longest := slices.MaxFunc(c.Covered, func(a, b ledger.Span) int { return cmp.Compare(a.To-a.From, b.To-b.From) })
+			checked[wallet] = books.Period{From: (longest.From - 1).Day() + 1, To: longest.To.Day() - 1}
+		}
+	}
+	active, err := activeDays(r.View, r.wallets, booked, checked)
 	active = slices.DeleteFunc(active, func(day WalletDay) bool {
 		c := r.byWallet[day.Wallet]
 		return day.Day < booked.From || day.Day > days.To || c != nil &&
@@ -109,8 +117,8 @@ func overriddenDays(view *books.View) (map[ledger.Wallet]ledger.Spans, error) {
 }
 
 // activeDays returns, in order, the days on which each wallet's money moved after its opening balance.
-// It looks only at what was booked in a period.
-func activeDays(view *books.View, wallets books.Selection, booked books.Period) ([]WalletDay, error) {
+// It looks only at what was booked in a period, and may be wrong about the days in except.
+func activeDays(view *books.View, wallets books.Selection, booked books.Period, except map[ledger.Wallet]books.Period) ([]WalletDay, error) {
 	openings, err := view.Openings()
 	if err != nil {
 		return nil, err
@@ -122,7 +130,7 @@ func activeDays(view *books.View, wallets books.Selection, booked books.Period) 
 		entries  int64
 	}
 	movements, byWallet := ledger.Movements(), map[ledger.Wallet][]movementDay{}
-	for total, err := range view.EachTotal(wallets, booked) {
+	for total, err := range view.EachCount(wallets, booked, except) {
 		if err != nil {
 			return nil, err
 		}

@@ -70,10 +70,10 @@ func NextToClose(view *books.View) (ledger.Month, error) {
 		}
 		month := from.Month()
 		// Most often its first day settles it: while a month is open, whatever cancels an entry is booked on that entry's day.
-		if active, err := activeDays(view, production, books.Period{From: from, To: from}); err != nil || slices.ContainsFunc(active, func(d WalletDay) bool { return d.Day == from }) {
+		if active, err := activeDays(view, production, books.Period{From: from, To: from}, nil); err != nil || slices.ContainsFunc(active, func(d WalletDay) bool { return d.Day == from }) {
 			return month, err
 		}
-		if active, err := activeDays(view, production, books.MonthPeriod(month)); err != nil || len(active) > 0 {
+		if active, err := activeDays(view, production, books.MonthPeriod(month), nil); err != nil || len(active) > 0 {
 			return month, err
 		}
 		from = month.Last() + 1

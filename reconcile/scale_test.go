@@ -91,16 +91,14 @@ func TestAVoidGoesThroughWhileATotalOverflowsAndTheRestThenAddsUp(t *testing.T) 
 
 	db := must(books.OpenDatabase(must(books.Current(h.reconciler.Books.(*projector.Projector).Dir)), ""))
 	defer db.Close()
-	addBlocks := func(first int, amount ledger.Money) {
-		for block := first; block < first+2; block++ {
-			must(db.Exec("INSERT INTO monthly_totals SELECT booked, day, wallet, account, ?, ? FROM monthly_totals WHERE block = 0", block, int64(amount)))
-		}
+	addTwice := func(amount ledger.Money) {
+		must(db.Exec("UPDATE monthly_totals SET high = high + ?", 2*int64(amount/(1<<32))))
 	}
-	addBlocks(10, 9e18)
+	addTwice(9e18)
 	_, err := h.view().Balances(books.Selection{}, 0)
 	require.ErrorIs(t, err, ledger.ErrOverflow)
 
 	assert.Equal(t, 1, must(h.decisions.Void(h.ctx, finance, decide.Voiding{Void: schema.Void{SecretID: "leaked", From: 1}})).Voided)
-	addBlocks(20, -9e18)
+	addTwice(-9e18)
 	assert.Equal(t, want, h.trialBalance())
 }

@@ -3,7 +3,7 @@ package schema
 import _ "embed"
 
 // BooksVersion changes whenever the SQL or the packing of events does. Books of another version are rebuilt.
-const BooksVersion = 8
+const BooksVersion = 9
 
 // BooksSQL creates empty books.
 //

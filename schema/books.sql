@@ -16,6 +16,19 @@ CREATE TABLE frames (
     digest   BLOB    NOT NULL -- the first 16 bytes of the message's SHA-256
 );
 
+-- The log's Merkle tree, from the nodes over 64 records up.
+CREATE TABLE tree (
+    level    INTEGER NOT NULL,
+    number   INTEGER NOT NULL,
+    position INTEGER NOT NULL, -- of the last record under it
+    hash     BLOB    NOT NULL,
+    PRIMARY KEY (level, number)
+) WITHOUT ROWID;
+
+-- One row: the roots of that tree's largest complete subtrees, from which it grows.
+CREATE TABLE tree_edge (records INTEGER NOT NULL, hashes BLOB NOT NULL);
+INSERT INTO tree_edge VALUES (0, x'');
+
 CREATE TABLE sources (
     name          TEXT PRIMARY KEY,
     provider      TEXT    NOT NULL,
@@ -88,6 +101,7 @@ CREATE INDEX surplus_by_precedence ON surplus (operation, step, rank, at, digest
 CREATE TABLE claims (
     target    TEXT    NOT NULL,
     operation INTEGER NOT NULL,
+    payout    INTEGER NOT NULL, -- a withdrawal's key in names, or 0
     PRIMARY KEY (target, operation)
 ) WITHOUT ROWID;
 
@@ -138,9 +152,9 @@ CREATE TABLE monthly_totals (
     day     INTEGER NOT NULL,
     wallet  INTEGER NOT NULL,
     account INTEGER NOT NULL,
-    block   INTEGER NOT NULL,
-    amount  INTEGER NOT NULL,
-    PRIMARY KEY (wallet, account, booked, day, block)
+    high    INTEGER NOT NULL, -- the sum is high * 2^32 + low, which cannot overflow
+    low     INTEGER NOT NULL,
+    PRIMARY KEY (wallet, account, booked, day)
 ) WITHOUT ROWID;
 
 CREATE TABLE exceptions (
@@ -211,9 +225,7 @@ JOIN accounts a ON a.id = p.value ->> 1;
 
 -- Every version keeps this view and the progress table as they are: an upgrade reads them to report what money changed.
 CREATE VIEW account_balances AS
-SELECT w.source, w.environment, w.name AS wallet, a.name AS account,
-       sum(t.amount >> 32) * 4294967296 + sum(t.amount & 4294967295) AS amount -- in halves, so that no partial sum overflows
-FROM totals t
+SELECT w.source, w.environment, w.name AS wallet, a.name AS account, t.amount
+FROM (SELECT wallet, account, sum(high) * 4294967296 + sum(low) AS amount FROM monthly_totals GROUP BY wallet, account) t
 JOIN wallets w ON w.id = t.wallet
-JOIN accounts a ON a.id = t.account
-GROUP BY t.wallet, t.account;
+JOIN accounts a ON a.id = t.account;

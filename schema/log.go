@@ -33,11 +33,20 @@ func (e *DamageError) Error() string {
 // ReadRecords yields the records from one position to another, both inclusive.
 // The log must reach the second.
 func ReadRecords(ctx context.Context, log Log, from, to Position) iter.Seq2[StoredRecord, error] {
+	return readRecords(ctx, log, from, to, Message.Records)
+}
+
+// ScanRecords is a quicker ReadRecords, whose records' Body and Header are good only until the next is yielded.
+func ScanRecords(ctx context.Context, log Log, from, to Position) iter.Seq2[StoredRecord, error] {
+	return readRecords(ctx, log, from, to, new(FrameDecoder).Records)
+}
+
+func readRecords(ctx context.Context, log Log, from, to Position, decode func(Message) ([]StoredRecord, error)) iter.Seq2[StoredRecord, error] {
 	return func(yield func(StoredRecord, error) bool) {
 		for message, err := range log.Read(ctx, max(from.Sequence(), 1), to.Sequence()) {
 			var records []StoredRecord
 			if err == nil {
-				records, err = message.Records()
+				records, err = decode(message)
 			}
 			if err != nil {
 				yield(StoredRecord{}, err)

@@ -74,8 +74,12 @@ type PayloadReader struct {
 	err        error
 	texts      strings.Builder
 	// received is when the delivery being read came.
-	received ledger.Instant
+	received   ledger.Instant
+	bodyDigest [sha256.Size]byte
 }
+
+// BodyDigest returns the SHA-256 of the last body that Read was given.
+func (r *PayloadReader) BodyDigest() [sha256.Size]byte { return r.bodyDigest }
 
 // keep copies text out of the parser's memory. Texts share blocks, which saves an allocation for each field.
 func (r *PayloadReader) keep(text []byte) string {
@@ -113,8 +117,8 @@ func (r *PayloadReader) list(provider Provider, body []byte) {
 }
 
 func (r *PayloadReader) readListed(delivery *Record) []KeyedEvent {
-	r.events, r.received = r.events[:0], delivery.At
-	digest := Digest(delivery.Body)
+	r.events, r.received, r.bodyDigest = r.events[:0], delivery.At, sha256.Sum256(delivery.Body)
+	digest := binary.BigEndian.Uint64(r.bodyDigest[:])
 	for i, operation := range r.operations.listed {
 		r.events, r.err = append(r.events, KeyedEvent{}), nil
 		keyed := &r.events[i]

@@ -22,6 +22,7 @@ import (
 
 func TestMain(m *testing.M) {
 	launchIfAsked()
+	beRivalIfAsked()
 	os.Exit(m.Run())
 }
 
@@ -36,7 +37,7 @@ func TestEverySectionRunsOnATinyLedger(t *testing.T) {
 	command.SetArgs([]string{"--deliveries", "1000", "--seed", "7", "--no-peers"})
 	require.NoError(t, command.ExecuteContext(t.Context()))
 	for _, text := range []string{
-		"--seed 7", "| PostgreSQL |  | 2× or more | skipped |", "books behind", "`rebuild`, 1,000", "`verify`, 1,000",
+		"--seed 7", "in PostgreSQL |  | 4× or more | skipped |", "A receiver storing nothing, ", "books behind", "`rebuild`, 1,000", "`verify`, 1,000",
 		"roll-forward", "statement lines", "`export audit", "Console `/overview`", "`POST /close", "100 wallets, 10 openings", "50 wallets active",
 	} {
 		assert.Contains(t, printed.String(), text)
@@ -121,9 +122,9 @@ func TestLagIsThatOfTheOldestDeliveryInEachStep(t *testing.T) {
 }
 
 func TestTargetsAreJudged(t *testing.T) {
-	assert.Equal(t, met, rateRow("", 200, 100, 2).result)
-	assert.Equal(t, missed, rateRow("", 199, 100, 2).result)
-	assert.Equal(t, skipped, rateRow("", 200, 0, 2).result)
+	assert.Equal(t, met, rateRow("", 200, "", 100, 2).result)
+	assert.Equal(t, missed, rateRow("", 199, "", 100, 2).result)
+	assert.Equal(t, skipped, rateRow("", 200, "", 0, 2).result)
 	assert.Equal(t, met, timeRow("", 7, 14, 2).result)
 	assert.Equal(t, missed, timeRow("", 8, 14, 2).result)
 	assert.Equal(t, missed, growthRow("", 13, 1, 12).result)

@@ -45,7 +45,7 @@ type bench struct {
 	passedOver error
 
 	// A peer is measured once, when first needed. Zero means that it was skipped.
-	insertRate func() float64
+	peerRates  func() peerRates
 	ledgerTime func() time.Duration
 
 	report report
@@ -75,6 +75,7 @@ func sections() []section {
 
 func main() {
 	launchIfAsked()
+	beRivalIfAsked()
 	debug.SetGCPercent(25) // the heap is mostly requests waiting to be sent
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := newCommand().ExecuteContext(ctx)
@@ -131,7 +132,7 @@ func (b *bench) run(ctx context.Context, out io.Writer) {
 	b.chooseSeed()
 	b.say("seed %d; building lastro", b.seed)
 	must(measure(ctx, nil, "go", "build", "-o", b.binary, "github.com/lastro-ledger/lastro/cmd/lastro"))
-	b.insertRate = sync.OnceValue(func() float64 { return b.measurePostgres(ctx) })
+	b.peerRates = sync.OnceValue(func() peerRates { return b.measurePeers(ctx) })
 	b.ledgerTime = sync.OnceValue(func() time.Duration { return b.measureLedger(ctx) })
 	b.report.heading = fmt.Sprintf("`go run ./cmd/bench --deliveries %d --seed %d` on %s.", b.deliveries, b.seed, hardware(ctx, dir))
 

@@ -16,8 +16,14 @@ import (
 const postgresSettings = "-c listen_addresses= -c fsync=on -c synchronous_commit=on -c shared_buffers=1GB " +
 	"-c wal_buffers=64MB -c min_wal_size=4GB -c max_wal_size=8GB -c checkpoint_timeout=1h -c autovacuum=off"
 
-// tuning is pgbench's threads, and the microseconds for which a commit waits for others to share its sync.
-type tuning struct{ threads, commitDelay int }
+// tuning is pgbench's threads or a rival's connections, and the microseconds for which a commit waits for others to share its sync.
+type tuning struct{ clients, commitDelay int }
+
+// peerRates are deliveries a second: the best of a bare insert, and of each rival. Zero means skipped.
+type peerRates struct {
+	bareInsert float64
+	rivals     map[rival]float64
+}
 
 // cluster is a throw-away PostgreSQL that listens only on a socket in its own folder.
 type cluster struct {
@@ -41,12 +47,12 @@ func findPostgres(ctx context.Context) string {
 	return ""
 }
 
-// measurePostgres returns the best rate of synced inserts into a table with no index.
-func (b *bench) measurePostgres(ctx context.Context) (best float64) {
+func (b *bench) measurePeers(ctx context.Context) (rates peerRates) {
+	rates.rivals = map[rival]float64{storingNothing: storingNothing.rate(ctx, nil, monthOf(b.seed, b.base()/2), tuning{})}
 	c := cluster{programs: findPostgres(ctx)}
 	if b.noPeers || c.programs == "" {
 		b.report.note("PostgreSQL was skipped: it is not installed, or --no-peers was given.")
-		return 0
+		return rates
 	}
 	// Not in the scratch folder, which its owner could not enter.
 	c.dir = must(os.MkdirTemp("", "lastro-bench-pg"))
@@ -54,20 +60,27 @@ func (b *bench) measurePostgres(ctx context.Context) (best float64) {
 	defer func() { _, _ = c.run(context.WithoutCancel(ctx), "pg_ctl", "stop", "--mode=immediate") }() // it may not have started
 	c.start(ctx)
 
-	body, seconds := typicalBody(b.seed), max(1, 10*b.base()/million)
-	var chosen tuning
-	tunings := []tuning{{1, 0}, {2, 0}, {2, 200}, {1, 1000}, {2, 1000}, {2, 2500}}
-	for _, t := range tunings {
-		rate := c.insert(ctx, body, t, seconds)
-		if b.say("  PostgreSQL %+v: %s/s", t, number(int(rate))); rate > best {
-			best, chosen = rate, t
+	body, seconds := typicalBody(b.seed), max(1, 5*b.base()/million)
+	best := func(work string, tunings []tuning, rate func(tuning) float64) (best float64) {
+		var chosen tuning
+		for _, t := range tunings {
+			measured := rate(t)
+			if b.say("  %s %+v: %s/s", work, t, number(int(measured))); measured > best {
+				best, chosen = measured, t
+			}
 		}
+		b.report.note("%s: the best of %d tunings, %+v.", work, len(tunings), chosen)
+		return best
 	}
-	version := c.sql(ctx, "SHOW server_version")
-	b.report.note("PostgreSQL %s: pgbench inserts a %d-byte body into a table with no index, prepared and synced, over %d Unix sockets. "+
-		"The figure is the best of %d tunings run for %d s each: `--jobs=%d` and `commit_delay=%d`.",
-		version, len(body), connections, len(tunings), seconds, chosen.threads, chosen.commitDelay)
-	return best
+	b.report.note("PostgreSQL %s syncs every commit, over Unix sockets. pgbench inserts a %d-byte body into a table with no index, prepared, from %d clients.",
+		c.sql(ctx, "SHOW server_version"), len(body), connections)
+	rates.bareInsert = best("A bare insert", []tuning{{1, 0}, {2, 0}, {2, 200}, {1, 1000}, {2, 1000}, {2, 2500}}, func(t tuning) float64 { return c.insert(ctx, body, t, seconds) })
+	for _, r := range []rival{inserting, booking} {
+		rates.rivals[r] = best("The receiver "+string(r), []tuning{{16, 0}, {32, 200}, {connections, 0}, {connections, 1000}}, func(t tuning) float64 {
+			return r.rate(ctx, &c, monthOf(b.seed, b.base()/20), t)
+		})
+	}
+	return rates
 }
 
 func (c *cluster) start(ctx context.Context) {
@@ -80,14 +93,18 @@ func (c *cluster) start(ctx context.Context) {
 	stopOn(os.WriteFile(filepath.Join(c.dir, "insert.sql"), []byte("INSERT INTO deliveries VALUES (:body);\n"), 0o644))
 	must(c.run(ctx, "initdb", "--username=bench", "--auth=trust", "--encoding=UTF8", "--no-locale"))
 	must(c.run(ctx, "pg_ctl", "start", "--wait", "--log=server.log", "--options", postgresSettings+" -k '"+c.dir+"'"))
-	c.sql(ctx, "CREATE TABLE deliveries (body text NOT NULL)")
+	c.sql(ctx, "CREATE TABLE deliveries (body text NOT NULL)", rivalTables)
+}
+
+func (c *cluster) reset(ctx context.Context, t tuning) {
+	c.sql(ctx, "TRUNCATE deliveries, booked, postings", fmt.Sprint("ALTER ROLE bench SET commit_delay = ", t.commitDelay), "CHECKPOINT")
 }
 
 // insert runs pgbench, and returns its rate if the table then has every row.
 func (c *cluster) insert(ctx context.Context, body []byte, t tuning, seconds int) float64 {
-	c.sql(ctx, "TRUNCATE deliveries", fmt.Sprint("ALTER ROLE bench SET commit_delay = ", t.commitDelay), "CHECKPOINT")
+	c.reset(ctx, t)
 	printed := must(c.run(ctx, "pgbench", "--no-vacuum", "--protocol=prepared", "--file=insert.sql", "--define=body="+string(body),
-		fmt.Sprint("--client=", connections), fmt.Sprint("--jobs=", t.threads), fmt.Sprint("--time=", seconds)))
+		fmt.Sprint("--client=", connections), fmt.Sprint("--jobs=", t.clients), fmt.Sprint("--time=", seconds)))
 	figures := regexp.MustCompile(`(?s)actually processed: (\d+).*tps = ([\d.]+)`).FindStringSubmatch(printed)
 	stored := c.sql(ctx, fmt.Sprint("SELECT count(*) FROM deliveries WHERE octet_length(body) = ", len(body)))
 	if figures == nil || figures[1] != stored {

@@ -46,14 +46,16 @@ func ownCPU() time.Duration {
 }
 
 func (b *bench) ingest(ctx context.Context) {
-	peer := b.insertRate()
+	peers := b.peerRates()
 	f := b.emptyFolder(monthOf(b.seed, b.base()))
 	var result intake
 	result.server = f.running(ctx, []string{"ingest"}, func(ctx context.Context, s server) { result.receive(ctx, f, s, func() {}) })
 	f.check(ctx)
 	p99, count := percentile(result.waited, 99), time.Duration(len(result.waited))
 	b.add(
-		rateRow("`ingest`: synced acknowledgements", result.rate(), peer, 2),
+		inserting.row("`ingest`: synced acknowledgements", result.rate(), peers, 3),
+		rateRow("The same", result.rate(), "A bare PostgreSQL insert", peers.bareInsert, 0),
+		storingNothing.row("The same", result.rate(), peers, 0),
 		row{work: "`ingest`: p99", figure: duration(p99), target: "under 10 ms", result: judge(p99 < 10*time.Millisecond)},
 		memoryRow("`ingest`", result.server, 0),
 	)
@@ -62,7 +64,7 @@ func (b *bench) ingest(ctx context.Context) {
 }
 
 func (b *bench) serve(ctx context.Context) {
-	peer := b.insertRate()
+	peers := b.peerRates()
 	f := b.emptyFolder(monthOf(b.seed, b.base()))
 	var result intake
 	var lag row
@@ -72,7 +74,7 @@ func (b *bench) serve(ctx context.Context) {
 	})
 	f.check(ctx)
 	b.add(
-		rateRow("`serve`: acknowledged and booked", result.rate(), peer, 1),
+		booking.row("`serve`: acknowledged and booked", result.rate(), peers, 4),
 		row{work: "`serve`: p99", figure: duration(percentile(result.waited, 99))},
 		lag, memoryRow("The larger of `serve`'s two processes", result.server, 0), f.diskRow("after `serve`"),
 	)

@@ -41,10 +41,10 @@ type row struct {
 	result                              result
 }
 
-// rateRow wants a rate of that many times PostgreSQL's.
-func rateRow(work string, rate, peer, times float64) row {
+// rateRow wants a rate of that many times a peer's.
+func rateRow(work string, rate float64, peer string, peerRate, times float64) row {
 	r := row{work: work, figure: number(int(rate)) + "/s"}
-	return r.against("PostgreSQL", number(int(peer))+"/s", rate/peer, times, peer == 0)
+	return r.against(peer, number(int(peerRate))+"/s", rate/peerRate, times, peerRate == 0)
 }
 
 // timeRow wants the work done that many times as fast as `ledger bal`.
@@ -53,10 +53,14 @@ func timeRow(work string, took, peer time.Duration, times float64) row {
 	return r.against("`ledger bal`", duration(peer), peer.Seconds()/took.Seconds(), times, peer == 0)
 }
 
+// against sets no target if wanted is zero.
 func (r row) against(peer, figure string, ratio, wanted float64, absent bool) row {
 	r.beside, r.target, r.result = peer, fmt.Sprintf("%g× or more", wanted), skipped
 	if !absent {
 		r.beside, r.ratio, r.result = peer+", "+figure, fmt.Sprintf("%.2f×", ratio), judge(ratio >= wanted)
+	}
+	if wanted == 0 {
+		r.target, r.result = "", ""
 	}
 	return r
 }

@@ -66,17 +66,22 @@ func secretsOf(history simulator.Options) map[string]schema.Secret {
 // received is a delivery as ingest would have stored it.
 func received(delivery simulator.Delivery, secret schema.Secret) schema.Record {
 	provider, _ := providers.Named(delivery.Provider) // the simulator's are all known
-	signer, sent := provider.(schema.Signer), delivery.Header(delivery.Arrival)
-	var kept schema.Headers
-	for _, name := range signer.HeaderNames() {
-		if name = signer.HeaderPrefix() + name; sent.Get(name) != "" {
-			kept = kept.With(name, sent.Get(name))
-		}
-	}
+	kept := headersOf(provider.(schema.Signer), delivery.Header(delivery.Arrival).Get)
 	return schema.Record{
 		Kind: schema.KindDelivery, At: ledger.InstantOf(delivery.Arrival), Source: delivery.Source, Provider: delivery.Provider,
 		Environment: ledger.Production, SecretID: secret.ID(), Headers: kept, Body: delivery.Body,
 	}
+}
+
+// headersOf picks out a provider's own from a request's.
+func headersOf(signer schema.Signer, get func(name string) string) (kept schema.Headers) {
+	for _, name := range signer.HeaderNames() {
+		name = signer.HeaderPrefix() + name
+		if value := get(name); value != "" {
+			kept = kept.With(name, value)
+		}
+	}
+	return kept
 }
 
 // sellersContracts say, before any delivery, that all but the first wallet of each of a marketplace's sources is a seller's.

@@ -160,7 +160,9 @@ record it holds only the header and a digest. The auditor runs lastro verify aud
 			}
 			output = cmp.Or(output, "lastro-"+month.String()+".audit")
 			err = a.withWorkspace(ctx, visiting, func(w *workspace) error {
-				return writePrivately(output, func(file *os.File) error { return a.signer(w).Export(ctx, file, month) })
+				signer := a.signer(w)
+				signer.Progress = a.progressBar("writing")
+				return writePrivately(output, func(file *os.File) error { return signer.Export(ctx, file, month) })
 			})
 			if err != nil {
 				return err

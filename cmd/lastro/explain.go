@@ -55,7 +55,7 @@ func (a *app) explainCommand() *cobra.Command {
 and corrections, related refunds and disputes, statement lines, exceptions and decisions.
 
 REF is a provider's id, an end-to-end id, an order reference, a log position, or the id of an
-exception or a decision. A CPF, a CNPJ, an entry's id or a webhook's is found by reading the whole log.
+exception or a decision. A CPF or a CNPJ is found in any field. An entry's id or a webhook's is found by reading the whole log.
 A search by CPF or CNPJ is logged, as lastro find's is.
 
 --raw prints the bodies exactly as they came, with nothing masked or made safe for a terminal.`,
@@ -63,12 +63,14 @@ A search by CPF or CNPJ is logged, as lastro find's is.
 		RunE: func(command *cobra.Command, args []string) error {
 			a.output.ShowCPFs = a.output.ShowCPFs || raw
 			return a.withView(command.Context(), viewScope{}, func(w *workspace, view *books.View) error {
+				finder := find.New(a.dataDir, w.log, nil)
+				finder.Index.Progress = a.progressBar("indexing")
 				if explain.IsDocument(args[0]) {
-					if err := find.New(a.dataDir, w.log, nil).Trail.Note(by, ledger.InstantOf(time.Now()), find.ByDocument); err != nil {
+					if err := finder.Trail.Note(by, ledger.InstantOf(time.Now()), find.ByDocument); err != nil {
 						return err
 					}
 				}
-				explainer := explain.Explainer{View: view, Log: w.log, Secrets: auditSecrets(w.config), ShowCPFs: a.output.ShowCPFs}
+				explainer := explain.Explainer{View: view, Log: w.log, Secrets: auditSecrets(w.config), ShowCPFs: a.output.ShowCPFs, Mentioning: finder.Index.Mentioning}
 				found, unknown := explainer.Explain(command.Context(), args[0])
 				if unknown != nil && !errors.Is(unknown, explain.ErrNotFound) {
 					return unknown

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -65,6 +66,9 @@ func (a *app) exportJournalCommand() *cobra.Command {
 				asked.Company = companyOf(w.config)
 				asked.CNPJ = cmp.Or(flagged.CNPJ, asked.CNPJ)
 				maps.Copy(asked.Codes, flagged.Codes)
+				if !isTerminal(a.stdout.to) {
+					reporter.Progress = a.progressBar("exporting")
+				}
 				return a.exportJournal(reporter, asked)
 			})
 		},
@@ -109,8 +113,9 @@ func (a *app) exportWorkbookCommand() *cobra.Command {
 			if err := scope.takeMonth(args); err != nil {
 				return err
 			}
+			defer debug.SetGCPercent(debug.SetGCPercent(50))
 			return a.withReporter(command, scope, func(_ *workspace, reporter *report.Reporter) error {
-				output = cmp.Or(output, reporter.FileName("")+".xlsx")
+				output, reporter.Progress = cmp.Or(output, reporter.FileName("")+".xlsx"), a.progressBar("exporting")
 				err := writePrivately(output, func(file *os.File) error { return reporter.WriteWorkbook(file, language, a.output.ShowCPFs) })
 				return a.show(sheet.Facts().Text("file", output).Flag("closed", reporter.Close != nil).Position(reporter.View.Position).Report(), err)
 			})

@@ -125,12 +125,17 @@ func (a *app) progressBar(doing string) projector.Progress {
 		return nil
 	}
 	var bar *progressbar.ProgressBar
+	var shown, drawn uint64
 	return func(done, total uint64) {
-		if bar == nil {
+		if bar == nil || done < shown { // some work makes several passes
 			bar = progressbar.NewOptions64(int64(total), progressbar.OptionSetWriter(a.stderr), progressbar.OptionSetDescription(doing),
 				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 		}
-		_ = bar.Set64(int64(done)) // a bar that cannot be drawn stops nothing
+		// Drawing takes a lock and the time, which is too much for each record.
+		if shown = done; done == total || done*1000/max(total, 1) != drawn {
+			drawn = done * 1000 / max(total, 1)
+			_ = bar.Set64(int64(done)) // a bar that cannot be drawn stops nothing
+		}
 	}
 }
 

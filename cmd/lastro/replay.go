@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/projector/explain"
 	"github.com/lastro-ledger/lastro/reconcile/sheet"
@@ -17,11 +18,13 @@ import (
 
 func (a *app) replayCommand() *cobra.Command {
 	var from, to string
+	var fromLog bool
 	command := &cobra.Command{
 		Use:   "replay",
 		Short: "Step through the log: each record, its entries and the running balance",
 		Long: `Step through the log, showing each record, what its entries did to each wallet, and that
-wallet's balance just after. It works from the log alone, and neither reads nor changes the books.
+wallet's balance just after. The entries are the books'. With --log-only they are made again from the log's start,
+which takes as long as a rebuild, and the books are neither read nor changed.
 
 --from and --to are inclusive. Each is a position, or a time or date at which records were appended.`,
 		Example: "  lastro replay --from 1040:0 --to 1042:7\n  lastro replay --from 2026-09-30 --to 2026-09-30 --format csv",
@@ -30,13 +33,22 @@ wallet's balance just after. It works from the log alone, and neither reads nor 
 			if err != nil {
 				return err
 			}
-			return explain.Replay(ctx, w.log, first, last, a.progressBar("replaying"), func(steps iter.Seq2[explain.Replayed, error]) error {
-				return a.print(sheet.Facts().Zone().Report(stepsTable(steps)))
-			})
+			show := func(view *books.View) error {
+				return a.print(sheet.Facts().Zone().Report(stepsTable(explain.Replay(ctx, w.log, view, first, last))))
+			}
+			if !fromLog {
+				return w.reconciler(0).WithView(ctx, show)
+			}
+			end, err := w.log.End(ctx)
+			if err != nil {
+				return err
+			}
+			return projector.Scratch{Log: w.log, End: min(end, last.Sequence()), Progress: a.progressBar("replaying")}.With(ctx, show)
 		}),
 	}
 	command.Flags().StringVar(&from, "from", "", "the first `position` or time (default the log's start)")
 	command.Flags().StringVar(&to, "to", "", "the last `position` or time (default the log's end)")
+	command.Flags().BoolVar(&fromLog, "log-only", false, "work from the log alone, and not from the books")
 	return command
 }
 

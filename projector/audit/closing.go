@@ -70,26 +70,6 @@ func restatements(view *books.View) ([]int64, error) {
 	return rows, err
 }
 
-// recomputedTotals returns what the books give for one of the close's days, less the entries of some operations. A key may come more than once.
-func (c *closing) recomputedTotals(view *books.View, day ledger.Day, less []int64) ([]schema.ClosedTotal, error) {
-	if !c.days().Has(day) {
-		return nil, nil
-	}
-	totals, err := view.ClosedTotals(day)
-	if err != nil || len(less) == 0 {
-		return totals, err
-	}
-	for entry, err := range view.Entries(books.EntryFilter{Operations: less, Booked: books.Period{From: day, To: day}}) {
-		if err != nil {
-			return nil, err
-		}
-		for _, p := range entry.Postings {
-			totals = append(totals, schema.ClosedTotal{Wallet: p.Wallet, Day: entry.Booked, Movement: entry.Movement, Account: p.Account, Amount: -p.Amount})
-		}
-	}
-	return totals, nil
-}
-
 // rollForward has each wallet's money at both ends of a close's days, and what moved it.
 type rollForward struct {
 	ends    map[ledger.Wallet][2]ledger.Effect

@@ -51,7 +51,7 @@ func DryRun(ctx context.Context, log schema.Log, booksDir string, progress proje
 	if _, err := projector.LogEnd(ctx, log, before.Position); err != nil {
 		return err
 	}
-	return projector.WithScratchBooks(ctx, log, before.Position.Sequence(), progress, old.tx, func(rebuilt *books.View) error {
+	return projector.Scratch{Log: log, End: before.Position.Sequence(), Progress: progress, Beside: old.tx}.With(ctx, func(rebuilt *books.View) error {
 		after, err := rebuilt.AccountBalances(books.Selection{}, 0)
 		if err != nil {
 			return err

@@ -40,7 +40,8 @@ func TestADryRunShowsWhatOtherRulesBooked(t *testing.T) {
 		for edit, want := range map[string][]string{
 			"": nil,
 			`UPDATE entries SET postings = replace(postings, '3900', '3950') WHERE id = 4;
-			 UPDATE totals SET amount = amount + 50 WHERE amount = 6800`: {"available 267.50 267.00", "d 2026-09-02 39.50 39.00"},
+			 UPDATE monthly_totals SET low = low + 50 WHERE (wallet, account, booked, day) = (
+			 SELECT wallet, account, booked, day FROM monthly_totals JOIN accounts a ON a.id = account WHERE name = 'available' LIMIT 1)`: {"available 267.50 267.00", "d 2026-09-02 39.50 39.00"},
 			"UPDATE entries SET at = at - 86400000000 WHERE id = 4": {"d 2026-09-01 39.00 0.00", "d 2026-09-02 0.00 39.00"},
 			"DELETE FROM entries WHERE id = 9":                      {"g 2026-10-01 0.00 69.00"},
 			"UPDATE entries SET id = id + 100":                      nil,

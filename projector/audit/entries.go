@@ -43,9 +43,6 @@ func (a *Audit) entries(filter books.EntryFilter, wanted func(*Entry) bool) iter
 				yield(Entry{}, err)
 				return
 			}
-			if slices.Contains(a.shortfalls, booked.OperationRow) {
-				continue
-			}
 			entry := Entry{Entry: booked, Maker: makers.Of(&booked), Evidence: makers.Evidence(&booked)}
 			if wanted(&entry) && !yield(entry, nil) {
 				return

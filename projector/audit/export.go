@@ -45,7 +45,7 @@ func (s Signer) Export(ctx context.Context, to io.Writer, month ledger.Month) er
 	if err != nil {
 		return err
 	}
-	walked, err := s.walk(ctx, view, c.Position, func(record *schema.StoredRecord, digest tlog.Hash, _ *tree) error {
+	head, err := s.walk(ctx, view, c.Position, func(record *schema.StoredRecord, digest tlog.Hash) error {
 		line := leafOf(record)
 		ownList := isReviewList(record.Kind) && record.ID == c.Close.Lists.ID
 		if !c.mustShow(record) && !needed.has(record) && !ownList {
@@ -56,7 +56,7 @@ func (s Signer) Export(ctx context.Context, to io.Writer, month ledger.Month) er
 	if err != nil {
 		return err
 	}
-	return file.seal(s, walked.head())
+	return file.seal(s, head)
 }
 
 // ExportChecked is Export, and then checks the file as an auditor will. It reports whether nothing differed.

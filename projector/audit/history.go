@@ -9,6 +9,7 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/projector/tree"
 	"github.com/lastro-ledger/lastro/schema"
 )
 
@@ -35,7 +36,9 @@ type namedCheckpoint struct {
 
 // history is a tree that remembers its head at the positions where checkpoints are expected.
 type history struct {
-	tree
+	edge tree.Edge
+	// last is the position of the latest leaf.
+	last schema.Position
 	// heads holds the zero Head for a position until a record is there.
 	heads  map[schema.Position]Head
 	signed []namedCheckpoint
@@ -44,7 +47,11 @@ type history struct {
 }
 
 func newHistory(keys []note.Verifier) *history {
-	return &history{keys: keys, heads: map[schema.Position]Head{0: new(tree).head()}}
+	return &history{keys: keys, heads: map[schema.Position]Head{0: new(history).head()}}
+}
+
+func (h *history) head() Head {
+	return Head{Position: h.last, Records: h.edge.Size, Root: h.edge.Root()}
 }
 
 // expect asks for the head at a position that is still to come.
@@ -72,7 +79,8 @@ func checkpointsIn(decisions []books.Decision) (positions []schema.Position) {
 }
 
 func (h *history) add(record *schema.StoredRecord, body tlog.Hash) {
-	h.tree.add(record, body)
+	h.edge.Add(tree.Leaf(record, body), nil)
+	h.last = record.Position
 	if _, expected := h.heads[record.Position]; expected {
 		h.heads[record.Position] = h.head()
 	}
@@ -144,7 +152,7 @@ func (h *history) settle() {
 			h.reject(c.Position, "the history is not the one that %s signed: it lacks %s, which %s recorded as lost", c.name, h.Losses[lost], h.Losses[lost].Author)
 		case c.Position > h.last:
 			h.reject(schema.PositionAt(h.last.Sequence()+1, 0),
-				"the records stop at %s, after %d, but %s reached %s, with %d", h.last, h.size, c.name, c.Position, c.Records)
+				"the records stop at %s, after %d, but %s reached %s, with %d", h.last, h.edge.Size, c.name, c.Position, c.Records)
 		case h.heads[c.Position] != c.Head:
 			h.reject(c.Position,
 				"the history is not the one that %s signed: a record after %s and up to %s was changed, added, removed or moved", c.name, agreed, c.Position)

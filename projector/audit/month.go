@@ -44,9 +44,6 @@ type Audit struct {
 	// then is the recomputed books as the close saw them.
 	then     *books.View
 	recorded books.RecordedClose
-	// shortfalls are rows of operations. Books made from part of the history see a shortfall
-	// in each earlier close and restate it, which says nothing of the audited days.
-	shortfalls []int64
 }
 
 // AuditedWallet is a wallet at both ends of the audited days.
@@ -83,10 +80,10 @@ func CheckExport(ctx context.Context, file *os.File, keys []note.Verifier, kept 
 		return err
 	}
 	defer log.close()
-	if err := a.read(ctx, opened, kept, log); err != nil || a.Differences != nil {
+	if err := a.read(ctx, opened, kept, log, progress); err != nil || a.Differences != nil {
 		return conclude(err)
 	}
-	return projector.WithScratchBooks(ctx, log, a.last.Sequence(), progress, nil, func(view *books.View) error {
+	return projector.Scratch{Log: log, End: a.last.Sequence(), Progress: progress, Partial: a.withholdsDeliveries}.With(ctx, func(view *books.View) error {
 		return conclude(a.recompute(view, opened.Books))
 	})
 }
@@ -96,7 +93,8 @@ type auditor struct {
 	found    Audit
 	withheld map[kindAndDay]*withheldRecords
 	// withheldLists has the ids of the closes' lists that the file does not show whole.
-	withheldLists map[string]bool
+	withheldLists       map[string]bool
+	withholdsDeliveries bool
 }
 
 // kindAndDay is all that decides, with its position, whether a record may be withheld.
@@ -111,7 +109,7 @@ type withheldRecords struct {
 }
 
 // read holds the file's records against its checkpoints, and copies them to a log that can be replayed.
-func (a *auditor) read(ctx context.Context, file *sealed, kept []string, log *fileLog) error {
+func (a *auditor) read(ctx context.Context, file *sealed, kept []string, log *fileLog, progress projector.Progress) error {
 	a.found.Checkpoint = file.Checkpoint
 	a.signed = append(a.signed, namedCheckpoint{file.Checkpoint, "the file's seal", 0})
 	for _, position := range append(file.Closes, file.Position) {
@@ -129,7 +127,8 @@ func (a *auditor) read(ctx context.Context, file *sealed, kept []string, log *fi
 			a.countWithheld(record)
 		}
 		a.add(record, body)
-		return log.append(record)
+		progress.Report(record.Position.Sequence(), file.Position.Sequence())
+		return log.append(record, l.Withheld == nil)
 	})
 	if err != nil {
 		return err
@@ -137,7 +136,7 @@ func (a *auditor) read(ctx context.Context, file *sealed, kept []string, log *fi
 	if a.last > file.Position {
 		return &flawError{a.last, "the file has records that its seal's root does not cover"}
 	}
-	a.found.Shown = int(a.size) - a.found.Withheld
+	a.found.Shown = int(a.edge.Size) - a.found.Withheld
 	a.settle()
 	return log.flush()
 }
@@ -149,12 +148,13 @@ func (a *auditor) countWithheld(record *schema.StoredRecord) {
 	}
 	a.withheld[key].count++
 	a.found.Withheld++
+	a.withholdsDeliveries = a.withholdsDeliveries || record.Kind == schema.KindDelivery
 	if isReviewList(record.Kind) {
 		a.withheldLists[record.ID] = true
 	}
 }
 
-// recompute reads the month from books in which every withheld record has become an unreadable one, which books nothing.
+// recompute reads the month from books in which no withheld record has booked anything.
 func (a *auditor) recompute(view *books.View, version string) error {
 	closes, err := view.ActiveDecisions(schema.KindClose)
 	if err != nil {
@@ -166,27 +166,19 @@ func (a *auditor) recompute(view *books.View, version string) error {
 	c, _ := closingOf(closes, closes[len(closes)-1].Close.Month)
 	a.found.Close, a.found.Month, a.found.Days, a.found.RestsOn = c.Decision, c.Close.Month, c.days(), c.previous.Month
 
-	partial := false
 	for key, records := range a.withheld {
 		if c.mustShow(records.first) {
 			a.Differences.add(InFile, records.first.Position, "the file withholds a record that the month may depend on: %s, %s", key.kind, key.day)
 		}
-		if key.kind == schema.KindDelivery {
-			partial = true
-			if key.day > c.days().To {
-				a.found.WithheldLater += records.count
-			}
+		if key.kind == schema.KindDelivery && key.day > c.days().To {
+			a.found.WithheldLater += records.count
 		}
 	}
 	then, err := view.KnownAt(c.Close.Position)
 	if err != nil {
 		return err
 	}
-	if a.found.then = then; partial {
-		if a.found.shortfalls, err = restatements(then); err != nil {
-			return err
-		}
-	}
+	a.found.then = then
 	roll, err := c.opened(view)
 	if err != nil {
 		return err
@@ -197,7 +189,10 @@ func (a *auditor) recompute(view *books.View, version string) error {
 	}
 	for _, day := range days {
 		recorded, recordedErr := books.Collect(view.Recorded(c.Close).Totals(books.Period{From: day, To: day}))
-		totals, err := c.recomputedTotals(then, day, a.found.shortfalls)
+		var totals []schema.ClosedTotal
+		if c.days().Has(day) {
+			totals, err = then.ClosedTotals(day)
+		}
 		if err = cmp.Or(recordedErr, err); err != nil {
 			return err
 		}

@@ -64,7 +64,7 @@ func (n *needs) addShown(ctx context.Context, log schema.Log) error {
 	var ids []string
 	var reader schema.PayloadReader
 	batches := map[schema.Position][]string{}
-	for record, err := range schema.ReadRecords(ctx, log, 0, n.Close.Position) {
+	for record, err := range schema.ScanRecords(ctx, log, 0, n.Close.Position) {
 		if err != nil {
 			return err
 		}

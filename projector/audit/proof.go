@@ -13,6 +13,7 @@ import (
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/books"
+	"github.com/lastro-ledger/lastro/projector/tree"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
 )
@@ -37,32 +38,34 @@ func (s Signer) Prove(ctx context.Context, to io.Writer, reference string, last 
 		return 0, err
 	}
 
-	var leaves []leaf
-	walked, err := s.walk(ctx, view, last, func(record *schema.StoredRecord, _ tlog.Hash, t *tree) error {
-		// A person's record can name many operations, so only deliveries are proved.
-		if record.Kind == schema.KindDelivery && slices.Contains(positions, record.Position) {
-			proved := leafOf(record)
-			proved.Index = t.keepNextPath()
-			leaves = append(leaves, proved)
-		}
-		return nil
-	})
+	stored, head, err := s.headAt(ctx, view, last)
 	if err != nil {
 		return 0, err
+	}
+	var leaves []leaf
+	for _, position := range positions {
+		for record, err := range schema.ReadRecords(ctx, s.Log, position, min(position, last)) {
+			// A person's record can name many operations, so only deliveries are proved.
+			if err == nil && record.Kind == schema.KindDelivery {
+				leaves = append(leaves, leaf{})
+				leaves[len(leaves)-1], err = stored.prove(&record, head)
+			}
+			if err != nil {
+				return 0, err
+			}
+		}
 	}
 	if leaves == nil {
 		return 0, fmt.Errorf("the log has no delivery of %q up to position %s", reference, last)
 	}
 	file, err := newSealer(to, title{Format: proofFormat, Books: books.Version()})
 	for i := 0; i < len(leaves) && err == nil; i++ {
-		if leaves[i].Path, err = tlog.ProveRecord(walked.size, leaves[i].Index, walked); err == nil {
-			err = file.lines.Encode(leaves[i])
-		}
+		err = file.lines.Encode(leaves[i])
 	}
 	if err != nil {
 		return 0, err
 	}
-	return others, file.seal(s, walked.head())
+	return others, file.seal(s, head)
 }
 
 // fewestOthers keeps the deliveries of an operation that hold no other, and of the rest only the smallest for each thing that those do not say.
@@ -97,6 +100,7 @@ func (s Signer) fewestOthers(ctx context.Context, key ledger.Key, positions []sc
 			shown[other.Key] = true
 		}
 	}
+	slices.Sort(kept)
 	return kept, len(shown), nil
 }
 
@@ -146,7 +150,7 @@ func CheckProof(ctx context.Context, file *os.File, keys []note.Verifier, kept [
 	if err == nil {
 		proof.Checkpoint = opened.Checkpoint
 		err = opened.each(ctx, func(l *leaf, record *schema.StoredRecord, body tlog.Hash) error {
-			if l.Withheld != nil || tlog.CheckRecord(l.Path, opened.Records, opened.Root, l.Index, leafHash(record, body)) != nil {
+			if l.Withheld != nil || tlog.CheckRecord(l.Path, opened.Records, opened.Root, l.Index, tree.Leaf(record, body)) != nil {
 				return &flawError{l.Position, "the record's path does not lead to the signed root"}
 			}
 			particulars := providers.ParticularsOf(new(schema.PayloadReader), &record.Record)

@@ -3,10 +3,12 @@ package audit
 import (
 	"context"
 	"fmt"
+	"iter"
 
 	"golang.org/x/mod/sumdb/note"
 	"golang.org/x/mod/sumdb/tlog"
 
+	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 )
@@ -18,6 +20,8 @@ type Signer struct {
 	// View returns the books at the log's end, as projector.Projector.View does.
 	// Nothing is signed for a log that differs from the one they were made from.
 	View func(context.Context) (*books.View, error)
+	// Progress, if set, follows each pass over the whole log.
+	Progress projector.Progress
 }
 
 // Checkpoint returns the signed root of the log up to and including the record at a position.
@@ -27,11 +31,35 @@ func (s Signer) Checkpoint(ctx context.Context, position schema.Position) (strin
 		return "", err
 	}
 	defer view.Close()
-	walked, err := s.walk(ctx, view, position, func(*schema.StoredRecord, tlog.Hash, *tree) error { return nil })
+	_, head, err := s.headAt(ctx, view, position)
 	if err != nil {
 		return "", err
 	}
-	return s.sign(walked.head(), "")
+	return s.sign(head, "")
+}
+
+// headAt returns the books' tree, and its head at a position. It fails unless that tree has the history that the last close signed.
+func (s Signer) headAt(ctx context.Context, view *books.View, position schema.Position) (stored *storedTree, head Head, err error) {
+	closes, err := view.DecisionsOf(schema.KindClose)
+	if err != nil {
+		return nil, head, err
+	}
+	if stored, err = openTree(ctx, s.Log, view); err != nil {
+		return nil, head, err
+	}
+	// Each close was checked against the one before it in the same way.
+	if len(closes) > 0 {
+		last := closes[len(closes)-1].Close
+		then, err := stored.headAt(min(last.Position, view.Position))
+		if signed, unread := OpenCheckpoint(last.Checkpoint, nil); err == nil && unread == nil && signed.Head != then {
+			_, err = s.walk(ctx, view, view.Position, nil) // which passes only if a recorded loss explains it
+		}
+		if err != nil {
+			return nil, head, err
+		}
+	}
+	head, err = stored.headAt(position)
+	return stored, head, err
 }
 
 // sign writes a head as a transparency log's checkpoint: origin, size and root, then lines of our own.
@@ -45,61 +73,72 @@ func (s Signer) sign(head Head, moreLines string) (string, error) {
 	return string(signed), err
 }
 
-// walk returns the tree of the records up to a position, and shows visit each one just before it is added.
+// walk returns the head of the records up to a position, and shows visit, if set, each one with its body's digest.
 // It fails on a log that differs from what the books saw, or from what its own closes signed.
-func (s Signer) walk(ctx context.Context, view *books.View, last schema.Position, visit func(*schema.StoredRecord, tlog.Hash, *tree) error) (*tree, error) {
-	if last > view.Position {
-		return nil, fmt.Errorf("position %s: %w", last, schema.ErrNoRecord)
-	}
-	decisions, err := view.DecisionsInBrief()
+func (s Signer) walk(ctx context.Context, view *books.View, last schema.Position, visit func(*schema.StoredRecord, tlog.Hash) error) (Head, error) {
+	closes, err := view.DecisionsOf(schema.KindClose)
 	if err != nil {
-		return nil, err
+		return Head{}, err
 	}
-	h, digests := newHistory(nil), digestCheck{view: view}
-	h.expectCloses(decisions)
-	for message, err := range s.Log.Read(ctx, 1, last.Sequence()) {
-		var records []schema.StoredRecord
+	h := newHistory(nil)
+	h.expectCloses(closes)
+	for record, err := range schema.ScanRecords(ctx, checkedLog{s.Log, view}, 0, last) {
 		if err == nil {
-			err = digests.check(message)
-		}
-		if err == nil {
-			records, err = message.Records()
-		}
-		for i := 0; i < len(records) && records[i].Position <= last && err == nil; i++ {
-			digest := bodyDigest(&records[i])
-			err = visit(&records[i], digest, &h.tree)
-			h.add(&records[i], digest)
+			digest := bodyDigest(&record)
+			if h.add(&record, digest); visit != nil {
+				err = visit(&record, digest)
+			}
 		}
 		if err != nil {
-			return nil, err
+			return Head{}, err
 		}
+		s.Progress.Report(record.Position.Sequence(), last.Sequence())
 	}
 	for _, c := range h.signed {
 		if head, expected := h.heads[c.Position]; expected && head != c.Head && !h.signedBeforeLoss(c) {
-			return nil, fmt.Errorf("the log is not the one that %s signed; run `lastro verify`", c.name)
+			return Head{}, fmt.Errorf("the log is not the one that %s signed; run `lastro verify`", c.name)
 		}
 	}
-	return &h.tree, nil
+	return h.head(), nil
 }
 
-// digestCheck compares messages, in order from the first, with the digests that the books kept of them.
+// checkedLog is a log that refuses any message from which the books were not made.
+type checkedLog struct {
+	schema.Log
+	view *books.View
+}
+
+// Read implements schema.Log.
+func (l checkedLog) Read(ctx context.Context, from, to uint64) iter.Seq2[schema.Message, error] {
+	return func(yield func(schema.Message, error) bool) {
+		digests := digestCheck{view: l.view, last: to}
+		for message, err := range l.Log.Read(ctx, from, to) {
+			if err == nil {
+				err = digests.check(message)
+			}
+			if !yield(message, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// digestCheck compares messages, in order and up to the last, with the digests that the books kept of them.
 type digestCheck struct {
 	view  *books.View
-	ahead map[uint64]books.Frame
+	last  uint64
+	ahead []byte
 }
 
 func (c *digestCheck) check(message schema.Message) (err error) {
-	const framesPerQuery = 1024
-	if _, read := c.ahead[message.Sequence]; !read {
-		sequences := make([]uint64, framesPerQuery)
-		for i := range sequences {
-			sequences[i] = message.Sequence + uint64(i)
-		}
-		if c.ahead, err = c.view.Frames(sequences...); err != nil {
+	const framesPerQuery = 4096
+	if len(c.ahead) == 0 {
+		if c.ahead, err = c.view.FrameDigests(message.Sequence, min(c.last, message.Sequence+framesPerQuery)); err != nil {
 			return err
 		}
 	}
-	if !c.ahead[message.Sequence].IsOf(message) {
+	kept := c.ahead[:min(len(c.ahead), books.FrameDigestBytes)]
+	if c.ahead = c.ahead[len(kept):]; !(books.Frame{Digest: kept}).IsOf(message) {
 		return &schema.DamageError{Sequence: message.Sequence, Detail: "the message there is not the one from which the books were made"}
 	}
 	return nil

@@ -89,12 +89,12 @@ func (x *examination) run(ctx context.Context, stored *storedBooks, progress pro
 	built := end
 	var beside *sql.Tx
 	if stored != nil {
-		x.digests, x.found.BooksPosition = &digestCheck{view: stored.view}, stored.view.Position
+		x.digests, x.found.BooksPosition = &digestCheck{view: stored.view, last: stored.view.Position.Sequence()}, stored.view.Position
 		built, beside = min(end, x.found.BooksPosition.Sequence()), stored.tx
-		decisions, _ := stored.view.DecisionsInBrief() // only a hint
+		decisions, _ := stored.view.DecisionsOf(schema.KindClose) // only a hint
 		x.expectCloses(decisions)
 	}
-	return projector.WithScratchBooks(ctx, x, built, progress, beside, func(*books.View) error {
+	return projector.Scratch{Log: x, End: built, Progress: progress, Beside: beside}.With(ctx, func(*books.View) error {
 		if err := x.finishLog(ctx, end); err != nil || stored == nil {
 			return err
 		}

@@ -202,7 +202,7 @@ func TestAnEditToAnyColumnOrRowOfTheBooksIsCaught(t *testing.T) {
 	slices.Sort(edits)
 	for _, edit := range slices.Compact(edits) {
 		r := honest
-		if strings.Contains(edit, " surplus") || strings.Contains(edit, " unbooked_changes") { // only the crowd leaves rows there
+		if strings.Contains(edit, " surplus") || strings.Contains(edit, " unbooked_changes") || strings.Contains(edit+" ", " tree ") { // only the crowd leaves rows there
 			r = crowded
 		}
 		r = r.withCopiedBooks(t)

@@ -57,17 +57,7 @@ func (v *View) DecisionsInBrief() ([]Decision, error) {
 	if len(known) > 0 {
 		after = known[len(known)-1].Position
 	}
-	newer, err := collect(v, func(rows *sql.Rows) (d Decision, err error) {
-		var body []byte
-		switch err = rows.Scan(&d.Position, &d.ID, &d.Kind, &d.Author, &d.At, &body); {
-		case err != nil:
-		case d.Kind == schema.KindAdopt:
-			err = json.Unmarshal(body, &d.Decision)
-		default:
-			d.Decision, err = schema.ParseDecision(d.Kind, body)
-		}
-		return d, err
-	}, "SELECT position, id, kind, author, at, iif(brief = '', body, brief) FROM decisions WHERE position > ? AND position <= ? ORDER BY position", after, v.Position)
+	newer, err := v.readDecisions("position > ?", after)
 	if err != nil {
 		return nil, err
 	}
@@ -88,6 +78,25 @@ func (v *View) DecisionsInBrief() ([]Decision, error) {
 		v.shared.decisions.Store(&decisions)
 	}
 	return decisions, nil
+}
+
+// DecisionsOf is DecisionsInBrief for one kind, and reads no other. It does not say which were undone.
+func (v *View) DecisionsOf(kind schema.Kind) ([]Decision, error) {
+	return v.readDecisions("kind = ?", kind)
+}
+
+func (v *View) readDecisions(condition string, arg any) ([]Decision, error) {
+	return collect(v, func(rows *sql.Rows) (d Decision, err error) {
+		var body []byte
+		switch err = rows.Scan(&d.Position, &d.ID, &d.Kind, &d.Author, &d.At, &body); {
+		case err != nil:
+		case d.Kind == schema.KindAdopt:
+			err = json.Unmarshal(body, &d.Decision)
+		default:
+			d.Decision, err = schema.ParseDecision(d.Kind, body)
+		}
+		return d, err
+	}, "SELECT position, id, kind, author, at, iif(brief = '', body, brief) FROM decisions WHERE "+condition+" AND position <= ? ORDER BY position", arg, v.Position)
 }
 
 // ActiveDecisions returns the decisions of one kind that have not been undone, oldest first.

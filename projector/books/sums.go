@@ -1,13 +1,12 @@
 package books
 
 import (
+	"bytes"
 	"cmp"
 	"database/sql"
 	"fmt"
 	"iter"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/schema"
@@ -58,6 +57,24 @@ type Total struct {
 
 // EachTotal yields the sums for a period of booking days, in order of those days. A month of many wallets has millions.
 func (v *View) EachTotal(selection Selection, booked Period) iter.Seq2[Total, error] {
+	return v.eachTotal(selection, booked, v.totalsOf(selection, booked))
+}
+
+// EachCount is EachTotal for a reader of only the Entries, who has no use for some days of some wallets. It may yield those too.
+func (v *View) EachCount(selection Selection, booked Period, except map[ledger.Wallet]Period) iter.Seq2[Total, error] {
+	// A wallet's first and last days are at its place in a text, which SQLite finds quicker than a row.
+	const digits = 5
+	skipped := bytes.Repeat([]byte("0"), 2*digits*len(v.Chart.Wallets))
+	for wallet, days := range except {
+		if id := v.Chart.ID(wallet); id != 0 && 0 < days.From && days.From <= days.To && days.To < 1e5 {
+			copy(skipped[2*digits*(id-1):], fmt.Sprintf("%0*d%0*d", digits, days.From, digits, days.To))
+		}
+	}
+	return v.eachTotal(selection, booked, fmt.Sprintf(`(WITH skipped (days) AS (SELECT x'%x') SELECT t.* FROM %s t, skipped WHERE entries != 0
+		AND day NOT BETWEEN CAST(substr(days, 10 * wallet - 9, 5) AS INTEGER) AND CAST(substr(days, 10 * wallet - 4, 5) AS INTEGER))`, skipped, v.totalsOf(selection, booked)))
+}
+
+func (v *View) eachTotal(selection Selection, booked Period, totals string) iter.Seq2[Total, error] {
 	return func(yield func(Total, error) bool) {
 		blocks, lastBlock, err := v.wholeBlocks()
 		rest := Tally{}
@@ -73,7 +90,7 @@ func (v *View) EachTotal(selection Selection, booked Period) iter.Seq2[Total, er
 		// The table and the last block's entries are both in order, and are merged as they come.
 		waiting := rest.Keys()
 		for row, err := range each(v, sumScanner(), "SELECT booked, day, wallet, movement, account, "+halves+", sum(entries) FROM "+
-			v.totalsOf(selection, booked)+" WHERE block < ? GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5", blocks) {
+			totals+" WHERE block < ? GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5", blocks) {
 			for ; err == nil && len(waiting) > 0 && waiting[0].compare(row.key) <= 0; waiting = waiting[1:] {
 				if more := rest[waiting[0]]; waiting[0] == row.key {
 					row.Entries += more.Entries
@@ -138,7 +155,14 @@ func (v *View) totalsIn(blocks Tally) ([]Total, error) {
 	if err := sums.merge(blocks, func(key TotalKey) (TotalKey, bool) { return key, true }); err != nil {
 		return nil, err
 	}
-	return v.name(Selection{}, sums)
+	totals := make([]Total, len(sums))
+	for i, key := range sums.Keys() {
+		var err error
+		if totals[i], err = v.total(key, *sums[key]); err != nil {
+			return nil, err
+		}
+	}
+	return totals, nil
 }
 
 // Booked returns the first and last booking days of a period on which anything was posted to the wallets, or zeros.
@@ -155,111 +179,4 @@ func (v *View) FirstDay(source string, environment ledger.Environment) (ledger.D
 	return one[ledger.Day](v, daysOfTotals(Period{})+`SELECT ifnull(min(pair & 4294967295), 0) FROM days WHERE EXISTS (
 		SELECT 1 FROM totals CROSS JOIN wallets w ON w.id = wallet WHERE booked = pair >> 32 AND day = pair & 4294967295 AND source = ? AND environment = ?)`,
 		source, environment)
-}
-
-// BookedBalances returns every account's balance at the end of a booking day.
-func (v *View) BookedBalances(selection Selection, through ledger.Day) ([]ledger.Posting, error) {
-	sums, err := v.balanceSums(selection, "booked", through)
-	if err != nil {
-		return nil, err
-	}
-	return v.postings(selection, sums)
-}
-
-// AccountBalances returns every account's balance at an instant, inclusive; at zero, with all that is known.
-func (v *View) AccountBalances(selection Selection, at ledger.Instant) ([]ledger.Posting, error) {
-	// Start from the nearer midnight, then add the entries since, or take away those until.
-	const halfDay = 12 * 60 * 60 * 1_000_000
-	wholeDays := ledger.Day(math.MaxInt32)
-	if at != 0 {
-		wholeDays = (at + halfDay).Day() - 1
-	}
-	sums, err := v.balanceSums(selection, "day", wholeDays)
-	if err == nil && at != 0 {
-		midnight := wholeDays.End()
-		var between Tally
-		if between, err = v.tally("at > ? AND at <= ? AND +id <= ?"+v.postsTo(selection), min(midnight, at), max(midnight, at), v.lastEntry); err == nil {
-			for _, sum := range between {
-				sum.Amount *= ledger.Money(cmp.Compare(at, midnight))
-			}
-			err = sums.merge(between, func(key TotalKey) (TotalKey, bool) { return key.account(), true })
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return v.postings(selection, sums)
-}
-
-func (k TotalKey) account() TotalKey { return TotalKey{Wallet: k.Wallet, Account: k.Account} }
-
-// postsTo returns a further condition on entries, which spares reading those of other wallets where one is selected.
-func (v *View) postsTo(selection Selection) string {
-	if selection.Name == "" {
-		return ""
-	}
-	if ids := v.Chart.ids(selection); len(ids) == 1 {
-		return fmt.Sprintf(" AND instr(postings, '[%d,')", ids[0])
-	}
-	return ""
-}
-
-func (v *View) balanceSums(selection Selection, dayColumn string, through ledger.Day) (Tally, error) {
-	wallets, month := "", through.Month().First()
-	if through < math.MaxInt32 {
-		month = (through + 1).Month().First() // a month's last day needs none of its daily totals
-	}
-	if selection != (Selection{}) {
-		wallets = " AND wallet IN (SELECT value FROM json_each('" + sqlite.List(v.Chart.ids(selection)) + "'))"
-	}
-	query := fmt.Sprintf(strings.ReplaceAll(`
-		SELECT 0, 0, wallet, '', account, sum(high), sum(low), 0 FROM (
-			SELECT wallet, account, `+halves+` FROM monthly_totals WHERE DAY < %[1]d AND block < ?1%[3]s GROUP BY 1, 2
-			UNION ALL
-			SELECT wallet, account, amount >> 32, amount & 4294967295 FROM %[4]s WHERE DAY BETWEEN %[1]d AND %[2]d AND block < ?1
-		) GROUP BY wallet, account`, "DAY", dayColumn), month, through, wallets, v.totalsOf(selection, Period{From: month}))
-	blocks, rest, err := v.wholeBlocks()
-	if err != nil {
-		return nil, err
-	}
-	sums := Tally{}
-	for row, err := range each(v, sumScanner(), query, blocks) {
-		if err != nil {
-			return nil, err
-		}
-		sums[row.key] = &row.Sum
-	}
-	// The entries after the whole blocks are grouped as the query groups those.
-	return sums, sums.merge(rest, func(key TotalKey) (TotalKey, bool) {
-		if dayColumn == "booked" {
-			return key.account(), key.Booked <= through
-		}
-		return key.account(), key.Day <= through
-	})
-}
-
-func (v *View) name(selection Selection, sums Tally) ([]Total, error) {
-	totals := []Total{}
-	for _, key := range sums.Keys() {
-		total, err := v.total(key, *sums[key])
-		if err != nil {
-			return nil, err
-		}
-		if selection.Has(total.Wallet) {
-			totals = append(totals, total)
-		}
-	}
-	return totals, nil
-}
-
-func (v *View) postings(selection Selection, sums Tally) ([]ledger.Posting, error) {
-	totals, err := v.name(selection, sums)
-	postings := make([]ledger.Posting, len(totals))
-	for i, total := range totals {
-		postings[i] = total.Posting
-	}
-	slices.SortFunc(postings, func(a, b ledger.Posting) int {
-		return cmp.Or(a.Wallet.Compare(b.Wallet), cmp.Compare(a.Account, b.Account))
-	})
-	return postings, err
 }

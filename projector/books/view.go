@@ -140,6 +140,11 @@ func (v *View) Frames(sequences ...uint64) (map[uint64]Frame, error) {
 	return bySequence, err
 }
 
+// FrameDigests returns those of the frames from one sequence to another, one after another.
+func (v *View) FrameDigests(from, to uint64) ([]byte, error) {
+	return one[[]byte](v, "SELECT unhex(ifnull(group_concat(hex(digest), ''), '')) FROM (SELECT digest FROM frames WHERE sequence BETWEEN ? AND ? ORDER BY sequence)", from, to)
+}
+
 // Source is what the log has seen of one source.
 type Source struct {
 	Name         string         `json:"source"`

@@ -25,9 +25,11 @@ func (v WriterView) OriginalsAndClaims(targets []string) (originals, claims []Op
 	return v.originalsAndClaims(targets, nil)
 }
 
-// AllTargets returns, in order, every name that some claim gives as its original's.
+// AllTargets returns, in order, every name that some claim gives as its original's, and each end-to-end id
+// that a withdrawal may share with another operation. It is for a build, which leaves no recent names.
 func (v WriterView) AllTargets() ([]string, error) {
-	return column[string](v.View, "SELECT DISTINCT target FROM claims ORDER BY target")
+	return column[string](v.View, `SELECT DISTINCT target FROM claims WHERE payout = 0 OR EXISTS (
+		SELECT 1 FROM names WHERE key BETWEEN payout >> 32 << 32 AND payout | 4294967295 AND key != payout) ORDER BY target`)
 }
 
 // Targets returns, in order, those of the names that some claim gives as its original's.
@@ -37,8 +39,7 @@ func (v WriterView) Targets(names []string) ([]string, error) {
 
 // HasFigures reports whether any month has a total for the wallet with that id.
 func (v WriterView) HasFigures(wallet int64) (bool, error) {
-	return one[bool](v.View, `SELECT EXISTS (SELECT 1 FROM monthly_totals WHERE wallet = ?
-		GROUP BY account, booked, day HAVING sum(amount >> 32) * 4294967296 != -sum(amount & 4294967295))`, wallet)
+	return one[bool](v.View, "SELECT EXISTS (SELECT 1 FROM monthly_totals WHERE wallet = ? AND (high OR low))", wallet)
 }
 
 // Parts returns the bodies of the parts of one kind with that id, in order.

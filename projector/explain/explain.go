@@ -30,10 +30,12 @@ type Explainer struct {
 	// Most, if set, keeps a story quick: it tells that many operations and lines at most, and never reads the whole log.
 	// Otherwise it reads the log for what the books do not index, such as a CPF or a webhook's own id.
 	Most int
+	// Mentioning, if set, spares reading the whole log for a CPF or a CNPJ. It is search.Index.Mentioning.
+	Mentioning func(ctx context.Context, view *books.View, documents []string) (sequences []uint64, through uint64, err error)
 }
 
 // Explain tells the story of a provider's id, an end-to-end id, an order reference, a position, or the id of
-// an exception or a decision. For a CPF or a CNPJ it reads the whole log. The error may be ErrNotFound.
+// an exception or a decision, or of a CPF or a CNPJ. The error may be ErrNotFound.
 func (e Explainer) Explain(ctx context.Context, reference string) (Story, error) {
 	reference = strings.TrimSpace(reference)
 	found, err := e.search(ctx, reference)

@@ -8,7 +8,6 @@ import (
 	"sort"
 
 	"github.com/lastro-ledger/lastro/ledger"
-	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/schema"
 	"github.com/lastro-ledger/lastro/schema/providers"
@@ -30,19 +29,13 @@ type WalletChange struct {
 	Balance books.Balance
 }
 
-// Replay builds scratch books from the log alone, and lends the records from one position to another, both inclusive.
-func Replay(ctx context.Context, log schema.Log, from, to schema.Position, progress projector.Progress, show func(iter.Seq2[Replayed, error]) error) error {
-	end, err := log.End(ctx)
-	if err != nil {
-		return err
+// Replay yields the records from one position to another, both inclusive, with what some books say that each did.
+func Replay(ctx context.Context, log schema.Log, view *books.View, from, to schema.Position) iter.Seq2[Replayed, error] {
+	return func(yield func(Replayed, error) bool) {
+		if err := replay(ctx, log, view, max(from, 1), min(to, view.Position), yield); err != nil {
+			yield(Replayed{}, err)
+		}
 	}
-	return projector.WithScratchBooks(ctx, log, min(end, to.Sequence()), progress, nil, func(view *books.View) error {
-		return show(func(yield func(Replayed, error) bool) {
-			if err := replay(ctx, log, view, max(from, 1), min(to, view.Position), yield); err != nil {
-				yield(Replayed{}, err)
-			}
-		})
-	})
 }
 
 // replay walks the records and their entries side by side, since both are in the order of the log.

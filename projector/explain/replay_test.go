@@ -2,7 +2,6 @@ package explain_test
 
 import (
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 	"testing"
@@ -17,12 +16,10 @@ import (
 	"github.com/lastro-ledger/lastro/schema"
 )
 
-func (r *rig) replay(from, to schema.Position) (steps []explain.Replayed) {
-	require.NoError(r.t, explain.Replay(r.t.Context(), r.Log, from, to, nil, func(all iter.Seq2[explain.Replayed, error]) (err error) {
-		steps, err = books.Collect(all)
-		return err
-	}))
-	return steps
+func (r *rig) replay(from, to schema.Position) []explain.Replayed {
+	view := r.View()
+	defer view.Close()
+	return Must(books.Collect(explain.Replay(r.t.Context(), r.Log, view, from, to)))
 }
 
 func TestReplayRunsToTheSimulatorsBalancesFromAnywhere(t *testing.T) {

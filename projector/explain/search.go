@@ -2,10 +2,12 @@ package explain
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -84,10 +86,10 @@ func (e Explainer) search(ctx context.Context, reference string) (found findings
 	// A shop may use its customers' CPFs as references, so being found is no reason to stop.
 	if spellings := documentSpellings(reference); spellings != nil && (found.empty() || ledger.CPFsIn(spellings[0]) != nil) {
 		spellings = append(spellings, reference)
-		return found, e.scan(ctx, &found, func(text []byte) bool { return holdsAny(text, spellings) })
+		return found, e.scanMentions(ctx, &found, spellings)
 	}
 	if found.empty() && looksLikeID(reference) {
-		err = e.scan(ctx, &found, func(text []byte) bool { return holdsAny(text, []string{reference}) })
+		err = e.scan(ctx, &found, 1, e.View.Position.Sequence(), []string{reference})
 	}
 	if err == nil && found.empty() && derivedID.MatchString(reference) {
 		err = e.scanEntries(&found, reference)
@@ -138,9 +140,23 @@ func (e Explainer) lookUp(ctx context.Context, reference string) (found findings
 	return found, err
 }
 
-// scan reads the whole log for the records that hold some text.
-func (e Explainer) scan(ctx context.Context, found *findings, holds func([]byte) bool) error {
-	for record, err := range schema.ReadRecords(ctx, e.Log, 0, e.View.Position) {
+// scanMentions reads the records that hold a document: those that the index names, and all that it does not have yet.
+func (e Explainer) scanMentions(ctx context.Context, found *findings, spellings []string) (err error) {
+	var sequences []uint64
+	var indexed uint64
+	if e.Mentioning != nil {
+		sequences, indexed, err = e.Mentioning(ctx, e.View, slices.Collect(ledger.DocumentsIn([]byte(spellings[0]))))
+	}
+	for i := 0; i < len(sequences) && err == nil; i++ {
+		err = e.scan(ctx, found, sequences[i], sequences[i], spellings)
+	}
+	return cmp.Or(err, e.scan(ctx, found, indexed+1, e.View.Position.Sequence(), spellings))
+}
+
+// scan reads some of the log's messages for the records that hold one of some words.
+func (e Explainer) scan(ctx context.Context, found *findings, first, last uint64, words []string) error {
+	holds := func(text []byte) bool { return holdsAny(text, words) }
+	for record, err := range schema.ScanRecords(ctx, e.Log, schema.PositionAt(first, 0), min(schema.PositionAt(last, schema.MaxFrameRecords), e.View.Position)) {
 		if err == nil && (holds(record.Body) || holds([]byte(record.Headers))) {
 			err = found.addRecord(e.View, &record, holds)
 		}

@@ -49,7 +49,7 @@ type session struct {
 }
 
 // open runs some work, and runs it again on a new index if this one is damaged.
-func (x Index) open(ctx context.Context, view *books.View, work func(*session) error) (err error) {
+func (x Index) open(ctx context.Context, view *books.View, suffix string, work func(*session) error) (err error) {
 	s := &session{Index: x, ctx: ctx, view: view}
 	if s.key, err = readKey(x.KeyPath); err != nil {
 		return err
@@ -64,10 +64,10 @@ func (x Index) open(ctx context.Context, view *books.View, work func(*session) e
 		defer s.store.close()
 		return work(s)
 	}
-	path := view.Path + fileSuffix
+	path := view.Path + suffix
 	if err = attempt(path); isDamage(err) {
-		for _, suffix := range []string{"", "-wal", "-shm"} {
-			_ = os.Remove(path + suffix) // one that stays fails the next attempt
+		for _, part := range []string{"", "-wal", "-shm"} {
+			_ = os.Remove(path + part) // one that stays fails the next attempt
 		}
 		err = attempt(path)
 	}
@@ -86,7 +86,12 @@ func cannotWrite(err error) bool {
 
 // CatchUp brings the stored index close to a view, unless another process is doing so or it cannot be written.
 func (x Index) CatchUp(ctx context.Context, view *books.View) error {
-	return x.open(ctx, view, (*session).catchUp)
+	return cmp.Or(x.open(ctx, view, fileSuffix, (*session).catchUp), x.open(ctx, view, documentsSuffix, func(s *session) error {
+		if err := s.addRuns(); !cannotWrite(err) {
+			return err
+		}
+		return nil
+	}))
 }
 
 func (s *session) catchUp() error {

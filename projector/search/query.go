@@ -82,7 +82,7 @@ func (h *Hits) trim() {
 
 // Search returns the likeliest so many operations that fit a query. Of equals, the latest comes first.
 func (x Index) Search(ctx context.Context, view *books.View, query Query, most int) (hits Hits, err error) {
-	err = x.open(ctx, view, func(s *session) error {
+	err = x.open(ctx, view, fileSuffix, func(s *session) error {
 		hits = Hits{most: max(most, 1)}
 		if err := s.catchUp(); err != nil {
 			return err

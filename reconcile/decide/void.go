@@ -67,7 +67,7 @@ func (s *Service) voidBySecret(ctx context.Context, view *books.View, earlier *s
 		return reconcile.Invalid.Refuse(text.NoVoidPeriod)
 	}
 	var reader schema.PayloadReader
-	for record, err := range schema.ReadRecords(ctx, s.Log, 0, view.Position) {
+	for record, err := range schema.ScanRecords(ctx, s.Log, 0, view.Position) {
 		if err != nil {
 			return err
 		}

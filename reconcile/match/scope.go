@@ -85,7 +85,8 @@ func (i *Import) Known(at ledger.Instant) ledger.Instant {
 }
 
 // Balances returns those that the import states: its days' closing ones, and then its own.
-func (i *Import) Balances() (stated []schema.StatedBalance) {
+func (i *Import) Balances() []schema.StatedBalance {
+	stated := make([]schema.StatedBalance, 0, len(i.Days)+len(i.Import.Balances))
 	for _, day := range i.Days {
 		if day.Closing.Given {
 			stated = append(stated, schema.StatedBalance{At: day.Day.End(), Available: day.Closing.Value})

@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/lastro-ledger/lastro/ledger"
+	"github.com/lastro-ledger/lastro/projector"
 	"github.com/lastro-ledger/lastro/projector/books"
 	"github.com/lastro-ledger/lastro/reconcile"
 	"github.com/lastro-ledger/lastro/reconcile/text"
@@ -36,6 +37,8 @@ type Reporter struct {
 	Reconciler *reconcile.Reconciler
 	// AccountsIn is the language of accounts' names in tables and journals. By default they are as commands know them.
 	AccountsIn text.Language
+	// Progress, if set, is told in days how far each pass over the period's entries has come.
+	Progress projector.Progress
 
 	latest *books.View
 	closes []books.Decision
@@ -79,9 +82,17 @@ func (r *Reporter) parts() []books.Period {
 // Entries yields the scope's entries that a filter picks, by booking day. It sets the filter's wallets and booking days.
 func (r *Reporter) Entries(filter books.EntryFilter) iter.Seq2[books.Entry, error] {
 	return func(yield func(books.Entry, error) bool) {
+		var days books.Period
+		if r.Progress != nil && filter.Operations == nil {
+			days, _ = r.View.Booked(r.Wallets, r.Period) // the entries meet any error again
+			defer r.Progress(uint64(days.To-days.From+1), uint64(days.To-days.From+1))
+		}
 		for _, part := range r.parts() {
 			filter.Wallets, filter.Booked = r.Wallets, part
 			for entry, err := range r.View.Entries(filter) {
+				if days.To != 0 && err == nil {
+					r.Progress(uint64(entry.Booked-days.From), uint64(days.To-days.From+1))
+				}
 				if !yield(entry, err) || err != nil {
 					return
 				}

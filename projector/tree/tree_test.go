@@ -1,4 +1,4 @@
-package audit
+package tree
 
 import (
 	"crypto/sha256"
@@ -26,28 +26,24 @@ func rfcRoot(leaves []tlog.Hash) tlog.Hash {
 	return sha256.Sum256(slices.Concat([]byte{1}, left[:], right[:]))
 }
 
-func TestEverySmallTreeHasTheRFCsRootAndProvesEachLeaf(t *testing.T) {
-	for size := range 40 {
-		for proved := range max(size, 1) {
-			var streamed tree
-			var leaves []tlog.Hash
-			for i := range size {
-				record := &schema.StoredRecord{Position: schema.PositionAt(1, i)}
-				if i == proved {
-					streamed.keepNextPath()
-				}
-				streamed.add(record, tlog.Hash{})
-				leaves = append(leaves, leafHash(record, tlog.Hash{}))
-			}
-			require.Equal(t, rfcRoot(leaves), streamed.head().Root)
-			assert.Len(t, streamed.edge, bits.OnesCount(uint(size)))
-			assert.LessOrEqual(t, len(streamed.kept), 2*bits.Len(uint(size)))
-			if size > 0 {
-				path, err := tlog.ProveRecord(int64(size), int64(proved), &streamed)
-				require.NoError(t, err)
-				assert.NoError(t, tlog.CheckRecord(path, int64(size), rfcRoot(leaves), int64(proved), leaves[proved]))
-			}
-		}
+func TestEverySmallTreeHasTheRFCsRootAndNodes(t *testing.T) {
+	var edge Edge
+	var leaves []tlog.Hash
+	for size := range 70 {
+		require.Equal(t, rfcRoot(leaves), edge.Root())
+		var whole bool
+		edge, whole = Unpack(edge.Size, edge.Pack())
+		require.True(t, whole)
+		_, whole = Unpack(edge.Size, append(edge.Pack(), 0))
+		assert.False(t, whole)
+
+		leaves = append(leaves, tlog.RecordHash([]byte{byte(size)}))
+		completed := 0
+		edge.Add(leaves[size], func(node Node) {
+			completed++
+			assert.Equal(t, rfcRoot(leaves[node.Number<<node.Level:][:1<<node.Level]), node.Hash)
+		})
+		assert.Equal(t, 1+bits.TrailingZeros(uint(size+1)), completed)
 	}
 }
 
@@ -55,5 +51,5 @@ func TestALeafIsLaidOutAsDocumented(t *testing.T) {
 	record := &schema.StoredRecord{Position: schema.PositionAt(2, 3), Appended: 0x0102, Header: []byte("header"), Record: schema.Record{Body: []byte("body")}}
 	body := sha256.Sum256([]byte("body"))
 	want := sha256.Sum256(slices.Concat([]byte{0}, []byte{0, 0, 0, 0, 0, 2, 0, 3}, []byte{0, 0, 0, 0, 0, 0, 1, 2}, body[:], []byte("header")))
-	assert.Equal(t, tlog.Hash(want), leafHash(record, bodyDigest(record)))
+	assert.Equal(t, tlog.Hash(want), Leaf(record, body))
 }
