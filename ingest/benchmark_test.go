@@ -1,7 +1,6 @@
 package ingest_test
 
 import (
-	"context"
 	"net"
 	"testing"
 
@@ -16,7 +15,7 @@ import (
 func BenchmarkReceive(b *testing.B) {
 	receiver, err := ingest.NewReceiver(ingest.Options{
 		Settings: ingest.Settings{Sources: []ingest.Source{sourceOf("loja", brazilpix.Provider{}, testKey)}},
-		Store:    func(context.Context, schema.Record) error { return nil },
+		Store:    func(schema.Record) error { return nil },
 	})
 	require.NoError(b, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"net/http"
 	"net/netip"
@@ -138,10 +137,7 @@ func (r *Receiver) receive(request *fasthttp.RequestCtx, route *route) {
 		r.options.Quarantine.Trust(senderOf(request))
 	}
 
-	// Not the request's context: that ends when shutdown begins, and this delivery is accepted.
-	ctx, cancel := context.WithTimeout(context.Background(), storeTime)
-	defer cancel()
-	if err := r.options.Store(ctx, delivery); err != nil {
+	if err := r.options.Store(delivery); err != nil {
 		r.failedAt.Store(time.Now().UnixNano())
 		r.refuse(request, route, notStored, err)
 		return

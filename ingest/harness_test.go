@@ -62,7 +62,7 @@ func start(t testing.TB, options ingest.Options) *rig {
 	options.Sources = []ingest.Source{sourceOf("loja", brazilpix.Provider{}, "older", testKey), sourceOf("conta", payzu.Provider{}, testKey)}
 	options.Quarantine, options.Metrics, options.Logger = r, r.registry, slog.New(slog.NewTextHandler(r, nil))
 	if options.Store == nil {
-		options.Store = func(_ context.Context, delivery schema.Record) error {
+		options.Store = func(delivery schema.Record) error {
 			r.locked(func() { r.records = append(r.records, delivery) })
 			return nil
 		}

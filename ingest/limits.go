@@ -14,8 +14,6 @@ const (
 	// memoryWait is how long a large body waits for its share of Limits.LargeBodyMemory.
 	memoryWait = 2 * time.Second
 
-	// storeTime is how long a delivery waits for the store. A provider may stop waiting for us at ten seconds.
-	storeTime = 8 * time.Second
 	// idleTime outlasts the 60 seconds for which proxies commonly reuse a connection.
 	idleTime = 75 * time.Second
 	// lingerTime is how long a refused client may go on sending before it is cut off.

@@ -2,7 +2,6 @@ package ingest_test
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"io"
 	"net"
@@ -115,7 +114,7 @@ func TestLargeBodiesShareBoundedMemoryAndSmallOnesPass(t *testing.T) {
 	entered, release := make(chan struct{}, 2), make(chan struct{})
 	r := start(t, ingest.Options{
 		Limits: ingest.Limits{LargeBodyMemory: schema.MaxDeliveryBytes},
-		Store: func(_ context.Context, delivery schema.Record) error {
+		Store: func(delivery schema.Record) error {
 			if len(delivery.Body) == len(large) {
 				entered <- struct{}{}
 				<-release

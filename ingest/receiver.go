@@ -21,7 +21,8 @@ import (
 )
 
 // Store makes a delivery durable: it returns nil only once the record is synced to disk.
-type Store func(ctx context.Context, delivery schema.Record) error
+// It sets its own limit of time. A provider may stop waiting for us at ten seconds.
+type Store func(delivery schema.Record) error
 
 // Append adds records to the log, and returns nil only once all of them are synced there.
 type Append func(ctx context.Context, records []schema.Record) error

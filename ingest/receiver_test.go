@@ -2,7 +2,6 @@ package ingest_test
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -96,7 +95,7 @@ func TestTheSenderIsWhatOurOwnProxySaw(t *testing.T) {
 
 func TestAFailingStoreAnswers503AndRecovers(t *testing.T) {
 	var full atomic.Bool
-	r := start(t, ingest.Options{Store: func(context.Context, schema.Record) error {
+	r := start(t, ingest.Options{Store: func(schema.Record) error {
 		if full.Load() {
 			return errors.New("no space left on device")
 		}
@@ -118,10 +117,10 @@ func TestAFailingStoreAnswers503AndRecovers(t *testing.T) {
 
 func TestShutdownFinishesWhatItAccepted(t *testing.T) {
 	entered, release := make(chan struct{}), make(chan struct{})
-	r := start(t, ingest.Options{Store: func(ctx context.Context, _ schema.Record) error {
+	r := start(t, ingest.Options{Store: func(schema.Record) error {
 		close(entered)
 		<-release
-		return ctx.Err()
+		return nil
 	}})
 	status, stopped := make(chan int, 1), make(chan error, 1)
 	go func() { status <- r.deliver(testKey, nil) }()

@@ -55,7 +55,7 @@ func (r *rig) dump() (lines []string) {
 	t.Helper()
 	for _, table := range []string{
 		"progress", "frames", "sources", "wallets", "accounts", "operations", "duplicates", "claims", "entries", "totals", "monthly_totals", "parts", "surplus",
-		"unbooked_changes", "exceptions", "decisions", "adoption_names", "lines", "line_names", "(SELECT * FROM names UNION SELECT * FROM recent_names)",
+		"tree", "tree_edge", "delays", "unbooked_changes", "exceptions", "decisions", "adoption_names", "lines", "line_names", "(SELECT * FROM names UNION SELECT * FROM recent_names)",
 	} {
 		rows, err := db.QueryContext(t.Context(), "SELECT * FROM "+table)
 		require.NoError(t, err)

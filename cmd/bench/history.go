@@ -61,7 +61,7 @@ func deliveries(history simulator.Options, want *expected) iter.Seq[simulator.De
 			}
 		},
 		Transaction: func(t simulator.Transaction) {
-			if want.Payment == "" && t.Type == "payment" && t.Status == "completed" {
+			if want.Payment == "" && t.Type == "payment" && t.Status == "completed" && t.Wallet.Source == "loja" && t.Wallet.Environment == "production" {
 				want.Payment = t.ID
 			}
 		},

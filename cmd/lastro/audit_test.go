@@ -243,7 +243,7 @@ func TestReplayShowsTheRunningBalanceWithoutTheBooks(t *testing.T) {
 	f.remove("books")
 	type step struct{ Position, Appended, Available string }
 	replay := func(args ...string) []step {
-		return runJSON[struct{ Steps []step }](f, exitFine, append([]string{"replay"}, args...)...).Steps
+		return runJSON[struct{ Steps []step }](f, exitFine, append([]string{"replay", "--log-only"}, args...)...).Steps
 	}
 	middle := replay("--from", "2:0", "--to", "3:0")
 	require.Len(t, middle, 2)
@@ -255,4 +255,5 @@ func TestReplayShowsTheRunningBalanceWithoutTheBooks(t *testing.T) {
 	f.expect(exitUsage, "replay", "--from", "3:0", "--to", "1:0")
 	f.expect(exitUsage, "replay", "--from", "yesterday")
 	assert.NoDirExists(t, filepath.Join(f.dir, "books"))
+	assert.Equal(t, f.run("replay", "--log-only", "--from", "2:0"), f.run("replay", "--from", "2:0"), "the books say the same")
 }

@@ -51,7 +51,8 @@ func TestProvidersExamplesInAnyOrderAndNumber(t *testing.T) {
 		for _, e := range exceptions {
 			raised = append(raised, e.Kind+" "+e.Amount)
 		}
-		assert.ElementsMatch(t, []string{"fee_missing 100.21", "over_refunded 1399.79", "orphan 250.00", "negative_balance -1499.20"}, raised)
+		// The conflict: the examples give a payment the end-to-end id of a withdrawal.
+		assert.ElementsMatch(t, []string{"conflict 100.21", "fee_missing 100.21", "over_refunded 1399.79", "orphan 250.00", "negative_balance -1499.20"}, raised)
 		if seed == 0 {
 			firstExceptions = exceptions
 		}

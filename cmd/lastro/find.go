@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -37,8 +36,7 @@ A search by name or document is logged in searches.log, with who made it and wit
 				finder.Index.Progress = a.progressBar("indexing")
 				request.Now, request.ShowCPFs = ledger.InstantOf(time.Now()), a.output.ShowCPFs
 				// A search reads tens of megabytes and keeps almost none, so it would collect dozens of times. The limit is for indexing.
-				defer debug.SetGCPercent(debug.SetGCPercent(400))
-				defer debug.SetMemoryLimit(debug.SetMemoryLimit(256 << 20))
+				defer collectLazily(256 << 20)()
 				result, err := finder.Find(command.Context(), view, request)
 				switch {
 				case err != nil:

@@ -106,7 +106,7 @@ func TestBooksOfOtherRulesAreComparedThenRebuiltWithTheChangeReported(t *testing
 	// As if an earlier version had taken a fee of 1.50 from the second payment.
 	f.editBooks(`UPDATE progress SET version = 'sql 1, rules 0';
 		UPDATE entries SET postings = replace(replace(postings, ',1900]', ',1850]'), ',100]', ',150]') WHERE id = 2;
-		UPDATE totals SET amount = amount + CASE amount WHEN 14500 THEN -50 WHEN 500 THEN 50 ELSE 0 END`)
+		UPDATE monthly_totals SET low = low + CASE low WHEN 14500 THEN -50 WHEN 500 THEN 50 ELSE 0 END`)
 	type change struct{ ID, Account, Before, After string }
 	type changes struct{ Accounts, Operations []change }
 	accounts := []change{{"", "available", "144.50", "145.00"}, {"", "expenses:fees:payment", "5.50", "5.00"}}

@@ -88,9 +88,10 @@ func (r *reception) receive(ctx context.Context, listener net.Listener) (err err
 	if err != nil {
 		return err
 	}
-	logReady := func() error { return r.log.Load().Ready() }
+	defer collectLazily(384 << 20)() // above what the limits on bodies and connections allow to be live
 	spooled := spool.Open(spool.Options{
-		DataDir: r.dataDir, MaxBytes: r.settings.Spool.Bytes(), Metrics: r.metrics, Logger: r.logger, Ready: logReady,
+		DataDir: r.dataDir, MaxBytes: r.settings.Spool.Bytes(), Metrics: r.metrics, Logger: r.logger,
+		Ready: func() error { return r.log.Load().Connected() }, // the log looks for room itself, once a frame
 		Store: func(ctx context.Context, delivery schema.Record) error {
 			_, err := r.log.Load().Append(ctx, delivery)
 			return err
@@ -124,7 +125,7 @@ func (r *reception) receive(ctx context.Context, listener net.Listener) (err err
 		return err
 	}
 	reloaded := newReloadGauge(r.metrics)
-	newLogGauge(r.metrics, logReady)
+	newLogGauge(r.metrics, func() error { return r.log.Load().Ready() })
 	stopMetrics, err := r.serveMetrics(r.settings.Metrics.Listen, r.metrics)
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package eventlog
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -18,7 +17,8 @@ import (
 const bulkFrameBytes = 512 << 10
 
 // Append returns the record's position once it is synced to disk. Records that arrive while
-// one frame is syncing go out together as the next. After an error, the record may or may not be in the log.
+// one frame is syncing go out together as the next. After an error, the record may or may not be in the log,
+// and its body may still be read.
 func (l *Log) Append(ctx context.Context, record schema.Record) (schema.Position, error) {
 	if err := checkSize(&record); err != nil {
 		return 0, err
@@ -26,7 +26,6 @@ func (l *Log) Append(ctx context.Context, record schema.Record) (schema.Position
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	record.Body = bytes.Clone(record.Body) // a caller that gives up may reuse its buffer
 	group, index, err := l.queue.join(record, record.StoredSize())
 	if err != nil {
 		return 0, err

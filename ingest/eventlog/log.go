@@ -131,9 +131,12 @@ func Damaged(err error) bool {
 	return errors.As(err, new(*schema.DamageError)) || errors.Is(err, ErrMarkDamaged)
 }
 
-// Ready returns nil while the log is connected, has passed its checks and has room.
+// Connected returns nil while the log is connected and has passed its checks.
+func (l *Log) Connected() error { return l.link.status() }
+
+// Ready returns nil while the log is connected and has room.
 func (l *Log) Ready() error {
-	if err := l.link.status(); err != nil {
+	if err := l.Connected(); err != nil {
 		return err
 	}
 	return l.backend.checkRoom(0)

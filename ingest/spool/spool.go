@@ -46,7 +46,7 @@ CREATE INDEX IF NOT EXISTS frames_depth ON frames (damaged, records);`
 type Options struct {
 	DataDir string
 	// Store takes a new delivery to the log, and Append what is drained.
-	Store  ingest.Store
+	Store  func(ctx context.Context, delivery schema.Record) error
 	Append ingest.Append
 	// Ready, if set, says why the log cannot take a delivery now. That spares the wait.
 	Ready func() error
@@ -68,6 +68,11 @@ type Spool struct {
 	queue   chan pending
 	stop    context.CancelFunc
 	workers sync.WaitGroup
+
+	mu sync.Mutex
+	// shared is the deadline of the deliveries that come by sharedUntil.
+	shared      context.Context
+	sharedUntil time.Time
 }
 
 // Receiving reports whether a process has the data folder's spool open for deliveries.
@@ -105,27 +110,39 @@ func Open(options Options) *Spool {
 
 // Store makes a delivery durable: in the log if it answers in time, else in the spool.
 // One that reaches both is a duplicate like any other.
-func (s *Spool) Store(ctx context.Context, delivery schema.Record) error {
+func (s *Spool) Store(delivery schema.Record) error {
 	triedLog := !s.logAway.Load()
-	if triedLog && s.tryLog(ctx, delivery) == nil {
+	if triedLog && s.tryLog(delivery) == nil {
 		return nil
 	}
 	err := s.write(delivery)
-	if err != nil && !triedLog && s.tryLog(ctx, delivery) == nil { // no room here, but the log is back
+	if err != nil && !triedLog && s.tryLog(delivery) == nil { // no room here, but the log is back
 		return nil
 	}
 	return err
 }
 
-func (s *Spool) tryLog(ctx context.Context, delivery schema.Record) error {
-	ctx, cancel := context.WithTimeout(ctx, s.options.Patience)
-	defer cancel()
+func (s *Spool) tryLog(delivery schema.Record) error {
 	err := s.options.Ready()
 	if err == nil {
-		err = s.options.Store(ctx, delivery)
+		err = s.options.Store(s.deadline(), delivery)
 	}
 	s.noteLog(err)
 	return err
+}
+
+// deadline returns a context that ends in Patience, or up to a twentieth more.
+// Deliveries that come together share one, since a timer for each is a twentieth of what receiving costs.
+func (s *Spool) deadline() context.Context {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if now := time.Now(); now.After(s.sharedUntil) {
+		s.sharedUntil = now.Add(s.options.Patience / 20)
+		ctx, cancel := context.WithDeadline(context.Background(), s.sharedUntil.Add(s.options.Patience))
+		context.AfterFunc(ctx, cancel)
+		s.shared = ctx
+	}
+	return s.shared
 }
 
 // drain empties the spool for as long as it is open. It doubles as the probe that finds the log back.

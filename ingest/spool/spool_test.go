@@ -85,7 +85,7 @@ func awaitDepth(t *testing.T, s *spool.Spool, want int64) {
 func TestAHealthyLogIsWrittenDirectly(t *testing.T) {
 	log := new(flakyLog)
 	s, _ := open(t, spool.Options{DataDir: t.TempDir(), Store: log.store, Append: log.append, MaxBytes: 1})
-	require.NoError(t, s.Store(t.Context(), delivery(1)))
+	require.NoError(t, s.Store(delivery(1)))
 	assert.Equal(t, []schema.Record{delivery(1)}, log.all())
 }
 
@@ -102,7 +102,7 @@ func TestAnOutageAndARestartLoseNothing(t *testing.T) {
 			record.Body = make([]byte, schema.MaxDeliveryBytes)
 		}
 		sent = append(sent, record)
-		senders.Go(func() { assert.NoError(t, s.Store(t.Context(), record)) })
+		senders.Go(func() { assert.NoError(t, s.Store(record)) })
 	}
 	senders.Wait()
 	awaitDepth(t, s, 500)
@@ -126,7 +126,7 @@ func TestOnlyTheFirstDeliveryWaitsForASilentLog(t *testing.T) {
 	log.hanging.Store(true)
 	s, _ := open(t, spool.Options{DataDir: t.TempDir(), Store: log.store, Append: log.append, Patience: 20 * time.Millisecond})
 	for n := range 50 {
-		require.NoError(t, s.Store(t.Context(), delivery(n)))
+		require.NoError(t, s.Store(delivery(n)))
 	}
 	drainAttempts := 1 + int64(time.Since(began)/(5*time.Second))
 	assert.LessOrEqual(t, log.waits.Load(), 1+drainAttempts)
@@ -143,7 +143,7 @@ func TestAFullSpoolRefusesThenRecovers(t *testing.T) {
 			record := delivery(accepted)
 			record.Body = make([]byte, 20<<10)
 			_, _ = rand.Read(record.Body)
-			if err := s.Store(t.Context(), record); err != nil {
+			if err := s.Store(record); err != nil {
 				require.ErrorIs(t, err, spool.ErrFull)
 				return accepted
 			}
@@ -153,7 +153,7 @@ func TestAFullSpoolRefusesThenRecovers(t *testing.T) {
 	require.InDelta(t, 11, accepted, 1)
 
 	log.failing.Store(false)
-	require.NoError(t, s.Store(t.Context(), schema.Record{Body: []byte(rand.Text())}))
+	require.NoError(t, s.Store(schema.Record{Body: []byte(rand.Text())}))
 	awaitDepth(t, s, 0)
 	assert.Len(t, log.all(), accepted+1)
 
@@ -170,7 +170,7 @@ func TestADamagedFrameIsKeptAndHoldsUpNoOther(t *testing.T) {
 	log.failing.Store(true)
 	s, closeSpool := open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append})
 	for n := range 3 {
-		require.NoError(t, s.Store(t.Context(), delivery(n)))
+		require.NoError(t, s.Store(delivery(n)))
 	}
 	closeSpool()
 	alter(t, dir, `UPDATE frames SET frame = substr(frame, 2) WHERE id = 2`)
@@ -187,7 +187,7 @@ func TestFramesThatCannotBeDeletedAreAppendedOnce(t *testing.T) {
 		Store: func(context.Context, schema.Record) error { return errors.New("only the drain gets through") }})
 	alter(t, dir, `CREATE TRIGGER full BEFORE DELETE ON frames BEGIN SELECT raise(ABORT, 'the disk is full'); END`)
 	for n := range 2 {
-		require.NoError(t, s.Store(t.Context(), delivery(n)))
+		require.NoError(t, s.Store(delivery(n)))
 		require.Eventually(t, func() bool { return len(log.all()) > n }, time.Minute, time.Millisecond)
 	}
 	alter(t, dir, `DROP TRIGGER full`)
@@ -207,13 +207,13 @@ func TestASpoolThatIsRemovedOrReplacedWhileOpenLosesNothing(t *testing.T) {
 		log, dir := new(flakyLog), filepath.Join(t.TempDir(), "data")
 		s, closeSpool := open(t, spool.Options{DataDir: dir, Store: log.store, Append: log.append})
 		log.failing.Store(true)
-		require.NoError(t, s.Store(t.Context(), delivery(0)))
+		require.NoError(t, s.Store(delivery(0)))
 		log.failing.Store(false)
 		awaitDepth(t, s, 0) // so that the drain has ids to remember
 		log.failing.Store(true)
-		require.NoError(t, s.Store(t.Context(), delivery(1)))
+		require.NoError(t, s.Store(delivery(1)))
 		require.NoError(t, os.Rename(filepath.Join(dir, removed), filepath.Join(t.TempDir(), "gone")))
-		require.NoError(t, s.Store(t.Context(), delivery(2)))
+		require.NoError(t, s.Store(delivery(2)))
 		closeSpool()
 
 		log.failing.Store(false)

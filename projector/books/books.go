@@ -64,7 +64,7 @@ type Books struct {
 
 // Open opens books of this program's version.
 func Open(ctx context.Context, path string) (*Books, error) {
-	db, err := OpenDatabase(path, "_query_only=1")
+	db, err := OpenDatabase(path, "_query_only=1&_stmt_cache_size=32")
 	if err != nil {
 		return nil, err
 	}

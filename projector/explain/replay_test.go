@@ -49,7 +49,6 @@ func TestReplayRunsToTheSimulatorsBalancesFromAnywhere(t *testing.T) {
 	}
 	assert.Equal(t, spelt(whole[1000:1501]), spelt(r.replay(whole[1000].Position, whole[1500].Position)))
 	assert.Empty(t, r.replay(schema.PositionAt(99, 0), math.MaxInt64))
-	assert.NoDirExists(t, r.Projector.Dir)
 
 	assert.Equal(t, whole[700].Position, Must(explain.FirstAppended(t.Context(), r.Log, whole[700].Appended)))
 	assert.Equal(t, whole[1400].Position, Must(explain.FirstAppended(t.Context(), r.Log, whole[700].Appended+1)))

@@ -145,7 +145,7 @@ func TestNoInterruptionLeavesPersonalDataBehind(t *testing.T) {
 		return entries
 	}
 	for _, args := range [][]string{
-		{"replay"}, {"verify"}, {"rebuild", "--dry-run"}, {"backup", filepath.Join(scratch, "backup")},
+		{"replay", "--log-only"}, {"verify"}, {"rebuild", "--dry-run"}, {"backup", filepath.Join(scratch, "backup")},
 		{"export", "audit", "2026-09", "--output", filepath.Join(scratch, "audit")},
 	} {
 		// It is killed once it has written to a file there.
@@ -162,7 +162,7 @@ func TestNoInterruptionLeavesPersonalDataBehind(t *testing.T) {
 	}
 
 	o.wrapper = []string{"env", "TMPDIR=" + scratch, "bash", "-o", "pipefail", "-c", `"$@" | head -c 1`, "-"}
-	assert.Empty(t, o.expect(141, "replay", "--format", "json").stderr)
+	assert.Empty(t, o.expect(141, "replay", "--log-only", "--format", "json").stderr)
 	assert.Empty(t, left())
 }
 

@@ -240,3 +240,32 @@ func TestABackupThatWasForgottenCanStillBePutIn(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, append(bodiesIn(t, s.all), "{}", "{}", "{}"), bodiesAfterDraining(t, used))
 }
+
+func TestWhatAPowerCutBrokeOfARestoreIsWrittenAgain(t *testing.T) {
+	s := newStopped(t)
+	whole := write(t, open(t, s.dir), backup.Point{})
+	for name, cut := range map[string]func(block []byte) []byte{
+		"cut short":    func(block []byte) []byte { return block[:len(block)*2/3] },
+		"a hole":       func(block []byte) []byte { clear(block[len(block)/3 : len(block)/2]); return block },
+		"only zeros":   func(block []byte) []byte { return make([]byte, len(block)) },
+		"nothing kept": func([]byte) []byte { return nil },
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			restoration, err := eventlog.BeginRestore(t.Context(), eventlog.Options{DataDir: dir})
+			require.NoError(t, err)
+			require.NoError(t, restoration.SetAside(t.Context(), true, 10))
+			require.NoError(t, restoration.Fill(t.Context(), 10, func(yield func(schema.Message, error) bool) {
+				for i := 0; i < len(s.all) && yield(s.all[i], nil); i++ {
+				}
+			}))
+			require.NoError(t, restoration.Close())
+			block, err := os.ReadFile(filepath.Join(dir, blockFile))
+			require.NoError(t, err)
+			require.NoError(t, os.WriteFile(filepath.Join(dir, blockFile), cut(block), 0o600))
+
+			require.NoError(t, restore(t, dir, whole))
+			assert.Equal(t, s.all, messages(t, open(t, dir)))
+		})
+	}
+}
