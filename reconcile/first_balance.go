@@ -49,17 +49,39 @@ func (r *Review) FirstBalance(wallet ledger.Wallet) (ledger.Opening, error) {
 }
 
 func (r *Review) hasEntriesBefore(wallet ledger.Wallet, at ledger.Instant) (bool, error) {
-	// What was booked late is on the first open day at the latest.
-	for total, err := range r.View.EachTotal(books.Selection(wallet), books.Period{To: max(at.Day(), r.firstOpen)}) {
-		if err != nil || total.Day < at.Day() && total.Movement != ledger.OpeningAsserted && total.Amount != 0 {
-			return true, err
+	if r.firstMoved == nil {
+		if err := r.readFirstMoved(); err != nil {
+			return false, err
 		}
+	}
+	if day, moved := r.firstMoved[wallet]; moved && day < at.Day() {
+		return true, nil
 	}
 	if at == at.Day().Start() {
 		return false, nil
 	}
 	balances, err := r.View.Balances(books.Selection(wallet), at-1) // a pull may begin within a day
 	return slices.ContainsFunc(balances, func(b books.Balance) bool { return b.Available != 0 || b.Held != 0 }), err
+}
+
+// readFirstMoved finds the first day on which each wallet's money moved, where that is before some wallet's statements begin.
+func (r *Review) readFirstMoved() error {
+	var latest ledger.Day
+	for _, c := range r.byWallet {
+		if len(c.Covered) > 0 {
+			latest = max(latest, c.Covered[0].From.Day())
+		}
+	}
+	r.firstMoved = map[ledger.Wallet]ledger.Day{}
+	for total, err := range r.View.EachTotalBefore(latest) {
+		if err != nil {
+			return err
+		}
+		if total.Movement != ledger.OpeningAsserted && total.Amount != 0 {
+			r.firstMoved[total.Wallet] = min(total.Day, cmp.Or(r.firstMoved[total.Wallet], total.Day))
+		}
+	}
+	return nil
 }
 
 func (r *Review) sumOfLines(imported *match.Import, during ledger.Span) (sum ledger.Money, err error) {

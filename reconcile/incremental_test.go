@@ -219,7 +219,7 @@ func matchedHarness(t *testing.T) *harness {
 func TestVerifyFindsEditedMatches(t *testing.T) {
 	t.Parallel()
 	for table, edit := range map[string]string{
-		"groups": "DELETE FROM groups WHERE anchor < 0", "counts": "UPDATE counts SET count = 2", "balances": "UPDATE balances SET in_transit = 0",
+		"groups": "DELETE FROM groups WHERE anchor < 0", "counts": "UPDATE counts SET count = 2", "balances": "UPDATE balances SET steps = x'00'",
 		"mispriced": "INSERT INTO mispriced VALUES (1)", "imports": "UPDATE imports SET provider_ids = 1",
 	} {
 		t.Run(table, func(t *testing.T) {

@@ -163,9 +163,14 @@ func (r *periodView) selected() []*comparison {
 
 // straddling returns the balanced groups that lie across the period's start or end.
 func (r *periodView) straddling() (groups []*match.Group) {
+	var scopes []*match.Scope
 	for _, c := range r.selected() {
-		groups = slices.AppendSeq(groups, r.matches.Across(c.Scope, r.during.From-1))
-		for g := range r.matches.Across(c.Scope, r.during.To) {
+		scopes = append(scopes, c.Scope)
+	}
+	atStart, atEnd := r.matches.AllAcross(scopes, r.during.From-1), r.matches.AllAcross(scopes, r.during.To)
+	for _, c := range r.selected() {
+		groups = append(groups, atStart[c.Scope]...)
+		for _, g := range atEnd[c.Scope] {
 			if r.during.Has(g.From) {
 				groups = append(groups, g)
 			}

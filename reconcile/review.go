@@ -32,6 +32,8 @@ type Review struct {
 	confirmed map[string]bool
 	// shownAt has, for those about a time, the other day that a statement gives.
 	shownAt map[string]ledger.Instant
+	// firstMoved is read when first needed.
+	firstMoved map[ledger.Wallet]ledger.Day
 }
 
 // Difference is a finding, with when it matters.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
 	"github.com/lastro-ledger/lastro/ingest/eventlog"
@@ -88,12 +90,43 @@ func (w *workspace) feed() *producer.Producer {
 }
 
 // printFeed writes each page once its snapshot is closed, so a slow reader holds nothing up.
+// printFeed prints each page while the next is read.
 func (a *app) printFeed(ctx context.Context, changes *producer.Producer, options feedOptions) error {
+	defer collectLazily(128 << 20)()
+	out, printing := bufio.NewWriterSize(a.stdout, 64<<10), new(errgroup.Group)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	err := a.readFeed(ctx, changes, options, func(page feed.Page) error {
+		err := printing.Wait()
+		if err == nil {
+			printing.Go(func() (err error) {
+				if err = printChanges(out, page.Changes); err != nil {
+					stop()
+				}
+				return err
+			})
+		}
+		return err
+	})
+	return cmp.Or(printing.Wait(), err)
+}
+
+func printChanges(out *bufio.Writer, changes []feed.Change) error {
+	for i := range changes {
+		line, err := json.Marshal(&changes[i])
+		if err != nil {
+			return err
+		}
+		writeJSONLine(out, line)
+	}
+	return out.Flush()
+}
+
+func (a *app) readFeed(ctx context.Context, changes *producer.Producer, options feedOptions, use func(feed.Page) error) error {
 	request := feed.Request{After: feed.Cursor(options.after), Limit: options.limit}
 	if options.follow {
 		request.Wait = feedWait
 	}
-	out := bufio.NewWriterSize(a.stdout, 64<<10)
 	for warned := false; request.Limit > 0; {
 		page, err := changes.Read(ctx, request)
 		switch {
@@ -109,14 +142,7 @@ func (a *app) printFeed(ctx context.Context, changes *producer.Producer, options
 		case err != nil:
 			return err
 		}
-		for i := range page.Changes {
-			line, err := json.Marshal(&page.Changes[i])
-			if err != nil {
-				return err
-			}
-			writeJSONLine(out, line)
-		}
-		if err := out.Flush(); err != nil || !page.More && !options.follow {
+		if err := use(page); err != nil || !page.More && !options.follow {
 			return err
 		}
 		request.After, request.Limit, warned = page.Cursor, request.Limit-len(page.Changes), false

@@ -60,6 +60,11 @@ func (v *View) EachTotal(selection Selection, booked Period) iter.Seq2[Total, er
 	return v.eachTotal(selection, booked, v.totalsOf(selection, booked))
 }
 
+// EachTotalBefore yields every wallet's sums of the money that moved before a day, whenever it was booked. It may yield others too.
+func (v *View) EachTotalBefore(day ledger.Day) iter.Seq2[Total, error] {
+	return v.eachTotal(Selection{}, Period{}, fmt.Sprintf("(SELECT * FROM totals WHERE +day < %d)", day))
+}
+
 // EachCount is EachTotal for a reader of only the Entries, who has no use for some days of some wallets. It may yield those too.
 func (v *View) EachCount(selection Selection, booked Period, except map[ledger.Wallet]Period) iter.Seq2[Total, error] {
 	// A wallet's first and last days are at its place in a text, which SQLite finds quicker than a row.

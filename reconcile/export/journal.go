@@ -35,6 +35,11 @@ func (o Options) mask(text string) string { return sheet.Options{ShowCPFs: o.Sho
 
 // checkAccountsDiffer refuses an export in which masking would give two wallets one account. Those with a code are safe.
 func checkAccountsDiffer(r *report.Reporter, codes Codes, options Options) error {
+	isMasked := func(name string) bool { return options.mask(name) != name }
+	if !slices.ContainsFunc(r.View.Chart.Wallets, func(w books.ChartedWallet) bool { return isMasked(ledger.Available.FullName(w.Wallet)) }) &&
+		!slices.ContainsFunc(r.View.Chart.Accounts, func(account ledger.Account) bool { return isMasked(string(account)) }) {
+		return nil
+	}
 	balances, err := r.View.AccountBalances(r.Wallets, 0)
 	unmasked := map[string]string{}
 	for _, balance := range balances {

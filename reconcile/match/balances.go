@@ -31,11 +31,44 @@ func (b *Balance) post(account ledger.Account, amount ledger.Money) {
 
 // Balances returns a wallet's, in order.
 func (m *matching) Balances(scope *Scope) []Balance {
-	return slices.Collect(each(m.store, func(rows *sql.Rows) (Balance, error) {
-		var at, available, held, inTransit int64
-		err := rows.Scan(&at, &available, &held, &inTransit)
-		return Balance{ledger.Instant(at), ledger.Money(available), ledger.Money(held), ledger.Money(inTransit)}, err
-	}, "SELECT at, available, held, in_transit FROM balances WHERE scope = ? ORDER BY at", scope.number))
+	for stored := range each(m.store, scanSteps, "SELECT steps FROM balances WHERE scope = ?", scope.number) {
+		stored.accumulate()
+		return stored
+	}
+	return nil
+}
+
+func scanSteps(rows *sql.Rows) (s steps, err error) {
+	var packed sql.RawBytes
+	if err = rows.Scan(&packed); err != nil {
+		return nil, err
+	}
+	u := schema.NewUnpacker(packed)
+	s = make(steps, u.Count())
+	var at ledger.Instant
+	for i := range s {
+		at += ledger.Instant(u.Int())
+		s[i] = Balance{at, ledger.Money(u.Int()), ledger.Money(u.Int()), ledger.Money(u.Int())}
+	}
+	if u.Finish() != nil {
+		return nil, books.ErrAltered
+	}
+	return s, nil
+}
+
+// packSteps packs balances as what each adds to the one before.
+func packSteps(balances []Balance) []byte {
+	var p schema.Packer
+	var last Balance
+	p.Uint(uint64(len(balances)))
+	for _, b := range balances {
+		p.Int(int64(b.At - last.At))
+		p.Int(int64(b.Available - last.Available))
+		p.Int(int64(b.Held - last.Held))
+		p.Int(int64(b.InTransit - last.InTransit))
+		last = b
+	}
+	return p.Bytes
 }
 
 // steps has, for each of some instants in order, what has changed since the one before.
@@ -174,26 +207,26 @@ func (b balanceSheet) addGroup(g *Group, sign ledger.Money) {
 	}
 }
 
+// write stores the wallets' balances that have changed. Every wallet with new ones is among the changes.
 func (b balanceSheet) write(s *store) {
-	rows := s.batch(`INSERT INTO balances ROWS ON CONFLICT DO UPDATE SET
-		available = available + excluded.available, held = held + excluded.held, in_transit = in_transit + excluded.in_transit`)
+	rows := s.batch("INSERT OR REPLACE INTO balances ROWS")
 	defer rows.flush()
-	write := func(scope *Scope, balance Balance) {
-		rows.add(int64(scope.number), int64(balance.At), int64(balance.Available), int64(balance.Held), int64(balance.InTransit))
-	}
 	for scope, changes := range b.changes {
+		added, transit := b.added[scope], b.transit[scope]
+		if added == nil && !slices.ContainsFunc(changes, func(change Balance) bool { return change != Balance{At: change.At} }) {
+			continue
+		}
 		changes.accumulate()
-		for _, change := range changes {
-			if change != (Balance{At: change.At}) {
-				write(scope, change)
-			}
+		transit.accumulate()
+		balances := b.Balances(scope)
+		for i := range balances {
+			balances[i].add(changes[i])
 		}
-	}
-	for scope, added := range b.added {
-		b.transit[scope].accumulate()
-		for i, balance := range added {
-			balance.add(b.transit[scope][i])
-			write(scope, balance)
+		for i := range added {
+			added[i].add(transit[i])
 		}
+		balances = append(balances, added...)
+		slices.SortFunc(balances, func(a, b Balance) int { return cmp.Compare(a.At, b.At) })
+		rows.add(int64(scope.number), packSteps(balances))
 	}
 }

@@ -52,14 +52,8 @@ CREATE TABLE counts (
 ) WITHOUT ROWID;
 
 -- A wallet's balances in the books, at each instant for which an import gives one or at which it ends.
-CREATE TABLE balances (
-    scope      INTEGER NOT NULL,
-    at         INTEGER NOT NULL,
-    available  INTEGER NOT NULL,
-    held       INTEGER NOT NULL,
-    in_transit INTEGER NOT NULL, -- what balanced groups with members on both sides of it have given the provider and not the books
-    PRIMARY KEY (scope, at)
-) WITHOUT ROWID;
+-- A reader needs all of them, so they are one row.
+CREATE TABLE balances (scope INTEGER PRIMARY KEY, steps BLOB NOT NULL);
 
 -- Operations with a fee that is not the contract's.
 CREATE TABLE mispriced (operation INTEGER PRIMARY KEY);

@@ -60,6 +60,8 @@ type Snapshot struct {
 	matching
 	// ownView is set where View is a later one than the caller's.
 	ownView bool
+	// unsettled has the sides that have anything left, once that is known.
+	unsettled map[int32]bool
 }
 
 // Err returns the first failure of the queries. A table or a row that should be there and is not is damage.

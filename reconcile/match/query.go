@@ -17,18 +17,33 @@ func (s *Snapshot) Scopes() []*Scope {
 	return slices.DeleteFunc(slices.Clone(s.scopes), func(scope *Scope) bool { return scope.Imports == nil })
 }
 
-// window picks a side's groups of one class that end from one instant to another, and begin by a third.
-type window [5]int64
+// window picks the groups of one class that end from one instant to another, and begin by a third.
+type window [4]int64
 
-func windowOf(c class, scope *Scope, ending ledger.Span, beginningBy ledger.Instant) window {
-	return window{int64(c), int64(scope.side()), int64(ending.From), int64(ending.To), int64(beginningBy)}
+func windowOf(c class, ending ledger.Span, beginningBy ledger.Instant) window {
+	return window{int64(c), int64(ending.From), int64(ending.To), int64(beginningBy)}
 }
 
-// groupsIn yields the groups in some windows, in the order in which they end. Free receipts come with every shop's.
+// groupsIn yields a scope's groups in some windows, in the order in which they end. Free receipts come with every shop's.
 func (m *matching) groupsIn(scope *Scope, windows ...window) iter.Seq[*Group] {
 	return m.groupsFrom(scope, each(m.store, scanRow, "SELECT "+rowColumns+` FROM json_each(?) j CROSS JOIN groups g INDEXED BY groups_by_time
-		ON class = j.value ->> 0 AND side = j.value ->> 1 AND last BETWEEN j.value ->> 2 AND j.value ->> 3 AND first <= j.value ->> 4
-		ORDER BY last, anchor, entry`, sqlite.List(windows)))
+		ON class = j.value ->> 0 AND side = ? AND last BETWEEN j.value ->> 1 AND j.value ->> 2 AND first <= j.value ->> 3
+		ORDER BY last, anchor, entry`, sqlite.List(windows), scope.side()))
+}
+
+// sidesIn returns the sides of some scopes that have a group in one of the windows. Few of a marketplace's do, which spares a query for each of the rest.
+func (m *matching) sidesIn(scopes []*Scope, windows ...window) map[int32]bool {
+	sides, found := make([]int32, len(scopes)), map[int32]bool{}
+	for i, scope := range scopes {
+		sides[i] = scope.side()
+	}
+	for _, w := range windows {
+		for side := range each(m.store, sqlite.Value[int32], `SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM groups INDEXED BY groups_by_time
+			WHERE class = ? AND side = value AND last BETWEEN ? AND ? AND first <= ?)`, sqlite.List(sides), w[0], w[1], w[2], w[3]) {
+			found[side] = true
+		}
+	}
+	return found
 }
 
 // groupsFrom unpacks rows. Given a scope, it leaves out those of others.
@@ -49,28 +64,38 @@ func (m *matching) groupsFrom(scope *Scope, rows iter.Seq[row]) iter.Seq[*Group]
 	}
 }
 
-func (m *matching) balancedIn(scope *Scope, endingFrom, beginningBy ledger.Instant) iter.Seq[*Group] {
-	var windows []window
+func balancedWindows(endingFrom, beginningBy ledger.Instant) (windows []window) {
 	for i, c := range balancedClasses() {
-		windows = append(windows, windowOf(c, scope, ledger.Between(endingFrom, beginningBy.Add(lengths[i])), beginningBy))
+		windows = append(windows, windowOf(c, ledger.Between(endingFrom, beginningBy.Add(lengths[i])), beginningBy))
 	}
-	return m.groupsIn(scope, windows...)
+	return windows
 }
 
 // Balanced yields a scope's balanced groups that meet a span, adoptions aside.
 func (m *matching) Balanced(scope *Scope, during ledger.Span) iter.Seq[*Group] {
-	return m.balancedIn(scope, during.From, during.To)
+	return m.groupsIn(scope, balancedWindows(during.From, during.To)...)
 }
 
 // Across yields those with a member up to an instant, and another after it.
 func (m *matching) Across(scope *Scope, at ledger.Instant) iter.Seq[*Group] {
-	return m.balancedIn(scope, at+1, at)
+	return m.groupsIn(scope, balancedWindows(at+1, at)...)
+}
+
+// AllAcross is Across for many scopes.
+func (m *matching) AllAcross(scopes []*Scope, at ledger.Instant) map[*Scope][]*Group {
+	sides, groups := m.sidesIn(scopes, balancedWindows(at+1, at)...), map[*Scope][]*Group{}
+	for _, scope := range scopes {
+		if sides[scope.side()] {
+			groups[scope] = slices.Collect(m.Across(scope, at))
+		}
+	}
+	return groups
 }
 
 func (s *Snapshot) free(scope *Scope, during ledger.Span, classes ...class) (members []Member) {
 	var windows []window
 	for _, c := range classes {
-		windows = append(windows, windowOf(c, scope, during, during.To))
+		windows = append(windows, windowOf(c, during, during.To))
 	}
 	for g := range s.groupsIn(scope, windows...) {
 		members = append(append(members, g.Lines...), g.Items...)
@@ -105,13 +130,19 @@ type Unsettled struct {
 
 // Unsettled returns what is left of a scope.
 func (s *Snapshot) Unsettled(scope *Scope) (left Unsettled) {
-	always := ledger.Between(math.MinInt64, ledger.Never)
-	windows := []window{windowOf(open, scope, always, ledger.Never)}
+	always := func(c class) window { return windowOf(c, ledger.Between(math.MinInt64, ledger.Never), ledger.Never) }
+	if s.unsettled == nil {
+		s.unsettled = s.sidesIn(s.scopes, always(open), always(freeLine), always(freeItem), always(freeDebit))
+	}
+	if !s.unsettled[scope.side()] {
+		return left
+	}
+	windows := []window{always(open)}
 	if scope.Subject != schema.BankStatement {
-		windows = append(windows, windowOf(freeLine, scope, always, ledger.Never))
+		windows = append(windows, always(freeLine))
 	}
 	for _, covered := range scope.Covered {
-		windows = append(windows, windowOf(freeItem, scope, covered, ledger.Never), windowOf(freeDebit, scope, covered, ledger.Never))
+		windows = append(windows, windowOf(freeItem, covered, ledger.Never), windowOf(freeDebit, covered, ledger.Never))
 	}
 	var p pool
 	var adopted []*Group

@@ -22,7 +22,7 @@ import (
 var tablesSQL string
 
 // fileSuffix goes after the name of the books' file. Raise its number whenever the SQL, the packing or a rule of matching changes.
-const fileSuffix = "-matches-2"
+const fileSuffix = "-matches-3"
 
 // store is a connection to the matches. It is a file of its own, so that matching never keeps the projector waiting.
 // Its first error stays, and makes every later call do nothing.

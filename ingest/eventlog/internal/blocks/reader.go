@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// chunkBytes is read at a time, unless one message is longer.
+	// chunkBytes is the most that is read at a time, unless one message is longer. For a few messages, usualBytes are read for each.
 	chunkBytes = 256 << 10
+	usualBytes = 1 << 10
 	// near is how many messages past a known place are likely to be in its block.
 	near = 4096
 )
@@ -64,7 +65,7 @@ func (r *Reader) readFrom(at place, from, to uint64) (messages []schema.Message)
 	}
 	defer source.Close()
 	b := block{checksum: newChecksum(at.file.key)}
-	for buffer := make([]byte, chunkBytes); messages == nil; {
+	for buffer := make([]byte, min(to-at.sequence+4, chunkBytes/usualBytes)*usualBytes); messages == nil; {
 		r.remember(at)
 		n, _ := source.ReadAt(buffer, at.offset) // what cannot be read is missing
 		b.data = buffer[:n]
