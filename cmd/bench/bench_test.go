@@ -38,7 +38,7 @@ func TestEverySectionRunsOnATinyLedger(t *testing.T) {
 	require.NoError(t, command.ExecuteContext(t.Context()))
 	for _, text := range []string{
 		"--seed 7", "in PostgreSQL |  | 4× or more | skipped |", "A receiver storing nothing, ", "books behind", "`rebuild`, 1,000", "`verify`, 1,000",
-		"roll-forward", "statement lines", "`export audit", "Console `/overview`", "`POST /close", "100 wallets, 10 openings", "50 wallets active",
+		"roll-forward", "statement lines", "times `rebuild`", "`export audit", "Console `/overview`", "`POST /close", "100 wallets, 10 openings", "50 wallets active",
 	} {
 		assert.Contains(t, printed.String(), text)
 	}

@@ -38,7 +38,12 @@ const (
 /close
 /aging
 /exports
-/sources`
+/sources
+/wallets
+/sellers
+/result
+/rules
+/requests`
 
 	// otherRoutes are the rest of the API. The fields of a POST go as JSON, or with the file named by "file".
 	otherRoutes = `GET /items?movement=dispute_loss
@@ -47,6 +52,8 @@ GET /items?direction=in&from=$MONTH-01&to=$TO
 GET /report?kind=items
 GET /workbook
 GET /journal?as=hledger&summed=true
+GET /feed?limit=1000
+GET /decisions/csv
 POST /delivery position=$POSITION
 POST /imports/upload file=$STATEMENT > $UPLOADED
 GET /imports/preview?upload=$UPLOAD&subject=statement&source=loja&wallet=principal
@@ -61,6 +68,9 @@ POST /adjustments/opening source=loja wallet=loja-centro available=1 at=$DAY rea
 POST /fees kind=refund source=loja from=$FROM fixed=0.25
 POST /delivery/void position=$POSITION reason=test > $DECIDED
 POST /decision/undo id=$DECISION reason=test
+POST /wallets/owner source=loja wallet=loja-sul owner=seller reason=test
+GET /seller?source=loja&wallet=loja-sul&from=$MONTH-01&to=$TO
+GET /sellers/zip?from=$MONTH-01&to=$TO
 POST /close month=$MONTH reason=test
 GET /compare`
 )
@@ -79,7 +89,7 @@ func (b *bench) console(ctx context.Context) {
 			}
 		})
 		if i > 0 {
-			b.add(memoryRow(o.label("`serve`'s second process, with the console in use"), used, 0))
+			b.add(memoryRow(o.label("`serve`'s second process, after the pages, an import, a workbook and a close"), used, 700*megabyte))
 		}
 		o.remove()
 	}

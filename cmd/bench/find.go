@@ -31,6 +31,8 @@ func (b *bench) find(ctx context.Context) {
 	}
 	b.add(row{work: f.label("The first `find`, which makes the index"), figure: fmt.Sprintf("%s, %d MB; %d bytes a delivery on disk",
 		duration(first.Wall), first.PeakBytes/megabyte, size/int64(f.want.Deliveries))})
+	f.run(ctx, nil, "explain", f.want.CPF)
+	b.add(f.diskRow(f.label("with both search indexes")))
 
 	const payment = `{"event":"payment_completed","timestamp":"%sT15:00:00Z","data":{"transactionId":"late","amount":29.9,"feeAmount":0.3}}`
 	f.running(ctx, []string{"ingest"}, func(ctx context.Context, s server) { s.post(ctx, "payment_completed", fmt.Sprintf(payment, middleDay)) })

@@ -66,6 +66,8 @@ func sections() []section {
 		{"queries", (*bench).queries},
 		{"find", (*bench).find},
 		{"reconcile", (*bench).reconcile},
+		{"audit", (*bench).audit},
+		{"restore", (*bench).restore},
 		{"commands", (*bench).commands},
 		{"console", (*bench).console},
 		{"growth", (*bench).growth},
@@ -97,8 +99,8 @@ func newCommand() *cobra.Command {
 		Long: `Build Lastro and measure it beside PostgreSQL and ledger. Run it in the repository, on an idle machine.
 Everything is written under TMPDIR, which must be on the disk to be measured.
 
-Above a million deliveries, the history gets a month for each million. ledger would not fit in memory,
-so it still runs on a million, and Lastro is measured at both sizes.`,
+The main ledger is a year of deliveries, one to a frame, with a wallet for each 200 of them up to 5,000.
+Above a million, ledger would not fit in memory, so it still runs on a million, and Lastro is measured at both sizes.`,
 		Example:      "  go run ./cmd/bench\n  go run ./cmd/bench --only rebuild,queries --keep /var/tmp/ledgers --no-peers",
 		Args:         cobra.NoArgs,
 		SilenceUsage: true,

@@ -54,8 +54,8 @@ func (b *bench) ingest(ctx context.Context) {
 	p99, count := percentile(result.waited, 99), time.Duration(len(result.waited))
 	b.add(
 		inserting.row("`ingest`: synced acknowledgements", result.rate(), peers, 3),
-		rateRow("The same", result.rate(), "A bare PostgreSQL insert", peers.bareInsert, 0),
-		storingNothing.row("The same", result.rate(), peers, 0),
+		rateRow("`ingest`", result.rate(), "A bare PostgreSQL insert", peers.bareInsert, 0),
+		storingNothing.row("`ingest`", result.rate(), peers, 0),
 		row{work: "`ingest`: p99", figure: duration(p99), target: "under 10 ms", result: judge(p99 < 10*time.Millisecond)},
 		memoryRow("`ingest`", result.server, 0),
 	)

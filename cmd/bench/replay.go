@@ -25,9 +25,8 @@ func (b *bench) rebuild(ctx context.Context) {
 			atBase = used.Wall
 			b.add(timeRow(work, used.Wall, peer, 2), memoryRow(work, used, 512*megabyte))
 		} else {
-			b.add(growthRow(work, used.Wall, atBase, 1.2*float64(b.deliveries)/million), memoryRow(work, used, gigabyte))
+			b.add(growthRow(work, used.Wall, atBase, 1.2*float64(b.deliveries)/million), memoryRow(work, used, 512*megabyte))
 		}
-		b.add(f.diskRow(f.label("after `rebuild`")))
 	}
 }
 

@@ -39,6 +39,7 @@ func (b *bench) workbench(ctx context.Context, deliveries int) workbench {
 	f := b.copyOf(ctx, original(ctx, deliveries))
 	o := newWorkbench(f, f.firstDay())
 	o.figures["POSITION"] = fmt.Sprint(f.want.Deliveries*23/24, ":0") // a delivery of the open month
+	o.figures["LATER"] = fmt.Sprint(f.want.Deliveries*23/24+min(1000, deliveries/100), ":0")
 	o.figures["STATEMENT"] = filepath.Join(f.dir, statementFile)
 	o.noteException(ctx)
 	return o
