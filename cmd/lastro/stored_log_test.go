@@ -61,6 +61,18 @@ func TestAStoredLogOfFormat1OpensToTheSameFigures(t *testing.T) {
 	}
 }
 
+func TestAStoredLogThatWentOnInFormat2OpensToTheSameFigures(t *testing.T) {
+	t.Parallel()
+	earlier := formatOne(t)
+	f := folder{t, filepath.Join("..", "..", "fixtures", "logs", "format-2")}.clone(t)
+	want := earlier.balances()
+	want["banco production principal"], want["loja production vendedor"] = "35.50 0.00", "79.20 0.00"
+	assert.Equal(t, want, f.balances())
+	verified := f.run("verify", "--checkpoint", filepath.Join(f.dir, "checkpoint"), "--key", filepath.Join(f.dir, "lastro.pub"), "--key", filepath.Join(earlier.dir, "lastro.pub"))
+	assert.Contains(t, verified, "checkpoints valid: 12")
+	f.run("export", "audit", "2026-11", "--output", filepath.Join(f.dir, "2026-11"))
+}
+
 // adoptedUnderRules1 returns a copy of a ledger that the first release made, with the evidence that it wrote. It has a
 // split adopted as two payments, an adoption whose import was withdrawn, and a time that those rules could not read.
 func adoptedUnderRules1(t *testing.T) folder {

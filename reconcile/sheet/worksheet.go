@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/lastro-ledger/lastro/ledger"
 )
@@ -47,18 +49,43 @@ func (w *workbook) writeTable(table Table) error {
 		}
 		s.letters, s.widths[i] = append(s.letters, letter), utf8.RuneCountInString(w.Word(column.Key))
 	}
-	for row, err := range table.Rows {
-		if err == nil {
-			err = s.add(row)
-		}
-		if err != nil {
-			return err
-		}
+	if err := s.addRows(); err != nil {
+		return err
 	}
 	if err := s.writeSample(); err != nil {
 		return err
 	}
 	return s.end()
+}
+
+// addRows writes each run of rows while the next is read.
+func (s *worksheets) addRows() error {
+	const runCells = 16 << 10
+	var writing errgroup.Group
+	var read, written []Cell
+	handOver := func() error {
+		if err := writing.Wait(); err != nil {
+			return err
+		}
+		read, written = written[:0], read
+		run := written
+		writing.Go(func() (err error) {
+			for width := len(s.widths); len(run) > 0 && err == nil; run = run[width:] {
+				err = s.add(run[:width])
+			}
+			return err
+		})
+		return nil
+	}
+	for row, err := range s.table.Rows {
+		if read = append(read, row...); err == nil && len(read) >= runCells {
+			err = handOver()
+		}
+		if err != nil {
+			return cmp.Or(writing.Wait(), err)
+		}
+	}
+	return cmp.Or(handOver(), writing.Wait())
 }
 
 func (s *worksheets) add(row []Cell) error {
