@@ -26,7 +26,7 @@ const (
 const livePragmas = "PRAGMA temp_store = MEMORY; PRAGMA wal_autocheckpoint = 3000; PRAGMA journal_size_limit = 67108864;"
 
 // bulkPragmas set the cache after the page size, because SQLite counts it in pages at once.
-const bulkPragmas = "PRAGMA page_size = 16384; PRAGMA cache_size = -65536;"
+const bulkPragmas = "PRAGMA page_size = 16384; PRAGMA cache_size = -16384;"
 
 // readingPragmas make a reader of the connection that built some books, and give back its cache.
 const readingPragmas = "PRAGMA query_only = 1; PRAGMA cache_size = -2000;"

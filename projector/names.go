@@ -34,7 +34,7 @@ type keyBucket struct {
 	chunks []int64
 }
 
-const chunkBytes = 32 << 10
+const chunkBytes = 16 << 10
 
 func newNameIndex(dir string) (*nameIndex, error) {
 	spill, err := disk.Scratch(dir)

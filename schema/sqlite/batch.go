@@ -32,7 +32,10 @@ func (b *Batch) Full() bool { return len(b.values) >= rowsPerRun*b.columns }
 
 // Take empties the batch and returns what it had, which is good until the next Take.
 func (b *Batch) Take() (taken Batch) {
-	taken, b.values, b.spare = *b, b.spare[:0], b.values
+	const mostKept = 1 << 16 // so that one large batch does not hold its memory for good
+	if taken, b.values, b.spare = *b, b.spare[:0], b.values; cap(b.spare) > mostKept {
+		b.spare = nil
+	}
 	return taken
 }
 
