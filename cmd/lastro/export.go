@@ -66,7 +66,7 @@ func (a *app) exportJournalCommand() *cobra.Command {
 				asked.Company = companyOf(w.config)
 				asked.CNPJ = cmp.Or(flagged.CNPJ, asked.CNPJ)
 				maps.Copy(asked.Codes, flagged.Codes)
-				if !isTerminal(a.stdout.to) {
+				if isOrdinaryFile(a.stdout.to) { // a pipe may end on the terminal that has the bar
 					reporter.Progress = a.progressBar("exporting")
 				}
 				return a.exportJournal(reporter, asked)

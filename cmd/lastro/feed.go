@@ -89,8 +89,7 @@ func (w *workspace) feed() *producer.Producer {
 	return producer.New(spooledBooks{w.projector, w}, w.log)
 }
 
-// printFeed writes each page once its snapshot is closed, so a slow reader holds nothing up.
-// printFeed prints each page while the next is read.
+// printFeed writes each page once its snapshot is closed, so a slow reader holds nothing up. The next is read meanwhile.
 func (a *app) printFeed(ctx context.Context, changes *producer.Producer, options feedOptions) error {
 	defer collectLazily(128 << 20)()
 	out, printing := bufio.NewWriterSize(a.stdout, 64<<10), new(errgroup.Group)

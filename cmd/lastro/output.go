@@ -151,3 +151,12 @@ func isTerminal[T any](stream T) bool {
 	file, isFile := any(stream).(*os.File)
 	return isFile && term.IsTerminal(int(file.Fd()))
 }
+
+func isOrdinaryFile(stream io.Writer) bool {
+	file, isFile := stream.(*os.File)
+	if !isFile {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
+}

@@ -61,6 +61,7 @@ func TestADamagedHashIsNeverSigned(t *testing.T) {
 		"UPDATE tree SET position = position - 1 WHERE level = 6 AND number = 4",
 		"UPDATE tree_edge SET hashes = zeroblob(length(hashes))",
 		"UPDATE tree_edge SET records = records - 1",
+		"DELETE FROM tree_edge",
 	} {
 		damaged := r.withCopiedBooks(t)
 		damaged.editBooks(damage)

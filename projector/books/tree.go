@@ -16,7 +16,7 @@ type TreeView struct{ *View }
 
 // Edge returns the tree of every record in the books.
 func (v TreeView) Edge() (tree.Edge, error) {
-	return sqlite.First(each(v.View, func(rows *sql.Rows) (edge tree.Edge, err error) {
+	edge, err := sqlite.First(each(v.View, func(rows *sql.Rows) (edge tree.Edge, err error) {
 		var packed []byte
 		if err = rows.Scan(&edge.Size, &packed); err == nil {
 			var whole bool
@@ -26,6 +26,7 @@ func (v TreeView) Edge() (tree.Edge, error) {
 		}
 		return edge, err
 	}, "SELECT records, hashes FROM tree_edge"))
+	return edge, v.missingIsDamage(err)
 }
 
 // Node returns the hash of a node at tree.StoredLevel or above, and the position of its last record.
@@ -37,8 +38,12 @@ func (v TreeView) Node(level int, number int64) (hash tlog.Hash, last schema.Pos
 		}
 		return tlog.Hash(stored), nil
 	}, "SELECT hash, position FROM tree WHERE level = ? AND number = ?", level, number))
+	return hash, last, v.missingIsDamage(err)
+}
+
+func (v TreeView) missingIsDamage(err error) error {
 	if errors.Is(err, sql.ErrNoRows) {
-		err = v.Note(ErrAltered)
+		return v.Note(ErrAltered)
 	}
-	return hash, last, err
+	return err
 }

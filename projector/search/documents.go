@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"encoding/binary"
+	"errors"
 	"slices"
 
 	"github.com/lastro-ledger/lastro/ledger"
@@ -18,11 +19,12 @@ import (
 // A second index says which of the log's messages may mention a CPF or a CNPJ, in any field. It is only ever added to.
 
 // documentsSuffix goes after the name of the books' file. Raise its number with any change to what is stored.
-const documentsSuffix = "-documents-1"
+const documentsSuffix = "-documents-2"
 
 const documentsSQL = `CREATE TABLE IF NOT EXISTS runs (
 	first    INTEGER PRIMARY KEY, -- the sequence of its first message
 	last     INTEGER NOT NULL,
+	digest   BLOB    NOT NULL, -- of that message, which ties the run to one history
 	mentions BLOB    NOT NULL, -- for each: the start of the document's keyed hash, and its message's place in the run
 	seal     BLOB    NOT NULL  -- an HMAC of the rest, which another key or any damage fails
 )`
@@ -38,13 +40,14 @@ const (
 
 // run is the mentions in some consecutive messages.
 type run struct {
-	first, last    uint64
-	mentions, seal []byte
+	first, last            uint64
+	digest, mentions, seal []byte
 }
 
 func (k key) sealOf(r *run) []byte {
 	mac := hmac.New(sha256.New, k)
 	mac.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(nil, r.first), r.last))
+	mac.Write(r.digest)
 	mac.Write(r.mentions)
 	return mac.Sum(nil)
 }
@@ -59,12 +62,15 @@ func (x Index) Mentioning(ctx context.Context, view *books.View, documents []str
 		if err := s.addRuns(); err != nil {
 			return err
 		}
-		for r, err := range sqlite.Each(ctx, s.store.conn, scanRun, "SELECT * FROM runs ORDER BY first") {
+		for r, err := range sqlite.Each(ctx, s.store.conn, scanRun, "SELECT * FROM runs WHERE last <= ? ORDER BY first", view.Position.Sequence()) {
 			if err != nil {
 				return err
 			}
-			if r.first != through+1 || !hmac.Equal(r.seal, s.key.sealOf(&r)) {
+			if r.first != through+1 {
 				return errAltered
+			}
+			if err := s.checkRun(&r); err != nil {
+				return err
 			}
 			through = r.last
 			for _, document := range documents {
@@ -78,7 +84,7 @@ func (x Index) Mentioning(ctx context.Context, view *books.View, documents []str
 }
 
 func scanRun(rows *sql.Rows) (r run, err error) {
-	return r, rows.Scan(&r.first, &r.last, &r.mentions, &r.seal)
+	return r, rows.Scan(&r.first, &r.last, &r.digest, &r.mentions, &r.seal)
 }
 
 func (r *run) find(hash []byte) (sequences []uint64) {
@@ -98,13 +104,13 @@ func (s *session) addRuns() error {
 	if err := s.store.exec(documentsSQL); err != nil {
 		return err
 	}
-	var last run
-	for stored, err := range sqlite.Each(s.ctx, s.store.conn, scanRun, "SELECT * FROM runs ORDER BY first DESC LIMIT 1") {
-		if last = stored; err != nil {
-			return err
-		} else if !hmac.Equal(last.seal, s.key.sealOf(&last)) {
-			return errAltered
-		}
+	// Another process may be ahead of the view, and its runs are then made again to no effect.
+	last, err := sqlite.First(sqlite.Each(s.ctx, s.store.conn, scanRun, "SELECT * FROM runs WHERE last <= ? ORDER BY first DESC LIMIT 1", s.view.Position.Sequence()))
+	if err == nil {
+		err = s.checkRun(&last)
+	}
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
 	}
 	var frames schema.FrameDecoder
 	var waiting []schema.Message
@@ -118,7 +124,7 @@ func (s *session) addRuns() error {
 		}
 		r, err := s.runOf(&frames, waiting)
 		if err == nil {
-			err = s.store.exec("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?)", r.first, r.last, r.mentions, r.seal)
+			err = s.store.exec("INSERT OR IGNORE INTO runs VALUES (?, ?, ?, ?, ?)", r.first, r.last, r.digest, r.mentions, r.seal)
 		}
 		if err != nil {
 			return err
@@ -132,8 +138,19 @@ func (s *session) addRuns() error {
 	return nil
 }
 
+// checkRun fails unless a run is intact, and of the history that the books have.
+func (s *session) checkRun(r *run) error {
+	digest, err := s.view.FrameDigests(r.last, r.last)
+	if err == nil && (!bytes.Equal(digest, r.digest) || !hmac.Equal(r.seal, s.key.sealOf(r))) {
+		return errAltered
+	}
+	return err
+}
+
 func (s *session) runOf(frames *schema.FrameDecoder, messages []schema.Message) (run, error) {
-	r := run{first: messages[0].Sequence, last: messages[len(messages)-1].Sequence, mentions: []byte{}}
+	last := messages[len(messages)-1]
+	digest := last.Digest()
+	r := run{first: messages[0].Sequence, last: last.Sequence, digest: digest[:books.FrameDigestBytes], mentions: []byte{}}
 	people := s.key.hasherOf(&r)
 	for place, message := range messages {
 		records, err := frames.Records(message)

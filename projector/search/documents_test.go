@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/lastro-ledger/lastro/ingest/eventlog/logtest"
+	"github.com/lastro-ledger/lastro/ledger"
 	"github.com/lastro-ledger/lastro/projector/explain"
 	. "github.com/lastro-ledger/lastro/projector/internal/testledger"
 	"github.com/lastro-ledger/lastro/schema"
@@ -56,4 +57,30 @@ func TestADocumentIsFoundInAnyMessageWhateverBecomesOfItsIndex(t *testing.T) {
 	}
 	require.NoError(t, os.Remove(x.KeyPath))
 	check("a lost key")
+}
+
+func TestAnIndexOfAnotherHistoryIsNotBelieved(t *testing.T) {
+	t.Parallel()
+	keys := filepath.Join(t.TempDir(), "search.key")
+	explained := func(messages, mentioning int, earlier []byte) (operations int, index []byte) {
+		dir, frames := t.TempDir(), make([][]byte, messages)
+		for n := range frames {
+			data := fmt.Sprintf(`"transactionId":"p%d","amount":2,"feeAmount":1`, n)
+			if n == mentioning {
+				data += `,"note":"52998224725"`
+			}
+			frames[n] = schema.EncodeFrame(ledger.Instant(mentioning), []schema.Record{Event("09-01 10:00", "payment_completed", data)})
+		}
+		logtest.Store(t, dir, frames)
+		l := Open(t, dir, filepath.Join(dir, "books"))
+		view := l.View()
+		require.NoError(t, os.WriteFile(view.Path+documentsSuffix, earlier, 0o600))
+		story := Must(explain.Explainer{View: view, Log: l.Log, Mentioning: Index{Log: l.Log, KeyPath: keys}.Mentioning}.Explain(t.Context(), "52998224725"))
+		return len(story.Operations), Must(os.ReadFile(view.Path + documentsSuffix))
+	}
+	_, other := explained(runMessages+1, 1, nil)
+	for _, messages := range []int{10, runMessages + 1, 2*runMessages + 1} {
+		found, _ := explained(messages, 5, other)
+		assert.Equal(t, 1, found, "%d messages", messages)
+	}
 }

@@ -29,7 +29,7 @@ func WritePrivately(path string, write func(*os.File) error) error {
 	}
 	defer folder.Close()
 	pending := filepath.Join(folder.Name(), "."+filepath.Base(path)+"."+rand.Text()[:8])
-	file, link, err := createUnlinked(pending)
+	file, link, err := createUnlinked(pending, path)
 	if err != nil {
 		return &os.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
 	}

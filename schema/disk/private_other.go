@@ -4,4 +4,4 @@ package disk
 
 import "os"
 
-func createUnlinked(path string) (*os.File, func() error, error) { return createLinked(path) }
+func createUnlinked(path, _ string) (*os.File, func() error, error) { return createLinked(path) }

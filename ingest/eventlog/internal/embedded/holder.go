@@ -140,7 +140,11 @@ func (h *holder) watchHealth(socket os.FileInfo) {
 	defer h.evict()
 	for h.store.CheckNoRestore() == nil && disk.Pause(h.released, healthInterval) == nil {
 		_, _ = h.store.Acknowledged() // which puts back a mark that was removed, for the next holder to find
-		if problem := cmp.Or(h.checkFiles(), h.checkSocket(socket), checkServer(h.server)); problem != nil {
+		unwell := checkServer(h.server)
+		if unwell != nil && disk.Pause(h.released, healthInterval) == nil {
+			unwell = checkServer(h.server) // a stream that is still being made looks like one that was lost
+		}
+		if problem := cmp.Or(h.checkFiles(), h.checkSocket(socket), unwell); problem != nil {
 			h.store.Logger.Warn("restarting the log's server", "cause", problem)
 			return
 		}
