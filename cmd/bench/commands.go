@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -90,7 +91,7 @@ verify --checkpoint $CHECKPOINT`
 
 func (b *bench) commands(ctx context.Context) {
 	s := newSurvey("Command", readingCommands+"\n"+decidingCommands)
-	for _, deliveries := range []int{b.small(), b.base()} {
+	for _, deliveries := range slices.Compact([]int{b.small(), b.base()}) {
 		o := b.workbench(ctx, deliveries)
 		b.surveyCommands(ctx, s, number(deliveries)+" deliveries", o)
 		o.remove()

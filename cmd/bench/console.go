@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 )
@@ -78,17 +79,17 @@ GET /compare`
 func (b *bench) console(ctx context.Context) {
 	peer := b.ledgerTime()
 	s := newSurvey("API route", apiRoutes())
-	for i, deliveries := range append([]int{b.small()}, b.sizes()...) {
+	for _, deliveries := range slices.Compact(append([]int{b.small()}, b.sizes()...)) {
 		o := b.workbench(ctx, deliveries)
 		used := o.visit(ctx, func(ctx context.Context, v *visitor) {
-			if i > 0 {
+			if deliveries >= b.base() {
 				b.timePages(ctx, v, peer)
 			}
 			if deliveries <= b.base() {
 				b.surveyRoutes(ctx, s, number(deliveries)+" deliveries", v)
 			}
 		})
-		if i > 0 {
+		if deliveries >= b.base() {
 			b.add(memoryRow(o.label("`serve`'s second process, after the pages, an import, a workbook and a close"), used, 700*megabyte))
 		}
 		o.remove()
