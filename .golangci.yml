@@ -23,7 +23,7 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
-      check: [switch, mapliteral]
+      check: [switch, map]
     misspell:
       mode: restricted # the console and the fixtures are partly in Portuguese
     nolintlint:
